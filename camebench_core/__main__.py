@@ -1,0 +1,3 @@
+from camebench_core.cli import main
+
+main(prog_name="camebench")

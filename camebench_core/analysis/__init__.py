@@ -1,0 +1,1 @@
+"""Data in, data out: what the pages, the commands and the report show."""

@@ -1,0 +1,184 @@
+"""At which stage an answer went wrong."""
+
+from dataclasses import dataclass
+
+from camebench_core.analysis.diagnosis.case import Case
+from camebench_core.grading.items import Item, lexicon
+from camebench_core.runs.notes import Note
+from camebench_core.text.finding import passage, states
+from camebench_core.text.words import listed, shorten
+
+STAGES = {
+    "memory": "The run stored it wrongly",
+    "retrieval": "The evidence never reached the reader",
+    "reader": "The reader had the evidence and still erred",
+    "unknown": "The run's files don't show where it went wrong",
+}
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    message: str
+    turn_ids: tuple[str, ...] = ()
+    quote: str = ""
+
+
+def find_stage(case: Case) -> Stage:
+    match = case.grade.match
+    if case.grade.status == "error":
+        return Stage("unknown", "Generation failed, so there is no answer to trace.")
+    if case.question.judged_whole:
+        return _without_items(case)
+    if not match.gold:
+        return Stage("unknown", "The gold answer is not known. Open the benchmark that this run answers.")
+    if case.grade.answer.text is None:
+        return Stage("unknown", "The run records a score but no answer.")
+    if not match.omitted and not match.extra:
+        return Stage("unknown", "Every item matches the gold, so the fault may be the judge's.")
+    return _memory(case) or _retrieval(case) or _reader(case)
+
+
+def _memory(case: Case) -> Stage | None:
+    notes = case.notes_on(case.evidence.supporting)
+    faults = [(note, fault) for note in notes if (fault := _wrong_in_place(case, note) or _misfiled(case, note))]
+    if not faults:
+        return None
+    note, (message, item) = faults[0]
+    turn_ids = tuple(dict.fromkeys(note.turn_id for note, _ in faults if note.turn_id))
+    where = f"The run's note on turn {case.trajectory.label(turn_ids[0])}"
+    return Stage("memory", f"{where} {message}.", turn_ids, passage(note.full_text, [item.sought]))
+
+
+def _wrong_in_place(case: Case, note: Note) -> tuple[str, Item] | None:
+    match = case.grade.match
+    turn = case.trajectory.turn(note.turn_id or "")
+    due = [item for item in match.gold if turn and item.name in turn.entities] or match.gold
+    for item in match.extra:
+        if not (item.name or item.value is not None or (item.text[:1].isupper() and len(item.text.split()) <= 6)):
+            continue
+        if (item.value is not None) != case.evidence.asks_value or not states(note.full_text, item.sought):
+            continue
+        # A note that repeats what its turn says is faithful, however misleading.
+        if turn and (item.name in turn.entities or states(turn.text, item.sought)):
+            continue
+        if not any(states(note.full_text, gold.sought) for gold in due) and not _is_other_fact(case, note, item):
+            same_slot = [gold for gold in due if gold.slot == item.slot] or due
+            return f"has {shorten(item.sought, 60)} in place of {_names(list(same_slot))}", item
+    return None
+
+
+def _is_other_fact(case: Case, note: Note, item: Item) -> bool:
+    """A value question may cite the turns about both price and rating; a note with the one has not lost the other."""
+    if item.value is None:
+        return False
+    return any(
+        states(other.full_text, gold.sought)
+        for other in case.notes_on(case.evidence.supporting)
+        for gold in case.grade.match.gold
+    )
+
+
+def _misfiled(case: Case, note: Note) -> tuple[str, Item] | None:
+    subject = case.evidence.subject
+    item = next((item for item in case.grade.match.omitted if states(note.full_text, item.sought)), None)
+    if not subject or not item or states(note.full_text, subject):
+        return None
+    others = lexicon(case.trajectory).mentions(note.entity or note.text, typos=False)
+    return (f"files {item.text} under {others[0].name}, not {subject}", item) if others else None
+
+
+def _retrieval(case: Case) -> Stage | None:
+    evidence, omitted = case.evidence, case.grade.match.omitted
+    unseen = [item for item in omitted if case.saw(item) is False]
+    # An item that no turn states can't have been retrieved: the gold is at fault, or has to be inferred.
+    unstated = {check.item for check in evidence.gold_checks if not check.stated_in}
+    unseen = [item for item in unseen if item not in unstated]
+    if unseen:
+        missed = sorted(
+            {index for item in unseen for index in evidence.stating(item) or evidence.support(item)}
+            - set(case.retrieved)
+        )
+        tail = f": {case.named(missed)} {'was' if len(missed) == 1 else 'were'} not retrieved" if missed else ""
+        return Stage(
+            "retrieval",
+            f"{_names(unseen)} {'is' if len(unseen) == 1 else 'are'} not in what the reader saw{tail}.",
+            case.ids(missed),
+        )
+    if not case.saw_raw_turns or (
+        evidence.asks_value and all(_value_reached_reader(case, item) for item in evidence.gold)
+    ):
+        return None
+    needed = [index for item in omitted for index in evidence.support(item)] or evidence.supporting
+    missed = [index for index in needed if index not in case.retrieved] or [
+        index for index in evidence.supporting if index not in case.retrieved
+    ]
+    if not missed:
+        return None
+    if evidence.subject and case.trajectory.turns:
+        return Stage(
+            "retrieval",
+            f"No retrieved turn gives {_names(list(evidence.gold))} for {evidence.subject}; {case.named(missed)} does.",
+            case.ids(missed),
+        )
+    return Stage("retrieval", f"The reader was not given supporting {case.named(missed)}.", case.ids(missed))
+
+
+def _value_reached_reader(case: Case, item: Item) -> bool:
+    turns, subject = case.trajectory.turns, case.evidence.subject
+    if not turns:
+        return False
+    about = [index for index in case.retrieved if index in case.evidence.supporting or subject in turns[index].entities]
+    return any(states(turns[index].text, item.sought) for index in about)
+
+
+def _reader(case: Case) -> Stage:
+    evidence = case.evidence
+    if case.prediction.snippets:
+        both = any(case.saw(item) for item in case.grade.match.extra)
+        what = "both the gold and the wrong item" if both else "the gold"
+        return Stage(
+            "unknown", f"The notes that the reader saw mention {what}, so either they or the reader may be at fault."
+        )
+    if not case.saw_raw_turns:
+        return Stage(
+            "unknown", "The run doesn't record what it retrieved. Add turn_ids or memory_snippets to find the stage."
+        )
+    if not evidence.supporting:
+        return Stage(
+            "unknown", "The question cites no known turn, so there is no telling whether its evidence was retrieved."
+        )
+    if unstated := [item for item in case.grade.match.omitted if case.saw(item) is False]:
+        return Stage("unknown", f"No turn states {_names(unstated)}: the gold may be wrong, or has to be inferred.")
+    given = [index for index in evidence.supporting if index in case.retrieved]
+    given = given or [
+        index
+        for index in case.retrieved
+        if any(states(case.trajectory.turns[index].text, item.sought) for item in evidence.gold)
+    ]
+    quote = next(
+        (passage(note.text, [item.sought]) for item in case.grade.match.omitted for note in case.seen_with(item)), ""
+    )
+    return Stage(
+        "reader", f"The reader was given the support it needed, in {case.named(given)}.", case.ids(given), quote
+    )
+
+
+def _without_items(case: Case) -> Stage:
+    """Free-text gold is rarely said word for word, so only turn ids can show anything."""
+    cited = case.evidence.cited
+    if case.question.expects_abstention:
+        return Stage("unknown", "The conversation doesn't hold the answer, so there was no evidence to find.")
+    if not case.saw_raw_turns or not cited:
+        lacking = "which turns its reader saw" if cited else "this question's evidence"
+        return Stage("unknown", f"Nothing records {lacking}, so the stage can't be told.")
+    if case.grade.status == "partial":
+        return Stage("unknown", "A partial word overlap doesn't show that the answer is wrong. An LLM judge can tell.")
+    if missed := [index for index in cited if index not in case.retrieved]:
+        return Stage("retrieval", f"The reader was not given answer {case.named(missed)}.", case.ids(missed))
+    return Stage("reader", f"The reader was given answer {case.named(cited)}.", case.ids(cited))
+
+
+def _names(items: list[Item]) -> str:
+    names = list(dict.fromkeys(shorten(item.text, 60) for item in items))
+    return listed(names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} more gold items"])

@@ -1,0 +1,128 @@
+"""The public Python API. Everything else in the package may change between releases."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from camebench_core import model
+from camebench_core.analysis import comparison, evaluation
+from camebench_core.benchmark.loading import open_paths
+from camebench_core.export import records
+from camebench_core.files.sources import StrPath, from_paths
+from camebench_core.grading.judge.endpoint import DEFAULT_MODEL
+from camebench_core.runs import model as run_model
+from camebench_core.runs.join import join
+from camebench_core.runs.reading import read_run
+from camebench_core.runs.tables import ROLES
+from camebench_core.workspace.evaluating import evaluate
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def _frame(rows: Iterable[Mapping[str, Any]], columns: list[str] | None = None) -> "DataFrame":
+    from pandas import DataFrame
+
+    return DataFrame(list(rows), columns=columns)
+
+
+class Benchmark:
+    """A loaded benchmark. Get one from `load_benchmark`."""
+
+    def __init__(self, benchmark: model.Benchmark) -> None:
+        self._benchmark = benchmark
+
+    def __repr__(self) -> str:
+        return repr(self._benchmark)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `camebench inspect --json` prints."""
+        return records.benchmark_record(self._benchmark)
+
+    def turns(self) -> "DataFrame":
+        """One row per turn."""
+        columns = ["id", "role", "text", "time", "partitions", "action", "entities"]
+        trajectories = self._benchmark.trajectories.values()
+        rows = (
+            {"trajectory": each.id, **{name: getattr(turn, name) for name in columns}}
+            for each in trajectories
+            for turn in each.turns
+        )
+        return _frame(rows, ["trajectory", *columns])
+
+    def questions(self) -> "DataFrame":
+        """One row per question."""
+        columns = ["id", "type", "text", "gold", "answer_turn_ids"]
+        trajectories = self._benchmark.trajectories.values()
+        return _frame(
+            ({"trajectory": each.id, **vars(question)} for each in trajectories for question in each.questions),
+            ["trajectory", *columns],
+        )
+
+
+class Run:
+    """A loaded run. Get one from `load_run`, and pass it to `grade` or `compare`."""
+
+    def __init__(self, run: run_model.Run) -> None:
+        self._run = run
+
+    def __repr__(self) -> str:
+        return repr(self._run)
+
+
+class Grades:
+    """A run under one grader. Get it from `grade`."""
+
+    def __init__(self, graded: evaluation.Evaluation) -> None:
+        self._evaluation = graded
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `camebench score --json` prints."""
+        return records.evaluation_record(self._evaluation)
+
+    def questions(self) -> "DataFrame":
+        """One row per question, with its scores, stage and causes."""
+        return _frame(records.result_rows(self._evaluation, self._evaluation.results))
+
+
+class Comparison:
+    """Two runs under one grader. Get it from `compare`."""
+
+    def __init__(self, compared: comparison.Comparison) -> None:
+        self._comparison = compared
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `camebench compare --json` prints."""
+        return records.comparison_record(self._comparison)
+
+    def questions(self) -> "DataFrame":
+        """One row per question that is graded in both runs."""
+        columns = ["trajectory", "id", "type", "baseline_f1", "run_f1", "difference"]
+        rows = (
+            (*pair.run.key, pair.run.question.type, pair.baseline.f1, pair.run.f1, pair.difference)
+            for pair in self._comparison.pairs
+        )
+        return _frame((dict(zip(columns, row, strict=True)) for row in rows), columns)
+
+
+def load_benchmark(path: StrPath) -> Benchmark:
+    """Reads anything that `--data` takes. Raises `InputError` for input that can't be used."""
+    return Benchmark(open_paths([path]))
+
+
+def load_run(*paths: StrPath, benchmark: Benchmark | None = None, fields: Mapping[str, str] | None = None) -> Run:
+    """Reads the files and folders of one run. `fields` maps roles to field names, as `--field` does."""
+    if not paths:
+        raise ValueError("name at least one file or folder")
+    if unknown := set(fields or ()) - ROLES.keys():
+        raise ValueError(f"unknown roles {sorted(unknown)}; the roles are {list(ROLES)}")
+    return Run(join(read_run(from_paths(paths), fields or {}), benchmark._benchmark if benchmark else None))
+
+
+def grade(run: Run, *, grader: str = "auto", model: str = DEFAULT_MODEL) -> Grades:
+    """`grader` is "auto", "recorded", "fuzzy" or "llm". The last sends requests to `OPENAI_BASE_URL`."""
+    return Grades(evaluate([run._run], grader, model)[0])
+
+
+def compare(baseline: Run, run: Run, *, grader: str = "auto", model: str = DEFAULT_MODEL) -> Comparison:
+    """Grades both runs with one grader, and compares them on the questions graded in both."""
+    return Comparison(comparison.compare(*evaluate([baseline._run, run._run], grader, model)))

@@ -1,0 +1,1 @@
+"""One reader per benchmark format, the codec, and the download."""

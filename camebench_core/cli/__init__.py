@@ -1,0 +1,45 @@
+"""The `camebench` command."""
+
+import sys
+from typing import Any
+
+import click
+
+from camebench_core.cli import benchmark, runs, serve
+from camebench_core.export.tables import printable
+from camebench_core.problems import InputError
+
+
+class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """With no command named, the command is `serve`."""
+        serves = not args or (args[0].startswith("-") and args[0] not in ("--help", "-h"))
+        return super().parse_args(ctx, ["serve", *args] if serves else args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Data holds any character, and a Windows pipe defaults to a code page that lacks most.
+        for stream in (sys.stdout, sys.stderr):
+            if hasattr(stream, "reconfigure"):
+                stream.reconfigure(encoding="utf-8", errors="replace")
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(printable(str(error))) from error
+
+
+main = _Commands(
+    "camebench",
+    [
+        serve.serve,
+        benchmark.fetch,
+        benchmark.decode,
+        benchmark.encode,
+        benchmark.inspect,
+        benchmark.demo,
+        runs.score,
+        runs.compare,
+        runs.report,
+    ],
+    help="Read CAME-Bench, score a run, and learn why its answers failed. With no command, opens the app.",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)

@@ -1,0 +1,55 @@
+"""Starts the app."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+
+from camebench_core.cli.terminal import DATA_HELP, PATH, note, open_data
+from camebench_core.files.sources import from_paths
+from camebench_core.runs.join import join
+from camebench_core.runs.reading import read_run
+from camebench_core.workspace.launch import Launch, is_loopback
+
+
+@click.command()
+@click.option("--data", type=PATH, multiple=True, help=DATA_HELP)
+@click.option("--run", "runs", type=PATH, multiple=True, help="A run's file or folder. Repeat it for several runs.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(1, 65535), help="The port. By default the first free one from 8501.")
+@click.option("--no-browser", is_flag=True, help="Don't open a browser.")
+def serve(data: tuple[Path, ...], runs: tuple[Path, ...], host: str, port: int | None, no_browser: bool) -> None:
+    """Open the app."""
+    # Bad input should end here, with a message and status 1, and not in a browser tab.
+    benchmark = open_data(data) if data else None
+    for run in runs:
+        read = read_run(from_paths([run]), {})
+        if benchmark:
+            join(read, benchmark)
+
+    command = [sys.executable, "-m", "streamlit", "run", str(_app_script()), "--server.address", host]
+    command += ["--server.port", str(port)] if port else []
+    command += ["--server.headless", "true"] if no_browser else []
+    if not is_loopback(host):
+        note(f"warning: the app has no login. Anyone who can reach {host} can read the data, and add or delete runs.")
+    if host not in ("127.0.0.1", "localhost"):
+        command += ["--server.allowedHosts", host if is_loopback(host) else "*", "--server.allowedHosts", "localhost"]
+    environment = (
+        os.environ
+        | Launch(
+            *(tuple(os.path.abspath(path.expanduser()) for path in paths) for paths in (data, runs))
+        ).as_environment()
+    )
+    if os.name == "posix":
+        os.execve(sys.executable, command, environment)
+    del benchmark
+    sys.exit(subprocess.call(command, env=environment))
+
+
+def _app_script() -> Path:
+    """The wheel's copy of the app, or else the checkout's."""
+    package = Path(__file__).resolve().parents[1]
+    installed = package / "_app" / "app.py"
+    return installed if installed.exists() else package.parent / "app.py"

@@ -1,0 +1,67 @@
+"""Results go to standard output; problems and progress go to standard error."""
+
+import json
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from camebench_core.benchmark.loading import open_paths
+from camebench_core.export.tables import printable
+from camebench_core.model import Benchmark
+from camebench_core.problems import Problem, Progress
+
+PATH = click.Path(path_type=Path, readable=False)
+"""Unchecked here: a path that can't be used is bad input (status 1), not bad usage (status 2)."""
+DATA_HELP = "The benchmark: a folder, a zip or a file. Repeat it to name a trajectory's files one by one."
+_MOST_PROBLEMS = 40
+
+
+def say(text: str) -> None:
+    click.echo(printable(text))
+
+
+def note(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def say_json(record: Any) -> None:
+    click.echo(json.dumps(record, indent=2))
+
+
+def note_problems(problems: Iterable[Problem]) -> None:
+    listed = list(problems)
+    for problem in listed[:_MOST_PROBLEMS]:
+        note(f"{problem.level}: {problem}")
+    if len(listed) > _MOST_PROBLEMS:
+        note(f"and {len(listed) - _MOST_PROBLEMS:,} more; --json lists them all")
+
+
+@contextmanager
+def progress_line(after: float = 0.0) -> Iterator[Progress]:
+    """Reports once the work has taken `after` seconds: in place on a terminal, and as occasional lines in a log."""
+    due, shown, on_terminal = time.monotonic() + after, False, sys.stderr.isatty()
+
+    def report(share: float, doing: str) -> None:
+        nonlocal due, shown
+        if time.monotonic() >= due:
+            due, shown = time.monotonic() + (0.1 if on_terminal else 2), True
+            line = printable(f"{share:4.0%} {doing}")
+            click.echo(f"\r{line}\x1b[K" if on_terminal else line, err=True, nl=not on_terminal)
+
+    try:
+        yield report
+    finally:
+        if shown and on_terminal:
+            click.echo(err=True)
+
+
+def open_data(paths: Iterable[Path]) -> Benchmark:
+    with progress_line(after=1) as progress:
+        benchmark = open_paths(paths, progress)
+    note_problems(benchmark.problems)
+    return benchmark

@@ -1,0 +1,1 @@
+"""Synthetic trajectories with the real ones' difficulties, and two baseline systems that run on them."""

@@ -1,0 +1,1 @@
+"""What is particular to travel planning and to debate."""

@@ -1,0 +1,140 @@
+"""Rows as CSV and JSONL, and the score table as text, Markdown and LaTeX. Data stays text in each."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from camebench_core.analysis.evaluation import Evaluation, Summary
+from camebench_core.analysis.facets import FACETS, summaries
+from camebench_core.export.records import Json
+from camebench_core.text.words import fold
+
+Table = list[list[str]]
+"""The first row is the header, and the first column holds names."""
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+}
+_LATEX |= {"|": r"\textbar{}", "–": "--", "[": "{[}", "*": "{*}"} | {
+    character: f"\\{character}" for character in "&%$#_{}"
+}
+
+
+def figure(value: float | None, digits: int = 4) -> str:
+    """What is unknown is a dash, never a zero."""
+    return "–" if value is None else f"{value:.{digits}f}"
+
+
+def printable(text: str) -> str:
+    """Control characters in data must not steer a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def as_csv(rows: Sequence[Json]) -> str:
+    """Safe to open in a spreadsheet: a text that could be taken for a formula gets an apostrophe before it."""
+    output = io.StringIO()
+    writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    columns = [name for name in (rows[0] if rows else ()) if name != "matches"]
+    writer.writerows([columns, *([_cell(row[name]) for name in columns] for row in rows)])
+    return output.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list):
+        value = "; ".join(part["message"] if isinstance(part, dict) else part for part in value)
+    if isinstance(value, str) and (value[:1] in ("\t", "\r") or fold(value[:200]).lstrip()[:1] in ("=", "+", "-", "@")):
+        return f"'{value}"
+    return value
+
+
+def as_jsonl(rows: Sequence[Json]) -> str:
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def score_table(evaluation: Evaluation, facets: Sequence[str] = ("type", "domain", "scale")) -> Table:
+    itemised = evaluation.measure != "accuracy"
+
+    def row(name: str, summary: Summary) -> list[str]:
+        interval = "–".join(figure(end, 2) for end in summary.interval) if summary.interval else "–"
+        parts = (
+            [figure(summary.precision), figure(summary.recall)]
+            if itemised
+            else [f"{summary.correct:,}" if summary.graded else "–"]
+        )
+        return [
+            name,
+            f"{summary.graded:,} of {summary.questions:,}",
+            *parts,
+            figure(summary.f1),
+            interval,
+            figure(summary.answer_turn_recall),
+        ]
+
+    measure = evaluation.measure[0].upper() + evaluation.measure[1:]
+    table = [
+        ["Questions", "Graded", *(["P", "R"] if itemised else ["Correct"]), measure, "95% interval", "Turn recall"]
+    ]
+    table.append(row("all", evaluation.summary))
+    for facet in facets:
+        groups = summaries(evaluation, facet)
+        table += [
+            row(FACETS[facet].name(name), summary)
+            for name, summary in groups.items()
+            if len(groups) > 1 or facet == "type"
+        ]
+    return table
+
+
+def caption(evaluation: Evaluation) -> str:
+    summary = evaluation.summary
+    return (
+        f"{evaluation.run.name}: {evaluation.measure} by the {evaluation.grader.label}, "
+        f"over {summary.graded:,} of {summary.questions:,} questions"
+    )
+
+
+def as_text(table: Table) -> str:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = (
+        "  ".join(
+            cell.rjust(width) if index else cell.ljust(width)
+            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        for row in table
+    )
+    return "\n".join(lines)
+
+
+def escape_markdown(text: str) -> str:
+    return re.sub(r"[\\`*_{}\[\]()<>#|$!~&@:]|(?<=www)\.", lambda hit: "\\" + hit[0], " ".join(text.split()))
+
+
+def as_markdown(evaluation: Evaluation) -> str:
+    header, *rows = ([escape_markdown(cell) for cell in row] for row in score_table(evaluation))
+    lines = ("| " + " | ".join(row) + " |" for row in (header, [":--", *["--:"] * (len(header) - 1)], *rows))
+    return "\n".join(["Scores of " + escape_markdown(caption(evaluation)), "", *lines, ""])
+
+
+def as_latex(evaluation: Evaluation) -> str:
+    """Needs the booktabs package."""
+
+    def escape(text: str) -> str:
+        return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
+
+    table = score_table(evaluation)
+    header, *rows = (" & ".join(map(escape, row)) + r" \\" for row in table)
+    opening = [
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{escape(caption(evaluation))}}}",
+        rf"\begin{{tabular}}{{l{'r' * (len(table[0]) - 1)}}}",
+    ]
+    return "\n".join(
+        [*opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
+    )

@@ -1,0 +1,1 @@
+"""From bytes to records: the one place that knows encodings, archives and JSON layouts."""

@@ -1,0 +1,216 @@
+"""The records of a file, with their line numbers, whether it is JSONL, a JSON array, indented objects or CSV."""
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from camebench_core.files import limits
+from camebench_core.files.encoding import as_utf8
+from camebench_core.problems import InputError, Problem, WrongKindOfFile
+
+_decode = msgspec.json.Decoder().decode
+_split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
+_LENIENT = json.JSONDecoder(strict=False)
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x1a]*")
+_REJECTED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
+
+class Record(NamedTuple):
+    line: int
+    value: dict[str, Any]
+    share: float
+    """How much of the file has been read once this record has."""
+
+
+def read_records(name: str, content: bytes, problems: list[Problem]) -> Iterator[Record]:
+    """Yields each object in the file. A broken one is reported in `problems` and the rest are still read."""
+    data = as_utf8(name, content, problems)
+    opening = re.match(rb"\s*(.)", data)
+    if opening and opening[1] == b"[":
+        return _array(name, data, problems)
+    if re.match(rb"(?:[^\n]*\n){0,5}?\s*\{", data):
+        return _lines(name, data, problems)
+    return _table(name, data.decode(), problems)
+
+
+def parse_json(text: str) -> Any:
+    """The value of a text that is JSON of a sane depth, else None."""
+    try:
+        value = _LENIENT.decode(text)
+    except (ValueError, RecursionError):
+        return None
+    return None if _too_deep(value) else _scrub(value)
+
+
+def _lines(name: str, data: bytes, problems: list[Problem]) -> Iterator[Record]:
+    """JSONL by the fast decoder, until a line needs the forgiving one."""
+    stream = io.BytesIO(data)
+    for number, line in enumerate(stream, 1):
+        if line.isspace():
+            continue
+        try:
+            value = _decode(line)
+        except _REJECTED:
+            value = None
+        if not isinstance(value, dict):
+            yield from _scan(name, data[stream.tell() - len(line) :].decode(), number, problems)
+            return
+        _check_depth(name, number, line, value)
+        yield Record(number, value, stream.tell() / len(data))
+
+
+def _array(name: str, data: bytes, problems: list[Problem]) -> Iterator[Record]:
+    """One element at a time, so that a large array never stands in memory as a whole."""
+    try:
+        elements = _split_array(data)
+    except _REJECTED:
+        if re.match(rb"(?:\s*\[){%d}" % limits.NESTING, data):
+            raise _nested_too_deeply(name, 1) from None
+        yield from _scan(name, data.decode(), 1, problems)
+        return
+    if elements and not any(memoryview(element)[0] == ord("{") for element in elements):
+        raise WrongKindOfFile("is a JSON list that holds no objects", name)
+    line, counted_to, end = 1, 0, data.index(b"[") + 1
+    for element in elements:
+        raw = bytes(element)
+        start = data.index(raw[:1], end)
+        line += data.count(b"\n", counted_to, start)
+        counted_to, end = start, start + len(raw)
+        try:
+            value = _decode(raw)
+        except _REJECTED:
+            value = parse_json(raw.decode())
+        if isinstance(value, dict):
+            _check_depth(name, line, raw, value)
+            yield Record(line, value, end / len(data))
+        else:
+            problems.append(Problem("warning", name, line, "is not a JSON object and was left out"))
+
+
+def _scan(name: str, text: str, line: int, problems: list[Problem]) -> Iterator[Record]:
+    """The standard decoder, which takes NaN and lone surrogates, resuming after each broken record."""
+    broken: list[Problem] = []
+    any_read = line > 1
+    position = counted_to = 0
+    while (gap := _BETWEEN_RECORDS.match(text, position)) and (start := gap.end()) < len(text):
+        line += text.count("\n", counted_to, start)
+        counted_to = start
+        try:
+            if text[start] != "{":
+                raise json.JSONDecodeError("expected an object", text, start)
+            value, position = _LENIENT.raw_decode(text, start)
+        except RecursionError:
+            raise _nested_too_deeply(name, line) from None
+        except ValueError as error:
+            position = _next_record(text, start)
+            broken.append(_broken(name, text, line, start, position, error))
+            if len(broken) > limits.BROKEN_RECORDS:
+                raise WrongKindOfFile(
+                    f"is not JSON: over {limits.BROKEN_RECORDS} records are broken", name, broken[0].line
+                ) from None
+            continue
+        if _too_deep(value):
+            raise _nested_too_deeply(name, line)
+        any_read = True
+        yield Record(line, _scrub(value), position / len(text))
+    if broken and not any_read:
+        raise InputError(broken[0].message.removesuffix(" It was left out."), name, broken[0].line)
+    problems.extend(broken)
+
+
+def _next_record(text: str, start: int) -> int:
+    """Where the next object at the same indentation starts: deeper ones are parts of the broken record."""
+    before = text[text.rfind("\n", 0, start) + 1 : start]
+    indent = len(before) if before.isspace() else int(before == "[")
+    following = re.compile(rf"\n[ \t]{{0,{indent}}}(?=\{{)").search(text, start)
+    return following.end() if following else len(text)
+
+
+def _broken(name: str, text: str, line: int, start: int, end: int, error: ValueError) -> Problem:
+    last = start + len(text[start:end].rstrip())
+    fault = min(getattr(error, "pos", start), last)
+    reason = getattr(error, "msg", "a number is too long").removesuffix(" at").removesuffix(" starting")
+    if end == len(text) and (fault >= last - 5 or reason.startswith("Unterminated")):
+        message = "the last record is cut off, as when a job is killed while writing."
+    else:
+        message = f"the record is not valid JSON ({reason})."
+    return Problem("warning", name, line + text.count("\n", start, fault), f"{message} It was left out.")
+
+
+def _table(name: str, text: str, problems: list[Problem]) -> Iterator[Record]:
+    csv.field_size_limit(2**31 - 1)
+    sample = text[: 2**16]
+    widths = {delimiter: _header_of(sample, delimiter) for delimiter in ",;\t|"}
+    delimiter = max(widths, key=lambda candidate: widths[candidate][1])
+    header_row, width = widths[delimiter]
+    if width < 2:
+        raise WrongKindOfFile("is plain text, not JSON or a table", name)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
+    header: list[str] = []
+    line = 1
+    try:
+        for index, row in enumerate(reader):
+            if index == header_row:
+                header = [cell.strip() for cell in row]
+            elif header and any(cell.strip() for cell in row) and [cell.strip() for cell in row] != header:
+                if any(row[len(header) :]) or len(row) < len(header) - header.count(""):
+                    message = f"has {len(row)} cells where the header has {len(header)}. It was left out."
+                    problems.append(Problem("warning", name, line, message))
+                else:
+                    yield Record(line, {key: cell for key, cell in zip(header, row, strict=False) if key}, 1.0)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise WrongKindOfFile(f"is not JSON, and not a well-formed table ({error})", name, line) from error
+
+
+def _header_of(sample: str, delimiter: str) -> tuple[int, int]:
+    """The index and width of the first row with several cells: a title may stand above it."""
+    try:
+        for index, row in zip(
+            range(10), csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter), strict=False
+        ):
+            if (width := sum(bool(cell.strip()) for cell in row)) > 1:
+                return index, width if all(len(cell) < 64 for cell in row) else 0
+    except csv.Error:
+        pass
+    return 0, 0
+
+
+def _nested_too_deeply(name: str, line: int) -> InputError:
+    return InputError(f"is nested deeper than the limit of {limits.NESTING} levels", name, line)
+
+
+def _check_depth(name: str, line: int, raw: bytes, value: Any) -> None:
+    if raw.count(b"[") + raw.count(b"{") > limits.NESTING and _too_deep(value):
+        raise _nested_too_deeply(name, line)
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(limits.NESTING):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if type(child) is dict or type(child) is list
+        ]
+        if not level:
+            return False
+    return True
+
+
+def _scrub(value: Any) -> Any:
+    """NaN becomes null, and a lone surrogate a question mark, so that nothing downstream meets either."""
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if isinstance(value, list):
+        return [_scrub(child) for child in value]
+    if isinstance(value, dict):
+        return {_scrub(key): _scrub(child) for key, child in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,170 @@
+"""Paths, uploads and archives as one flat list of named files."""
+
+import gzip
+import hashlib
+import io
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from camebench_core.files import limits
+from camebench_core.problems import InputError, WrongKindOfFile
+
+StrPath = str | os.PathLike[str]
+_ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """A file under the name its owner knows it by, with `/` between folders. It is read on demand."""
+
+    name: str
+    size: int
+    load: Callable[[], bytes]
+    sha256: str | None = None
+    """The checksum of the content, where `load` verifies one."""
+
+    @classmethod
+    def of(cls, name: str, data: bytes) -> "SourceFile":
+        return cls(name.replace("\\", "/"), len(data), lambda: data)
+
+    @property
+    def path(self) -> PurePosixPath:
+        return PurePosixPath(self.name)
+
+    def read(self) -> bytes:
+        """The content, unpacked if it is gzip."""
+        _check_size(self.name, self.size)
+        data = self.load()
+        return _gunzip(self.name, data) if data.startswith(b"\x1f\x8b") else data
+
+
+def from_paths(paths: Iterable[StrPath]) -> list[SourceFile]:
+    """The files at these paths: folders are walked, and a zip that is named itself is opened."""
+    files: dict[str, SourceFile] = {}
+    for given in paths:
+        path = Path(os.path.expanduser(given))
+        try:
+            found = list(_walk(path) if path.is_dir() else _single(path))
+        except (OSError, ValueError) as error:
+            raise InputError(f"can't be read: {getattr(error, 'strerror', error)}", str(given)) from error
+        if not found:
+            raise InputError("holds no files", str(given))
+        files.update((file.name, file) for file in found)
+    return list(files.values())
+
+
+def from_uploads(uploads: Iterable[tuple[str, bytes]]) -> list[SourceFile]:
+    """Uploaded names and bytes as files. Files that share a name are told apart by a number."""
+    files: list[SourceFile] = []
+    taken: set[str] = set()
+    for position, (name, data) in enumerate(uploads, 1):
+        file = SourceFile.of(f"{name} (file {position})" if name in taken else name, data)
+        taken.add(name)
+        if not _is_hidden(file.path):
+            files.extend(_unzip(file) if data.startswith(b"PK") else [file])
+    return files
+
+
+def fingerprint(parts: Iterable[str]) -> str:
+    """A short, stable id for a sequence of strings."""
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:12]
+
+
+def inner_path(name: str, owner: str) -> PurePosixPath:
+    """A path from a manifest or a zip, refused if it could leave its folder."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or not path.parts or re.match(r"[A-Za-z]:", name) or "\0" in name:
+        raise InputError(f"the path {name!r} leaves its folder, so it is refused. Get a fresh copy.", owner)
+    return path
+
+
+def _is_hidden(path: PurePosixPath) -> bool:
+    return any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > limits.FILE_BYTES:
+        raise WrongKindOfFile(f"is larger than the limit of {limits.FILE_BYTES // 2**30} GiB for one file", name)
+
+
+def _on_disk(path: Path, name: str) -> SourceFile:
+    def load() -> bytes:
+        try:
+            return path.read_bytes()
+        except OSError as error:
+            raise InputError(f"can't be read: {error.strerror}", name) from error
+
+    # File names need not be valid text, and everything downstream assumes that they are.
+    return SourceFile(name.encode(errors="replace").decode(), path.stat().st_size, load)
+
+
+def _single(path: Path) -> list[SourceFile]:
+    if not path.is_file():
+        raise InputError("is not a regular file" if path.exists() else "no such file or folder", str(path))
+    file = _on_disk(path, path.as_posix())
+    with path.open("rb") as stream:
+        return _unzip(file) if stream.read(2) == b"PK" else [file]
+
+
+def _walk(root: Path) -> Iterator[SourceFile]:
+    shown = root if root.name not in ("", "..") else Path(root.resolve().name)
+    count = 0
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(name for name in folders if not _is_hidden(PurePosixPath(name)))
+        count += len(names) + len(folders)
+        if count > limits.FILE_COUNT:
+            raise InputError(f"holds more than {limits.FILE_COUNT:,} files. Name a folder inside it.", str(root))
+        for name in sorted(names):
+            path = Path(folder, name)
+            if not name.startswith(".") and path.is_file():
+                yield _on_disk(path, (shown / path.relative_to(root)).as_posix())
+
+
+def _too_large_unpacked(name: str) -> InputError:
+    return InputError(f"unpacks to more than the limit of {limits.UNPACKED_BYTES // 2**30} GiB", name)
+
+
+def _gunzip(name: str, data: bytes) -> bytes:
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+            # Seeking measures the content without holding it.
+            if stream.seek(limits.UNPACKED_BYTES + 1) > limits.UNPACKED_BYTES:
+                raise _too_large_unpacked(name)
+            stream.seek(0)
+            return stream.read()
+    except _ARCHIVE_FAULTS as error:
+        raise InputError(f"is a damaged or cut-off gzip file ({error}). Pack it again.", name) from error
+
+
+def _unzip(file: SourceFile) -> list[SourceFile]:
+    _check_size(file.name, file.size)
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(file.load()))
+    except _ARCHIVE_FAULTS as error:
+        raise InputError(f"is a damaged or cut-off zip ({error}). Pack it again.", file.name) from error
+    members = [member for member in archive.infolist() if member.filename and not member.is_dir()]
+    if any(member.filename == "xl/workbook.xml" for member in members):
+        raise InputError("is an Excel workbook. Save the sheet as CSV.", file.name)
+    if len(members) > limits.FILE_COUNT:
+        raise InputError(f"holds more than {limits.FILE_COUNT:,} files", file.name)
+    if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
+        raise _too_large_unpacked(file.name)
+
+    def load(member: zipfile.ZipInfo) -> bytes:
+        try:
+            return archive.read(member)
+        except _ARCHIVE_FAULTS as error:
+            raise InputError(f"{member.filename} can't be unpacked ({error}). Pack it again.", file.name) from error
+
+    paths = [(inner_path(member.filename, file.name), member) for member in members]
+    return [
+        SourceFile(f"{file.name}/{path}", member.file_size, partial(load, member))
+        for path, member in paths
+        if not _is_hidden(path)
+    ]

@@ -1,0 +1,1 @@
+"""From a prediction and its gold to a grade."""

@@ -1,0 +1,1 @@
+"""The LLM judge: its prompts, its endpoint, and the job that collects its verdicts."""

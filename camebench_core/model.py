@@ -1,0 +1,213 @@
+"""The one model that every benchmark format is read into."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property, wraps
+from typing import Any, TypeVar
+
+import msgspec
+
+from camebench_core.files.sources import fingerprint
+from camebench_core.problems import Problem
+from camebench_core.text.words import natural_key
+
+TRAVEL = "travel_planning"
+DEBATE = "debate"
+SCALES = ("small", "medium", "large")
+_NUMBERED = re.compile(r"turn[-_]?([0-9]{1,9})$")
+
+Owner = TypeVar("Owner")
+Derived = TypeVar("Derived")
+
+
+def remembered(derive: Callable[[Owner], Derived]) -> Callable[[Owner], Derived]:
+    """Computes something once per immutable object, and lets it go with that object."""
+    slot = f"{derive.__module__}.{derive.__qualname__}"
+
+    @wraps(derive)
+    def recall(owner: Owner) -> Derived:
+        if slot not in owner.__dict__:
+            owner.__dict__[slot] = derive(owner)
+        result: Derived = owner.__dict__[slot]
+        return result
+
+    return recall
+
+
+class Turn(msgspec.Struct, frozen=True, gc=False):
+    id: str
+    role: str
+    utf8: bytes
+    """The text is held encoded: one curly quote would double a string's size in memory."""
+    time: datetime | None = None
+    partitions: tuple[str, ...] = ()
+    """Without the partition that spans the whole trajectory."""
+    action: str = ""
+    entities: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return self.utf8.decode()
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str
+    type: str
+    text: str
+    gold: str | None
+    """None where it is not known."""
+    answer_turn_ids: tuple[str, ...] = ()
+    judged_whole: bool = False
+    """The answer is right or wrong as a whole, not a list of items."""
+    expects_abstention: bool = False
+    trap: str = ""
+    """A tempting wrong answer that the benchmark names."""
+    date: str = ""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint((self.id, self.text, self.gold or "", *sorted(self.answer_turn_ids)))
+
+
+@dataclass(frozen=True)
+class Step:
+    """Consecutive turns with the same action, entities and partitions."""
+
+    start: int
+    stop: int
+    action: str
+    entities: tuple[str, ...]
+    partitions: tuple[str, ...]
+    role: str
+    """Who opened it."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trajectory:
+    """A dialogue and its questions. One that is known only through a run has turn ids but no turns."""
+
+    id: str
+    questions: tuple[Question, ...]
+    turns: tuple[Turn, ...] = ()
+    known_turn_ids: tuple[str, ...] = ()
+    domain: str | None = None
+    tokens: int | None = None
+    scale: str | None = None
+    meta: Mapping[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Trajectory {self.id}: {len(self.turns)} turns, {len(self.questions)} questions>"
+
+    @cached_property
+    def turn_ids(self) -> tuple[str, ...]:
+        return tuple(turn.id for turn in self.turns) or self.known_turn_ids
+
+    @cached_property
+    def position(self) -> Mapping[str, int]:
+        return {turn_id: index for index, turn_id in enumerate(self.turn_ids)}
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """What people call each turn: the number its id ends in, a short id itself, or else its place."""
+        numbers = [hit[1] for turn_id in self.turn_ids if (hit := _NUMBERED.search(turn_id))]
+        if len(set(numbers)) == len(self.turn_ids):
+            return tuple(numbers)
+        if all(len(turn_id) <= 10 for turn_id in self.turn_ids):
+            return self.turn_ids
+        return tuple(str(number) for number in range(1, len(self.turn_ids) + 1))
+
+    @cached_property
+    def _labelled(self) -> Mapping[str, int]:
+        return {label: index for index, label in enumerate(self.labels)}
+
+    def label(self, turn_id: str) -> str:
+        return self.labels[self.position[turn_id]] if turn_id in self.position else turn_id
+
+    def locate(self, id_or_label: str) -> int | None:
+        index = self.position.get(id_or_label)
+        return self._labelled.get(id_or_label) if index is None else index
+
+    def turn(self, turn_id: str) -> Turn | None:
+        return self.turns[self.position[turn_id]] if self.turns and turn_id in self.position else None
+
+    def positions(self, turn_ids: tuple[str, ...]) -> list[int]:
+        """In the trajectory's order, without the ids that it doesn't know."""
+        return sorted(self.position[turn_id] for turn_id in turn_ids if turn_id in self.position)
+
+    @cached_property
+    def question(self) -> Mapping[str, Question]:
+        return {question.id: question for question in self.questions}
+
+    @cached_property
+    def partitions(self) -> Mapping[str, int]:
+        """Turns per partition, in natural order."""
+        counts = Counter(name for turn in self.turns for name in turn.partitions)
+        return {name: counts[name] for name in sorted(counts, key=natural_key)}
+
+    @cached_property
+    def actions(self) -> Mapping[str, int]:
+        return Counter(turn.action for turn in self.turns if turn.action)
+
+    @cached_property
+    def roles(self) -> Mapping[str, int]:
+        return Counter(turn.role for turn in self.turns if turn.role)
+
+    @cached_property
+    def entities(self) -> Mapping[str, list[int]]:
+        """The positions of each entity's turns, entities in the order they were raised."""
+        found: dict[str, list[int]] = {}
+        for index, turn in enumerate(self.turns):
+            for name in turn.entities:
+                found.setdefault(name, []).append(index)
+        return found
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        keys = [(turn.action, turn.entities, turn.partitions) for turn in self.turns]
+        starts = [index for index, key in enumerate(keys) if not index or not key[0] or key != keys[index - 1]]
+        stops = [*starts[1:], len(keys)]
+        return tuple(
+            Step(start, stop, *keys[start], self.turns[start].role) for start, stop in zip(starts, stops, strict=False)
+        )
+
+    @cached_property
+    def step_at(self) -> tuple[Step, ...]:
+        """The step of each turn."""
+        return tuple(step for step in self.steps for _ in range(step.start, step.stop))
+
+    @cached_property
+    def period(self) -> tuple[datetime, datetime] | None:
+        times = {turn.time for turn in self.turns if turn.time}
+        return (min(times, key=seconds), max(times, key=seconds)) if times else None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Benchmark:
+    name: str
+    fingerprint: str
+    trajectories: Mapping[str, Trajectory]
+    problems: tuple[Problem, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Benchmark {self.name}: {len(self.trajectories)} trajectories>"
+
+    @property
+    def synthetic(self) -> bool:
+        return any(trajectory.meta.get("synthetic") is True for trajectory in self.trajectories.values())
+
+
+def seconds(time: datetime) -> float:
+    """Seconds since 1970, reading a time without a zone as UTC so that all times compare."""
+    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+
+
+def estimate_tokens(characters: int) -> int:
+    return round(characters / 5)
+
+
+def scale_of(tokens: int) -> str:
+    return SCALES[(tokens >= 60_000) + (tokens >= 240_000)]

@@ -1,0 +1,1 @@
+"""One reader per run format, and the join of a run with a benchmark."""

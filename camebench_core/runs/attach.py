@@ -1,0 +1,143 @@
+"""Finds the trajectory of the harness's files, which hold whole questions and so can be checked or stand alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from camebench_core.benchmark.came import domain_named
+from camebench_core.model import Question, Trajectory
+from camebench_core.problems import Problem, some_of
+from camebench_core.runs.model import RunFile
+from camebench_core.runs.reading import folder_name
+from camebench_core.text.names import name_key
+from camebench_core.text.words import natural_key
+
+_TRAJECTORY_IN_PATH = re.compile(r"traj-[0-9]+(?![a-z0-9])")
+
+
+def named_by_path(file_name: str) -> str:
+    """The trajectory that a path such as `results/traj-3/answers.json` names."""
+    found = [hit[0] for part in PurePosixPath(file_name).parts[-4:] if (hit := _TRAJECTORY_IN_PATH.match(part))]
+    return found[-1] if found else ""
+
+
+def turn_prefix(turn_id: str) -> str:
+    """What all the turn ids of a CAME-Bench trajectory share; empty for an id of another shape."""
+    return turn_id.rpartition("-turn-")[0]
+
+
+def attach(
+    files: Sequence[RunFile], loaded: Sequence[Trajectory], problems: list[Problem]
+) -> Iterator[tuple[RunFile, Trajectory]]:
+    groups: list[_Group] = []
+    for file in files:
+        group = next((group for group in groups if group.accepts(file)), None)
+        if group is None:
+            groups.append(group := _Group())
+        group.add(file)
+    attached = [(group, group.find_among(loaded, problems)) for group in groups]
+    taken = {trajectory.id for _, trajectory in attached if trajectory}
+    for group, trajectory in attached:
+        if trajectory is None:
+            name = wanted = group.name()
+            while name in taken:
+                name = f"{wanted} ({len(taken) + 1})" if name == wanted else name + "'"
+            taken.add(name)
+            trajectory = group.alone(name)
+        yield from ((file, trajectory) for file in group.files)
+
+
+def _declared_name(file: RunFile) -> str:
+    is_domain = re.fullmatch(r"(?:travel(?:[_ -]?planning)?|debate|came[_-]?bench)?", file.dataset_name, re.I)
+    return named_by_path(file.name) if is_domain else file.dataset_name
+
+
+def _turn_ids(file: RunFile) -> list[str]:
+    return [*(file.haystack or ()), *(turn_id for entry in file.entries for turn_id in entry.question.answer_turn_ids)]
+
+
+def _same_question(one: Question, other: Question) -> bool:
+    def content(question: Question) -> tuple[str, str, set[str]]:
+        return name_key(question.text), name_key(question.gold or ""), set(question.answer_turn_ids)
+
+    return one.fingerprint == other.fingerprint or content(one) == content(other)
+
+
+class _Group:
+    """Files that are about the same trajectory."""
+
+    def __init__(self) -> None:
+        self.files: list[RunFile] = []
+        self.questions: dict[str, Question] = {}
+        self.turn_ids: dict[str, None] = {}
+        self.declared = ""
+
+    def accepts(self, file: RunFile) -> bool:
+        shared = [entry.question for entry in file.entries if entry.question.id in self.questions]
+        if not all(_same_question(question, self.questions[question.id]) for question in shared):
+            return False
+        if self.declared and (declared := _declared_name(file)) and declared != self.declared:
+            return False
+        # Debates on one topic share their first turn ids, so sharing some proves nothing.
+        return bool(shared) or (bool(file.haystack) and set(_turn_ids(file)) == self.turn_ids.keys())
+
+    def add(self, file: RunFile) -> None:
+        self.files.append(file)
+        self.questions.update((entry.question.id, entry.question) for entry in file.entries)
+        self.turn_ids.update(dict.fromkeys(_turn_ids(file)))
+        self.declared = self.declared or _declared_name(file)
+
+    @property
+    def prefix(self) -> str:
+        return turn_prefix(next(iter(self.turn_ids), ""))
+
+    def name(self) -> str:
+        return self.declared or folder_name([file.name for file in self.files]) or self.prefix or "trajectory"
+
+    def find_among(self, loaded: Sequence[Trajectory], problems: list[Problem]) -> Trajectory | None:
+        misfits = {trajectory.id: self._misfit(trajectory) for trajectory in loaded}
+        fitting = [trajectory for trajectory in loaded if not misfits[trajectory.id]]
+        if len(fitting) > 1:
+            fitting = [trajectory for trajectory in fitting if trajectory.id == self.name()] or fitting
+        if len(fitting) == 1:
+            return fitting[0]
+        file = self.files[0].name
+        if fitting:
+            message = f"fits {some_of([trajectory.id for trajectory in fitting])} alike, so it is attached to none"
+            problems.append(
+                Problem("warning", file, None, f"{message}. Put it in a folder named after its trajectory.")
+            )
+        for trajectory in () if fitting else loaded:
+            if trajectory.id == self.name() or (
+                self.prefix and self.prefix == turn_prefix(next(iter(trajectory.turn_ids), ""))
+            ):
+                message = (
+                    f"is not about the loaded {trajectory.id} ({misfits[trajectory.id]}), so it is shown without turns"
+                )
+                problems.append(Problem("warning", file, None, message))
+        return None
+
+    def _misfit(self, trajectory: Trajectory) -> str:
+        """Why these files can't be about this trajectory; empty if they can."""
+        shared = [question for question in self.questions.values() if question.id in trajectory.question]
+        if not shared:
+            return "they share no question"
+        # A turn or two may have been lost to a broken line.
+        foreign = sum(turn_id not in trajectory.position for turn_id in self.turn_ids)
+        if trajectory.turns and foreign > len(self.turn_ids) // 20:
+            return "its turn ids differ"
+        differing = next((q.id for q in shared if not _same_question(q, trajectory.question[q.id])), None)
+        return f"question {differing} differs" if differing else ""
+
+    def alone(self, name: str) -> Trajectory:
+        questions = sorted(
+            self.questions.values(), key=lambda question: (natural_key(question.type), natural_key(question.id))
+        )
+        retrieved = (
+            turn_id for file in self.files for entry in file.entries for turn_id in entry.prediction.turn_ids or ()
+        )
+        turn_ids = {**self.turn_ids, **dict.fromkeys(t for t in retrieved if turn_prefix(t) == self.prefix)}
+        names = [*(file.dataset_name for file in self.files), self.prefix]
+        domain = next(filter(None, map(domain_named, names)), None)
+        ordered = sorted(turn_ids, key=natural_key) if self.prefix else turn_ids
+        return Trajectory(name, tuple(questions), known_turn_ids=tuple(ordered), domain=domain)

@@ -1,0 +1,135 @@
+"""Finds the question that each row of a table answers. Rows say little, so where two questions fit, none is taken."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from camebench_core.benchmark import locomo, longmemeval
+from camebench_core.benchmark.came import UNKNOWN_TYPE
+from camebench_core.model import Question, Trajectory
+from camebench_core.problems import some_of
+from camebench_core.runs.attach import named_by_path, turn_prefix
+from camebench_core.runs.model import Entry, RunFile
+from camebench_core.runs.reading import folder_name
+from camebench_core.text.words import fold, natural_key
+
+
+class Placed(NamedTuple):
+    entry: Entry
+    trajectory: Trajectory
+    question: Question
+
+
+class Unplaced(NamedTuple):
+    entry: Entry
+    reason: str
+    ambiguous: bool = False
+
+
+_Fit = tuple[Trajectory, Question]
+
+
+def _wording(text: str) -> str:
+    return " ".join(fold(text).split())
+
+
+class Locator:
+    def __init__(self, trajectories: Sequence[Trajectory]) -> None:
+        self._trajectories = trajectories
+        self._names = {trajectory.id for trajectory in trajectories}
+        self._by_id: dict[str, list[_Fit]] = defaultdict(list)
+        self._by_text: dict[str, list[_Fit]] = defaultdict(list)
+        for trajectory in trajectories:
+            for question in trajectory.questions:
+                self._by_id[question.id].append((trajectory, question))
+                self._by_text[_wording(question.text)].append((trajectory, question))
+
+    def place(self, file: RunFile) -> Iterator[Placed | Unplaced]:
+        found = [(entry, self._fits(entry)) for entry in file.entries]
+        # A file that only one trajectory can answer for as a whole settles its rows that fit several.
+        possible = [{trajectory.id for trajectory, _ in fits} for _, fits in found if not isinstance(fits, str)]
+        common = set.intersection(*possible) if possible else set()
+        occurrences: Counter[tuple[str, str]] = Counter()
+        for entry, fits in found:
+            if isinstance(fits, str):
+                yield Unplaced(entry, fits)
+                continue
+            if len(common) == 1:
+                fits = [fit for fit in fits if fit[0].id in common]
+            if len(names := list(dict.fromkeys(trajectory.id for trajectory, _ in fits))) > 1:
+                reason = f"fits {some_of(names)} alike: give its row a “trajectory” field"
+                yield Unplaced(entry, reason, ambiguous=True)
+                continue
+            first = (names[0], fits[0][1].id)
+            occurrences[first] += 1
+            yield Placed(entry, *fits[min(occurrences[first], len(fits)) - 1])
+
+    def _fits(self, entry: Entry) -> list[_Fit] | str:
+        """The questions that the row could mean, or why there is none."""
+        asked = entry.question
+        fits = self._by_id.get(asked.id) or (self._by_text.get(_wording(asked.text), []) if asked.text else [])
+        if len(fits) > 1 and asked.type != UNKNOWN_TYPE:
+            fits = [fit for fit in fits if fit[1].type == asked.type] or fits
+        if not fits:
+            return "is not in the benchmark"
+        if prefixes := set(filter(None, map(turn_prefix, entry.prediction.turn_ids or ()))):
+            fits = [fit for fit in fits if not fit[0].turn_ids or turn_prefix(fit[0].turn_ids[0]) in prefixes]
+            if not fits:
+                return "retrieves turns of a trajectory that is not loaded"
+        name = entry.trajectory or named_by_path(entry.file)
+        if name in self._names or f"traj-{name}" in self._names:
+            named = [fit for fit in fits if fit[0].id in (name, f"traj-{name}")]
+            return named or (fits if prefixes and not entry.trajectory else f"is not a question of {name}")
+        if name and not prefixes and not fits[0][1].judged_whole:
+            return f"belongs to {name}, which is not loaded"
+        if entry.conversation is not None and entry.conversation < len(self._trajectories):
+            fits = [fit for fit in fits if fit[0] is self._trajectories[entry.conversation]] or fits
+        return [fit for fit in fits if fit[0].id == folder_name([entry.file])] or fits
+
+
+def can_stand_alone(entry: Entry) -> bool:
+    return entry.prediction.recorded is not None or entry.question.gold is not None
+
+
+def place_alone(files: Sequence[RunFile]) -> list[Placed]:
+    """Makes trajectories out of what the rows themselves say, for a run whose benchmark isn't loaded."""
+    questions: dict[str, dict[str, Question]] = defaultdict(dict)
+    turn_ids: dict[str, set[str]] = defaultdict(set)
+    named = []
+    for file in files:
+        occurrences: Counter[tuple[str, str]] = Counter()
+        for entry in file.entries:
+            name, question = _trajectory_name(entry), entry.question
+            if not question.id:
+                occurrences[key := (name, locomo.question_id(question.text, question.type, 1))] += 1
+                question = replace(question, id=locomo.question_id(question.text, question.type, occurrences[key]))
+            if question.gold is not None or question.id not in questions[name]:
+                questions[name][question.id] = question
+            turn_ids[name].update(entry.prediction.turn_ids or ())
+            named.append((entry, name, question.id))
+    trajectories = {
+        name: Trajectory(
+            name, tuple(asked.values()), (), tuple(sorted(turn_ids[name], key=natural_key)), _domain(asked)
+        )
+        for name, asked in questions.items()
+    }
+    return [Placed(entry, trajectories[name], questions[name][question_id]) for entry, name, question_id in named]
+
+
+def _trajectory_name(entry: Entry) -> str:
+    if entry.trajectory:
+        return entry.trajectory
+    if entry.conversation is not None:
+        return f"conversation-{entry.conversation}"
+    if entry.question.judged_whole and entry.question.id:  # as in LongMemEval, where each has a history of its own
+        return entry.question.id
+    prefix = turn_prefix(next(iter(entry.prediction.turn_ids or ()), ""))
+    return named_by_path(entry.file) or folder_name([entry.file]) or prefix or "trajectory"
+
+
+def _domain(questions: dict[str, Question]) -> str | None:
+    types = {question.type for question in questions.values()}
+    if types <= locomo.QUESTION_TYPES.keys():
+        return locomo.DOMAIN
+    return longmemeval.DOMAIN if types <= longmemeval.QUESTION_TYPES.keys() else None

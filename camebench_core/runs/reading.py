@@ -1,0 +1,117 @@
+"""Recognises a run's files by their content."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import PurePosixPath
+
+from camebench_core.files import limits
+from camebench_core.files.fields import Fields
+from camebench_core.files.kinds import Kind, kind_of
+from camebench_core.files.records import Record, read_records
+from camebench_core.files.sources import SourceFile
+from camebench_core.problems import InputError, Problem, WrongKindOfFile
+from camebench_core.runs.harness import read_harness
+from camebench_core.runs.model import RunFile
+from camebench_core.runs.tables import FieldMapping, Row, read_table, table_rows
+
+_EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip))+$", re.I)
+_HARNESS_FOLDERS = ("answer_evaluation", "answer_generation", "retrieval")
+
+
+@dataclass(frozen=True)
+class RunFiles:
+    """A run as its files give it, not yet joined with a benchmark."""
+
+    name: str
+    files: tuple[RunFile, ...]
+    problems: tuple[Problem, ...]
+
+
+def read_run(files: list[SourceFile], mapping: FieldMapping, name: str | None = None) -> RunFiles:
+    read: list[RunFile] = []
+    problems: list[Problem] = []
+    refused: list[InputError] = []
+    for file in files:
+        found: list[Problem] = []
+        try:
+            kind, records = _open(file, found)
+            if kind.is_benchmark and not mapping:
+                advice = "Open it on the Overview page, or give it as --data."
+                raise WrongKindOfFile(f"holds {kind.value}, not a run. {advice}", file.name)
+            read += (
+                read_harness(file.name, records, found)
+                if kind is Kind.HARNESS
+                else [read_table(file.name, records, mapping, found)]
+            )
+            problems += found
+        except WrongKindOfFile as error:
+            refused.append(error)
+            problems.append(error.as_skipped())
+        except InputError as error:  # a damaged file may be one that matters, so it is more than skipped
+            refused.insert(0, error)
+            problems.append(Problem("warning", file.name, error.problem.line, f"skipped: {error.problem.message}"))
+    if not any(file.entries for file in read):
+        raise _no_run(files, refused)
+    for entry in (entry for file in read for entry in file.entries):
+        if len(entry.prediction.answer or "") > limits.ANSWER_CHARACTERS:
+            message = (
+                f"the answer to {entry.question.id} is longer than the limit of {limits.ANSWER_CHARACTERS:,} characters"
+            )
+            raise InputError(message, entry.file, entry.line)
+    return RunFiles(name or _name_of(read), tuple(read), tuple(problems))
+
+
+def first_table(files: list[SourceFile], most: int = 200) -> tuple[str, list[Row]] | None:
+    """The name and first rows of a file whose fields could be given roles. The harness's files need none."""
+    found = None
+    for file in files:
+        try:
+            kind, records = _open(file, [])
+            rows = [] if kind.is_benchmark else list(islice(table_rows(records), most))
+        except InputError:
+            continue
+        if kind is Kind.HARNESS:
+            return None
+        if rows and (found is None or len(rows) > len(found[1])):
+            found = (file.name, rows)
+    return found
+
+
+def folder_name(file_names: list[str]) -> str:
+    """The name of the folder that holds all these files, looking past the harness's own subfolders."""
+    folders = [PurePosixPath(name).parent.parts for name in file_names]
+    common = [parts[0] for parts in _while_equal(zip(*folders, strict=False))]
+    named = [part for part in common if part not in (*_HARNESS_FOLDERS, "/", "..")]
+    return _EXTENSIONS.sub("", named[-1]) if named else ""
+
+
+def _while_equal(levels: Iterator[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
+    for level in levels:
+        if len(set(level)) > 1:
+            return
+        yield level
+
+
+def _open(file: SourceFile, problems: list[Problem]) -> tuple[Kind, Iterator[Record]]:
+    if file.path.suffix == ".b64":
+        raise WrongKindOfFile("is a blob of the encoded benchmark, not a run", file.name)
+    records = read_records(file.name, file.read(), problems)
+    opening = list(islice(records, 1))
+    return kind_of(Fields(opening[0].value)) if opening else Kind.OTHER, chain(opening, records)
+
+
+def _name_of(files: list[RunFile]) -> str:
+    names = list(dict.fromkeys(file.name for file in files))
+    own = _EXTENSIONS.sub("", PurePosixPath(names[0]).name)
+    if len(names) == 1 and files[0].haystack is None:
+        return own
+    return folder_name(names) or files[0].dataset_name or own
+
+
+def _no_run(files: list[SourceFile], refused: list[InputError]) -> InputError:
+    if len(files) == 1:
+        return refused[0] if refused else InputError("holds no predictions", files[0].name)
+    telling = sorted(map(str, refused), key=lambda message: "Overview" not in message)[:4]
+    return InputError("\n".join([f"None of these {len(files)} files holds predictions.", *telling]))

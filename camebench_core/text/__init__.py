@@ -1,0 +1,1 @@
+"""Names, numbers and phrases in free text."""

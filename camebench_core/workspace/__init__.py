@@ -1,0 +1,1 @@
+"""What the user keeps: benchmarks, runs, reviews and judge verdicts."""

@@ -1,0 +1,109 @@
+"""The benchmarks that the app can show, each read once and shared by all its tabs."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from cachetools import LRUCache
+
+from camebench_core.benchmark import hub
+from camebench_core.benchmark.loading import open_paths, read_benchmark
+from camebench_core.demo.files import DEMO_NAME, demo_benchmark
+from camebench_core.files.sources import from_uploads
+from camebench_core.model import Benchmark
+from camebench_core.problems import InputError, Progress, no_progress
+from camebench_core.workspace.database import WorkspaceError
+from camebench_core.workspace.store import KeptBenchmark, Uploads, Workspace
+
+DEMO_ID = "demo"
+FETCHED_ID = "came-bench"
+_FETCHED_NAME = "CAME-Bench"
+
+
+class BenchmarkShelf:
+    def __init__(self, workspace: Workspace, start_paths: Sequence[str] = ()) -> None:
+        self._workspace = workspace
+        self._start_paths = start_paths
+        self._started: KeptBenchmark | None = None
+        self._open: LRUCache[str, Benchmark] = LRUCache(3)
+        self._lock = threading.RLock()
+
+    def default_id(self, progress: Progress = no_progress) -> str:
+        """What the app was started with, else the downloaded benchmark, else the demo."""
+        if self._start_paths and self._started is None:
+            with self._lock:
+                self._started = self._started or self._open_start_paths(progress)
+        return self._started.id if self._started else FETCHED_ID if hub.fetched(self._workspace.home) else DEMO_ID
+
+    def names(self) -> dict[str, str]:
+        names = {FETCHED_ID: _FETCHED_NAME} if hub.fetched(self._workspace.home) else {}
+        return names | {kept.id: kept.name for kept in self._kept()} | {DEMO_ID: DEMO_NAME}
+
+    def get(self, benchmark_id: str, progress: Progress = no_progress) -> Benchmark:
+        with self._lock:
+            if benchmark_id not in self._open:
+                self._open[benchmark_id] = self._read(benchmark_id, progress)
+            return self._open[benchmark_id]
+
+    def add_path(self, path: str, progress: Progress = no_progress) -> str:
+        benchmark = open_paths([path], progress)
+        return self._keep(benchmark, str(Path(path).expanduser().resolve()))
+
+    def add_uploads(self, uploads: Uploads, progress: Progress = no_progress) -> str:
+        name = PurePosixPath(min(name for name, _ in uploads)).parts[0]
+        benchmark = read_benchmark(from_uploads(uploads), name, progress)
+        if len(uploads) > 1 and len(benchmark.trajectories) == 1:
+            benchmark = replace(benchmark, name=next(iter(benchmark.trajectories)))
+        return self._keep(benchmark, None, uploads)
+
+    def fetch(self, progress: Progress = no_progress) -> str:
+        hub.fetch(self._workspace.home, progress)
+        with self._lock:
+            self._open.pop(FETCHED_ID, None)
+        return FETCHED_ID
+
+    def can_forget(self, benchmark_id: str) -> bool:
+        return benchmark_id not in (DEMO_ID, FETCHED_ID, self._started and self._started.id)
+
+    def forget(self, benchmark_id: str) -> None:
+        self._workspace.forget_benchmark(benchmark_id)
+        with self._lock:
+            self._open.pop(benchmark_id, None)
+
+    def _keep(self, benchmark: Benchmark, path: str | None, uploads: Uploads = ()) -> str:
+        self._workspace.keep_benchmark(KeptBenchmark(benchmark.fingerprint, benchmark.name, path), uploads)
+        with self._lock:
+            self._open[benchmark.fingerprint] = benchmark
+        return benchmark.fingerprint
+
+    def _open_start_paths(self, progress: Progress) -> KeptBenchmark:
+        benchmark = open_paths(self._start_paths, progress)
+        self._open[benchmark.fingerprint] = benchmark
+        return KeptBenchmark(benchmark.fingerprint, benchmark.name, self._start_paths[0])
+
+    def _kept(self) -> list[KeptBenchmark]:
+        try:
+            kept = self._workspace.benchmarks()
+        except WorkspaceError:  # the shell reports it, and the rest of the app still works
+            kept = []
+        return [*filter(None, [self._started]), *kept]
+
+    def _read(self, benchmark_id: str, progress: Progress) -> Benchmark:
+        if benchmark_id == DEMO_ID:
+            return demo_benchmark()
+        if benchmark_id == FETCHED_ID and (folder := hub.fetched(self._workspace.home)):
+            return replace(open_paths([folder], progress), name=_FETCHED_NAME)
+        kept = next((kept for kept in self._kept() if kept.id == benchmark_id), None)
+        if kept is None:
+            how = "Download CAME-Bench" if benchmark_id == FETCHED_ID else "Open the same files that its sender had"
+            raise InputError(
+                f"This link is about the data “{benchmark_id}”, which isn't loaded here. "
+                f"{how} on the Overview page, and the link will work."
+            )
+        if kept.path is None:
+            return read_benchmark(from_uploads(self._workspace.benchmark_files(kept.id)), kept.name, progress)
+        benchmark = open_paths(self._start_paths if kept is self._started else [kept.path], progress)
+        if benchmark.fingerprint != kept.id:
+            raise InputError("has changed since it was opened. Open it again on the Overview page.", kept.path)
+        return benchmark

@@ -1,0 +1,174 @@
+"""The runs that the app can show, joined with a benchmark and graded on demand."""
+
+import gc
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from cachetools import LRUCache
+
+from camebench_core.analysis.evaluation import Evaluation, Summary
+from camebench_core.demo.baselines import BASELINES
+from camebench_core.demo.files import baseline_run
+from camebench_core.files.sources import SourceFile, from_paths, from_uploads
+from camebench_core.grading.grades import FUZZY, RECORDED, Grader, Status, offline_grader
+from camebench_core.grading.judge.job import llm_grader
+from camebench_core.model import Benchmark, remembered
+from camebench_core.problems import InputError
+from camebench_core.runs.attach import turn_prefix
+from camebench_core.runs.join import NoQuestionMatches, join
+from camebench_core.runs.model import QuestionKey, Run
+from camebench_core.runs.reading import RunFiles, read_run
+from camebench_core.text.words import shorten
+from camebench_core.workspace.benchmarks import DEMO_ID
+from camebench_core.workspace.database import WorkspaceError
+from camebench_core.workspace.store import RunInfo, Uploads, Workspace, run_id
+
+_DEMO_RUNS = {f"demo-{name}": name for name in reversed(BASELINES)}
+
+
+@dataclass(frozen=True)
+class Digest:
+    """What lists need of a run, small enough to hold for every run in the workspace."""
+
+    grader: str
+    measure: str
+    summary: Summary
+    answers: Mapping[QuestionKey, tuple[str, Status, str]]
+    """Each question's fingerprint, status and shortened answer."""
+
+
+@remembered
+def _evaluations(run: Run) -> dict[str, tuple[int, Evaluation]]:
+    return {}
+
+
+class RunShelf:
+    def __init__(self, workspace: Workspace, start_paths: Sequence[str] = ()) -> None:
+        self._workspace = workspace
+        self._start_paths = start_paths
+        self._open: LRUCache[tuple[str, str], tuple[Benchmark, Run]] = LRUCache(3)
+        self._digests: LRUCache[tuple[str, str], Digest | str] = LRUCache(200)
+        self._lock = threading.RLock()
+
+    @cached_property
+    def _started(self) -> dict[str, tuple[RunInfo, list[SourceFile]]]:
+        """The runs named on the command line. They are shown, not kept."""
+        started = {}
+        for path in self._start_paths:
+            files = from_paths([path])
+            inner = [(file.name.removeprefix(Path(path).parent.as_posix()), file.load()) for file in files]
+            info = RunInfo(run_id(inner, {}), read_run(files, {}).name)
+            started[info.id] = (info, files)
+        return started
+
+    def listed(self, benchmark_id: str) -> dict[str, RunInfo]:
+        try:
+            kept = self._workspace.runs()
+        except WorkspaceError:  # the shell reports it, and the rest of the app still works
+            kept = []
+        demo = [
+            RunInfo(key, f"{name} (demo)", benchmark_id=DEMO_ID)
+            for key, name in _DEMO_RUNS.items()
+            if benchmark_id == DEMO_ID
+        ]
+        return {info.id: info for info in (*(info for info, _ in self._started.values()), *kept, *demo)}
+
+    def default_id(self, benchmark_id: str, beside: RunInfo | None = None) -> str | None:
+        """The first run that isn't known to belong to other data; as a baseline, the one most like the run `beside`."""
+        fitting = [
+            info
+            for info in self.listed(benchmark_id).values()
+            if info != beside and info.benchmark_id in (None, benchmark_id)
+        ]
+        alike = [info for info in fitting if beside and info.benchmark_id == beside.benchmark_id]
+        return next((info.id for info in alike or fitting), None)
+
+    def get(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Run:
+        with self._lock:
+            key = (benchmark.fingerprint, info.id)
+            known = self._open.get(key)
+            if known is None or known[0] is not benchmark or known[1].name != info.name:
+                was_full = len(self._open) == self._open.maxsize
+                self._open[key] = (benchmark, join(self._read(info, benchmark_id, benchmark), benchmark))
+                if was_full:  # a run and its results refer to each other, so only the collector frees them
+                    gc.collect()
+            return self._open[key][1]
+
+    def keep(
+        self, uploads: Uploads, fields: Mapping[str, str], run: Run, benchmark_id: str, benchmark: Benchmark
+    ) -> str:
+        attached = any(benchmark.trajectories.get(name) is trajectory for name, trajectory in run.trajectories.items())
+        info = RunInfo(run_id(uploads, fields), run.name, fields, kept=True)
+        self._workspace.keep_run(
+            replace(info, benchmark_id=benchmark_id, benchmark_name=benchmark.name) if attached else info, uploads
+        )
+        with self._lock:
+            self._digests.pop((benchmark.fingerprint, info.id), None)
+        return info.id
+
+    def evaluations(self, run: Run) -> dict[str, Evaluation]:
+        """The run under each grader that has scores for it, the default first."""
+        with self._lock:
+            known = _evaluations(run)
+            offline: list[Grader] = [RECORDED, FUZZY] if run.has_recorded_scores else [FUZZY]
+            for grader in offline:
+                known.setdefault(grader.id, (0, Evaluation(run, grader)))
+            try:
+                judges = self._workspace.judges()
+            except WorkspaceError:
+                judges = {}
+            for judge, revision in judges.items():
+                if judge.id not in known or known[judge.id][0] != revision:
+                    known[judge.id] = (revision, Evaluation(run, llm_grader(run, judge, self._workspace)))
+            return {
+                key: evaluation
+                for key, (_, evaluation) in known.items()
+                if evaluation.grader.kind != "llm" or evaluation.grader.verdicts
+            }
+
+    def digest(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Digest | str:
+        """The run under its default grader, or why it can't be shown with this benchmark."""
+        with self._lock:
+            key = (benchmark.fingerprint, info.id)
+            if key not in self._digests:
+                try:
+                    run = self.get(info, benchmark_id, benchmark)
+                    self._digests[key] = _digest(self.evaluations(run)[offline_grader("auto", run).id])
+                except InputError as error:
+                    self._digests[key] = str(error)
+            return self._digests[key]
+
+    def _read(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> RunFiles:
+        if info.id in _DEMO_RUNS:
+            return read_run(
+                [SourceFile.of(f"{info.id}.jsonl", baseline_run(benchmark, _DEMO_RUNS[info.id]))], {}, info.name
+            )
+        files = from_uploads(self._workspace.run_files(info.id)) if info.kept else self._started[info.id][1]
+        read = read_run(files, info.fields, info.name)
+        if info.benchmark_id not in (None, benchmark_id, benchmark.fingerprint) and not _can_be_checked(read):
+            raise NoQuestionMatches(
+                f"This run was uploaded for {info.benchmark_name}, "
+                f"and nothing in it shows that it also fits {benchmark.name}."
+            )
+        return read
+
+
+def _can_be_checked(read: RunFiles) -> bool:
+    """Question ids alone prove nothing, since they repeat between data sets."""
+    entries = (entry for file in read.files for entry in file.entries)
+    return any(
+        entry.question.text or entry.question.judged_whole or any(map(turn_prefix, entry.prediction.turn_ids or ()))
+        for entry in entries
+    )
+
+
+def _digest(evaluation: Evaluation) -> Digest:
+    answers = {
+        result.key: (result.question.fingerprint, result.status, shorten(result.prediction.answer, 200))
+        for result in evaluation.results
+        if result.prediction.answer is not None
+    }
+    return Digest(evaluation.grader.label, evaluation.measure, evaluation.summary, answers)
