@@ -1,0 +1,13 @@
+"""The Streamlit entry point: `streamlit run app.py`."""
+
+import streamlit as st
+
+from pages.components import server, shell
+
+
+def main() -> None:
+    shell.run_app()
+
+
+# As an `st.App`, this file also runs for a first request that goes straight to a page.
+app = st.App(main, routes=server.ROUTES, middleware=server.MIDDLEWARE)

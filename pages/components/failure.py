@@ -1,0 +1,88 @@
+"""One question of a run, laid out for the Failures page."""
+
+from markupsafe import Markup
+
+from camebench_core.analysis.evaluation import Result
+from camebench_core.analysis.findings import differ
+from camebench_core.analysis.memory import belief_in
+from camebench_core.analysis.reviews import Review
+from camebench_core.text.words import shorten
+from camebench_core.workspace.runs import Digest
+from pages.components import view
+from pages.components.marking import Highlights, with_turn_links, word_comparison
+from pages.components.scope import Scope
+from pages.components.shelves import shelves
+from pages.components.transcript import selected_turn, transcript
+
+_MOST_HIGHLIGHTED = 12
+
+
+def failure_detail(scope: Scope, result: Result, review: Review | None) -> Markup:
+    trajectory, match, evidence = result.trajectory, result.grade.match, result.evidence
+    extra = [] if result.question.judged_whole else match.extra[:_MOST_HIGHLIGHTED]
+    highlights = Highlights([shorten(item.sought, 200) for item in match.gold[:60]], [item.sought for item in extra])
+    confusions = [cause for cause in result.causes[:_MOST_HIGHLIGHTED] if cause.item and cause.kind != "omitted"]
+    sources = [index for cause in confusions for index in trajectory.positions(cause.turn_ids[:1])]
+    proof = trajectory.positions(result.stage.turn_ids if result.stage and result.stage.name == "memory" else ())
+    opening = next(iter((*proof, *sources, *evidence.supporting, *result.retrieved)), None)
+    selected = opening if (asked := selected_turn(trajectory)) is None else asked
+
+    def link(position: int) -> str:
+        return view.here(turn=trajectory.labels[position])
+
+    def linked(message: str, turn_ids: tuple[str, ...]) -> Markup:
+        return with_turn_links(
+            message, {trajectory.labels[index]: index for index in trajectory.positions(turn_ids)}, link
+        )
+
+    noted = dict.fromkeys([*([] if selected is None or trajectory.turns else [selected]), *evidence.supporting])
+    return view.render(
+        "failure",
+        result=result,
+        review=review,
+        grader=scope.evaluation().grader,
+        measure=scope.evaluation().measure,
+        highlights=highlights,
+        marks=_strip(result, sources),
+        selected=selected,
+        link=link,
+        linked=linked,
+        words=word_comparison,
+        notes=[belief_in(trajectory, note) for note in result.notes_on(noted)],
+        transcript=transcript(trajectory, start_at=opening, highlights=highlights) if trajectory.turns else None,
+        other_graders=_other_graders(scope, result),
+        other_runs=_other_runs(scope, result),
+    )
+
+
+def _strip(result: Result, sources: list[int]) -> list[tuple[int, str]]:
+    """Each turn that matters with its part in the story, those to draw on top last."""
+    known = result.prediction.turn_ids is not None
+    marks = dict.fromkeys(result.retrieved[:200], "retrieved")
+    for index in (*result.evidence.cited, *result.evidence.supporting):
+        marks.pop(index, None)
+        marks[index] = "cited" if not known else "found" if index in result.retrieved else "missed"
+    return [*marks.items(), *((index, "source") for index in dict.fromkeys(sources))]
+
+
+def _other_graders(scope: Scope, result: Result) -> list[tuple[str, str, float | None]]:
+    own = scope.evaluation()
+    others = [other for other in scope.graded["run"].values() if other is not own]
+    return [
+        (other.grader.label, other.measure, other.by_key[result.key].f1)
+        for other in others
+        if differ(own, other, result.key)
+    ]
+
+
+def _other_runs(scope: Scope, result: Result) -> list[tuple[str, str, str, str]]:
+    found: list[tuple[str, str, str, str]] = []
+    for info in scope.listed_runs.values():
+        digest = shelves().runs.digest(info, scope.data_id, scope.benchmark()) if info.id != scope.run_id else None
+        if (
+            isinstance(digest, Digest)
+            and (answer := digest.answers.get(result.key))
+            and answer[0] == result.question.fingerprint
+        ):
+            found.append((info.id, info.name, *answer[1:]))
+    return found

@@ -1,0 +1,83 @@
+"""Why did it get this one wrong?"""
+
+import streamlit as st
+
+from camebench_core.analysis.evaluation import FAILED
+from camebench_core.analysis.facets import FACETS, grouped, select
+from camebench_core.analysis.findings import differ
+from camebench_core.analysis.reviews import REVIEW_STATES, review_of, review_states
+from camebench_core.runs.model import QuestionKey
+from pages.components import url, view
+from pages.components.failure import failure_detail
+from pages.components.paging import paged
+from pages.components.review import review_dialog
+from pages.components.run_actions import question_downloads
+from pages.components.scope import current_scope
+
+RESETS = ["question", "turn", "page"]
+WITH_A_BOX = {"type": "Type", "within": "Trajectory", "stage": "Stage", "cause": "Main cause"}
+
+scope = current_scope()
+evaluation, reviews = scope.evaluation(), scope.reviews()
+
+filters = st.container(horizontal=True, vertical_alignment="bottom", key="filters")
+with st.container(key="working"), st.spinner("Diagnosing"):
+    groups = {facet: grouped(evaluation, facet) for facet in ("status", *WITH_A_BOX)}
+with filters:
+    status = url.choose(
+        "Status",
+        "status",
+        ["failed", "all", *groups["status"]],
+        "failed" if evaluation.summary.graded else "all",
+        resets=RESETS,
+    )
+    for facet, label in WITH_A_BOX.items():
+        url.choose(label, facet, {value: FACETS[facet].name(value) for value in groups[facet]}, resets=RESETS)
+    review_state = url.choose("Review", "review", REVIEW_STATES, resets=RESETS)
+    query = url.search_box("Search", "Any text", resets=RESETS)
+
+chosen = {facet: url.get_all(facet) for facet in FACETS} | {
+    "status": {"failed": FAILED, "all": ()}.get(status, (status,))
+}
+rival = scope.graded["run"].get(url.get("disagree"))
+listed = [
+    result
+    for result in select(evaluation, chosen, query)
+    if (not review_state or review_state in review_states(review_of(result, reviews)))
+    and (not rival or differ(evaluation, rival, result.key))
+]
+if asked := url.get("question"):
+    alike = [result for result in evaluation.results if result.key.id == asked] if not scope.trajectory_id else []
+    selected = evaluation.by_key.get(QuestionKey(scope.trajectory_id, asked), next(iter(alike), None))
+else:
+    selected = next(
+        (result for result in listed if result.key.trajectory == scope.trajectory_id), next(iter(listed), None)
+    )
+at = listed.index(selected) if selected in listed else None
+if selected:
+    url.resolve(
+        "failures", data=scope.data_id, run=scope.run_id, trajectory=selected.key.trajectory, question=selected.key.id
+    )
+
+with filters:
+    if st.button("Review", disabled=selected is None) and selected:
+        review_dialog(scope.run_id, selected, reviews)
+    with st.popover("Export"):
+        st.caption(f"The {len(listed):,} listed, with scores, causes and reviews.")
+        question_downloads(evaluation, listed, reviews)
+
+view.show_template(
+    "failures",
+    evaluation=evaluation,
+    page=paged(listed, 50, at),
+    selected=selected,
+    at=at,
+    neighbours=(listed[at - 1] if at else None, next(iter(listed[0 if at is None else at + 1 :]), None)),
+    asked=asked,
+    extra_filters=[
+        (facet, value) for facet in FACETS if facet not in ("status", *WITH_A_BOX) for value in chosen[facet]
+    ],
+    rival=rival,
+    is_reviewed=lambda result: review_of(result, reviews) is not None,
+    detail=failure_detail(scope, selected, review_of(selected, reviews)) if selected else None,
+)

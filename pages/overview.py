@@ -1,0 +1,40 @@
+"""What is in here?"""
+
+from collections import Counter
+
+import streamlit as st
+
+from camebench_core.analysis.facets import in_order
+from camebench_core.analysis.search import has_all_words
+from pages.components import url, view
+from pages.components.open_data import open_data_panel
+from pages.components.paging import paged
+from pages.components.scope import current_scope
+
+scope = current_scope()
+benchmark = scope.loaded
+if benchmark is None:
+    view.notice(scope.faults["data"], "error")
+else:
+    trajectories = list(benchmark.trajectories.values())
+    types = Counter(question.type for trajectory in trajectories for question in trajectory.questions)
+    view.show_template("overview_summary", benchmark=benchmark, trajectories=trajectories, questions=types.total())
+    if len(trajectories) > 20 and (
+        query := url.search_box("Find a trajectory", "Its id, or words of a question or its type", resets=["page"])
+    ):
+        trajectories = [
+            each
+            for each in trajectories
+            if has_all_words(query, each.id, *(f"{q.text} {q.type}" for q in each.questions))
+        ]
+    view.show_template(
+        "overview",
+        page=paged(trajectories, 14),
+        types={name: types[name] for name in in_order(types)},
+        most_tokens=max((each.tokens or 0 for each in benchmark.trajectories.values()), default=0) or 1,
+        one_question_each=types.total() == len(benchmark.trajectories),
+        problems=benchmark.problems,
+    )
+
+st.html('<div class="cb"><h2>Open other data</h2></div>')
+open_data_panel(scope)

@@ -1,0 +1,74 @@
+"""What is this question's evidence?"""
+
+import streamlit as st
+
+from camebench_core.analysis.evidence import evidence_by_question
+from camebench_core.analysis.facets import in_order
+from camebench_core.analysis.search import has_all_words
+from camebench_core.benchmark.question_types import type_name
+from pages.components import url, view
+from pages.components.marking import Highlights
+from pages.components.paging import paged
+from pages.components.scope import current_scope
+from pages.components.transcript import selected_turn, transcript
+
+RESETS = ["question", "turn", "page"]
+
+scope = current_scope()
+benchmark = scope.benchmark()
+trajectory = benchmark.trajectories.get(scope.trajectory_id) or scope.trajectory()
+lone = len(trajectory.questions) == 1 and len(benchmark.trajectories) > 1
+
+with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
+    query = url.search_box("Search questions", "Words of the question, its gold or its id", resets=RESETS)
+    over = url.choose(
+        "Over",
+        "over",
+        {"one": "this trajectory", "all": "all trajectories"},
+        "all" if lone else "one",
+        resets=["page"],
+        width=170,
+    )
+    sources = list(benchmark.trajectories.values()) if over == "all" else [trajectory]
+    everything = [evidence for source in sources for evidence in evidence_by_question(source).values()]
+    types = in_order({evidence.question.type for evidence in everything})
+    kind = url.choose("Type", "type", {name: type_name(name) for name in types}, resets=RESETS, width=200)
+    partition = url.choose(
+        "Partition",
+        "partition",
+        in_order({name for source in sources for name in source.partitions}),
+        resets=RESETS,
+        width=150,
+    )
+    doubtful = url.switch("Gold not in its cited turns", "doubtful", resets=RESETS)
+
+listed = [
+    evidence
+    for evidence in everything
+    if kind in ("", evidence.question.type)
+    and (not partition or partition in evidence.partitions)
+    and (not doubtful or evidence.gold_checks)
+    and has_all_words(query, evidence.question.id, evidence.question.text, evidence.question.gold)
+]
+asked = url.get("question")
+own = [evidence for evidence in listed if evidence.trajectory is trajectory]
+selected = evidence_by_question(trajectory).get(asked) if asked else next(iter(own or listed), None)
+at = listed.index(selected) if selected in listed else None
+reading = None
+if selected:
+    url.resolve("questions", data=scope.data_id, trajectory=selected.trajectory.id, question=selected.question.id)
+    gold = [item.sought for item in selected.gold] or [selected.question.gold or ""]
+    reading = transcript(selected.trajectory, start_at=next(iter(selected.cited), None), highlights=Highlights(gold))
+
+view.show_template(
+    "questions",
+    page=paged(listed, 50, at),
+    selected=selected,
+    turn=selected_turn(selected.trajectory) if selected else None,
+    neighbours=(listed[at - 1] if at else None, listed[at + 1] if at is not None and at + 1 < len(listed) else None),
+    asked=asked,
+    trajectory=trajectory,
+    several=over == "all",
+    types=[kind] if kind else types,
+    transcript=reading,
+)

@@ -1,0 +1,58 @@
+"""How did my run do?"""
+
+import streamlit as st
+
+from camebench_core.analysis import published
+from camebench_core.analysis.findings import disagreements, findings_of
+from camebench_core.analysis.reviews import reviewed_figures
+from pages.components import view
+from pages.components.add_run import example_run, preview_and_keep
+from pages.components.judge import is_judging, judge_dialog, judge_status
+from pages.components.run_actions import export_menu, manage_menu
+from pages.components.scope import current_scope
+from pages.components.shelves import shelves
+from pages.components.uploads import upload_boxes
+
+scope = current_scope()
+benchmark = scope.benchmark()
+
+with st.container(horizontal=True, vertical_alignment="bottom", key="add-run"):
+    uploads = upload_boxes("run", "Add a run: JSONL, the harness's files, CSV or a zip", "Or a whole results folder")
+    st.download_button("Example file", lambda: example_run(benchmark), "example-run.jsonl", on_click="ignore")
+if uploads:
+    preview_and_keep(scope, uploads)
+    st.stop()
+
+info, run = scope.listed_runs.get(scope.ids.get("run", "")), scope.runs.get("run")
+if info:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view.show_template("run_title", name=info.name, evaluation=scope.evaluation() if run else None)
+        if run:
+            if st.button("Grade with an LLM", disabled=is_judging(info.id)):
+                judge_dialog(info.id, run)
+            export_menu(scope.evaluation(), scope.reviews())
+        if info.kept:
+            manage_menu(info)
+    judge_status(info.id)
+
+with st.spinner("Grading and diagnosing"):
+    digests = [(each, shelves().runs.digest(each, scope.data_id, benchmark)) for each in scope.listed_runs.values()]
+    findings = findings_of(scope.evaluation()) if run else None
+run_table = view.render("run_table", digests=digests, selected=info, data_id=scope.data_id)
+if not run:
+    view.show_template("no_run", message=scope.faults["run"], run_table=run_table)
+    st.stop()
+
+evaluation = scope.evaluation()
+on_came_bench = published.is_came_bench(benchmark) and all(each.turns for each in run.trajectories.values())
+view.show_template(
+    "runs",
+    evaluation=evaluation,
+    findings=findings,
+    reviewed=reviewed_figures(evaluation, scope.reviews()),
+    other_graders=[
+        (other, *disagreements(evaluation, other)) for other in scope.graded["run"].values() if other is not evaluation
+    ],
+    published=published if on_came_bench else None,
+    run_table=run_table,
+)
