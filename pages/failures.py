@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from camebench_core.analysis.evaluation import FAILED
+from camebench_core.analysis.evaluation import FAILED, Result
 from camebench_core.analysis.facets import FACETS, grouped, select
 from camebench_core.analysis.findings import differ
 from camebench_core.analysis.reviews import REVIEW_STATES, review_of, review_states
-from camebench_core.runs.model import QuestionKey
 from pages.components import url, view
 from pages.components.failure import failure_detail
 from pages.components.paging import paged
@@ -46,38 +45,58 @@ listed = [
     if (not review_state or review_state in review_states(review_of(result, reviews)))
     and (not rival or differ(evaluation, rival, result.key))
 ]
-if asked := url.get("question"):
-    alike = [result for result in evaluation.results if result.key.id == asked] if not scope.trajectory_id else []
-    selected = evaluation.by_key.get(QuestionKey(scope.trajectory_id, asked), next(iter(alike), None))
-else:
-    selected = next(
-        (result for result in listed if result.key.trajectory == scope.trajectory_id), next(iter(listed), None)
-    )
-at = listed.index(selected) if selected in listed else None
-if selected:
-    url.resolve(
-        "failures", data=scope.data_id, run=scope.run_id, trajectory=selected.key.trajectory, question=selected.key.id
-    )
+
+
+def selection() -> Result | None:
+    """The URL's question, listed or not; else the first that is listed, in the URL's trajectory if it has any."""
+    trajectory, asked = url.get("trajectory"), url.get("question")
+    if asked:
+        return next(
+            (
+                result
+                for result in evaluation.results
+                if result.key.id == asked and trajectory in ("", result.key.trajectory)
+            ),
+            None,
+        )
+    return next((result for result in listed if result.key.trajectory == trajectory), next(iter(listed), None))
+
 
 with filters:
-    if st.button("Review", disabled=selected is None) and selected:
-        review_dialog(scope.run_id, selected, reviews)
+    if st.button("Review") and (reviewed := selection()):
+        review_dialog(scope.run_id, reviewed, reviews)
     with st.popover("Export"):
         st.caption(f"The {len(listed):,} listed, with scores, causes and reviews.")
         question_downloads(evaluation, listed, reviews)
 
-view.show_template(
-    "failures",
-    evaluation=evaluation,
-    page=paged(listed, 50, at),
-    selected=selected,
-    at=at,
-    neighbours=(listed[at - 1] if at else None, next(iter(listed[0 if at is None else at + 1 :]), None)),
-    asked=asked,
-    extra_filters=[
-        (facet, value) for facet in FACETS if facet not in ("status", *WITH_A_BOX) for value in chosen[facet]
-    ],
-    rival=rival,
-    is_reviewed=lambda result: review_of(result, reviews) is not None,
-    detail=failure_detail(scope, selected, review_of(selected, reviews)) if selected else None,
-)
+
+@view.following("trajectory", "question", "turn", "page")
+def list_and_detail() -> None:
+    selected = selection()
+    at = listed.index(selected) if selected in listed else None
+    if selected:
+        url.resolve(
+            "failures",
+            data=scope.data_id,
+            run=scope.run_id,
+            trajectory=selected.key.trajectory,
+            question=selected.key.id,
+        )
+    view.show_template(
+        "failures",
+        evaluation=evaluation,
+        page=paged(listed, 50, at),
+        selected=selected,
+        at=at,
+        neighbours=(listed[at - 1] if at else None, next(iter(listed[0 if at is None else at + 1 :]), None)),
+        asked=url.get("question"),
+        extra_filters=[
+            (facet, value) for facet in FACETS if facet not in ("status", *WITH_A_BOX) for value in chosen[facet]
+        ],
+        rival=rival,
+        is_reviewed=lambda result: review_of(result, reviews) is not None,
+        detail=failure_detail(scope, selected, review_of(selected, reviews)) if selected else None,
+    )
+
+
+list_and_detail()

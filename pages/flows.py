@@ -55,6 +55,13 @@ with chart_column:
         view.notice("No steps to show for these filters.")
     if flows and shown == "actions":
         view.show_template("flow_counts", flows=flows, source=source, target=target)
-with transcript_column:
+
+
+@view.following("turn")
+def turns() -> None:
     reading = transcript(trajectory, positions, highlights=Highlights(gold=[entity] if entity else []), title=title)
     view.show_template("flow_turns", trajectory=trajectory, life=life, transcript=reading)
+
+
+with transcript_column:
+    turns()

@@ -36,28 +36,36 @@ for name in (url.get("left"), url.get("right")):
     if name and name not in everyone:
         view.notice(f"{trajectory.id} has no {side_kind(trajectory)} “{name}”.", "warning")
 
-entity, linked_turn = url.get("entity"), selected_turn(trajectory)
-transcripts = [
-    transcript(
-        trajectory,
-        [index for index in side.positions if entity in trajectory.turns[index].entities] if entity else side.positions,
-        start_at=linked_turn if linked_turn in side.positions else None,
-        highlights=Highlights(gold=[entity] if entity else []),
-        parameter=f"{place}_turn",
-        title=side.name,
+
+@view.following("entity", "turn", "left_turn", "right_turn")
+def side_by_side() -> None:
+    entity, linked_turn = url.get("entity"), selected_turn(trajectory)
+    transcripts = [
+        transcript(
+            trajectory,
+            [index for index in side.positions if entity in trajectory.turns[index].entities]
+            if entity
+            else side.positions,
+            start_at=linked_turn if linked_turn in side.positions else None,
+            highlights=Highlights(gold=[entity] if entity else []),
+            parameter=f"{place}_turn",
+            title=side.name,
+        )
+        for place, side in (("left", left), ("right", right))
+    ]
+    view.show_template(
+        "partitions",
+        trajectory=trajectory,
+        kind=side_kind(trajectory),
+        names=list(everyone),
+        left=left,
+        right=right,
+        rows=row_names(left, right),
+        recurrence=list(recurrence(trajectory).items())[:MOST_ON_THE_MAP],
+        choice=lambda name, entity: choice(everyone[name], entity),
+        entity=entity,
+        transcripts=transcripts,
     )
-    for place, side in (("left", left), ("right", right))
-]
-view.show_template(
-    "partitions",
-    trajectory=trajectory,
-    kind=side_kind(trajectory),
-    names=list(everyone),
-    left=left,
-    right=right,
-    rows=row_names(left, right),
-    recurrence=list(recurrence(trajectory).items())[:MOST_ON_THE_MAP],
-    choice=lambda name, entity: choice(everyone[name], entity),
-    entity=entity,
-    transcripts=transcripts,
-)
+
+
+side_by_side()

@@ -50,25 +50,37 @@ listed = [
     and (not doubtful or evidence.gold_checks)
     and has_all_words(query, evidence.question.id, evidence.question.text, evidence.question.gold)
 ]
-asked = url.get("question")
-own = [evidence for evidence in listed if evidence.trajectory is trajectory]
-selected = evidence_by_question(trajectory).get(asked) if asked else next(iter(own or listed), None)
-at = listed.index(selected) if selected in listed else None
-reading = None
-if selected:
-    url.resolve("questions", data=scope.data_id, trajectory=selected.trajectory.id, question=selected.question.id)
-    gold = [item.sought for item in selected.gold] or [selected.question.gold or ""]
-    reading = transcript(selected.trajectory, start_at=next(iter(selected.cited), None), highlights=Highlights(gold))
 
-view.show_template(
-    "questions",
-    page=paged(listed, 50, at),
-    selected=selected,
-    turn=selected_turn(selected.trajectory) if selected else None,
-    neighbours=(listed[at - 1] if at else None, listed[at + 1] if at is not None and at + 1 < len(listed) else None),
-    asked=asked,
-    trajectory=trajectory,
-    several=over == "all",
-    types=[kind] if kind else types,
-    transcript=reading,
-)
+
+@view.following("question", "turn", "page")
+def list_and_evidence() -> None:
+    asked = url.get("question")
+    own = [evidence for evidence in listed if evidence.trajectory is trajectory]
+    selected = evidence_by_question(trajectory).get(asked) if asked else next(iter(own or listed), None)
+    at = listed.index(selected) if selected in listed else None
+    reading = None
+    if selected:
+        url.resolve("questions", data=scope.data_id, trajectory=selected.trajectory.id, question=selected.question.id)
+        gold = [item.sought for item in selected.gold] or [selected.question.gold or ""]
+        reading = transcript(
+            selected.trajectory, start_at=next(iter(selected.cited), None), highlights=Highlights(gold)
+        )
+
+    view.show_template(
+        "questions",
+        page=paged(listed, 50, at),
+        selected=selected,
+        turn=selected_turn(selected.trajectory) if selected else None,
+        neighbours=(
+            listed[at - 1] if at else None,
+            listed[at + 1] if at is not None and at + 1 < len(listed) else None,
+        ),
+        asked=asked,
+        trajectory=trajectory,
+        several=over == "all",
+        types=[kind] if kind else types,
+        transcript=reading,
+    )
+
+
+list_and_evidence()

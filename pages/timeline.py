@@ -51,7 +51,22 @@ figure, binned, undated = drawn(
     scope.benchmark().fingerprint, trajectory.id, repr(chosen), lanes, by_time, first, last, query, typos
 )
 opening = found.hits[0] if found.hits else next(iter(within(positions, first - 1, last - 1)), None)
-selected = opening if (asked := selected_turn(trajectory)) is None else asked
+
+
+@view.following("turn")
+def turns() -> None:
+    selected = opening if (asked := selected_turn(trajectory)) is None else asked
+    view.show_template(
+        "timeline_turns",
+        trajectory=trajectory,
+        query=query,
+        hits=found.hits,
+        hits_before=bisect_left(found.hits, selected or 0),
+        hits_through=bisect_right(found.hits, selected or 0),
+        cursor=None if selected is None else clock(trajectory)[selected] if by_time else selected + 1,
+        transcript=transcript(trajectory, positions, start_at=opening, highlights=Highlights(search=found)),
+    )
+
 
 chart_column, transcript_column = st.columns([11, 9])
 with chart_column:
@@ -64,15 +79,10 @@ with chart_column:
         zoom=(first, last) if zoom else None,
         binned=binned,
         undated=undated,
-        query=query,
-        hits=found.hits,
-        hits_before=bisect_left(found.hits, selected or 0),
-        hits_through=bisect_right(found.hits, selected or 0),
-        cursor=None if selected is None else clock(trajectory)[selected] if by_time else selected + 1,
     )
     if figure:
         view.chart("timeline", figure)
     else:
         view.notice("No turn passes these filters in this range.")
 with transcript_column:
-    view.show("transcript", transcript(trajectory, positions, start_at=opening, highlights=Highlights(search=found)))
+    turns()

@@ -8,8 +8,8 @@ from camebench_core.analysis.search import turns_stating
 from camebench_core.domains import travel
 from camebench_core.grading.items import Item, gold_items, lexicon
 from camebench_core.model import DEBATE, Question, Trajectory, Turn, remembered
-from camebench_core.text.finding import states
-from camebench_core.text.words import natural_key
+from camebench_core.text.finding import finder
+from camebench_core.text.words import fold, natural_key
 
 
 @dataclass(frozen=True)
@@ -80,11 +80,13 @@ class Evidence:
             return {}
         steps = dict.fromkeys(self.trajectory.step_at[index] for index in self.cited)
         around = [index for step in steps for index in range(step.start, step.stop)]
-        return {
-            item: [index for index in self.cited if states(turns[index].text, item.sought)]
-            or [index for index in around if states(turns[index].text, item.sought)]
-            for item in self.gold
-        }
+        texts = {index: (turns[index].text, fold(turns[index].text)) for index in around}
+
+        def stating(item: Item, positions: list[int]) -> list[int]:
+            sought = finder(item.sought)
+            return [index for index in positions if sought.is_in(*texts[index])]
+
+        return {item: stating(item, self.cited) or stating(item, around) for item in self.gold}
 
     def support(self, item: Item) -> list[int]:
         """The supporting turns of one gold item; all answer turns where labels and text don't tell them apart."""

@@ -61,7 +61,7 @@ def turns_stating(trajectory: Trajectory, item: str) -> tuple[int, ...]:
         known[item] = tuple(
             index
             for index, text in enumerate(_folded(trajectory))
-            if needle in text and sought.spans(turns[index].text, text)
+            if needle in text and sought.is_in(turns[index].text, text)
         )
     return known[item]
 

@@ -3,6 +3,7 @@
 import base64
 import binascii
 import hashlib
+import io
 import json
 import os
 import shutil
@@ -23,6 +24,7 @@ from camebench_core.problems import InputError, Problem, some_of
 
 MANIFEST = "metadata.json"
 ENCODED_FOLDER = "encoded_benchmark_codec"
+_BLOCK = 2**18
 _REMEDY = "Download the benchmark again, for instance with `camebench fetch`."
 
 
@@ -37,13 +39,12 @@ class Entry:
 
 def xor(data: bytes, canary: str) -> bytes:
     """Hides and reveals alike."""
-    key = np.frombuffer(hashlib.sha256(canary.encode()).digest() * 128, np.uint8)
-    result = np.frombuffer(data, np.uint8).copy()
-    whole = len(data) - len(data) % key.size
-    blocks = result[:whole].reshape(-1, key.size)
-    blocks ^= key
-    result[whole:] ^= key[: len(data) - whole]
-    return result.tobytes()
+    key = np.frombuffer(hashlib.sha256(canary.encode()).digest() * (min(len(data), _BLOCK) // 32 + 1), np.uint8)
+    source, result = np.frombuffer(data, np.uint8), io.BytesIO()
+    for start in range(0, len(data), _BLOCK):  # in blocks, so that a large file is copied only once
+        block = source[start : start + _BLOCK]
+        result.write((block ^ key[: block.size]).data)
+    return result.getvalue()
 
 
 def read_manifest(manifest: SourceFile) -> list[Entry]:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from camebench_core.text.names import name_words
-from camebench_core.text.sources import written_out
+from camebench_core.text.sources import is_source, written_out
 from camebench_core.text.values import sole_value
 from camebench_core.text.words import fold, shorten, words
 
@@ -14,37 +14,50 @@ _LONGEST_ITEM = 400
 
 
 class Finder:
-    """Finds one item in many texts."""
+    """Finds one item in many texts. Its patterns are costly to build and to run, so plain substring tests go first."""
 
     def __init__(self, item: str) -> None:
-        self._source = written_out(item)
-        value = sole_value(item)
-        self._words = [] if value is not None else [word.folded for word in name_words(item)]
-        if value is not None:
-            whole, _, decimals = f"{abs(value):f}".partition(".")
-            self._pattern = re.compile(_number_pattern(whole, decimals))
-            self.needle = whole[-3:] + (f".{decimals.rstrip('0')}" if decimals.rstrip("0") else "")
-        elif self._words and len(item) <= _LONGEST_ITEM:
-            body = r"[\W_]*(?:the\W+)?".join("(?:and|&)" if word == "and" else re.escape(word) for word in self._words)
-            closing = r"(?:\.?\))?" if item.endswith(")") else ""
-            self._pattern = re.compile(rf"(?<![^\W_]){body}(?![^\W_]){closing}", re.I)
-            dated = self._source and self._words[-1].isdigit()
-            self.needle = self._words[-1] if dated else "" if self._source else max(self._words, key=len)
-        else:
-            self._pattern = re.compile(re.escape(item) if item.strip() else "(?!)", re.I)
-            self.needle = ""
+        self._item = item
+        self._is_source = is_source(item)
+        self._value = sole_value(item)
+        too_long = len(item) > _LONGEST_ITEM
+        self._words = [] if self._value is not None or too_long else [word.folded for word in name_words(item)]
+        self.needle = max((word for word in self._words if word != "and"), key=len, default="")
+        """A piece of folded text without which the item can't occur."""
+        if self._value is not None:
+            whole, _, decimals = f"{abs(self._value):f}".partition(".")
+            self.needle = whole[-3:] + f".{decimals}".rstrip("0").rstrip(".")
+        elif self._is_source:
+            self.needle = self._words[-1] if self._words[-1].isdigit() else ""
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        if self._value is not None:
+            whole, _, decimals = f"{abs(self._value):f}".partition(".")
+            return re.compile(_number_pattern(whole, decimals))
+        if not self._words:
+            return re.compile(re.escape(self._item) if self._item.strip() else "(?!)", re.I)
+        body = r"[\W_]*(?:the\W+)?".join("(?:and|&)" if word == "and" else re.escape(word) for word in self._words)
+        closing = r"(?:\.?\))?" if self._item.endswith(")") else ""
+        return re.compile(rf"(?<![^\W_]){body}(?![^\W_]){closing}", re.I)
+
+    def is_in(self, text: str, folded: str | None = None) -> bool:
+        """`folded` is `fold(text)`, for callers that have it already."""
+        start = text.find(self._item) if self._words else -1
+        if start >= 0 and not any(text[edge : edge + 1].isalnum() for edge in (start - 1, start + len(self._item))):
+            return True
+        return bool(self.spans(text, folded))
 
     def spans(self, text: str, folded: str | None = None) -> list[Span]:
-        """`folded` is `fold(text)`, for callers that have it already."""
         folded = fold(text) if folded is None else folded
         if self.needle not in folded:
             return []
-        found = [hit.span() for hit in self._pattern.finditer(text)]
-        if not found and self._words and not text.isascii() and self._pattern.search(folded):
-            found = self._accented(text)
-        if not found and self._source:
-            found = self._written_out(text, self._source)
-        return found
+        found: list[Span] = []
+        if all(word in folded or word == "and" for word in self._words):
+            found = [hit.span() for hit in self._pattern.finditer(text)]
+            if not found and self._words and not text.isascii() and self._pattern.search(folded):
+                found = self._accented(text)
+        return found or (self._written_out(text) if self._is_source else [])
 
     def _accented(self, text: str) -> list[Span]:
         parts = [word for word in words(text) if word.folded != "the"]
@@ -55,11 +68,15 @@ class Finder:
             if [word.folded for word in parts[first : first + size]] == self._words
         ]
 
-    def _written_out(self, text: str, pattern: re.Pattern[str]) -> list[Span]:
-        # The pattern is slow, so it only looks at what stands before the date.
-        dates = re.finditer(self.needle or r"n\.\s?d", text)
-        hits = (pattern.search(text, max(0, date.start() - 90), date.end() + 2) for date in dates)
-        return list(dict.fromkeys(hit.span() for hit in hits if hit))
+    def _written_out(self, text: str) -> list[Span]:
+        """Only what stands before the date is looked at, and only if it has the name's first letter."""
+        found = []
+        for date in re.finditer(self.needle or r"n\.\s?d", text):
+            start = max(0, date.start() - 90)
+            pattern = written_out(self._item) if self._item[0].upper() in text[start : date.start()] else None
+            if hit := pattern and pattern.search(text, start, date.end() + 2):
+                found.append(hit.span())
+        return list(dict.fromkeys(found))
 
 
 def _number_pattern(whole: str, decimals: str) -> str:
@@ -79,7 +96,7 @@ def finder(item: str) -> Finder:
 
 
 def states(text: str, item: str) -> bool:
-    return bool(finder(item).spans(text))
+    return finder(item).is_in(text)
 
 
 def passage(text: str, items: Iterable[str], width: int = 220) -> str:

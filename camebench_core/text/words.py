@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|(?:[^\W\d_][\u0300-\u036f]*)+|&")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 
 
@@ -18,6 +19,12 @@ class Word(NamedTuple):
 def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
+    # Most of a text is ASCII, which lowers far faster as bytes.
+    return _NOT_ASCII.sub(lambda run: _fold_run(run[0]), text.encode(errors="replace").lower().decode())
+
+
+@lru_cache(maxsize=1024)
+def _fold_run(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold().replace("’", "'")
 
 

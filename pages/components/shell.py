@@ -154,28 +154,17 @@ def _sidebar(path: str, scope: Scope) -> None:
 def _destinations(scope: Scope) -> dict[str, str]:
     """Each page as it was last left for this data, trajectory or run, so that filters survive a visit elsewhere."""
     links = url.links()
-    left: dict[tuple[str, ...], url.Query] = st.session_state.setdefault("left-pages", {})
-    known = scope.loaded.trajectories if scope.loaded else {}
-    fallback = next(iter(known), "")
-
-    def key(path: str) -> tuple[str, ...]:
-        explores = PAGES[path].selects == ("trajectory",)
-        return (
-            path,
-            scope.data_id,
-            (scope.trajectory_id or fallback) if explores else links.scope.get("run", [""])[0] if path else "",
-        )
-
-    left[key(links.page)] = {
-        name: values for name, values in links.query.items() if name not in url.SCOPE or name == "trajectory"
+    benchmark = scope.loaded
+    if benchmark is None:
+        return {path: url.href(path, {}) for path in PAGES}
+    defaults = {
+        "trajectory": [next(iter(benchmark.trajectories))],
+        "run": [shelves().runs.default_id(scope.data_id) or ""],
     }
     destinations = {}
     for path, page in PAGES.items():
-        query = dict(links.scope) if scope.loaded else {}
-        from_run = "run" in PAGES[links.page].selects
-        if scope.trajectory_id not in (_trajectories(page, scope) if from_run else known) or (
-            path == "memory" and not from_run
-        ):
+        query = dict(links.scope)
+        if scope.trajectory_id not in (_trajectories(page, scope) if path in url.RUN_PAGES else benchmark.trajectories):
             query.pop("trajectory", None)
-        destinations[path] = url.href(path, query | (left.get(key(path), {}) if path else {}))
+        destinations[path] = url.href(path, query | url.last_seen().get(url.place(path, defaults | query), {}))
     return destinations

@@ -11,7 +11,7 @@ from camebench_core.model import Trajectory
 from pages.components import url, view
 from pages.components.marking import Highlights
 
-_BEFORE, _AFTER = 6, 24
+_BEFORE, _AFTER = 4, 16
 
 
 def selected_turn(trajectory: Trajectory, parameter: str = "turn") -> int | None:

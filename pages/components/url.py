@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal
-from urllib.parse import urlencode
+from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
 
 Change = str | int | Sequence[str] | None
 Query = dict[str, list[str]]
+RUN_PAGES = ("runs", "failures", "memory", "compare")
 SCOPE = ("data", "trajectory", "run", "baseline", "grader")
 """What is selected in the sidebar, and so carries over from page to page."""
 
@@ -53,7 +54,29 @@ def links() -> Links:
 
 
 def resolve(page: str, **ids: Change) -> None:
-    st.session_state["links"] = Links(page, ids)
+    """Says which ids are in use, whether or not the URL names them."""
+    current = st.session_state["links"] = Links(page, ids)
+    last_seen()[place(page, current.scope)] = {
+        name: values for name, values in current.query.items() if name not in SCOPE or name == "trajectory"
+    }
+
+
+def arrive(query: str | None) -> None:
+    """Takes the query of a link that a fragment follows by itself."""
+    if query is not None:
+        st.query_params.from_dict(parse_qs(query))
+        resolve(links().page, **{name: values for name, values in links().scope.items() if name not in st.query_params})
+
+
+def last_seen() -> dict[tuple[str, ...], Query]:
+    """The selection and filters with which this tab last showed each `place`."""
+    seen: dict[tuple[str, ...], Query] = st.session_state.setdefault("last-seen", {})
+    return seen
+
+
+def place(page: str, scope: Query) -> tuple[str, ...]:
+    """A page together with what its filters are about: the trajectory for the benchmark's pages, else the run."""
+    return page, *scope.get("data", ()), *scope.get("run" if page in RUN_PAGES else "trajectory", ())
 
 
 def go(changes: Mapping[str, Change], keep: Iterable[str] | None = None) -> None:

@@ -2,9 +2,10 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from contextvars import ContextVar
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, Literal, NoReturn
 
@@ -23,6 +24,7 @@ from pages.components import url
 
 PAGES = Path(__file__).resolve().parents[1]
 _QUIET_SECONDS = 0.4
+_FOLLOWED: ContextVar[tuple[str, ...]] = ContextVar("followed", default=())
 
 
 def here(**changes: url.Change) -> str:
@@ -76,7 +78,28 @@ def render(template: str, /, **context: Any) -> Markup:
 
 def show(key: str, html: Markup) -> None:
     """Links inside it change the URL without a reload."""
-    _component("view")(key=f"view-{key}", data={"html": str(html)})
+    data = {"html": str(html), "follows": _FOLLOWED.get()}
+    _component("view")(
+        key=f"view-{key}", data=data, on_query_change=lambda: url.arrive(st.session_state[f"view-{key}"].query)
+    )
+
+
+def following(*parameters: str) -> Callable[[Callable[[], None]], Callable[[], None]]:
+    """Makes a fragment of a page. A link that changes only these parameters redraws it alone, which is much faster."""
+
+    def decorate(draw: Callable[[], None]) -> Callable[[], None]:
+        @st.fragment
+        @wraps(draw)
+        def fragment() -> None:
+            outer = _FOLLOWED.set(parameters)
+            try:
+                draw()
+            finally:
+                _FOLLOWED.reset(outer)
+
+        return fragment
+
+    return decorate
 
 
 def show_template(template: str, /, **context: Any) -> None:

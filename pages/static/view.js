@@ -1,9 +1,16 @@
 // Shows HTML that Python has escaped, and makes its links work without a reload.
 
-// Streamlit reruns on `popstate` with the page and the parameters that it finds in the URL.
+// A fragment that follows all the parameters that change redraws alone. For anything else, Streamlit reruns
+// on `popstate` with the page and the parameters that it finds in the URL.
 function navigate(url) {
   if (url.href === location.href) return;
   const samePage = url.pathname === location.pathname;
+  const [from, to] = [new URLSearchParams(location.search), url.searchParams];
+  const changed = [...from.keys(), ...to.keys()].filter((name) => `${from.getAll(name)}` !== `${to.getAll(name)}`);
+  const idle = document.querySelector('[data-test-script-state="notRunning"]');
+  const follows = (root) => root.follows?.length && changed.every((name) => root.follows.includes(name));
+  const fragment = samePage && idle && [...document.querySelectorAll(".cb")].find(follows);
+  if (fragment) return fragment.send("query", to.toString());
   history.pushState({}, "", url);
   dispatchEvent(new PopStateEvent("popstate"));
   if (!samePage) document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
@@ -26,8 +33,12 @@ function onClick(event) {
   const link = event.target.closest("a[href]") ?? (inRow && event.target.closest(".row")?.querySelector("a.main"));
   if (!link) return;
   event.preventDefault();
-  const reveal = link.dataset.reveal;
-  navigate(new URL(link.href));
+  const { reveal, keep } = link.dataset;
+  const url = new URL(link.href);
+  // A link outside a fragment isn't redrawn when the fragment changes the URL.
+  const kept = keep && new URLSearchParams(location.search).get(keep);
+  if (kept) url.searchParams.set(keep, kept);
+  navigate(url);
   if (reveal) document.querySelector(reveal)?.scrollIntoView({ block: "start", behavior: "smooth" });
 }
 
@@ -76,7 +87,7 @@ function loadPlotly() {
   }));
 }
 
-export default function ({ parentElement, data }) {
+export default function ({ parentElement, data, setTriggerValue }) {
   if (!window.camebench) {
     window.camebench = { change, loadPlotly };
     document.addEventListener("click", onClick);
@@ -93,6 +104,7 @@ export default function ({ parentElement, data }) {
     setTimeout(() => settling.disconnect(), 1500);
     document.fonts.ready.then(() => scrollPanes(root, scrolled(root)));
   }
+  Object.assign(root, { follows: data.follows, send: setTriggerValue });
   if (root.shown !== data.html) {
     const before = scrolled(root);
     root.innerHTML = root.shown = data.html;

@@ -10,8 +10,8 @@ from camebench_core.grading.items import Item
 from camebench_core.model import Question, Trajectory
 from camebench_core.runs.model import Prediction, Run
 from camebench_core.runs.notes import Note, notes_by_turn, notes_seen
-from camebench_core.text.finding import states
-from camebench_core.text.words import listed
+from camebench_core.text.finding import finder
+from camebench_core.text.words import fold, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +56,15 @@ class Case:
         return tuple(Note(turn.text, turn.id) for turn in (self.trajectory.turns[index] for index in self.retrieved))
 
     @cached_property
-    def _seen_text(self) -> str:
-        return "\n¶\n".join(note.full_text for note in self.seen or ())
+    def _seen_texts(self) -> list[tuple[Note, str, str]]:
+        return [(note, note.full_text, fold(note.full_text)) for note in self.seen or ()]
 
     def saw(self, item: Item) -> bool | None:
-        return None if self.seen is None else states(self._seen_text, item.sought)
+        return None if self.seen is None else bool(self.seen_with(item))
 
     def seen_with(self, item: Item) -> list[Note]:
-        return [note for note in self.seen or () if states(note.full_text, item.sought)] if self.saw(item) else []
+        sought = finder(item.sought)
+        return [note for note, text, folded in self._seen_texts if sought.is_in(text, folded)]
 
     def notes_on(self, positions: Iterable[int]) -> list[Note]:
         """The run's notes on these turns, whichever question they were retrieved for."""

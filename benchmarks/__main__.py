@@ -1,0 +1,102 @@
+"""Prints each figure beside its target. Name parts to run only those: core, clicks, memory, longmemeval."""
+
+import json
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from benchmarks import clicks, longmemeval_file
+from benchmarks.driving import CAMEBENCH, chromium, serve_command
+
+
+def report(work: str, measured: str, ratio: float, target: float, unit: str = "×") -> None:
+    print(
+        f"| {work} | {measured} | {ratio:.2f}{unit} | {target:g}{unit} | {'met' if ratio <= target else 'MISSED'} |",
+        flush=True,
+    )
+
+
+@cache
+def data(scratch: Path, times: int) -> Path:
+    folder = scratch / f"times-{times}"
+    demo = ["demo", "--size", "benchmark", "--times", str(times), "--out_dir", str(folder)]
+    encode = ["encode", "--raw_dir", str(folder / "benchmark"), "--out_dir", str(folder / "encoded")]
+    for arguments in (demo, encode):
+        subprocess.run([*CAMEBENCH, *arguments], check=True, capture_output=True)
+    return folder
+
+
+def measure(*arguments: str | Path, repeats: int = 5) -> tuple[float, float]:
+    """The medians of seconds and of peak megabytes."""
+    command = [sys.executable, "-m", "benchmarks.core", *map(str, arguments)]
+    runs = [json.loads(subprocess.check_output(command)) for _ in range(repeats)]
+    return statistics.median(run["seconds"] for run in runs), statistics.median(run["megabytes"] for run in runs)
+
+
+def core(scratch: Path) -> None:
+    floor, _ = measure("floor", data(scratch, 1) / "encoded")
+    print(f"| Floor: Base64, XOR, SHA-256, untyped decoding | {floor:.2f} s | | | |")
+    for work, name, run, target in (
+        ("open", "Open the encoded benchmark", "", 2.5),
+        *(("grade", f"Grade and diagnose `{run}`", run, 3) for run in ("bm25", "tracker")),
+    ):
+        small, large = (
+            measure(work, data(scratch, times) / "encoded", data(scratch, times) / f"runs/{run}.jsonl")
+            for times in (1, 10)
+        )
+        report(name, f"{small[0]:.2f} s", small[0] / floor, target)
+        report("… at ten times the size, time", f"{large[0]:.2f} s", large[0] / small[0], 12)
+        report("… at ten times the size, peak memory", f"{large[1]:.0f} MB", large[1] / small[1], 12)
+
+
+def in_the_browser(scratch: Path) -> None:
+    home = scratch / "home"
+    with chromium() as browser:
+        floor, _ = clicks.empty_app(browser, home)
+        print(f"| Floor: a click in an empty app | {floor:.0f} ms | | | |")
+        small, large = (clicks.app_clicks(browser, data(scratch, times), home) for times in (1, 10))
+        for name, time in small.items():
+            report(
+                name,
+                f"{time:.0f} ms",
+                time / floor,
+                {"Next turns": 3, "Click a mark": 3, "Next failure": 5}.get(name, 10),
+            )
+            report("… at ten times the size", f"{large[name]:.0f} ms", large[name] / time, 1.5)
+        empty = clicks.first_paint(browser, clicks.EMPTY_APP, home, '[data-testid="stText"]')
+        demo = clicks.first_paint(browser, serve_command(), home, "tr.row")
+        report("Start to first useful paint", f"{demo:.2f} s; empty app {empty:.2f} s", demo / empty, 3)
+
+
+def memory(scratch: Path) -> None:
+    with chromium() as browser:
+        _, floor = clicks.empty_app(browser, scratch / "memory")
+        for moment, size in clicks.app_memory(browser, data(scratch, 1), scratch / "memory").items():
+            report(f"Memory over the empty app, after {moment}", f"{size:.0f} MB in all", size - floor, 300, " MB")
+
+
+def longmemeval(scratch: Path) -> None:
+    longmemeval_file.write(path := scratch / "longmemeval.json")
+    size = path.stat().st_size / 1e6
+    seconds, peak = measure("open", path, repeats=3)
+    report(f"Open a LongMemEval file of {size:.0f} MB: peak memory", f"{peak:.0f} MB, {seconds:.1f} s", peak / size, 3)
+
+
+PARTS: dict[str, Callable[[Path], None]] = {
+    "core": core,
+    "clicks": in_the_browser,
+    "memory": memory,
+    "longmemeval": longmemeval,
+}
+
+print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+print("| Work | Measured | Against its floor | Target | |\n|---|---|--:|--:|---|")
+with tempfile.TemporaryDirectory() as directory:
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part](Path(directory))

@@ -1,0 +1,180 @@
+"""Times from an input event to the paint that answers it, in Chromium."""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Browser, Page
+
+from benchmarks.driving import Server, serve_command, serving
+
+EMPTY_APP: list[str | Path] = [
+    sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("empty_app.py"), "--runner.postScriptGC=false",
+    "--server.headless=true", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false",
+    "--server.fileWatcherType=none", "--server.port",
+]  # fmt: skip
+_REPEATS = 11
+_WATCH = """selector => {
+  const look = () => [...document.querySelectorAll(selector)].map(node => node.outerHTML.slice(0, 600)).join();
+  const before = look();
+  let start;
+  const begin = event => { start = event.timeStamp; };
+  for (const name of ["pointerup", "keydown"]) addEventListener(name, begin, {capture: true, once: true});
+  window.painted = new Promise(resolve => {
+    const check = () => {
+      const now = look();
+      if (start === undefined || !now || now === before) requestAnimationFrame(check);
+      else setTimeout(() => resolve(performance.now() - start));
+    };
+    check();
+  });
+}"""
+_SELECTED_TURN = ".turn.selected > header b"
+_PAGES = {
+    "Timeline": ".point", "Partitions": ".sides", "Flows": ".sankey", "Questions": ".screen.questions",
+    "Runs": ".findings", "Failures": ".detail", "Compare": ".verdict",
+}  # fmt: skip
+
+
+def _settle(page: Page) -> None:
+    page.wait_for_selector('[data-test-script-state="notRunning"]', timeout=120_000)
+    page.wait_for_timeout(250)
+
+
+def _time(
+    page: Page, watched: str, act: Callable[[int], object], prepare: Callable[[int], object] = lambda _: None
+) -> float:
+    """The median in milliseconds until what `watched` selects has changed and been painted."""
+    times = []
+    for repeat in range(_REPEATS):
+        prepare(repeat)
+        _settle(page)
+        page.evaluate(_WATCH, watched)
+        act(repeat)
+        times.append(page.evaluate("Promise.race([window.painted, new Promise((_, fail) => setTimeout(fail, 30000))])"))
+    return float(statistics.median(times))
+
+
+@contextmanager
+def _visit(browser: Browser, address: str, ready: str) -> Iterator[Page]:
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page.goto(address)
+    page.wait_for_selector(ready, state="attached", timeout=120_000)
+    yield page
+    page.close()
+
+
+def megabytes(server: Server) -> float:
+    return psutil.Process(server.process.pid).memory_info().rss / 1e6
+
+
+def first_paint(browser: Browser, command: list[str | Path], home: Path, ready: str) -> float:
+    """Seconds from starting the command to a useful page."""
+    times = []
+    for _ in range(5):
+        start = time.perf_counter()
+        with serving(command, home) as server, _visit(browser, server.url, ready):
+            times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def empty_app(browser: Browser, home: Path) -> tuple[float, float]:
+    """Its click-to-paint time and its memory."""
+    with serving(EMPTY_APP, home) as server, _visit(browser, server.url, '[data-testid="stText"]') as page:
+        return _time(
+            page, '[data-testid="stText"]', lambda _: page.get_by_role("button", name="Click").click()
+        ), megabytes(server)
+
+
+def _app(folder: Path) -> list[str | Path]:
+    return serve_command(
+        "--data", folder / "encoded", "--run", folder / "runs/bm25.jsonl", "--run", folder / "runs/tracker.jsonl"
+    )
+
+
+def app_clicks(browser: Browser, folder: Path, home: Path) -> dict[str, float]:
+    """On the largest trajectory."""
+    times = {}
+    with (
+        serving(_app(folder), home) as server,
+        _visit(browser, f"{server.url}/timeline?trajectory=traj-12", ".point") as page,
+    ):
+
+        def click_mark(repeat: int) -> None:
+            box = page.locator(".point").nth(repeat * 7).bounding_box()
+            if box:
+                page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+        def offer(label: str, text: str) -> None:
+            page.keyboard.press("Escape")
+            page.get_by_role("combobox", name=label).click()
+            page.get_by_role("combobox", name=label).fill(text)
+
+        def take(_: int) -> None:
+            page.get_by_role("option").filter(has_text=page.locator("input:focus").input_value()).last.click()
+
+        def go(name: str) -> None:
+            page.locator("nav").get_by_role("link", name=name).click()
+
+        def leave(_: int) -> None:
+            go("Overview")
+            page.wait_for_selector("text=Open other data")
+
+        page.get_by_role("link", name="Later").click()
+        times["Next turns"] = _time(page, _SELECTED_TURN, lambda _: page.get_by_role("link", name="Later").click())
+        times["Click a mark"] = _time(page, _SELECTED_TURN, click_mark)
+        times["Change a filter"] = _time(
+            page, ".ytick text", take, lambda repeat: offer("Partition", f"day-{repeat + 10}")
+        )
+        order = (6, 7, 8, 9, 10, 11, 13, 4, 3, 2, 12)
+        times["Change trajectory"] = _time(
+            page, ".xtick text, .ytick text", take, lambda repeat: offer("Trajectory", f"traj-{order[repeat]} ")
+        )
+        for name, shown in _PAGES.items():
+
+            def open_page(_: int, name: str = name) -> None:
+                go(name)
+
+            times[f"Change page: {name}"] = _time(page, shown, open_page, leave)
+        go("Failures")
+        page.wait_for_selector(".detail")
+        times["Next failure"] = _time(page, ".count", lambda _: page.keyboard.press("j"))
+    return times
+
+
+def app_memory(browser: Browser, folder: Path, home: Path) -> dict[str, float]:
+    """The server's resident memory as it is used."""
+    sizes = {}
+    with serving(_app(folder), home) as server, _visit(browser, server.url, "nav") as page:
+        for name in ("Partitions", "Flows", "Questions", "Runs", "Compare", "Timeline"):
+            page.locator("nav").get_by_role("link", name=name).click()
+            _settle(page)
+        sizes["every page seen"] = megabytes(server)
+        for clicks in (250, 500):
+            for address, key, shown in (
+                ("timeline?trajectory=traj-12", "ArrowRight", _SELECTED_TURN),
+                ("failures", "j", ".count"),
+            ):
+                page.goto(f"{server.url}/{address}")
+                page.wait_for_selector(shown)
+                for _ in range(125):
+                    page.evaluate(_WATCH, shown)
+                    page.keyboard.press(key)
+                    page.evaluate("window.painted")
+            sizes[f"{clicks} clicks"] = megabytes(server)
+        page.locator("nav").get_by_role("link", name="Runs").click()
+        content = (folder / "runs/tracker.jsonl").read_bytes()
+        for number in range(1, 21):
+            _settle(page)
+            page.locator("input[type=file]").first.set_input_files(
+                {"name": f"upload-{number}.jsonl", "mimeType": "text/plain", "buffer": content}
+            )
+            page.get_by_role("button", name="Keep this run").click()
+            page.wait_for_selector(f".all-runs >> text=upload-{number}")
+            if number % 10 == 0:
+                sizes[f"{number} uploads"] = megabytes(server)
+    return sizes
