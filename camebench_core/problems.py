@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+Level = Literal["info", "warning", "error"]
 Progress = Callable[[float, str], None]
 """Receives the share of the work that is done, from 0 to 1, and what is being done."""
 
@@ -14,7 +15,7 @@ def no_progress(share: float, doing: str) -> None:
 
 @dataclass(frozen=True)
 class Problem:
-    level: Literal["info", "warning", "error"]
+    level: Level
     file: str | None
     line: int | None
     message: str
@@ -34,8 +35,18 @@ class InputError(Exception):
 class WrongKindOfFile(InputError):
     """A file that is not what was asked for: fatal on its own, merely skipped among useful files."""
 
+    level: Level = "info"
+
     def as_skipped(self) -> Problem:
-        return Problem("info", self.problem.file, self.problem.line, f"skipped: {self.problem.message}")
+        """Says what the file is, without the advice that follows."""
+        what = self.problem.message.partition(". ")[0]
+        return Problem(self.level, self.problem.file, self.problem.line, f"skipped: {what}")
+
+
+class UnusableFile(WrongKindOfFile):
+    """A file that may have been meant to count, such as an empty one, so that skipping it earns a warning."""
+
+    level = "warning"
 
 
 def place(file: str, line: int | None) -> str:

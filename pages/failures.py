@@ -91,7 +91,7 @@ def list_and_detail() -> None:
         neighbours=(listed[at - 1] if at else None, next(iter(listed[0 if at is None else at + 1 :]), None)),
         asked=url.get("question"),
         extra_filters=[
-            (facet, value) for facet in FACETS if facet not in ("status", *WITH_A_BOX) for value in chosen[facet]
+            (facet, value) for facet in FACETS if facet not in ("status", "type", "stage") for value in chosen[facet]
         ],
         rival=rival,
         is_reviewed=lambda result: review_of(result, reviews) is not None,

@@ -55,6 +55,7 @@ def _is_whole(entry: codec.Entry, path: Path) -> bool:
 
 
 def _download(out_dir: Path, name: str) -> SourceFile:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read on import
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils import logging
     from huggingface_hub.utils.tqdm import tqdm

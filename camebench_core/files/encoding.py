@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from camebench_core.problems import Problem, WrongKindOfFile
+from camebench_core.problems import Problem, UnusableFile
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -32,12 +32,12 @@ def as_utf8(name: str, data: bytes, problems: list[Problem]) -> bytes:
         data = data.decode(wide, errors="replace").encode()
     data = data.removeprefix(codecs.BOM_UTF8)
     if not re.search(rb"\S", data):
-        raise WrongKindOfFile("is empty", name)
+        raise UnusableFile("is empty", name)
     # A killed job can leave zeros at the end of a good file.
     start = data[:512].rstrip(b"\0") or b"\0"
     for pattern, message in _NOT_DATA:
         if re.match(pattern, start):
-            raise WrongKindOfFile(message, name)
+            raise UnusableFile(message, name)
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     return data if _is_utf8(data) else _from_windows(name, data, problems)

@@ -6,13 +6,14 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
 
 from camebench_core.files import limits
 from camebench_core.files.encoding import as_utf8
-from camebench_core.problems import InputError, Problem, WrongKindOfFile
+from camebench_core.problems import InputError, Problem, UnusableFile, WrongKindOfFile
 
 _decode = msgspec.json.Decoder().decode
 _split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
@@ -111,7 +112,7 @@ def _scan(name: str, text: str, line: int, problems: list[Problem]) -> Iterator[
             position = _next_record(text, start)
             broken.append(_broken(name, text, line, start, position, error))
             if len(broken) > limits.BROKEN_RECORDS:
-                raise WrongKindOfFile(
+                raise UnusableFile(
                     f"is not JSON: over {limits.BROKEN_RECORDS} records are broken", name, broken[0].line
                 ) from None
             continue
@@ -146,9 +147,9 @@ def _broken(name: str, text: str, line: int, start: int, end: int, error: ValueE
 def _table(name: str, text: str, problems: list[Problem]) -> Iterator[Record]:
     csv.field_size_limit(2**31 - 1)
     sample = text[: 2**16]
-    widths = {delimiter: _header_of(sample, delimiter) for delimiter in ",;\t|"}
-    delimiter = max(widths, key=lambda candidate: widths[candidate][1])
-    header_row, width = widths[delimiter]
+    fits = {delimiter: _fit(sample, delimiter) for delimiter in ",;\t|"}
+    delimiter = max(fits, key=fits.__getitem__)
+    _, width, header_row = fits[delimiter]
     if width < 2:
         raise WrongKindOfFile("is plain text, not JSON or a table", name)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -166,20 +167,24 @@ def _table(name: str, text: str, problems: list[Problem]) -> Iterator[Record]:
                     yield Record(line, {key: cell for key, cell in zip(header, row, strict=False) if key}, 1.0)
             line = reader.line_num + 1
     except csv.Error as error:
-        raise WrongKindOfFile(f"is not JSON, and not a well-formed table ({error})", name, line) from error
+        if name.lower().endswith((".csv", ".tsv")) or line > 10:
+            raise UnusableFile(f"is not a well-formed table ({error})", name, line) from error
+        raise WrongKindOfFile("is plain text, not JSON or a table", name) from error
 
 
-def _header_of(sample: str, delimiter: str) -> tuple[int, int]:
-    """The index and width of the first row with several cells: a title may stand above it."""
+def _fit(sample: str, delimiter: str) -> tuple[int, int, int]:
+    """How many rows have the header's width, that width, and the header's index: a title may stand above it."""
     try:
-        for index, row in zip(
-            range(10), csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter), strict=False
-        ):
-            if (width := sum(bool(cell.strip()) for cell in row)) > 1:
-                return index, width if all(len(cell) < 64 for cell in row) else 0
+        rows = list(islice(csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter), 40))
     except csv.Error:
-        pass
-    return 0, 0
+        rows = []
+    candidates = [
+        (sum(len(other) == len(row) for other in rows[index:]), len(row), index)
+        for index, row in enumerate(rows[:10])
+        if sum(bool(cell.strip()) for cell in row) > 1 and all(len(cell) < 64 for cell in row)
+    ]
+    # A title with a comma in it has no row of its own width below it.
+    return next((fit for fit in candidates if fit[0] > 1), next(iter(candidates), (0, 0, 0)))
 
 
 def _nested_too_deeply(name: str, line: int) -> InputError:

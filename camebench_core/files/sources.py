@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from camebench_core.files import limits
-from camebench_core.problems import InputError, WrongKindOfFile
+from camebench_core.problems import InputError, UnusableFile
 
 StrPath = str | os.PathLike[str]
 _ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
@@ -90,7 +90,7 @@ def _is_hidden(path: PurePosixPath) -> bool:
 
 def _check_size(name: str, size: int) -> None:
     if size > limits.FILE_BYTES:
-        raise WrongKindOfFile(f"is larger than the limit of {limits.FILE_BYTES // 2**30} GiB for one file", name)
+        raise UnusableFile(f"is larger than the limit of {limits.FILE_BYTES // 2**30} GiB for one file", name)
 
 
 def _on_disk(path: Path, name: str) -> SourceFile:

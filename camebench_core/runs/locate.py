@@ -89,7 +89,7 @@ class Locator:
 
 
 def can_stand_alone(entry: Entry) -> bool:
-    return entry.prediction.recorded is not None or entry.question.gold is not None
+    return entry.prediction.recorded is not None or entry.question.gold is not None or bool(entry.question.trap)
 
 
 def place_alone(files: Sequence[RunFile]) -> list[Placed]:

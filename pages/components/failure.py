@@ -43,7 +43,7 @@ def failure_detail(scope: Scope, result: Result, review: Review | None) -> Marku
         grader=scope.evaluation().grader,
         measure=scope.evaluation().measure,
         highlights=highlights,
-        marks=_strip(result, sources),
+        marks=_strip(result, [*proof, *sources]),
         selected=selected,
         link=link,
         linked=linked,

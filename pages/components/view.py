@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, wraps
 from pathlib import Path
-from typing import Any, Literal, NoReturn
+from typing import Any, NoReturn
 
 import streamlit as st
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -18,7 +18,7 @@ from camebench_core.benchmark.question_types import explain_type, type_name
 from camebench_core.charts.style import Figure, action_colour
 from camebench_core.export.tables import escape_markdown, figure
 from camebench_core.model import Trajectory
-from camebench_core.problems import Progress, counted
+from camebench_core.problems import Level, Progress, counted
 from camebench_core.text.words import shorten
 from pages.components import url
 
@@ -111,7 +111,7 @@ def chart(key: str, figure: Figure | str) -> None:
     _component("chart")(key=f"chart-{key}", data={"figure": figure if isinstance(figure, str) else json.dumps(figure)})
 
 
-def notice(message: str, level: Literal["info", "warning", "error"] = "info") -> None:
+def notice(message: str, level: Level = "info") -> None:
     st.html(Markup('<div class="cb"><div class="notice {}" role="status">{}</div></div>').format(level, message))
 
 

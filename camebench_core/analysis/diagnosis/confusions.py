@@ -238,7 +238,9 @@ def _by_text(case: Case, item: Item) -> Confusion:
         )
     if not trajectory.turns:
         found = f"; it stands in {source}" if seen else ""
-        return Confusion("unexplained", f"{shown} is not in the gold{found}. Telling more needs the turns.", seen[:4])
+        return Confusion(
+            "unexplained", f"{shown} is not in the gold{found}. To trace it further, load the turns.", seen[:4]
+        )
     if seen and not turns_stating(trajectory, item.sought):
         return Confusion("not_in_trajectory", f"No turn holds {shown}; it comes from {source}.", seen[:4])
     if seen:
