@@ -1,0 +1,177 @@
+import csv
+import json
+import re
+import threading
+
+from playwright.sync_api import expect
+
+from tests.support.builders import harness_files, jsonl, trajectory_files, write
+from tests.support.servers import hub_server, judge_server
+
+
+def test_from_an_upload_to_the_turn_that_the_wrong_answer_came_from(serve, visit, samples):
+    tab = visit(serve())
+    tab.type("Path on this machine", str(samples / "encoded_benchmark_codec"))
+    tab.shows("encoded_benchmark_codec", "h1")
+    tab.go("Runs")
+    tab.upload(samples / "runs/samples/bm25_flan_t5.jsonl")  # click 1
+    tab.shows("Matched48")
+    tab.press("Keep this run")  # 2
+    tab.click("Another entity's value")  # 3
+    tab.shows("$76.22", ".gold-items")
+    tab.shows("$33.94", ".model-items")
+    tab.is_at_turn(36)
+    expect(tab.page.locator(".transcript .selected mark.wrong")).to_have_text("$33.94")
+    tab.page.locator(".strip .missed").last.click()
+    tab.is_at_turn(24)
+    tab.key("j")
+    tab.shows("2 of 7", ".count")
+    tab.key("k")
+    tab.shows("1 of 7", ".count")
+
+
+def test_a_harness_run_alone_shows_its_main_loss_and_its_wrong_notes(serve, visit, samples):
+    tab = visit(serve(), "runs")
+    tab.upload(samples / "runs/stitch-traj-9")
+    tab.shows("dataset_description.txt: skipped")
+    tab.press("Keep this run")
+    tab.shows("F10.7111", ".tiles")
+    tab.shows("Hotel questions are the main loss", ".findings")
+    tab.click("Read them", ".findings")
+    tab.shows("Stage: memory")
+    wrong_note = tab.page.locator(".stored .note", has_text="turn 194")
+    expect(wrong_note).to_contain_text("filed under Daphne Laurel Hotel")
+    expect(wrong_note).to_be_in_viewport()
+    wrong_note.get_by_role("link", name="in memory").click()
+    tab.shows("should be Charis Grace Hotel", ".notes .selected")
+
+
+def test_two_locomo_runs_are_compared_and_a_question_is_read_beside_its_evidence(serve, visit, samples):
+    tab = visit(serve("--data", samples / "locomo/locomo10.json"), "runs")
+    for name in ("memobase_eval_0710_3000", "zep_locomo_grades"):
+        tab.add_run(samples / f"locomo/runs/{name}.json")
+    tab.shows("1,157of 1,540 graded", ".tiles")
+    tab.shows("including all of adversarial (446)")
+    tab.go("Compare")
+    tab.shows("1,540 questions can't tell these apart")
+    tab.shows(re.compile("Wins209.*Ties1,112.*Losses219", re.S), ".tiles")
+    tab.click("fixed", "#changes")
+    tab.page.locator(".changes a.question").first.click()
+    tab.shows("✗ wrong", ".detail")
+    tab.shows(re.compile("zep_locomo_grades.*correct"), ".others")
+    expect(tab.page.locator(".transcript .turn.selected")).to_contain_text("answers")
+    expect(tab.page.locator(".transcript .turn.selected header")).to_be_in_viewport()
+
+
+def test_a_run_gains_its_transcript_and_all_survives_a_restart(serve, visit, tmp_path):
+    write(tmp_path / "data", trajectory_files())
+    write(tmp_path, harness_files({"hotel": ("Birch Bay Inn", 0, [5]), "price": ("1250", 0, [4])}, "mine"))
+    tab = visit(first := serve(), "runs")
+    tab.add_run(tmp_path / "mine")
+    tab.press("Rename or delete")
+    tab.type("New name", "my system")
+    tab.shows("my system", "h1")
+    tab.page.keyboard.press("Escape")
+    tab.click("disagrees on 1 of 2")
+    tab.shows("The fuzzy grader disagrees: F1 1.00")
+    tab.shows("aren't loaded", ".stored")
+    for score in ("1", "0.5"):
+        tab.press("Review")
+        tab.page.get_by_label("Corrected score").fill(score)
+        tab.page.get_by_label("Note").fill("The judge was strict")
+        tab.press("Save review")
+        tab.shows(f"score {float(score):.2f}", ".review")
+
+    other = visit(first, "runs")
+    tab.go("Overview")
+    tab.upload(tmp_path / "data")
+    tab.press("Open the upload")
+    tab.shows("traj-0", "h1")
+    other.go("Overview")
+    other.shows("Demo", "h1")
+
+    first.process.kill()
+    tab = visit(serve(), f"failures?data={tab.query['data']}&review=reviewed")
+    tab.is_at_turn(4)
+    tab.press("Review")
+    tab.press("Undo last save")
+    tab.shows("score 1.00", ".review")
+    (row,) = csv.DictReader(tab.download("Questions as CSV").read_text(encoding="utf-8-sig").splitlines())
+    assert (row["id"], row["f1"], row["review_score"], row["review_note"]) == (
+        "price",
+        "0.0",
+        "1.0",
+        "The judge was strict",
+    )
+    tab.go("Runs")
+    tab.shows(re.compile("F10.0000.*Reviewed F10.5000", re.S), ".tiles")
+    tab.press("Rename or delete")
+    tab.tick("Delete its files and reviews for good")
+    tab.press("Delete run")
+    tab.shows("There is no run yet")
+
+
+def test_the_example_file_uploads_and_any_table_can_be_mapped(serve, visit, tmp_path):
+    tab = visit(serve(), "runs")
+    example = tab.download("Example file")
+    tab.upload(example)
+    tab.shows("Matched3")
+    tab.press("Discard")
+    asked = json.loads(example.read_text().splitlines()[0])["question_id"]
+    tab.upload(write(tmp_path, {"odd.csv": f"key,dialogue,said\n{asked},traj-0,Nowhere\n".encode()}) / "odd.csv")
+    tab.shows("has no predictions")
+    for role, field in (("Question id", "key"), ("Trajectory", "dialogue"), ("Prediction", "said")):
+        tab.choose(role, field)
+    tab.shows("Matched1")
+    tab.press("Keep this run")
+    tab.page.reload()
+    tab.go("Failures")
+    tab.shows("Nowhere", ".model-items")
+
+
+def test_a_retrieval_only_run_and_a_damaged_workspace_still_show(serve, visit, tmp_path, home):
+    write(tmp_path, trajectory_files() | {"run.jsonl": jsonl([{"id": "hotel", "turn_ids": ["trip-a-turn-1"]}])})
+    write(home, {"workspace.sqlite": b"not a database" * 100})
+    tab = visit(serve("--data", tmp_path / "traj-0", "--run", tmp_path / "run.jsonl"), "runs")
+    tab.shows("is damaged")
+    tab.shows("It retrieves 50% of the answer turns")
+    tab.go("Failures")
+    tab.shows("answer turn, missed")
+
+
+def test_the_judge_is_announced_can_be_cancelled_and_resumes(serve, visit):
+    released = threading.Event()
+    with judge_server() as judge:
+        judge.behave = lambda request: None if len(judge.requests) < 4 else released.wait(60) and None
+        tab = visit(serve(OPENAI_BASE_URL=judge.url, OPENAI_API_KEY="sk-from-environment"), "runs")
+        tab.press("Grade with an LLM")
+        tab.shows(re.compile(rf"\d+ requests will go to 127.0.0.1:{judge.server_port}"), '[role="dialog"]')
+        planned = int(re.search(r"(\d+) requests", tab.page.get_by_role("dialog").inner_text())[1])
+        assert judge.requests == []
+        tab.press("Start judging")
+        tab.shows("Judging: 3 of")
+        tab.press("Cancel")
+        tab.shows("Stopping")
+        released.set()
+        tab.shows("Cancelled. 7 of")
+        tab.press("Grade with an LLM")
+        tab.press("Start judging")
+        tab.shows(f"{planned - 7} of {planned - 7} verdicts arrived")
+        assert len(judge.requests) == planned
+    tab.shows("graded by the LLM judge gpt-4.1-mini", "h1")
+    assert "sk-from" not in tab.page.content() + tab.page.url + tab.server.output()
+    tab.choose("Grader", "fuzzy grader")
+    tab.shows(re.compile("The LLM judge .* gives F1"))
+
+
+def test_the_download_button_opens_the_benchmark_and_makes_it_the_default(serve, visit, demo_folder):
+    with hub_server(demo_folder) as hub:
+        hub.fault = lambda method, name: 401
+        tab = visit(serve(HF_ENDPOINT=hub.url))
+        assert hub.requests == []
+        tab.press("Download CAME-Bench")
+        tab.shows("refused the download")
+        hub.fault = lambda method, name: None
+        tab.press("Download CAME-Bench")
+        expect(tab.page.locator("h1")).to_have_text("CAME-Bench")
+    expect(visit(serve()).page.locator("h1")).to_have_text("CAME-Bench")
