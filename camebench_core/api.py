@@ -12,7 +12,7 @@ from camebench_core.grading.judge.endpoint import DEFAULT_MODEL
 from camebench_core.runs import model as run_model
 from camebench_core.runs.join import join
 from camebench_core.runs.reading import read_run
-from camebench_core.runs.tables import ROLES
+from camebench_core.runs.roles import ROLES
 from camebench_core.workspace.evaluating import evaluate
 
 if TYPE_CHECKING:

@@ -12,6 +12,7 @@ import msgspec
 
 from camebench_core.files.sources import fingerprint
 from camebench_core.problems import Problem
+from camebench_core.text.names import name_key
 from camebench_core.text.words import natural_key
 
 TRAVEL = "travel_planning"
@@ -71,6 +72,14 @@ class Question:
     @cached_property
     def fingerprint(self) -> str:
         return fingerprint((self.id, self.text, self.gold or "", *sorted(self.answer_turn_ids)))
+
+    def agrees_with(self, other: "Question") -> bool:
+        """Whether these can be one question: any data set may use this id. What is not known can't differ."""
+        if self.fingerprint == other.fingerprint:
+            return True
+        texts = [(self.text, other.text), *([] if self.judged_whole else [(self.gold, other.gold)])]
+        cited = [set(question.answer_turn_ids) for question in (self, other) if question.answer_turn_ids]
+        return all(name_key(a) == name_key(b) for a, b in texts if a and b) and (len(cited) < 2 or cited[0] == cited[1])
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from camebench_core.cli import main
 from camebench_core.grading.grades import STATUSES
 from camebench_core.runs.model import Prediction
 from camebench_core.runs.notes import notes_seen
-from camebench_core.runs.tables import ROLES
+from camebench_core.runs.roles import ROLES
 from tests.support.builders import graded
 from tests.support.servers import judge_server
 

@@ -10,8 +10,8 @@ from camebench_core.analysis.evaluation import Evaluation, Result
 from camebench_core.analysis.facets import FACETS, in_order, losses
 from camebench_core.analysis.statistics import Interval, difference_interval, permutation_p_value
 from camebench_core.grading.grades import TIE
-from camebench_core.model import Question
 from camebench_core.problems import InputError, counted, some_of
+from camebench_core.text.words import listed
 
 SIGNIFICANCE = 0.05
 _FEWEST_TRAJECTORIES = 6
@@ -114,6 +114,27 @@ class Comparison:
         return self.run.measure if self.run.measure == self.baseline.measure else "score"
 
     @cached_property
+    def verdict(self) -> list[str]:
+        """The outcome in words, and the question types that differ even allowing for how many are tested."""
+        if self.score is None:
+            return [self.recall.in_words("answer-turn recall")] if self.recall else []
+        if self.run.measure != self.baseline.measure:
+            return [
+                f"One run is scored in {self.baseline.measure} and the other in {self.run.measure}, "
+                "so the gap can't say which is better."
+            ]
+        types = self.breakdowns["type"]
+        marked = [
+            f"{'better' if group.difference > 0 else 'worse'} on {FACETS['type'].name(name)} ({group.difference:+.3f})"
+            for name, group in types.items()
+            if len(types) > 1 and group.p_value * len(types) < SIGNIFICANCE
+        ]
+        return [
+            self.score.in_words(self.measure),
+            *([f"By question type, the run is clearly {listed(marked)}."] if marked else []),
+        ]
+
+    @cached_property
     def breakdowns(self) -> dict[str, dict[str, Paired]]:
         return {facet: self._by(facet) for facet in ("type", "scale")}
 
@@ -153,7 +174,7 @@ class Comparison:
     def warnings(self) -> list[str]:
         found = []
         graded = self.baseline.summary.graded, self.run.summary.graded
-        if set(graded) != {len(self.pairs)}:
+        if self.pairs and set(graded) != {len(self.pairs)}:
             found.append(
                 f"Coverage differs: the baseline has {graded[0]:,} graded questions and the run {graded[1]:,}. "
                 f"Only the {len(self.pairs):,} graded in both are compared."
@@ -169,14 +190,14 @@ class Comparison:
                     f"{after:.1f} in the run. More turns raise recall by themselves."
                 )
         if self.run.grader.kind == "recorded":
-            differing = (
-                ""
-                if self.measure != "score"
-                else f" One records {self.baseline.measure} and the other {self.run.measure}."
-            )
             found.append(
-                "Each run's scores were recorded by its own judge, "
-                f"and the two may differ.{differing} Grade both anew to rule that out."
+                "Each run's scores come from its own judge, and the two may differ. "
+                "Grade both with one LLM judge to rule that out."
+            )
+        if self.measure == "token F1":
+            found.append(
+                "Token F1 punishes long answers, right or not, so it mostly compares wordiness. "
+                "An LLM judge compares correctness."
             )
         return found
 
@@ -189,7 +210,7 @@ def compare(baseline: Evaluation, run: Evaluation) -> Comparison:
     shared = []
     for result in run.results:
         before = baseline.by_key.get(result.key)
-        if before is None or not _same_question(before.question, result.question):
+        if before is None or not before.question.agrees_with(result.question):
             alike = [
                 other
                 for other in by_content.get(result.question.fingerprint, ())
@@ -204,13 +225,3 @@ def compare(baseline: Evaluation, run: Evaluation) -> Comparison:
         covers = [f"{side.run.name} covers {some_of(list(side.run.trajectories))}" for side in (baseline, run)]
         raise InputError(f"The two runs have no graded question in common: {covers[0]}; {covers[1]}.")
     return comparison
-
-
-def _same_question(one: Question, other: Question) -> bool:
-    """Any data set may have a `traj-0` with this id. What one side doesn't know can't differ."""
-    parts = (
-        (one.text.strip(), other.text.strip()),
-        (set(one.answer_turn_ids), set(other.answer_turn_ids)),
-        (one.gold, other.gold),
-    )
-    return all(first == second for first, second in parts[: 2 if one.judged_whole else 3] if first and second)

@@ -50,6 +50,12 @@ def _wrong_items(result: Result) -> Iterable[str]:
     return dict.fromkeys(shorten(item.sought, 80) for item in extra)
 
 
+def _partitions(result: Result) -> list[str]:
+    """One trajectory's day-1 has nothing to do with another's."""
+    owner = f"{result.trajectory.id} · " if len(result.run.trajectories) > 1 else ""
+    return [owner + name for name in result.evidence.partitions]
+
+
 def _distance(result: Result) -> list[str]:
     if (distance := result.evidence.distance) is None:
         return []
@@ -84,7 +90,7 @@ FACETS: Mapping[str, Facet] = {
     ),
     "slot": Facet("Slot", _slots),
     "entity": Facet("Entity asked about", _entities),
-    "partition": Facet("Partition", lambda result: result.evidence.partitions),
+    "partition": Facet("Partition", _partitions),
     "wrong": Facet("Wrong answer", _wrong_items),
     "distance": Facet("Turns since the evidence", _distance),
     "evidence": Facet("Answer turns retrieved", lambda result: [result.evidence_found]),

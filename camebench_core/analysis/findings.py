@@ -1,5 +1,6 @@
 """Where a run loses its score, in figures and in a few plain sentences."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -13,6 +14,8 @@ from camebench_core.problems import counted
 from camebench_core.runs.model import QuestionKey
 from camebench_core.text.words import listed
 
+_FEWEST = 5
+"""Fewer questions than this show no pattern."""
 _STAGE_SENTENCES = {
     "memory": "Memory is the costliest stage: the run's own notes are wrong",
     "retrieval": "Retrieval is the costliest stage: the evidence never reached the reader",
@@ -56,7 +59,7 @@ def _about_losses(evaluation: Evaluation, ranked: Mapping[str, list[Loss]]) -> l
     if not summary.graded:
         return []
     if not ranked["type"]:
-        return [Sentence(f"All {counted(summary.graded, 'graded question')} are answered correctly.")]
+        return [Sentence("Every graded question is answered correctly.")]
     sentences = []
     if group := _main_loss(evaluation, ranked):
         facet, top, part = group
@@ -66,13 +69,16 @@ def _about_losses(evaluation: Evaluation, ranked: Mapping[str, list[Loss]]) -> l
             f"from {part:.0%} of the questions."
         )
         sentences.append(Sentence(text, {facet: top.value}))
-    elif len(ranked["type"]) > 1:
-        top = ranked["type"][0]
+    elif (
+        len(sizeable := {name: each for name, each in summaries(evaluation, "type").items() if each.graded >= _FEWEST})
+        > 1
+    ):
+        weakest = min(sizeable, key=lambda name: sizeable[name].f1 or 0)
         text = (
-            f"No question type loses much more than its share; {type_name(top.value)} costs most, "
-            f"{top.share:.0%} {lost}."
+            f"The loss is spread over the question types. The weakest is {type_name(weakest)}, "
+            f"at {sizeable[weakest].f1:.2f} against {summary.f1:.2f} overall."
         )
-        sentences.append(Sentence(text, {"type": top.value}))
+        sentences.append(Sentence(text, {"type": weakest}))
     stages = {loss.value: loss for loss in ranked["stage"]}
     if known := next((loss for loss in stages.values() if loss.value != "unknown"), None):
         open_share = stages["unknown"].share if "unknown" in stages else 0
@@ -106,7 +112,7 @@ def _main_loss(evaluation: Evaluation, ranked: Mapping[str, list[Loss]]) -> tupl
                 sum(result.f1 is not None for result in grouped(evaluation, facet)[top.value])
                 / evaluation.summary.graded
             )
-            if top.share >= max(0.25, part + 0.08):
+            if evaluation.summary.graded >= _FEWEST and top.share >= max(0.25, part + 0.08):
                 options.append((facet, top, part))
     return max(options, key=lambda option: option[1].share - option[2], default=None)
 
@@ -131,10 +137,21 @@ def _about_coverage(evaluation: Evaluation) -> list[Sentence]:
         if summary.f1_with_missing_as_zero is not None:
             text += f" Counting them as 0, {evaluation.measure} would be {summary.f1_with_missing_as_zero:.4f}."
         sentences.append(Sentence(text, {"status": "missing"}))
-    if summary.graded and (ungraded := summary.questions - summary.missing - summary.graded):
+    if evaluation.run.unknown:
         sentences.append(
-            Sentence(f"Ungraded, and so outside the means: {counted(ungraded, 'question')}.", {"status": "ungraded"})
+            Sentence(
+                f"Left out, as not in this data: {counted(evaluation.run.unknown, 'question')} of the run's files."
+            )
         )
+    ungraded = Counter(result.grade.explanation for result in evaluation.results if result.status == "ungraded")
+    if ungraded and (summary.graded or not summary.with_turn_ids):
+        text = (
+            f"Ungraded, and so outside the means: {counted(ungraded.total(), 'question')}. "
+            f"{ungraded.most_common(1)[0][0]}"
+        )
+        sentences.append(Sentence(text, {"status": "ungraded"}))
+    if evaluation.measure == "token F1":
+        sentences.append(Sentence("Token F1 is word overlap, and punishes long answers. An LLM judge gives accuracy."))
     return sentences
 
 

@@ -32,8 +32,17 @@ def score_interval(scores: Sequence[float]) -> Interval | None:
 
 
 def difference_interval(differences: Sequence[float]) -> Interval:
-    """95% Student's t interval for the mean of paired differences. One pair could come from anything."""
-    return _t_interval(differences, -1.0) if len(differences) > 1 else (-1.0, 1.0)
+    """95% Student's t interval for the mean of paired differences.
+
+    Equal differences have no spread to go by, so their interval allows for as many reversals as Wilson's does.
+    """
+    if len(differences) < 2:
+        return -1.0, 1.0
+    if max(differences) - min(differences) > TIE:
+        return _t_interval(differences, -1.0)
+    same = math.fsum(differences) / len(differences)
+    low, high = sorted((same, same * (2 / (1 + _Z**2 / len(differences)) - 1)))
+    return low + 0.0, high + 0.0
 
 
 def _t_interval(values: Sequence[float], lowest: float) -> Interval:

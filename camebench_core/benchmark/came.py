@@ -13,13 +13,15 @@ from camebench_core.model import DEBATE, SCALES, TRAVEL, Question, Trajectory, T
 from camebench_core.problems import Problem, counted, some_of
 
 QUESTION_TYPES = {
-    "type_1": ("Incremental memory revision", "the state of something that changed, such as the final hotel for day 1"),
-    "type_2": ("Context-aware factual recall", "one fact among look-alikes, such as this hotel's price"),
-    "type_3": (
-        "Context-aware multi-hop reasoning",
-        "a reference to resolve first, such as the evidence one side attacked with",
+    "type_1": (
+        "Incremental memory revision: asks for the state of something that changed, such as the final hotel for day 1."
     ),
-    "type_4": ("Information synthesis", "facts gathered from many turns, such as the whole plan for day 2"),
+    "type_2": "Context-aware factual recall: asks for one fact among look-alikes, such as this hotel's price.",
+    "type_3": (
+        "Context-aware multi-hop reasoning: asks for a reference to resolve first, "
+        "such as the evidence one side attacked with."
+    ),
+    "type_4": "Information synthesis: asks for facts gathered from many turns, such as the whole plan for day 2.",
 }
 UNKNOWN_TYPE = "unknown"
 _STAMP = "----TIMESTAMP:"
@@ -86,8 +88,9 @@ def read_questions(name: str, records: Iterable[Record], problems: list[Problem]
         question = read_question(Fields(record.value))
         if _admit(name, record.line, "question", question.id, rows, problems):
             rows[question.id] = (record.line, question)
-            if question.gold is None:
-                problems.append(Problem("warning", name, record.line, f"question {question.id} has no gold answer"))
+            if question.gold is None or not question.text:
+                lacking = "gold answer" if question.text else "content"
+                problems.append(Problem("warning", name, record.line, f"question {question.id} has no {lacking}"))
     return QuestionFile(name, list(rows.values()))
 
 
@@ -102,7 +105,10 @@ def read_turns(name: str, records: Iterable[Record], problems: list[Problem]) ->
         text, stamp = as_text(get("content")), get("timestampmapping") or get("timestamp")
         before, marker, after = text.rpartition(_STAMP)
         if marker and len(after) < 40:
-            text, stamp = before.rstrip(), stamp or after.strip()
+            text, stamp = (
+                before.rstrip(),
+                stamp if stamp and (not isinstance(stamp, dict) or any(stamp.values())) else after.strip(),
+            )
         if get("content") is None:
             problems.append(Problem("warning", name, line, f"turn {turn_id} has no content"))
         partition, objects = get("partition"), get("actionobject")

@@ -6,6 +6,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import shutil
 import tempfile
 import uuid
@@ -64,7 +65,7 @@ def read_manifest(manifest: SourceFile) -> list[Entry]:
         relpath, blob = (inner_path(fields.text(key), manifest.name) for key in ("relpath", "blob"))
         if relpath in entries:
             raise InputError(f"lists {relpath} twice. {_REMEDY}", manifest.name)
-        size = int(fields.id("nbytes")) if fields.id("nbytes").isdecimal() else None
+        size = int(fields.id("nbytes")) if re.fullmatch(r"[0-9]{1,18}", fields.id("nbytes")) else None
         entries[relpath] = Entry(relpath, blob, fields.text("canary"), size, fields.text("sha256").lower() or None)
     return list(entries.values())
 

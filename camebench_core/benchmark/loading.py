@@ -159,12 +159,10 @@ class _Reading:
         self.trajectories[trajectory.id] = trajectory
 
     def finish(self) -> dict[str, Trajectory]:
-        lone_turns, lone_questions = (
-            self.turns.keys() - self.questions.keys(),
-            self.questions.keys() - self.turns.keys(),
-        )
-        if len(self.turns) == len(self.questions) == 1 and lone_turns:  # two files under unrelated names
-            self.questions = {lone_turns.pop(): self.questions[lone_questions.pop()]}
+        if len(self.turns) == len(self.questions) == 1:
+            (own,), (other,) = self.turns, self.questions
+            if own[0] == other[0]:  # two files in one folder belong together, whatever their names
+                self.questions = {own: self.questions[other]}
         pairs = sorted(self.turns.keys() | self.questions.keys(), key=lambda pair: natural_key(f"{pair[0]}/{pair[1]}"))
         for pair in pairs:
             turns, questions = self.turns.pop(pair, None), self.questions.get(pair)

@@ -13,11 +13,11 @@ from camebench_core.problems import Problem
 DOMAIN = "locomo"
 CATEGORIES = {"1": "multi-hop", "2": "temporal", "3": "open-domain", "4": "single-hop", "5": "adversarial"}
 QUESTION_TYPES = {
-    "multi-hop": ("Multi-hop", "facts joined from several sessions"),
-    "temporal": ("Temporal", "when something happened"),
-    "open-domain": ("Open-domain", "the conversation together with general knowledge"),
-    "single-hop": ("Single-hop", "one fact from one session"),
-    "adversarial": ("Adversarial", "something that was never said, so the right answer is nearly always to abstain"),
+    "multi-hop": "facts joined from several sessions",
+    "temporal": "when something happened",
+    "open-domain": "the conversation together with general knowledge",
+    "single-hop": "one fact from one session",
+    "adversarial": "something that was never said, so the right answer is nearly always to abstain",
 }
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIME = re.compile(r"(\d\d?):(\d\d) ?([ap])m on (\d\d?) ([a-z]{3})[a-z]*,? (\d{4})")
@@ -34,7 +34,7 @@ def read_conversation(name: str, record: Record, position: int, problems: list[P
     trajectory_id = fields.id("sample_id") or f"conversation-{position}"
 
     def note(message: str, *, mended: bool = False) -> None:
-        problems.append(Problem("info" if mended else "warning", name, record.line, f"{trajectory_id}: {message}"))
+        problems.append(Problem("info" if mended else "warning", name, None, f"{trajectory_id}: {message}"))
 
     conversation = fields.child("conversation")
     numbers = sorted(int(hit[1]) for key in conversation.values if (hit := re.fullmatch(r"session([0-9]{1,6})", key)))

@@ -11,12 +11,12 @@ from camebench_core.problems import Problem
 
 DOMAIN = "longmemeval"
 QUESTION_TYPES = {
-    "single-session-user": ("Single session, user", "something the user said in one session"),
-    "single-session-assistant": ("Single session, assistant", "something the assistant said in one session"),
-    "single-session-preference": ("Single session, preference", "an answer that respects a stated preference"),
-    "multi-session": ("Multi-session", "facts joined from several sessions"),
-    "knowledge-update": ("Knowledge update", "the latest state of something that changed"),
-    "temporal-reasoning": ("Temporal reasoning", "dates, order and durations"),
+    "single-session-user": "something the user said in one session",
+    "single-session-assistant": "something the assistant said in one session",
+    "single-session-preference": "an answer that respects a stated preference",
+    "multi-session": "facts joined from several sessions",
+    "knowledge-update": "the latest state of something that changed",
+    "temporal-reasoning": "dates, order and durations",
 }
 _TIME = re.compile(r"(\d{4})[/-](\d\d)[/-](\d\d)(?: \(\w+\))?(?:[ T](\d\d):(\d\d))?")
 

@@ -2,12 +2,13 @@
 
 from camebench_core.benchmark import came, locomo, longmemeval
 
-_TYPES = {**came.QUESTION_TYPES, **locomo.QUESTION_TYPES, **longmemeval.QUESTION_TYPES}
+_SIBLINGS = {**locomo.QUESTION_TYPES, **longmemeval.QUESTION_TYPES}
+_EXPLANATIONS = came.QUESTION_TYPES | {name: f"Asks for {what}." for name, what in _SIBLINGS.items()}
 
 
 def explain_type(question_type: str) -> str:
     """A sentence, or nothing for a type that we don't know."""
-    return "{}: asks for {}.".format(*_TYPES[question_type]) if question_type in _TYPES else ""
+    return _EXPLANATIONS.get(question_type, "")
 
 
 def type_name(question_type: str) -> str:

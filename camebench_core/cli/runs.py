@@ -16,8 +16,8 @@ from camebench_core.files.sources import from_paths
 from camebench_core.grading.judge.endpoint import DEFAULT_MODEL
 from camebench_core.problems import InputError, counted
 from camebench_core.runs.join import join
-from camebench_core.runs.reading import read_run
-from camebench_core.runs.tables import ROLES, FieldMapping
+from camebench_core.runs.reading import RunFiles, read_run
+from camebench_core.runs.roles import ROLES, FieldMapping
 from camebench_core.workspace.evaluating import GRADERS, evaluate
 
 Paths = Sequence[Path]
@@ -57,11 +57,25 @@ def _grading_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+def _read(paths: Sequence[Paths], fields: FieldMapping) -> list[RunFiles]:
+    """Of two runs, only one may need the mapping."""
+    read, refusals = [], []
+    for files in map(from_paths, paths):
+        try:
+            read.append(read_run(files, fields))
+        except InputError as refusal:
+            refusals.append(refusal)
+            if not fields or len(refusals) == len(paths):
+                raise refusals[0] from None
+            read.append(read_run(files, {}))
+    return read
+
+
 def _evaluations(
     paths: Sequence[Paths], data: Paths, grader: str, model: str, fields: FieldMapping
 ) -> list[Evaluation]:
-    benchmark = open_data(data) if data else None
-    runs = [join(read_run(from_paths(own), fields), benchmark) for own in paths]
+    benchmark = open_data(data, with_notes=False) if data else None
+    runs = [join(read, benchmark) for read in _read(paths, fields)]
     note_problems(problem for run in runs for problem in run.problems)
     with progress_line() as progress:
         evaluations = evaluate(runs, grader, model, progress)
@@ -152,7 +166,8 @@ def compare(
             [
                 tables.as_text(table),
                 "",
-                *(paired.in_words(name) for name, paired in rows.items() if paired),
+                *compared.verdict,
+                *([compared.recall.in_words("answer-turn recall")] if compared.score and compared.recall else []),
                 compared.method,
             ]
         )

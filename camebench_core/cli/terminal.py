@@ -60,8 +60,8 @@ def progress_line(after: float = 0.0) -> Iterator[Progress]:
             click.echo(err=True)
 
 
-def open_data(paths: Iterable[Path]) -> Benchmark:
+def open_data(paths: Iterable[Path], *, with_notes: bool = True) -> Benchmark:
     with progress_line(after=1) as progress:
         benchmark = open_paths(paths, progress)
-    note_problems(benchmark.problems)
+    note_problems(problem for problem in benchmark.problems if with_notes or problem.level != "info")
     return benchmark

@@ -10,12 +10,14 @@ HOTEL, ATTRACTION, UNKNOWN_SLOT = "hotel", "attraction", ""
 MEALS = ("breakfast", "lunch", "dinner")
 SLOTS = (HOTEL, *MEALS, ATTRACTION)
 PLAN_PHRASES = {HOTEL: "Stay at", **{meal: f"{meal.capitalize()} at" for meal in MEALS}, ATTRACTION: "Visit"}
+_LABEL_END = r"(?:\s*:|\s+[-–—=])"
 PLAN_SLOT = re.compile(
-    r"\b(?:(?P<hotel>stay(?:ing)? (?:at|in)\b:?|(?:stay|hotel|accommodation)\s*:)"
-    + "".join(rf"|(?P<{meal}>(?:have |eat )?{meal}(?: at\b:?|\s*:))" for meal in MEALS)
-    + r"|(?P<attraction>visit(?:ing)?\b:?|(?:attractions?|activit(?:y|ies))\s*:))",
+    rf"\b(?:(?P<hotel>stay(?:ing)? (?:at|in)\b:?|(?:stay|hotel|accommodation){_LABEL_END})"
+    + "".join(rf"|(?P<{meal}>(?:have |eat )?{meal}(?: at\b:?|{_LABEL_END}))" for meal in MEALS)
+    + rf"|(?P<attraction>visit(?:ing)?\b{_LABEL_END}?|(?:attractions?|activit(?:y|ies)){_LABEL_END}))",
     re.I,
 )
+_SLOT_LAST = re.compile(r"([^,;]{1,120}?) for (breakfast|lunch|dinner)\b", re.I)
 
 _RESTAURANT = "restaurant"
 _KIND_CUES = (
@@ -83,6 +85,13 @@ def candidates(trajectory: Trajectory) -> dict[str, list[Candidate]]:
     for key, start in raised.items():
         found[key[1]].append(Candidate(*key, start, tuple(decisions.get(key, ())), replaced.get(key)))
     return dict(found)
+
+
+def slot_first(plan: str) -> str:
+    """Rewrites "A for lunch" as "lunch at A"."""
+    if " for " not in plan:
+        return plan
+    return _SLOT_LAST.sub(lambda hit: hit[0] if PLAN_SLOT.search(hit[1]) else f" {hit[2]} at {hit[1].strip()}", plan)
 
 
 def slot_asked(question_text: str) -> str:

@@ -36,6 +36,7 @@ def as_ids(value: Any) -> tuple[str, ...]:
     if isinstance(value, str):
         value = re.findall(r"[^\s;,|'\"\[\]]+", value)
     values = value if isinstance(value, list) else [value]
+    values = [item[0] if isinstance(item, list) and item else item for item in values]  # pairs of id and score
     ids = (Fields(item).id("turn_id", "id") if isinstance(item, dict) else as_id(item) for item in values)
     return tuple(dict.fromkeys(filter(None, ids)))
 

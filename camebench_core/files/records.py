@@ -137,7 +137,7 @@ def _broken(name: str, text: str, line: int, start: int, end: int, error: ValueE
     last = start + len(text[start:end].rstrip())
     fault = min(getattr(error, "pos", start), last)
     reason = getattr(error, "msg", "a number is too long").removesuffix(" at").removesuffix(" starting")
-    if end == len(text) and (fault >= last - 5 or reason.startswith("Unterminated")):
+    if end == len(text) and (re.fullmatch(r"[\w.+-]*", text[fault:last]) or reason.startswith("Unterminated")):
         message = "the last record is cut off, as when a job is killed while writing."
     else:
         message = f"the record is not valid JSON ({reason})."

@@ -115,7 +115,12 @@ def _single(path: Path) -> list[SourceFile]:
 def _walk(root: Path) -> Iterator[SourceFile]:
     shown = root if root.name not in ("", "..") else Path(root.resolve().name)
     count = 0
-    for folder, folders, names in os.walk(root):
+    visited: set[str] = set()
+    for folder, folders, names in os.walk(root, followlinks=True):
+        if (real := os.path.realpath(folder)) in visited:  # a link back to a folder that has been read
+            folders.clear()
+            continue
+        visited.add(real)
         folders[:] = sorted(name for name in folders if not _is_hidden(PurePosixPath(name)))
         count += len(names) + len(folders)
         if count > limits.FILE_COUNT:

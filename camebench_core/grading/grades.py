@@ -57,12 +57,10 @@ class Answer:
 
     @cached_property
     def abstained(self) -> bool:
-        text, gold = self.text or "", self.question.gold or ""
-        return (
-            not self.match.pairs
-            and abstains(text, self.question)
-            and (self.question.expects_abstention or not abstains(gold, self.question))
-        )
+        if self.question.judged_whole or not self.match.gold:
+            gold_abstains = not self.question.expects_abstention and abstains(self.question.gold or "", self.question)
+            return not gold_abstains and abstains(self.text or "", self.question)
+        return not self.match.answer and abstains(self.text or "", self.question)
 
     def scored(self, share: float) -> Score:
         return Score.verdict(share == 1) if self.question.judged_whole else Score(share, share, share)
@@ -72,7 +70,8 @@ class Answer:
         """Why no grader of ours can score this."""
         if self.text is None:
             return "The run gives no answer here."
-        return "" if self.match.gold or self.question.expects_abstention else "The gold answer is not known."
+        is_known = self.match.gold or (self.question.expects_abstention and self.question.text)
+        return "" if is_known else "The gold answer is not known: open the run's benchmark, or give it as --data."
 
     @property
     def evident_score(self) -> Score | None:

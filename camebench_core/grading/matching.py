@@ -7,21 +7,24 @@ from dataclasses import dataclass
 from camebench_core.grading.items import Item, answer_items, gold_items
 from camebench_core.model import Question, Trajectory
 from camebench_core.runs.model import Score
+from camebench_core.text.finding import states
 from camebench_core.text.names import name_key
 from camebench_core.text.words import fold, words
 
 Pairs = tuple[tuple[int, int], ...]
 """Which gold item matched which answer item, by position."""
 _ABSTENTION = re.compile(
-    r"\W*(?:[ab]\) )?(?:(?:sorry|unfortunately)\W+)?(?:(?:the |this )?question (?:is )?)?"
+    r"\W*(?:[ab]\) )?(?:(?:sorry|unfortunately|answer)\W+)?(?:(?:the |this )?question (?:is )?)?"
     r"(?:(?:not |un)answerable|cannot be answered|i (?:do not|don'?t) know|not mentioned|no information available"
-    r"|not enough information|(?:i )?(?:cannot|can'?t) (?:answer|determine|tell)|(?:n/a|unknown)\W*$)"
+    r"|not enough information|(?:i )?(?:cannot|can'?t) (?:answer|determine|tell)|(?:n/a|unknown|none|not "
+    r"available)\W*$)"
     r"(?![^.]*\bbut\b)"
 )
 _SAYS_NOT_KNOWN = re.compile(
     r"\b(?:no (?:\w+ )?(?:information|mention|record)|not (?:\w+ )?(?:mentioned|specified|provided|stated|enough)"
     r"|(?:not|n't) (?:\w+ )?(?:mention|specify|know|have (?:any|enough|that) information)|never mentioned"
-    r"|(?:cannot|can't|unable to) (?:be )?(?:determine|answer)|insufficient information)"
+    r"|(?:cannot|can't|unable to) (?:be )?(?:determine|answer)|insufficient information|nothing in the "
+    r"(?:conversation|context))"
 )
 
 
@@ -51,10 +54,18 @@ class Match:
 
 
 def abstains(answer: str, question: Question) -> bool:
-    """Where an abstention is due, any statement that the facts are lacking counts; elsewhere only a plain refusal."""
-    if question.expects_abstention and _SAYS_NOT_KNOWN.search(fold(answer)):
+    """A plain refusal, or a conclusion that the facts are lacking. A remark on the way is not enough."""
+    text = fold(answer).strip()
+    if len(text) < 300 and _ABSTENTION.match(text):
         return True
-    return len(answer) < 300 and _ABSTENTION.match(fold(answer)) is not None
+    sentences = re.split(r"(?<=[.!?])\s+|\n+", text)
+    opens_and_stays = len(text) < 600 and not re.search(r"\b(?:however|but|likely|probably)\b", text)
+    for sentence in (sentences[-1], *sentences[:opens_and_stays]):
+        if lacking := _SAYS_NOT_KNOWN.search(sentence):
+            before = sentence[: lacking.start()]
+            if not re.search(r"\b(?:al)?though\b", before) and not (question.trap and states(before, question.trap)):
+                return question.expects_abstention or not (question.gold and states(answer, question.gold))
+    return False
 
 
 def match_items(question: Question, answer: str | None, trajectory: Trajectory) -> Match:
@@ -69,7 +80,7 @@ def match_items(question: Question, answer: str | None, trajectory: Trajectory) 
     pairs = tuple(
         (index, waiting[meaning].pop(0)) for index, item in enumerate(gold) if waiting[meaning := _meaning(item)]
     )
-    refused = not pairs and abstains(answer or "", question)
+    refused = not pairs and not any(item.name for item in given) and abstains(answer or "", question)
     return Match(gold, () if refused else given, pairs)
 
 

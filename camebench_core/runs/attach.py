@@ -9,7 +9,6 @@ from camebench_core.model import Question, Trajectory
 from camebench_core.problems import Problem, some_of
 from camebench_core.runs.model import RunFile
 from camebench_core.runs.reading import folder_name
-from camebench_core.text.names import name_key
 from camebench_core.text.words import natural_key
 
 _TRAJECTORY_IN_PATH = re.compile(r"traj-[0-9]+(?![a-z0-9])")
@@ -56,13 +55,6 @@ def _turn_ids(file: RunFile) -> list[str]:
     return [*(file.haystack or ()), *(turn_id for entry in file.entries for turn_id in entry.question.answer_turn_ids)]
 
 
-def _same_question(one: Question, other: Question) -> bool:
-    def content(question: Question) -> tuple[str, str, set[str]]:
-        return name_key(question.text), name_key(question.gold or ""), set(question.answer_turn_ids)
-
-    return one.fingerprint == other.fingerprint or content(one) == content(other)
-
-
 class _Group:
     """Files that are about the same trajectory."""
 
@@ -74,7 +66,7 @@ class _Group:
 
     def accepts(self, file: RunFile) -> bool:
         shared = [entry.question for entry in file.entries if entry.question.id in self.questions]
-        if not all(_same_question(question, self.questions[question.id]) for question in shared):
+        if not all(question.agrees_with(self.questions[question.id]) for question in shared):
             return False
         if self.declared and (declared := _declared_name(file)) and declared != self.declared:
             return False
@@ -122,11 +114,13 @@ class _Group:
         shared = [question for question in self.questions.values() if question.id in trajectory.question]
         if not shared:
             return "they share no question"
+        if not self.turn_ids and self.declared not in ("", trajectory.id):
+            return "it names another trajectory, and no turns"
         # A turn or two may have been lost to a broken line.
         foreign = sum(turn_id not in trajectory.position for turn_id in self.turn_ids)
         if trajectory.turns and foreign > len(self.turn_ids) // 20:
             return "its turn ids differ"
-        differing = next((q.id for q in shared if not _same_question(q, trajectory.question[q.id])), None)
+        differing = next((q.id for q in shared if not q.agrees_with(trajectory.question[q.id])), None)
         return f"question {differing} differs" if differing else ""
 
     def alone(self, name: str) -> Trajectory:

@@ -77,9 +77,17 @@ def _evaluation(fields: Fields, prediction: Prediction) -> Prediction:
     message = fields.text("evaluation_message")
     if not _succeeded(fields, bool(precision or recall or f1)):
         return replace(prediction, judge_reasoning=message, judge_error=_reason(fields))
-    score = Score.of(precision or 0.0, recall or 0.0)
+    # A zero is left out, but a null or NaN is a figure that isn't known.
+    precision, recall = (
+        0.0 if not f1 and not fields.has(name) else value
+        for name, value in (("precision", precision), ("recall", recall))
+    )
     if f1 is not None:
-        score = replace(score, f1=f1)
+        score = Score(precision, recall, f1)
+    elif precision is None or recall is None or (fields.has("f1") and not fields.has("precision", "recall")):
+        raise UnreadableScore("its score is not a number, so it stays ungraded")
     elif not fields.has("precision", "recall") and as_truth(fields.get("is_correct_frq", "is_correct_mcq")):
         score = Score.verdict(True)
+    else:
+        score = Score.of(precision, recall)
     return replace(prediction, recorded=score, judge_reasoning=message)

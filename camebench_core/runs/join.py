@@ -10,6 +10,7 @@ from camebench_core.runs.attach import attach
 from camebench_core.runs.locate import Locator, Placed, Unplaced, can_stand_alone, place_alone
 from camebench_core.runs.model import Entry, Prediction, QuestionKey, Run, RunFile
 from camebench_core.runs.reading import RunFiles
+from camebench_core.text.names import name_key
 from camebench_core.text.words import natural_key, shorten
 
 _MOST_LISTED = 20
@@ -50,6 +51,7 @@ def join(read: RunFiles, benchmark: Benchmark | None) -> Run:
         placed, unplaced = _alone(tables, unplaced, benchmark, problems), []
     _report_unplaced(unplaced, problems)
     _check_not_the_gold(tables, placed, problems)
+    _report_renamed(placed, problems)
 
     trajectories = {row.trajectory.id: row.trajectory for row in placed}
     predictions, repeated = _merge(_with_known_turns(placed, problems), problems)
@@ -100,14 +102,26 @@ def _report_unplaced(unplaced: list[Unplaced], problems: list[Problem]) -> None:
         )
 
 
+def _report_renamed(placed: list[Placed], problems: list[Problem]) -> None:
+    renamed = {
+        (row.entry.trajectory, row.trajectory.id): row.entry
+        for row in reversed(placed)
+        if row.entry.trajectory and row.trajectory.id not in (row.entry.trajectory, f"traj-{row.entry.trajectory}")
+    }
+    for (stated, loaded), entry in list(renamed.items())[:_MOST_LISTED]:
+        message = f"names the trajectory {stated}, and was matched with {loaded} by its turn ids or question text"
+        problems.append(Problem("warning", entry.file, entry.line, message))
+
+
 def _check_not_the_gold(tables: Sequence[RunFile], placed: list[Placed], problems: list[Problem]) -> None:
     for file in tables:
         rows = (
             [row for row in placed if row.entry.file == file.name] if "prediction from “answer”" in file.format else []
         )
-        if len(rows) > 2 and all(row.entry.prediction.answer == row.question.gold for row in rows):
+        equal = sum(name_key(row.entry.prediction.answer or "") == name_key(row.question.gold or "") for row in rows)
+        if len(rows) > 2 and equal >= 0.9 * len(rows):
             message = (
-                "every “answer” equals the gold. If that field is the gold, "
+                "“answer” nearly always equals the gold. If that field is the gold, "
                 "name the real one with --field prediction=NAME."
             )
             problems.append(Problem("warning", file.name, None, message))

@@ -12,7 +12,8 @@ from camebench_core.problems import some_of
 from camebench_core.runs.attach import named_by_path, turn_prefix
 from camebench_core.runs.model import Entry, RunFile
 from camebench_core.runs.reading import folder_name
-from camebench_core.text.words import fold, natural_key
+from camebench_core.text.values import sole_value
+from camebench_core.text.words import fold, natural_key, words
 
 
 class Placed(NamedTuple):
@@ -34,6 +35,16 @@ def _wording(text: str) -> str:
     return " ".join(fold(text).split())
 
 
+def _has_other_gold(row: Question, loaded: Question) -> bool:
+    """Tools reformat the gold, so only words that each has and the other lacks count as a contradiction."""
+    if loaded.judged_whole or not row.gold or not loaded.gold:
+        return False
+    if (value := sole_value(row.gold)) is not None and sole_value(loaded.gold) is not None:
+        return value != sole_value(loaded.gold)
+    ours, theirs = ({word.folded for word in words(gold)} for gold in (row.gold, loaded.gold))
+    return bool(ours - theirs and theirs - ours)
+
+
 class Locator:
     def __init__(self, trajectories: Sequence[Trajectory]) -> None:
         self._trajectories = trajectories
@@ -47,8 +58,9 @@ class Locator:
 
     def place(self, file: RunFile) -> Iterator[Placed | Unplaced]:
         found = [(entry, self._fits(entry)) for entry in file.entries]
-        # A file that only one trajectory can answer for as a whole settles its rows that fit several.
-        possible = [{trajectory.id for trajectory, _ in fits} for _, fits in found if not isinstance(fits, str)]
+        # Where only one trajectory has all of a file's questions, the file is about that one.
+        asked = (self._asked(entry.question) for entry in file.entries)
+        possible = [{trajectory.id for trajectory, _ in fits} for fits in asked if fits]
         common = set.intersection(*possible) if possible else set()
         occurrences: Counter[tuple[str, str]] = Counter()
         for entry, fits in found:
@@ -56,7 +68,7 @@ class Locator:
                 yield Unplaced(entry, fits)
                 continue
             if len(common) == 1:
-                fits = [fit for fit in fits if fit[0].id in common]
+                fits = [fit for fit in fits if fit[0].id in common] or fits
             if len(names := list(dict.fromkeys(trajectory.id for trajectory, _ in fits))) > 1:
                 reason = f"fits {some_of(names)} alike: give its row a “trajectory” field"
                 yield Unplaced(entry, reason, ambiguous=True)
@@ -65,14 +77,19 @@ class Locator:
             occurrences[first] += 1
             yield Placed(entry, *fits[min(occurrences[first], len(fits)) - 1])
 
+    def _asked(self, asked: Question) -> list[_Fit]:
+        return self._by_id.get(asked.id) or (self._by_text.get(_wording(asked.text), []) if asked.text else [])
+
     def _fits(self, entry: Entry) -> list[_Fit] | str:
         """The questions that the row could mean, or why there is none."""
         asked = entry.question
-        fits = self._by_id.get(asked.id) or (self._by_text.get(_wording(asked.text), []) if asked.text else [])
+        fits = self._asked(asked)
         if len(fits) > 1 and asked.type != UNKNOWN_TYPE:
             fits = [fit for fit in fits if fit[1].type == asked.type] or fits
         if not fits:
             return "is not in the benchmark"
+        if not (fits := [fit for fit in fits if not _has_other_gold(asked, fit[1])]):
+            return "has another gold answer than the loaded question with this id"
         if prefixes := set(filter(None, map(turn_prefix, entry.prediction.turn_ids or ()))):
             fits = [fit for fit in fits if not fit[0].turn_ids or turn_prefix(fit[0].turn_ids[0]) in prefixes]
             if not fits:

@@ -1,7 +1,8 @@
 """A run's memory: the notes inside the snippets that its reader saw."""
 
+import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from camebench_core.files.fields import Fields, as_text, plain_key
@@ -12,6 +13,7 @@ from camebench_core.runs.model import Prediction, QuestionKey, Run
 _TURN = ("turn_id", "source_turn_id", "dia_id")
 _TEXT = ("utterance", "note_text", "note", "text", "content", "memory", "summary")
 _ENTITY = ("target", "entity", "action_object", "subject")
+_BOOKKEEPING = re.compile(r"(?:score|rank|similarity|distance|relevance|confidence|index|id|timestamp)$")
 _NOT_SHOWN = {plain_key(name) for name in (*_TURN, *_ENTITY, "turn_index", "note_id")}
 
 
@@ -25,7 +27,9 @@ class Note:
 
     @property
     def full_text(self) -> str:
-        return "\n".join((self.text, self.entity, *(value for _, value in self.fields)))
+        """What the note says, without its bookkeeping: a rank of 2 doesn't state a rating of 2."""
+        said = (value for name, value in self.fields if not _BOOKKEEPING.search(plain_key(name)))
+        return "\n".join((self.text, self.entity, *said))
 
 
 @remembered
@@ -54,8 +58,9 @@ def notes_by_turn(run: Run) -> Mapping[tuple[str, str], list[Note]]:
     found: dict[tuple[str, str], list[Note]] = {}
     for trajectory, notes in pooled_notes(run).items():
         for note in notes:
-            if note.turn_id:
-                found.setdefault((trajectory, note.turn_id), []).append(note)
+            if note.turn_id and (position := run.trajectories[trajectory].locate(note.turn_id)) is not None:
+                turn_id = run.trajectories[trajectory].turn_ids[position]
+                found.setdefault((trajectory, turn_id), []).append(replace(note, turn_id=turn_id))
     return found
 
 
@@ -63,6 +68,8 @@ def _notes_in(value: Any) -> Iterator[Note]:
     if isinstance(value, list):
         for child in value:
             yield from _notes_in(child)
+    elif isinstance(value, dict) and Fields(value.get("metadata")).has(*_TURN):
+        yield from _notes_in({**value["metadata"], **{key: child for key, child in value.items() if key != "metadata"}})
     elif not isinstance(value, dict):
         if text := as_text(value):
             yield Note(text)

@@ -14,7 +14,9 @@ from camebench_core.files.sources import SourceFile
 from camebench_core.problems import InputError, Problem, WrongKindOfFile
 from camebench_core.runs.harness import read_harness
 from camebench_core.runs.model import RunFile
-from camebench_core.runs.tables import FieldMapping, Row, read_table, table_rows
+from camebench_core.runs.roles import FieldMapping
+from camebench_core.runs.rows import Row, table_rows
+from camebench_core.runs.tables import read_table
 
 _EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip))+$", re.I)
 _HARNESS_FOLDERS = ("answer_evaluation", "answer_generation", "retrieval")

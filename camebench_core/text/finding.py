@@ -11,6 +11,11 @@ from camebench_core.text.words import fold, shorten, words
 
 Span = tuple[int, int]
 _LONGEST_ITEM = 400
+_DENIAL = re.compile(
+    r"(?:(?:\bnot|\bnever|n['’]t)(?: (?:choose|chosen?|pick|select|book|stay|go with|use|cite|decide on)\w*)?"
+    r"|\b(?:neither|nor|except|instead of|than|versus|unlike))\s+(?:the\s+|at\s+)*[\"“$]?$",
+    re.I,
+)
 
 
 class Finder:
@@ -97,6 +102,15 @@ def finder(item: str) -> Finder:
 
 def states(text: str, item: str) -> bool:
     return finder(item).is_in(text)
+
+
+def is_denied(text: str, start: int) -> bool:
+    """Whether what starts here is named only to be ruled out, as after "not" or "rather than"."""
+    return _DENIAL.search(text, max(0, start - 40), start) is not None
+
+
+def affirms(text: str, item: str) -> bool:
+    return any(not is_denied(text, start) for start, _ in finder(item).spans(text))
 
 
 def passage(text: str, items: Iterable[str], width: int = 220) -> str:

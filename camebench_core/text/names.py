@@ -14,7 +14,8 @@ from camebench_core.text.words import Word, fold, words
 _MOST_TYPOS = 2
 _MOST_WORDS_FOR_TYPOS = 40
 _DATE = re.compile(DATE.replace(r"n\.", r"\bn\.?") + r"|\bnd\b", re.I)
-_NUMBER_FOLLOWS = re.compile(r" (?:\d+|I{2,3}|IV|VI{1,3})\b(?![.,]\d)")
+_NUMBER_FOLLOWS = re.compile(r" (?:\d+(?=\W*$)|(?:I{2,3}|IV|VI{1,3})\b)|(?<=\d)[a-z]\b")
+"""What makes a name another name: "Terminal 2", "Hotel II", "CSIS (2023a)"."""
 
 
 class Mention(NamedTuple):
@@ -53,6 +54,7 @@ class Lexicon:
             self._by_key.setdefault(name_key(name), [name])
         self._by_key = dict(self._by_key)
         self._prefixes = {key[:length] for key in self._by_key for length in range(1, min(len(key), 40) + 1)}
+        self.names_with_commas = [name for names in self._by_key.values() for name in names if ", " in name]
         self._longest = max(map(len, self._by_key), default=0)
         self._by_length: dict[int, list[str]] = defaultdict(list)
         self._by_date: dict[str, list[str]] = defaultdict(list)
@@ -82,7 +84,9 @@ class Lexicon:
                 taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
                 chosen.append(_with_brackets(text, mention))
         return sorted(
-            mention for mention in chosen if not _NUMBER_FOLLOWS.match(text, mention.end) or mention.name[-1] == ")"
+            mention
+            for mention in chosen
+            if text[mention.end - 1] == ")" or not _NUMBER_FOLLOWS.match(text, mention.end)
         )
 
     def _choose(self, key: str, text: str) -> str | None:

@@ -8,8 +8,13 @@ _DIGITS = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+"
 _NUMBER = re.compile(
     rf"(?<![\w.])(?P<minus>[-−])?(?P<sign>[$€£¥]\s?|(?:USD|EUR|GBP)\s?)?(?P<digits>{_DIGITS})(?!\d)", re.I
 )
-_NOT_A_VALUE_BEFORE = re.compile(r"(?:\bday[ -]?|\bturns?[ -]|\bout of |\bscale of (?:1 to )?)$", re.I)
+_NOT_A_VALUE_BEFORE = re.compile(r"(?:\bday[ -]?|\bturns?[ -]|\bout of |#)$", re.I)
 _NOT_A_VALUE_AFTER = re.compile(r"(?:st|nd|rd|th)\b|[km]\b|\s?(?:thousand|million|billion)\b", re.I)
+_SCALE = re.compile(
+    r"\b[01]\s?(?:-|–|to)\s?(?:5|10) scale|scale (?:of|from) (?:[01]\s?(?:-|–|to)\s?)?(?:5|10)\b|\b(?:5|10)[- "
+    r"]point|(?<=\d )of (?:5|10)\b(?!\.\d)",
+    re.I,
+)
 _ALTERNATIVE = re.compile(r"\s*(?:or|and|to|[-–/])\s*", re.I)
 _ONLY_A_VALUE = re.compile(
     rf"\W*(?:USD|EUR|GBP)?\s?(?:{_DIGITS})\s?(?:%|[$€£¥]|USD|EUR|GBP|dollars|stars|/\s?(?:5|10)|out of (?:5|10))?\W*",
@@ -29,6 +34,7 @@ def values_in(text: str) -> list[Value]:
     Ordinals, day numbers and a rating's scale are not offered. Nor is a whole number that merely
     accompanies a price or a decimal, as in "$80 for 2 people".
     """
+    text = _SCALE.sub(lambda scale: " " * len(scale[0]), text)
     found: list[tuple[Value, bool]] = []
     for hit in _NUMBER.finditer(text):
         before = text[max(0, hit.start() - 20) : hit.start()]

@@ -36,8 +36,14 @@ class Digest:
     grader: str
     measure: str
     summary: Summary
+    has_turns: bool
+    questions: frozenset[str]
+    """The fingerprints of those that it holds."""
     answers: Mapping[QuestionKey, tuple[str, Status, str]]
     """Each question's fingerprint, status and shortened answer."""
+
+    def can_compare_with(self, other: "Digest | str") -> bool:
+        return isinstance(other, Digest) and not self.questions.isdisjoint(other.questions)
 
 
 @remembered
@@ -76,15 +82,23 @@ class RunShelf:
         ]
         return {info.id: info for info in (*(info for info, _ in self._started.values()), *kept, *demo)}
 
-    def default_id(self, benchmark_id: str, beside: RunInfo | None = None) -> str | None:
-        """The first run that isn't known to belong to other data; as a baseline, the one most like the run `beside`."""
-        fitting = [
-            info
-            for info in self.listed(benchmark_id).values()
-            if info != beside and info.benchmark_id in (None, benchmark_id)
-        ]
-        alike = [info for info in fitting if beside and info.benchmark_id == beside.benchmark_id]
-        return next((info.id for info in alike or fitting), None)
+    def default_id(self, benchmark_id: str, benchmark: Benchmark, beside: RunInfo | None = None) -> str | None:
+        """The first run about this benchmark, else one that stands alone; as a baseline, the first comparable one."""
+        alone = None
+        for info in self.listed(benchmark_id).values():
+            if info == beside or info.benchmark_id not in (None, benchmark_id):
+                continue
+            digest = self.digest(info, benchmark_id, benchmark)
+            if not isinstance(digest, Digest):
+                continue
+            if beside:
+                if digest.can_compare_with(self.digest(beside, benchmark_id, benchmark)):
+                    return info.id
+            elif digest.has_turns or benchmark_id == DEMO_ID:  # the user's own run comes before the demo's
+                return info.id
+            else:
+                alone = alone or info.id
+        return alone
 
     def get(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Run:
         with self._lock:
@@ -167,8 +181,10 @@ def _can_be_checked(read: RunFiles) -> bool:
 
 def _digest(evaluation: Evaluation) -> Digest:
     answers = {
-        result.key: (result.question.fingerprint, result.status, shorten(result.prediction.answer, 200))
+        result.key: (result.question.fingerprint, result.status, shorten(result.prediction.answer, 600))
         for result in evaluation.results
         if result.prediction.answer is not None
     }
-    return Digest(evaluation.grader.label, evaluation.measure, evaluation.summary, answers)
+    has_turns = any(trajectory.turns for trajectory in evaluation.run.trajectories.values())
+    held = frozenset(result.question.fingerprint for result in evaluation.results if result.status != "missing")
+    return Digest(evaluation.grader.label, evaluation.measure, evaluation.summary, has_turns, held, answers)

@@ -76,3 +76,17 @@ def test_retrieval_only_runs_compare_on_recall():
     benchmark = benchmark_of(trajectory_files())
     comparison = compare(*(graded([{"id": "hotel", "turn_ids": turns}], benchmark) for turns in (ids(2), ids(1))))
     assert (comparison.score, comparison.recall.difference, comparison.shared[0].outcome) == (None, 0.5, "fixed")
+
+
+def test_equal_differences_do_not_give_a_certain_interval():
+    low, high = difference_interval([-1.0] * 3)
+    assert low == -1 < 0 < high
+    assert difference_interval([0.0] * 3) == (0, 0)
+
+
+def test_different_measures_get_no_verdict():
+    runs = (
+        graded([{"id": "hotel", "prediction": "A", **score}], benchmark_of())
+        for score in ({"grade": True}, {"f1": 0.5})
+    )
+    assert "can't say which is better" in compare(*runs).verdict[0]

@@ -35,6 +35,25 @@ def notes(*rows):
         ("hotel", "Birch Bay Inn", {"turn_ids": ids(1, 10), "memory_snippets": ["Birch Bay Inn is nice"]}, "retrieval"),
         ("hotel", "Birch Bay Inn", {"memory_snippets": ["Birch Bay Inn or Elm Court Hotel"]}, "unknown"),
         ("hotel", "Birch Bay Inn", {"memory_snippets": notes((10, "Chose it", "Birch Bay Inn"))}, "memory"),
+        (
+            "hotel",
+            "Birch Bay Inn",
+            {"memory_snippets": notes((10, "Chose it rather than Birch Bay Inn", ""))},
+            "retrieval",
+        ),
+        ("price", "N/A", {"memory_snippets": notes((4, "It is $1250, more than Birch Bay Inn", ""))}, "unknown"),
+        (
+            "price",
+            "1",
+            {"memory_snippets": [json.dumps({"turn_id": 4, "text": "Nice", "rank": 1, "score": 1250})]},
+            "retrieval",
+        ),
+        (
+            "hotel",
+            "Birch Bay Inn",
+            {"memory_snippets": [json.dumps({"memory": "Birch Bay Inn", "metadata": {"turn_id": 10}})]},
+            "memory",
+        ),
         ("price", "N/A", {"memory_snippets": notes((4, "It costs $1250", "Birch Bay Inn"))}, "memory"),
         ("price", "4.5", {"memory_snippets": notes((4, "Rated 4.5", "Elm Court Hotel"))}, "retrieval"),
     ],
@@ -75,6 +94,8 @@ def test_causes_list_wrong_items_in_order_and_then_omissions():
 def test_an_entitys_own_value_from_another_day_is_from_another_partition():
     script = [*TRIP, ("travel_agent", "day-2", "INQUIRE", "Elm Court Hotel", "On that day it is $900.")]
     assert result_of(benchmark_of(trajectory_files(script=script)), "price", "900").causes[0].kind == "other_partition"
+    script[-1] = (*script[-1][:4], "It is rated 3.9.")
+    assert result_of(benchmark_of(trajectory_files(script=script)), "price", "3.9").causes[0].kind == "unexplained"
 
 
 def test_gold_that_no_turn_states_is_not_blamed_on_retrieval():

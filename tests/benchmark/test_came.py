@@ -104,3 +104,9 @@ def test_the_samples_give_their_figures(samples, camebench):
     assert travel["question_types"] == {"type_1": 15, "type_2": 15, "type_3": 10, "type_4": 2}
     assert (debate["turns"], debate["partitions"], debate["question_types"]) == (53, {}, {"type_3": 6})
     assert [sum(part in name for name in debate["entities"]) for part in ("_contention_", " (", "")] == [10, 10, 20]
+
+
+def test_files_of_different_trajectories_are_not_paired():
+    files = trajectory_files() | trajectory_files("traj-1")
+    benchmark = benchmark_of({name: files[name] for name in ("traj-0/turns.jsonl", "traj-1/questions.jsonl")})
+    assert [(len(t.turns), len(t.questions)) for t in benchmark.trajectories.values()] == [(10, 0), (0, 4)]

@@ -127,3 +127,10 @@ def test_the_authors_encoding_decodes_byte_for_byte(samples, tmp_path, camebench
             assert (tmp_path / trajectory / f"{part}.jsonl").read_bytes() == (
                 samples / f"samples/{sample}_{part}.jsonl"
             ).read_bytes()
+
+
+def test_an_absurd_size_in_the_manifest_leaves_the_checksum_to_decide():
+    files = dict(codec.encoded_files([("a", b"text")]))
+    files["metadata.json"] = files["metadata.json"].replace(b'"nbytes": 4', b'"nbytes": "%s"' % (b"9" * 5000))
+    sources = [SourceFile.of(*file) for file in files.items()]
+    assert [file.load() for file in codec.decoded_files(sources[-1], sources)] == [b"text"]

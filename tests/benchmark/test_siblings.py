@@ -110,6 +110,7 @@ def test_longmemeval_gives_its_figures(samples):
     assert shapes == [(24, 2, False), (24, 1, True)]
     run = samples / "longmemeval/s_rag.jsonl.eval-results-gpt-4o-mini"
     summaries = [graded_path(run, data).summary for data in (None, benchmark)]
+    assert graded_path(run, grader="fuzzy").summary.graded == 0
     assert [(summary.correct, summary.graded) for summary in summaries] == [(264, 500), (1, 2)]
 
 
@@ -128,3 +129,30 @@ def test_longmemeval_takes_integer_answers_and_repeated_session_ids():
         2,
         2,
     )
+
+
+@pytest.mark.parametrize(
+    ("answer", "abstains"),
+    [
+        ("There is no information about that. Bo only shares a photo.", True),
+        ("Step 1: Al has one.\nStep 2: nothing in the conversation says what Bo owns.", True),
+        ("There is no mention of a boat. However, I would say a dog.", False),
+        ("A kite, though the colour is not mentioned.", False),
+    ],
+)
+def test_an_abstention_is_judged_by_the_answers_conclusion(kites, answer, abstains):
+    assert graded([{"question": "What does Bo own?", "response": answer}], kites).summary.f1 == abstains
+
+
+@pytest.mark.parametrize(
+    ("given", "stage"),
+    [
+        ({"turn_ids": ["D2:1", "D10:1"]}, "reader"),
+        ({"turn_ids": ["D2:1"]}, "retrieval"),
+        ({"turn_ids": ["D2:1"], "memory_snippets": ["Al has a toy"]}, "unknown"),
+        ({}, "unknown"),
+    ],
+)
+def test_without_labels_only_turn_ids_show_a_stage(kites, given, stage):
+    row = {"question": "What does Al own?", "response": "A dog", "llm_score": 0, **given}
+    assert graded([row], kites).results[0].stage.name == stage

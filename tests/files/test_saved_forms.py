@@ -104,6 +104,7 @@ def test_a_table_row_with_an_unquoted_comma_is_not_read_as_a_shorter_answer():
         (jsonl(ROWS)[:-25], 2, "line 3: the last record is cut off"),
         (jsonl(ROWS).replace(b'"price",', b'"price"'), 2, "line 2: the record is not valid JSON"),
         (jsonl(ROWS).replace(b'"hotel",', b'"hotel,'), 2, "line 1: the record is not valid JSON"),
+        (jsonl(ROWS)[:-2] + b",}", 2, "line 3: the record is not valid JSON"),
         (b"Loading model...\n" + jsonl(ROWS), 3, "line 1: the record is not valid JSON"),
         (json.dumps(ROWS, indent=2).encode()[:-30], 2, "the last record is cut off"),
         (jsonl([*ROWS, ROWS[0]]), 3, "line 4: question hotel is repeated (first on line 1)"),
@@ -189,3 +190,11 @@ def test_limits_are_enforced(monkeypatch, tmp_path):
     monkeypatch.setattr(limits, "FILE_COUNT", 2)
     with pytest.raises(InputError, match="more than 2 files"):
         from_paths([write(tmp_path, trajectory_files())])
+
+
+def test_a_linked_folder_is_read_once(tmp_path):
+    write(tmp_path / "elsewhere", trajectory_files())
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/traj-0").symlink_to(tmp_path / "elsewhere/traj-0")
+    (tmp_path / "data/loop").symlink_to(tmp_path / "data")
+    assert [file.path.name for file in from_paths([tmp_path / "data"])] == ["questions.jsonl", "turns.jsonl"]

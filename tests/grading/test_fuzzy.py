@@ -39,6 +39,13 @@ def match(gold, answer, entities=ENTITIES):
         ("4.5", "4.5 out of 5"),
         ("4.5", "4.5/5 stars"),
         ("2.0", "2"),
+        ("2.0", "2 of 5 stars"),
+        ("2.0", "2.0 on a 1-5 scale"),
+        ("Hotel A, Hotel B", "1. Hotel A 2. Hotel B"),
+        ("Hotel A", '{"answer": "Hotel A", "confidence": 0.9}'),
+        ("Elm Court Hotel", "Elm Court Hotel and Spa"),
+        ("CSIS (2023); Harvard (2025)", "(CSIS, 2023); Harvard, 2025"),
+        (PLAN, "Hotel - Elm Court Hotel\nCafé Río Lodge for lunch\nVisit - Old Mill and Salt and Pepper Museum"),
         ("Harvard (2025)", "Harvard (2025) report"),
         ("Harvard (2025)", "Harvard 2025"),
         ("ObamaWH (2016)", "Obama White House (2016)"),
@@ -80,6 +87,9 @@ def test_what_is_forgiven(gold, answer):
         ("Elm Court Hotel", "not the Elm Court Hotel"),
         ("Hotel A", "Hotel B"),
         ("Hotel A", "Hotel C"),
+        ("Hotel A", "The user did not choose Hotel A"),
+        ("CSIS (2023)", "CSIS (2023a)"),
+        ("2.0", "Restaurant #2"),
         ("Hotel A", "Hotel"),
         ("Hotel A", ""),
         (PLAN, "Stay at Café Río Lodge; Lunch at Elm Court Hotel"),
@@ -95,6 +105,8 @@ def test_what_is_never_matched(gold, answer):
         ("Hotel A", "Hotel A or Hotel B", "1/2", "1"),
         ("Hotel A", "Hotel A or The Grand Mirage", "1/2", "1"),
         ("4.5", "4.5 or 3.7", "1/2", "1"),
+        ("Hotel A", "Hotel A/Hilton", "1/2", "1"),
+        ("CSIS (2023); Harvard (2025)", "CSIS (2023) and Pew (2020) and Harvard (2025)", "2/3", "1"),
         ("Hotel A", "Hotel A; Hotel A", "1/2", "1"),
         ("Hotel A; Hotel B; Elm Court Hotel", "Hotel B, Nowhere", "1/2", "1/3"),
         (PLAN, "Stay at Elm Court Hotel; Dinner at Café Río Lodge; Visit Old Mill", "2/3", "2/4"),
@@ -118,6 +130,7 @@ def test_the_match_says_which_matched_which():
         ("Question not answerable", "abstained"),
         ("I don’t know.", "abstained"),
         ("N/A", "abstained"),
+        ("The conversation does not specify.", "abstained"),
         ("", "wrong"),
         ("Unknown Pleasures Inn", "wrong"),
     ],
@@ -164,3 +177,8 @@ def test_the_fuzzy_grader_agrees_with_the_real_judge(samples):
 
     assert differing("stitch-traj-9") == []
     assert differing("stitch-traj-8") == [("53d2e61e", 0.8, 1.0)]
+
+
+def test_a_known_name_keeps_its_comma():
+    found = match("Salt, Smoke & Co, Hotel A", "salt, smoke & co", ("Salt, Smoke & Co", "Hotel A"))
+    assert (len(found.gold), found.pairs) == (2, ((0, 0),))

@@ -146,3 +146,31 @@ def test_unknown_retrieval_is_not_zero():
     assert recalls([], []) == [None, None]
     assert recalls(["chunk-a"], ["chunk-b"]) == [None, None]
     assert recalls([1, 10], [3]) == [1, 1]
+
+
+@pytest.mark.parametrize(("unknown", "score"), [(["precision"], (None, 1, 1)), (["precision", "recall", "f1"], None)])
+def test_a_harness_figure_that_is_nan_is_unknown_and_not_zero(unknown, score):
+    files = edited(harness_files(ANSWERS), "scores", lambda rows: rows[1].update(dict.fromkeys(unknown, float("nan"))))
+    recorded = run_of(files).predictions["traj-0", "price"].recorded
+    assert (recorded and (recorded.precision, recorded.recall, recorded.f1)) == score
+
+
+def test_a_row_whose_own_gold_differs_is_not_scored_against_the_loaded_gold():
+    def outcome(gold):
+        (result, *_) = graded([{"id": "hotel", "gold": gold, "prediction": gold}], benchmark_of()).results
+        return bool(result.trajectory.turns), result.f1
+
+    assert (outcome("Ash Grove Hotel"), outcome('["elm court hotel"]')) == ((False, 1), (True, 1))
+
+
+def test_one_rows_trajectory_does_not_decide_anothers(twins):
+    run = run_of(
+        [{"id": "hotel", "prediction": "A", "trajectory": "traj-0"}, {"id": "price", "prediction": "1"}], twins
+    )
+    assert list(run.predictions) == [("traj-0", "hotel")]
+    assert "line 2: question price fits traj-0, traj-1 alike" in messages(run)
+
+
+def test_a_row_that_its_turn_ids_put_under_another_name_says_so():
+    run = run_of([{"id": "hotel", "trajectory": "traj-7", "turn_ids": [[*ids(1), 0.9]]}], benchmark_of())
+    assert "names the trajectory traj-7, and was matched with traj-0" in messages(run)

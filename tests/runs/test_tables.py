@@ -28,7 +28,13 @@ def test_a_table_whose_answers_are_all_the_gold_is_doubted():
 
 
 @pytest.mark.parametrize(
-    "document", [{"model": "m", "results": [{"id": "hotel", "output": "A"}]}, {"hotel": {"output": "A"}}]
+    "document",
+    [
+        {"model": "m", "results": [{"id": "hotel", "output": "A"}]},
+        {"hotel": {"output": "A"}},
+        {"traj-0": {"hotel": {"output": "A"}}},
+        {"output": "out.json", "results": [{"id": "hotel", "output": "A"}]},
+    ],
 )
 def test_rows_are_found_inside_a_document(document):
     assert answers({"run.json": json.dumps(document).encode()}) == ["A"]
@@ -60,7 +66,7 @@ def test_one_figure_never_mixes_graders():
     rows = [
         {"id": "hotel", "prediction": "x", "f1": 0.5},
         {"id": "price", "prediction": "1250"},
-        {"id": "hotels", "prediction": "x", "f1": 85},
+        {"id": "hotels", "prediction": "x", "f1": "#DIV/0!"},
     ]
     evaluation = graded(rows, benchmark_of())
     assert [result.status for result in evaluation.results] == ["partial", "ungraded", "ungraded", "missing"]
@@ -69,7 +75,7 @@ def test_one_figure_never_mixes_graders():
         None,
         0.25,
     )
-    assert "line 3: f1 is '85', not a number from 0 to 1" in messages(evaluation.run)
+    assert "line 3: f1 is '#DIV/0!', not a number from 0 to 1" in messages(evaluation.run)
 
 
 def test_snippets_become_notes():
@@ -82,3 +88,34 @@ def test_snippets_become_notes():
         Note("Overall"),
         Note("[not JSON"),
     )
+
+
+def test_scores_on_another_scale_are_dropped_as_a_whole():
+    rows = [{"id": "hotel", "prediction": "x", "grade": 1}, {"id": "price", "prediction": "1250", "grade": 5}]
+    evaluation = graded(rows, benchmark_of())
+    assert (evaluation.grader.kind, evaluation.results[0].f1) == ("fuzzy", 0)
+    assert "line 2: the verdict is '5'" in messages(evaluation.run)
+
+
+@pytest.mark.parametrize(
+    "more", [{"error": "None"}, {"error": None}, {"success": False}, {"prediction": None, "output": "1250"}]
+)
+def test_an_answer_is_not_lost_to_a_placeholder(more):
+    assert graded([{"id": "price", "prediction": "1250", **more}], benchmark_of()).summary.f1 == 1
+
+
+def test_a_judges_verdict_comes_before_a_token_f1_but_not_before_item_scores():
+    def score(verdict):
+        return graded([{"id": "a", "gold": "A; B", "prediction": "A", verdict: 0, "f1": 0.5}]).summary.f1
+
+    assert (score("llm_score"), score("is_correct")) == (0, 0.5)
+
+
+def test_compare_maps_only_the_run_that_needs_it(tmp_path, camebench):
+    runs = {
+        f"{field}.jsonl": jsonl([{"id": "price", field: said}]) for field, said in (("output", "1"), ("said", "1250"))
+    }
+    write(tmp_path, trajectory_files() | runs)
+    command = ["compare", *(tmp_path / name for name in runs), "--data", tmp_path / "traj-0", "--json", "--field"]
+    assert camebench(*command, "prediction=said")["wins"] == 1
+    assert "no field named nope" in camebench(*command, "prediction=nope", status=1).stderr

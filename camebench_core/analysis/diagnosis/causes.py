@@ -20,6 +20,7 @@ KINDS = {
     "not_in_trajectory": "Not in the trajectory",
     "unexplained": "Unexplained",
     "abstained": "Abstained",
+    "did_not_abstain": "Answered where it should abstain",
     "omitted": "A gold item left out",
     "grader_disagrees": "The judge may be wrong",
 }
@@ -98,7 +99,11 @@ def _of_whole_answer(case: Case) -> Cause:
             if question.trap and states(answer, question.trap)
             else ""
         )
-        message = f"The model answered where it should have abstained.{trapped}"
+        return Cause("did_not_abstain", None, (), None, f"The conversation doesn't hold the answer.{trapped}")
+    elif case.grade.answer.text is None:
+        message = "The run records a score but no answer to examine."
+    elif not question.gold:
+        message = "Without the gold there is no telling what is wrong."
     elif question.gold and len(question.gold) > 3 and states(answer, question.gold):
         message = "The answer holds the gold word for word. Check whether the rest of it makes it wrong."
     else:

@@ -12,7 +12,7 @@ from camebench_core.analysis.search import turns_stating
 from camebench_core.domains import travel
 from camebench_core.grading.items import Item
 from camebench_core.model import TRAVEL
-from camebench_core.text.finding import states
+from camebench_core.text.finding import finder, states
 from camebench_core.text.names import name_key
 from camebench_core.text.words import listed, shorten
 
@@ -34,7 +34,7 @@ class Confusion(NamedTuple):
 
 
 def confusion_of(case: Case, item: Item) -> Confusion:
-    rules: list[Callable[[Case, Item], Confusion | None]] = [_pointer, _repeated]
+    rules: list[Callable[[Case, Item], Confusion | None]] = [_pointer, _repeated, _without_slot]
     if item.value is not None:
         rules += [_value_in_turns if case.trajectory.turns else _value_in_other_gold]
     elif item.name in case.trajectory.entities and not case.evidence.asks_value:
@@ -74,6 +74,12 @@ def _repeated(case: Case, item: Item) -> Confusion | None:
             f"{item.name} "
             + ("is in the gold, but the judge didn't accept it." if omitted else "is given more than once."),
         )
+    return None
+
+
+def _without_slot(case: Case, item: Item) -> Confusion | None:
+    if item.name and not item.slot and any(gold.name == item.name and gold.slot for gold in case.grade.match.gold):
+        return Confusion("unexplained", f"{item.name} is in the gold plan, but the answer doesn't say for which slot.")
     return None
 
 
@@ -150,6 +156,8 @@ def _speaker_or_action(case: Case, item: Item) -> Confusion | None:
             uses[:4],
         )
     if fitting := [index for index in own if turns[index].action in actions]:
+        if not any(states(turns[index].text, item.sought) for index in fitting):  # a label, such as a contention's
+            return None
         message = (
             f"{speaker} did use {item.name} ({turns[fitting[0]].action}, {case.named(fitting)}), "
             "yet it is not in the gold. Check the gold."
@@ -172,7 +180,12 @@ def _value_in_turns(case: Case, item: Item) -> Confusion | None:
     others = [index for index in stating if turns[index].entities and subject not in turns[index].entities]
     others.sort(key=lambda index: (len(turns[index].entities) > 1, index not in case.retrieved))
     context = set(case.evidence.partitions)
-    if own and context and all(context.isdisjoint(turns[index].partitions) for index in own):
+    # A price given for a rating confuses the figures, not the partitions.
+    is_money = any(
+        _is_money(turns[index].text, gold) for gold in case.evidence.gold for index in case.evidence.stating(gold)
+    )
+    alike = own and _is_money(turns[own[0]].text, item) == is_money
+    if alike and context and all(context.isdisjoint(turns[index].partitions) for index in own):
         message = (
             f"{_shown(item)} was stated for {subject} in {listed(list(turns[own[0]].partitions))}, "
             f"in {case.named(own[:1])}."
@@ -190,6 +203,10 @@ def _value_in_turns(case: Case, item: Item) -> Confusion | None:
             "unexplained", f"{_shown(item)} is another figure for {subject}, from {case.named(own[:1])}.", own[:4]
         )
     return None
+
+
+def _is_money(text: str, item: Item) -> bool:
+    return any(not text[start].isdigit() for start, _ in finder(item.sought).spans(text))
 
 
 def _value_in_other_gold(case: Case, item: Item) -> Confusion | None:
@@ -263,7 +280,9 @@ def _by_text(case: Case, item: Item) -> Confusion:
 def _is_name_or_number(item: Item) -> bool:
     parts = item.text.split()
     looks_like_name = (
-        len(parts) <= _MOST_WORDS_IN_A_NAME and ":" not in item.text and not re.search(r"[a-z][.!?] ", item.text)
+        len(parts) <= _MOST_WORDS_IN_A_NAME
+        and not re.search(r":|^not |^[^(]*\)", item.text)
+        and not re.search(r"[a-z][.!?] ", item.text)
     )
     return (
         item.value is not None

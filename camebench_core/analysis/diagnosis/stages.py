@@ -5,15 +5,10 @@ from dataclasses import dataclass
 from camebench_core.analysis.diagnosis.case import Case
 from camebench_core.grading.items import Item, lexicon
 from camebench_core.runs.notes import Note
-from camebench_core.text.finding import passage, states
+from camebench_core.text.finding import affirms, is_denied, passage, states
 from camebench_core.text.words import listed, shorten
 
-STAGES = {
-    "memory": "The run stored it wrongly",
-    "retrieval": "The evidence never reached the reader",
-    "reader": "The reader had the evidence and still erred",
-    "unknown": "The run's files don't show where it went wrong",
-}
+STAGES = ("memory", "retrieval", "reader", "unknown")
 
 
 @dataclass(frozen=True)
@@ -57,7 +52,7 @@ def _wrong_in_place(case: Case, note: Note) -> tuple[str, Item] | None:
     for item in match.extra:
         if not (item.name or item.value is not None or (item.text[:1].isupper() and len(item.text.split()) <= 6)):
             continue
-        if (item.value is not None) != case.evidence.asks_value or not states(note.full_text, item.sought):
+        if (item.value is not None) != case.evidence.asks_value or not affirms(note.full_text, item.sought):
             continue
         # A note that repeats what its turn says is faithful, however misleading.
         if turn and (item.name in turn.entities or states(turn.text, item.sought)):
@@ -84,7 +79,10 @@ def _misfiled(case: Case, note: Note) -> tuple[str, Item] | None:
     item = next((item for item in case.grade.match.omitted if states(note.full_text, item.sought)), None)
     if not subject or not item or states(note.full_text, subject):
         return None
-    others = lexicon(case.trajectory).mentions(note.entity or note.text, typos=False)
+    text = note.entity or note.text
+    others = [
+        other for other in lexicon(case.trajectory).mentions(text, typos=False) if not is_denied(text, other.start)
+    ]
     return (f"files {item.text} under {others[0].name}, not {subject}", item) if others else None
 
 
@@ -135,11 +133,7 @@ def _value_reached_reader(case: Case, item: Item) -> bool:
 def _reader(case: Case) -> Stage:
     evidence = case.evidence
     if case.prediction.snippets:
-        both = any(case.saw(item) for item in case.grade.match.extra)
-        what = "both the gold and the wrong item" if both else "the gold"
-        return Stage(
-            "unknown", f"The notes that the reader saw mention {what}, so either they or the reader may be at fault."
-        )
+        return _with_notes(case)
     if not case.saw_raw_turns:
         return Stage(
             "unknown", "The run doesn't record what it retrieved. Add turn_ids or memory_snippets to find the stage."
@@ -164,17 +158,42 @@ def _reader(case: Case) -> Stage:
     )
 
 
+def _with_notes(case: Case) -> Stage:
+    """Notes that name an item may still say the wrong thing about it, and no rule can read that."""
+    seen = {
+        "the gold": any(map(case.saw, case.grade.match.gold)),
+        "the wrong item": any(map(case.saw, case.grade.match.extra)),
+    }
+    mentioned = " and ".join(name for name, there in seen.items() if there) or "neither the gold nor the wrong item"
+    missed = [index for index in case.evidence.supporting if index not in case.retrieved] if case.retrieved else []
+    if missed:
+        message = (
+            f"The reader's notes mention {mentioned}, but none is on supporting {case.named(missed)}: "
+            "retrieval may be at fault."
+        )
+        return Stage("unknown", message, case.ids(missed))
+    return Stage("unknown", f"The reader's notes mention {mentioned}, so either they or the reader may be at fault.")
+
+
 def _without_items(case: Case) -> Stage:
     """Free-text gold is rarely said word for word, so only turn ids can show anything."""
     cited = case.evidence.cited
     if case.question.expects_abstention:
-        return Stage("unknown", "The conversation doesn't hold the answer, so there was no evidence to find.")
-    if not case.saw_raw_turns or not cited:
+        return Stage(
+            "unknown",
+            "An abstention was due: the conversation doesn't hold the answer, and cited turns only resemble it.",
+        )
+    if case.prediction.turn_ids is None or not cited:
         lacking = "which turns its reader saw" if cited else "this question's evidence"
         return Stage("unknown", f"Nothing records {lacking}, so the stage can't be told.")
     if case.grade.status == "partial":
         return Stage("unknown", "A partial word overlap doesn't show that the answer is wrong. An LLM judge can tell.")
-    if missed := [index for index in cited if index not in case.retrieved]:
+    missed = [index for index in cited if index not in case.retrieved]
+    if case.prediction.snippets and (missed != cited or any(map(case.saw, case.grade.match.gold))):
+        return Stage(
+            "unknown", "The reader saw notes on some of the evidence, and either they or the reader may be at fault."
+        )
+    if missed:
         return Stage("retrieval", f"The reader was not given answer {case.named(missed)}.", case.ids(missed))
     return Stage("reader", f"The reader was given answer {case.named(cited)}.", case.ids(cited))
 
