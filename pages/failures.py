@@ -7,7 +7,7 @@ from camebench_core.analysis.facets import FACETS, grouped, select
 from camebench_core.analysis.findings import differ
 from camebench_core.analysis.reviews import REVIEW_STATES, review_of, review_states
 from pages.components import url, view
-from pages.components.failure import failure_detail
+from pages.components.failure import changed_since, failure_detail
 from pages.components.paging import paged
 from pages.components.review import review_dialog
 from pages.components.run_actions import question_downloads
@@ -39,10 +39,13 @@ chosen = {facet: url.get_all(facet) for facet in FACETS} | {
     "status": {"failed": FAILED, "all": ()}.get(status, (status,))
 }
 rival = scope.graded["run"].get(url.get("disagree"))
+baseline = scope.listed_runs.get(url.get("baseline")) if url.get("changed") else None
+changed = changed_since(scope, baseline) if baseline else None
 listed = [
     result
     for result in select(evaluation, chosen, query)
     if (not review_state or review_state in review_states(review_of(result, reviews)))
+    and (changed is None or result.key in changed)
     and (not rival or differ(evaluation, rival, result.key))
 ]
 
@@ -94,6 +97,7 @@ def list_and_detail() -> None:
             (facet, value) for facet in FACETS if facet not in ("status", "type", "stage") for value in chosen[facet]
         ],
         rival=rival,
+        baseline=baseline,
         is_reviewed=lambda result: review_of(result, reviews) is not None,
         detail=failure_detail(scope, selected, review_of(selected, reviews)) if selected else None,
     )

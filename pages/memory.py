@@ -21,7 +21,7 @@ if not pooled:
     view.dead_end(
         f"{run.name} has no memory_snippets, so there is no telling what it stored. Add them to its rows, "
         "as text or as JSON notes with a turn_id.",
-        ("See the turns that it retrieved on the Failures page", view.to("failures")),
+        ("Read its answers on the Failures page", view.to("failures")),
     )
 if scope.trajectory_id not in pooled:
     ways_on = [(f"Its notes on {name}", view.to("memory", trajectory=name)) for name in list(pooled)[:8]]
@@ -30,7 +30,8 @@ if scope.trajectory_id not in pooled:
 trajectory, everything = run.trajectories[scope.trajectory_id], pooled[scope.trajectory_id]
 with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
     query = url.search_box("Search notes", "Words of a note or of its fields", resets=["page", "turn"])
-    only_wrong = url.switch("Only notes with the wrong entity", "wrong", resets=["page", "turn"])
+    checked = sum(bool(belief.true_entities and belief.note.entity) for belief in everything)
+    only_wrong = bool(checked) and url.switch("Only notes with the wrong entity", "wrong", resets=["page", "turn"])
 
 listed = [
     belief
@@ -45,7 +46,7 @@ view.show_template(
     trajectory=trajectory,
     notes=len(everything),
     noted_turns=len({belief.position for belief in everything} - {None}),
-    checked=sum(bool(belief.true_entities and belief.note.entity) for belief in everything),
+    checked=checked,
     wrong=Counter(belief.wrong_entity for belief in everything if belief.wrong_entity),
     page=paged(listed, 40, at),
     turn=turn,

@@ -40,7 +40,8 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
         resets=RESETS,
         width=150,
     )
-    doubtful = url.switch("Gold not in its cited turns", "doubtful", resets=RESETS)
+    has_items = not all(evidence.question.judged_whole for evidence in everything)
+    doubtful = has_items and url.switch("Gold not in its cited turns", "doubtful", resets=RESETS)
 
 listed = [
     evidence

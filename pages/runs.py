@@ -38,7 +38,9 @@ if info:
 with st.spinner("Grading and diagnosing"):
     digests = [(each, shelves().runs.digest(each, scope.data_id, benchmark)) for each in scope.listed_runs.values()]
     findings = findings_of(scope.evaluation()) if run else None
-run_table = view.render("run_table", digests=digests, selected=info, data_id=scope.data_id)
+digests.sort(key=lambda pair: (isinstance(pair[1], str), not getattr(pair[1], "has_turns", False)))
+own = next((digest for each, digest in digests if each == info), "")
+run_table = view.render("run_table", digests=digests, selected=info, own=own, data_id=scope.data_id)
 if not run:
     view.show_template("no_run", message=scope.faults["run"], run_table=run_table)
     st.stop()
@@ -48,6 +50,7 @@ on_came_bench = published.is_came_bench(benchmark) and all(each.turns for each i
 view.show_template(
     "runs",
     evaluation=evaluation,
+    benchmark=benchmark,
     findings=findings,
     reviewed=reviewed_figures(evaluation, scope.reviews()),
     other_graders=[

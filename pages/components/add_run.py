@@ -13,7 +13,7 @@ from camebench_core.model import Benchmark
 from camebench_core.problems import InputError
 from camebench_core.runs.join import join
 from camebench_core.runs.reading import first_table, read_run
-from camebench_core.runs.tables import ROLES, guess_roles
+from camebench_core.runs.roles import ROLES, guess_roles
 from camebench_core.workspace.store import Uploads, run_id
 from pages.components import url, view
 from pages.components.scope import Scope
@@ -53,7 +53,12 @@ def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
     else:
         with summary, st.spinner("Grading"):
             view.show_template("run_preview", run=run, evaluation=Evaluation(run, offline_grader("auto", run)))
-        name = actions.text_input("Name", run.name, key=f"name-{upload_id}", width=360)
+        if (earlier := scope.listed_runs.get(run_id(uploads, fields))) and earlier.kept:
+            with summary:
+                view.notice(
+                    f"These files are already kept as “{earlier.name}”. Keeping them again changes only the name."
+                )
+        name = actions.text_input("Name", earlier.name if earlier else run.name, key=f"name-{upload_id}", width=360)
         if actions.button("Keep this run", type="primary"):
             kept = shelves().runs.keep(
                 uploads, fields, replace(run, name=name.strip() or run.name), scope.data_id, benchmark

@@ -2,13 +2,16 @@
 
 from markupsafe import Markup
 
+from camebench_core.analysis.comparison import compare
 from camebench_core.analysis.evaluation import Result
 from camebench_core.analysis.findings import differ
 from camebench_core.analysis.memory import belief_in
 from camebench_core.analysis.reviews import Review
+from camebench_core.runs.model import QuestionKey
 from camebench_core.text.words import shorten
 from camebench_core.workspace.runs import Digest
-from pages.components import view
+from camebench_core.workspace.store import RunInfo
+from pages.components import url, view
 from pages.components.marking import Highlights, with_turn_links, word_comparison
 from pages.components.scope import Scope
 from pages.components.shelves import shelves
@@ -52,6 +55,19 @@ def failure_detail(scope: Scope, result: Result, review: Review | None) -> Marku
         transcript=transcript(trajectory, start_at=opening, highlights=highlights) if trajectory.turns else None,
         other_graders=_other_graders(scope, result),
         other_runs=_other_runs(scope, result),
+        baseline_id=url.get("baseline"),
+    )
+
+
+def changed_since(scope: Scope, baseline: RunInfo) -> set[QuestionKey]:
+    """The questions whose score differs from the baseline's, under the same grader."""
+    shelf = shelves().runs
+    before = shelf.evaluations(shelf.get(baseline, scope.data_id, scope.benchmark())).get(scope.grader_id)
+    comparison = compare(before, scope.evaluation()) if before else None
+    return (
+        {pair.run.key for pair in comparison.pairs or comparison.shared if pair.outcome != "tied"}
+        if comparison
+        else set()
     )
 
 
@@ -85,4 +101,4 @@ def _other_runs(scope: Scope, result: Result) -> list[tuple[str, str, str, str]]
             and answer[0] == result.question.fingerprint
         ):
             found.append((info.id, info.name, *answer[1:]))
-    return found
+    return sorted(found, key=lambda row: row[0] != url.get("baseline"))

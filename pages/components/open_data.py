@@ -44,7 +44,7 @@ def open_data_panel(scope: Scope) -> None:
             view.notice(str(error), "error")
         else:
             clear_uploads("data")
-            url.go({"data": opened}, keep=())
+            url.go({"data": opened}, keep=scope.kept_with_other_data())
             st.rerun()
     if (
         scope.data_id in shelf.names()

@@ -10,7 +10,7 @@ from camebench_core.model import Benchmark, Trajectory
 from camebench_core.runs.model import Run
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.store import RunInfo
-from pages.components import view
+from pages.components import url, view
 from pages.components.shelves import shelves
 
 
@@ -58,6 +58,17 @@ class Scope:
             upload = ("Upload a run on the Runs page", view.to("runs", run=None, baseline=None, grader=None))
             view.dead_end(self.faults[role], *ways, upload)
         return self.graded[role][self.grader_id]
+
+    def kept_with_other_data(self) -> tuple[str, ...]:
+        """A run that stands alone stays selected when the data changes, since that is how it gains its turns."""
+        info = shelves().runs.listed(self.data_id).get(url.links().scope.get("run", [""])[0])
+        return (
+            ("run", "question")
+            if info
+            and info.benchmark_id is None
+            and not any(trajectory.turns for run in self.runs.values() for trajectory in run.trajectories.values())
+            else ()
+        )
 
     @property
     def run_id(self) -> str:

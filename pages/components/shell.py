@@ -83,9 +83,16 @@ def _resolve_runs(scope: Scope, roles: list[str]) -> None:
     shelf, benchmark = shelves().runs, scope.benchmark()
     scope.listed_runs = shelf.listed(scope.data_id)
     for role in roles:
-        wanted = url.get(role) or shelf.default_id(scope.data_id, scope.listed_runs.get(scope.ids.get("run", "")))
+        with st.spinner("Reading the runs"):
+            wanted = url.get(role) or shelf.default_id(
+                scope.data_id, benchmark, scope.listed_runs.get(scope.ids.get("run", ""))
+            )
         if not wanted:
-            scope.faults[role] = "There is no run yet." if role == "run" else "A comparison needs a second run."
+            scope.faults[role] = (
+                f"There is no run yet for {benchmark.name}."
+                if role == "run"
+                else "A comparison needs a second run of the same questions."
+            )
             continue
         scope.ids[role] = wanted
         if wanted not in scope.listed_runs:
@@ -123,7 +130,14 @@ def _describe(trajectory: Trajectory) -> str:
     if len(trajectory.questions) == 1 and trajectory.questions[0].text:  # its question says more than its id
         return f"{trajectory.id} · {trajectory.questions[0].text[:70]}"
     return " · ".join(
-        filter(None, (trajectory.id, (trajectory.domain or "").partition("_")[0], f"{len(trajectory.turn_ids):,}"))
+        filter(
+            None,
+            (
+                trajectory.id,
+                (trajectory.domain or "").partition("_")[0],
+                f"{len(trajectory.turn_ids):,}" if trajectory.turn_ids else "",
+            ),
+        )
     )
 
 
@@ -133,7 +147,7 @@ def _sidebar(path: str, scope: Scope) -> None:
     for target, href in _destinations(scope).items():
         groups.setdefault(PAGES[target].group, []).append((PAGES[target].title, href, target == path))
     view.show_template("navigation", groups=groups, scope_href=url.href(path, links.scope))
-    url.choose("Data", "data", shelves().benchmarks.names(), scope.data_id, keep=())
+    url.choose("Data", "data", shelves().benchmarks.names(), scope.data_id, keep=scope.kept_with_other_data())
     if "run" in page.selects and scope.listed_runs:
         names = {key: info.name for key, info in scope.listed_runs.items()}
         if "baseline" in page.selects:
@@ -157,10 +171,7 @@ def _destinations(scope: Scope) -> dict[str, str]:
     benchmark = scope.loaded
     if benchmark is None:
         return {path: url.href(path, {}) for path in PAGES}
-    defaults = {
-        "trajectory": [next(iter(benchmark.trajectories))],
-        "run": [shelves().runs.default_id(scope.data_id) or ""],
-    }
+    defaults = {"trajectory": [next(iter(benchmark.trajectories))]}
     destinations = {}
     for path, page in PAGES.items():
         query = dict(links.scope)

@@ -7,9 +7,8 @@ function navigate(url) {
   const samePage = url.pathname === location.pathname;
   const [from, to] = [new URLSearchParams(location.search), url.searchParams];
   const changed = [...from.keys(), ...to.keys()].filter((name) => `${from.getAll(name)}` !== `${to.getAll(name)}`);
-  const idle = document.querySelector('[data-test-script-state="notRunning"]');
   const follows = (root) => root.follows?.length && changed.every((name) => root.follows.includes(name));
-  const fragment = samePage && idle && [...document.querySelectorAll(".cb")].find(follows);
+  const fragment = samePage && [...document.querySelectorAll(".cb")].find(follows);
   if (fragment) return fragment.send("query", to.toString());
   history.pushState({}, "", url);
   dispatchEvent(new PopStateEvent("popstate"));
@@ -47,13 +46,33 @@ function onKey(event) {
   if (jump && event.key === "Enter" && event.target.value.trim()) return change({ [jump]: event.target.value.trim() });
   const busy = event.target.closest?.("input, textarea") || document.querySelector('[role="dialog"]');
   if (busy || event.ctrlKey || event.metaKey || event.altKey) return;
-  const links = [...document.querySelectorAll(".cb a[data-key]")].filter((link) => link.dataset.key === event.key);
+  if (!linkFor(event.key)) return;
+  event.preventDefault();
+  // A key pressed before the last one's redraw would follow the same link again, so it waits its turn.
+  if (performance.now() > keys.busyUntil) press(event.key);
+  else if (!event.repeat) keys.waiting.push(event.key);
+}
+
+const keys = { busyUntil: 0, waiting: [] };
+
+function linkFor(key) {
+  const links = [...document.querySelectorAll(".cb a[data-key]")].filter((link) => link.dataset.key === key);
   // With two transcripts, the keys page the one under the pointer.
-  const link = links.find((each) => each.closest(".transcript:hover")) ?? links[0];
-  if (link) {
-    event.preventDefault();
-    link.click();
-  }
+  return links.find((link) => link.closest(".transcript:hover")) ?? links[0];
+}
+
+function press(key) {
+  const link = key && linkFor(key);
+  keys.busyUntil = link ? performance.now() + 1500 : 0;
+  if (link) link.click();
+  else keys.waiting = [];
+}
+
+function onShown() {
+  // A filter keeps the focus after a choice, and would swallow the keys.
+  const focused = document.activeElement;
+  if (focused?.matches('[role="combobox"][aria-expanded="false"]')) focused.blur();
+  press(keys.waiting.shift());
 }
 
 const scrolled = (root) => new Map([...root.querySelectorAll("[data-pane]")].map((pane) => [pane.dataset.pane, pane.scrollTop]));
@@ -92,6 +111,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
     window.camebench = { change, loadPlotly };
     document.addEventListener("click", onClick);
     document.addEventListener("keydown", onKey);
+    addEventListener("camebench-shown", onShown);
     dispatchEvent(new Event("camebench-ready"));
     setTimeout(loadPlotly, 800); // so that the first chart doesn't wait for it
   }

@@ -28,6 +28,10 @@ def test_from_an_upload_to_the_turn_that_the_wrong_answer_came_from(serve, visit
     tab.shows("2 of 7", ".count")
     tab.key("k")
     tab.shows("1 of 7", ".count")
+    tab.choose("Stage", "retrieval")
+    for _ in range(4):  # faster than the page redraws, and straight after a filter
+        tab.page.keyboard.press("j")
+    tab.shows("5 of 6", ".count")
 
 
 def test_a_harness_run_alone_shows_its_main_loss_and_its_wrong_notes(serve, visit, samples):
@@ -57,7 +61,8 @@ def test_two_locomo_runs_are_compared_and_a_question_is_read_beside_its_evidence
     tab.shows(re.compile("Wins209.*Ties1,112.*Losses219", re.S), ".tiles")
     tab.click("fixed", "#changes")
     tab.page.locator(".changes a.question").first.click()
-    tab.shows("✗ wrong", ".detail")
+    tab.shows("of 428", ".count")
+    tab.shows(re.compile("wrong|abstained"), ".detail .status")
     tab.shows(re.compile("zep_locomo_grades.*correct"), ".others")
     expect(tab.page.locator(".transcript .turn.selected")).to_contain_text("answers")
     expect(tab.page.locator(".transcript .turn.selected header")).to_be_in_viewport()
@@ -72,8 +77,8 @@ def test_a_run_gains_its_transcript_and_all_survives_a_restart(serve, visit, tmp
     tab.type("New name", "my system")
     tab.shows("my system", "h1")
     tab.page.keyboard.press("Escape")
-    tab.click("disagrees on 1 of 2")
-    tab.shows("The fuzzy grader disagrees: F1 1.00")
+    tab.click("disagree on 1 of 2")
+    tab.shows("The graders disagree: F1 1.00 by the fuzzy grader")
     tab.shows("aren't loaded", ".stored")
     for score in ("1", "0.5"):
         tab.press("Review")
@@ -161,7 +166,7 @@ def test_the_judge_is_announced_can_be_cancelled_and_resumes(serve, visit):
     tab.shows("graded by the LLM judge gpt-4.1-mini", "h1")
     assert "sk-from" not in tab.page.content() + tab.page.url + tab.server.output()
     tab.choose("Grader", "fuzzy grader")
-    tab.shows(re.compile("The LLM judge .* gives F1"))
+    tab.shows(re.compile("By the LLM judge .* F1 is"))
 
 
 def test_the_download_button_opens_the_benchmark_and_makes_it_the_default(serve, visit, demo_folder):
