@@ -191,7 +191,10 @@ class Trajectory:
     @cached_property
     def period(self) -> tuple[datetime, datetime] | None:
         times = {turn.time for turn in self.turns if turn.time}
-        return (min(times, key=seconds), max(times, key=seconds)) if times else None
+        order: Callable[[datetime], Any] = (
+            seconds if len({time.tzinfo is None for time in times}) > 1 else lambda time: time
+        )
+        return (min(times, key=order), max(times, key=order)) if times else None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

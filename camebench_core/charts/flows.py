@@ -10,6 +10,7 @@ from camebench_core.charts.style import (
     Figure,
     action_colour,
     lane_axis,
+    lane_margins,
     layout,
     literal,
     translucent,
@@ -115,7 +116,12 @@ def lives_figure(trajectory: Trajectory, lives: Sequence[Life]) -> Figure:
     height = min(46 * len(lives) + 70, 560)
     return {
         "data": [*traces, points],
-        "layout": layout(height, xaxis=turn_axis("turn") | {"fixedrange": True, "tickformat": ",d"}, yaxis=y_axis),
+        "layout": layout(
+            height,
+            margin=lane_margins(life.entity for life in lives),
+            xaxis=turn_axis("turn") | {"fixedrange": True, "tickformat": ",d"},
+            yaxis=y_axis,
+        ),
     }
 
 

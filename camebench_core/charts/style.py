@@ -2,12 +2,14 @@
 
 import html
 import zlib
+from collections.abc import Iterable
 from typing import Any
 
 from camebench_core.text.words import shorten
 
 Figure = dict[str, Any]
 """In Plotly's schema. A mark's `customdata` says how a click on it changes the URL."""
+_LONGEST_LANE_NAME = 28
 NEUTRAL = "#8c96a3"
 FAINT = "rgba(140, 150, 163, 0.22)"
 # After Okabe and Ito's colour-blind-safe palette. The two domains never share a chart, so they can share colours.
@@ -54,15 +56,20 @@ def layout(height: int, **settings: Any) -> dict[str, Any]:
     }
 
 
+def lane_margins(names: Iterable[str]) -> dict[str, int]:
+    """Estimated, because Plotly's own margins cost a second layout of the whole figure."""
+    longest = min(_LONGEST_LANE_NAME, max(map(len, names)))
+    return {"l": round(14 + 5.9 * longest), "r": 18, "t": 6, "b": 44}
+
+
 def lane_axis(names: list[str], size: int = 12) -> dict[str, Any]:
     return {
         "tickvals": list(range(len(names))),
-        "ticktext": [literal(name, 28) + " " for name in names],
+        "ticktext": [literal(name, _LONGEST_LANE_NAME) + " " for name in names],
         "tickfont": {"size": size},
         "range": [len(names) - 0.5, -0.5],
         "gridcolor": FAINT,
         "zeroline": False,
-        "automargin": True,
         "fixedrange": True,
     }
 
@@ -72,7 +79,6 @@ def turn_axis(title: str) -> dict[str, Any]:
         "title": {"text": title, "standoff": 6},
         "showgrid": False,
         "zeroline": False,
-        "automargin": True,
         "ticks": "outside",
         "tickcolor": FAINT,
     }

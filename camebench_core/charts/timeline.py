@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from camebench_core.analysis.timeline import Mark, Timeline
-from camebench_core.charts.style import NEUTRAL, Figure, action_colour, lane_axis, layout, literal, turn_axis
+from camebench_core.charts.style import (
+    NEUTRAL,
+    Figure,
+    action_colour,
+    lane_axis,
+    lane_margins,
+    layout,
+    literal,
+    turn_axis,
+)
 from camebench_core.model import Trajectory
 
 _PLOT_HEIGHT = 530
@@ -22,12 +31,14 @@ def timeline_figure(trajectory: Trajectory, panels: Sequence[Timeline]) -> Figur
     low, high = (end(mark.x for mark in main.marks) for end in (min, max))
     margin = max((high - low) * 0.015, 1000 if main.by_time else 0.7)
     x_axis = (
-        turn_axis("time") | {"type": "date"}
+        turn_axis("") | {"type": "date"}
         if main.by_time
         else turn_axis("turn") | {"tickformat": ",d", "dtick": 1 if high - low < 12 else None}
     )
     settings = layout(
-        total + _AXIS_HEIGHT, xaxis=x_axis | {"range": [low - margin, high + margin], "anchor": "free", "position": 0}
+        total + _AXIS_HEIGHT,
+        margin=lane_margins(name for panel in panels for name in panel.lanes),
+        xaxis=x_axis | {"range": [low - margin, high + margin], "anchor": "free", "position": 0},
     )
     columns = max(len({mark.x for mark in main.marks}), 110) if main.binned or main.by_time else high - low + 1
     width = max(1.5, min(14, _PLOT_WIDTH / columns * 0.7))

@@ -10,7 +10,7 @@ function placeCursor(plot) {
   const x = parseFloat(document.querySelector(".cb [data-cursor]")?.dataset.cursor);
   const offset = axis?.l2p ? axis.l2p(x) : NaN;
   cursor.hidden = !(offset >= 0 && offset <= axis._length);
-  if (!cursor.hidden) cursor.style.left = `${axis._offset + offset}px`;
+  if (!cursor.hidden) cursor.style.translate = `${axis._offset + offset}px`;
 }
 
 function zoomTo(selection) {
