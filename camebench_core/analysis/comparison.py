@@ -124,11 +124,18 @@ class Comparison:
                 "so the gap can't say which is better."
             ]
         types = self.breakdowns["type"]
-        marked = [
-            f"{'better' if group.difference > 0 else 'worse'} on {FACETS['type'].name(name)} ({group.difference:+.3f})"
-            for name, group in types.items()
-            if len(types) > 1 and group.p_value * len(types) < SIGNIFICANCE
-        ]
+        clear = {
+            name: group for name, group in types.items() if len(types) > 1 and group.p_value * len(types) < SIGNIFICANCE
+        }
+        ways = {
+            word: [
+                f"{FACETS['type'].name(name)} ({group.difference:+.3f})"
+                for name, group in clear.items()
+                if group.difference * sign > 0
+            ]
+            for word, sign in (("better", 1), ("worse", -1))
+        }
+        marked = [f"{word} on {listed(names)}" for word, names in ways.items() if names]
         return [
             self.score.in_words(self.measure),
             *([f"By question type, the run is clearly {listed(marked)}."] if marked else []),

@@ -136,12 +136,12 @@ class Evaluation:
     @cached_property
     def measure(self) -> str:
         """What the `f1` figures are: "F1", "accuracy" or "token F1"."""
-        scored = [(result.question, result.grade.score) for result in self.results if result.grade.score]
-        if scored and all(score.is_verdict for _, score in scored):
-            return "accuracy"
-        return (
-            "token F1" if self.grader.kind == "fuzzy" and any(question.judged_whole for question, _ in scored) else "F1"
-        )
+        if self.grader.kind == "recorded":
+            scores = [result.grade.score for result in self.results if result.grade.score]
+            return "accuracy" if scores and all(score.is_verdict for score in scores) else "F1"
+        if not all(result.question.judged_whole for result in self.results):
+            return "F1"
+        return "token F1" if self.grader.kind == "fuzzy" else "accuracy"
 
     @cached_property
     def types_left_out(self) -> Mapping[str, int]:

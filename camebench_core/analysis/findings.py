@@ -17,9 +17,9 @@ from camebench_core.text.words import listed
 _FEWEST = 5
 """Fewer questions than this show no pattern."""
 _STAGE_SENTENCES = {
-    "memory": "Memory is the costliest stage: the run's own notes are wrong",
-    "retrieval": "Retrieval is the costliest stage: the evidence never reached the reader",
-    "reader": "The reader is the costliest stage: it had the evidence and still erred",
+    "memory": "Memory is the costliest known stage: the run's own notes are wrong",
+    "retrieval": "Retrieval is the costliest known stage: the evidence never reached the reader",
+    "reader": "The reader is the costliest known stage: it had the evidence and still erred",
 }
 
 

@@ -90,6 +90,15 @@ def _evaluations(
     return evaluations
 
 
+def _diagnosed(evaluation: Evaluation) -> Evaluation:
+    """Works out now, with progress, what printing would otherwise work out in silence."""
+    with progress_line(after=1) as progress:
+        for done, result in enumerate(evaluation.results):
+            if result.causes:
+                progress(done / len(evaluation.results), "Diagnosing")
+    return evaluation
+
+
 @click.command()
 @click.argument("paths", type=PATH, nargs=-1, required=True)
 @_grading_options
@@ -101,7 +110,7 @@ def score(
     """Grade and diagnose one run, given as files and folders."""
     if as_json and as_csv:
         raise click.UsageError("Choose --json or --csv, not both.")
-    (evaluation,) = _evaluations([paths], data, grader, model, fields)
+    evaluation = _diagnosed(*_evaluations([paths], data, grader, model, fields))
     if as_json:
         say_json(records.evaluation_record(evaluation))
     elif as_csv:
@@ -184,7 +193,7 @@ def report(paths: Paths, data: Paths, grader: str, model: str, fields: FieldMapp
 
     if any(out.resolve() == path.resolve() for path in (*paths, *data)):
         raise click.UsageError("--out names one of the inputs.")
-    (evaluation,) = _evaluations([paths], data, grader, model, fields)
+    evaluation = _diagnosed(*_evaluations([paths], data, grader, model, fields))
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_text(html_report(evaluation), encoding="utf-8")
