@@ -93,10 +93,7 @@ def _retrieval(case: Case) -> Stage | None:
     unstated = {check.item for check in evidence.gold_checks if not check.stated_in}
     unseen = [item for item in unseen if item not in unstated]
     if unseen:
-        missed = sorted(
-            {index for item in unseen for index in evidence.stating(item) or evidence.support(item)}
-            - set(case.retrieved)
-        )
+        missed = sorted({index for item in unseen for index in _holding(case, item)} - set(case.retrieved))
         tail = f": {case.named(missed)} {'was' if len(missed) == 1 else 'were'} not retrieved" if missed else ""
         return Stage(
             "retrieval",
@@ -120,6 +117,13 @@ def _retrieval(case: Case) -> Stage | None:
             case.ids(missed),
         )
     return Stage("retrieval", f"The reader was not given supporting {case.named(missed)}.", case.ids(missed))
+
+
+def _holding(case: Case, item: Item) -> list[int]:
+    """The supporting turns that state an item. Without the turns, the run's own notes on them can tell which."""
+    support = case.evidence.support(item)
+    noted = (index for index in support if any(states(note.full_text, item.sought) for note in case.notes_on([index])))
+    return case.evidence.stating(item) or list(noted) or support
 
 
 def _value_reached_reader(case: Case, item: Item) -> bool:
