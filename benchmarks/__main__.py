@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -32,25 +32,23 @@ def data(scratch: Path, times: int) -> Path:
     return folder
 
 
-def measure(*arguments: str | Path, repeats: int = 5) -> tuple[float, float]:
-    """The medians of seconds and of peak megabytes."""
-    command = [sys.executable, "-m", "benchmarks.core", *map(str, arguments)]
-    runs = [json.loads(subprocess.check_output(command)) for _ in range(repeats)]
-    return statistics.median(run["seconds"] for run in runs), statistics.median(run["megabytes"] for run in runs)
+def measure(*jobs: Sequence[str | Path], repeats: int = 5) -> list[tuple[float, float]]:
+    """Each job's median seconds and peak megabytes. The jobs take turns, so that a slow spell falls on all alike."""
+    commands = [[sys.executable, "-m", "benchmarks.core", *map(str, job)] for job in jobs]
+    rounds = [[json.loads(subprocess.check_output(command)) for command in commands] for _ in range(repeats)]
+    return [
+        (statistics.median(run["seconds"] for run in runs), statistics.median(run["megabytes"] for run in runs))
+        for runs in zip(*rounds, strict=True)
+    ]
 
 
 def core(scratch: Path) -> None:
-    floor, _ = measure("floor", data(scratch, 1) / "encoded")
-    print(f"| Floor: Base64, XOR, SHA-256, untyped decoding | {floor:.2f} s | | | |")
-    for work, name, run, target in (
-        ("open", "Open the encoded benchmark", "", 2.5),
-        *(("grade", f"Grade and diagnose `{run}`", run, 3) for run in ("bm25", "tracker")),
-    ):
-        small, large = (
-            measure(work, data(scratch, times) / "encoded", data(scratch, times) / f"runs/{run}.jsonl")
-            for times in (1, 10)
-        )
-        report(name, f"{small[0]:.2f} s", small[0] / floor, target)
+    folders = data(scratch, 1), data(scratch, 10)
+    grading = (("grade", f"Grade and diagnose `{run}`", run, 3.0) for run in ("bm25", "tracker"))
+    for work, name, run, target in (("open", "Open the encoded benchmark", "", 2.5), *grading):
+        jobs = ((work, folder / "encoded", folder / f"runs/{run}.jsonl") for folder in folders)
+        (floor, _), small, large = measure(("floor", folders[0] / "encoded"), *jobs)
+        report(name, f"{small[0]:.2f} s; floor {floor:.2f} s", small[0] / floor, target)
         report("… at ten times the size, time", f"{large[0]:.2f} s", large[0] / small[0], 12)
         report("… at ten times the size, peak memory", f"{large[1]:.0f} MB", large[1] / small[1], 12)
 
@@ -84,7 +82,7 @@ def memory(scratch: Path) -> None:
 def longmemeval(scratch: Path) -> None:
     longmemeval_file.write(path := scratch / "longmemeval.json")
     size = path.stat().st_size / 1e6
-    seconds, peak = measure("open", path, repeats=3)
+    ((seconds, peak),) = measure(("open", path), repeats=3)
     report(f"Open a LongMemEval file of {size:.0f} MB: peak memory", f"{peak:.0f} MB, {seconds:.1f} s", peak / size, 3)
 
 

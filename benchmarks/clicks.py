@@ -104,10 +104,14 @@ def app_clicks(browser: Browser, folder: Path, home: Path) -> dict[str, float]:
         _visit(browser, f"{server.url}/timeline?trajectory=traj-12", ".point") as page,
     ):
 
-        def click_mark(repeat: int) -> None:
+        def point_at_mark(repeat: int) -> None:
             box = page.locator(".point").nth(repeat * 7).bounding_box()
             if box:
-                page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+                page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+        def press(_: int) -> None:
+            page.mouse.down()
+            page.mouse.up()
 
         def offer(label: str, text: str) -> None:
             page.keyboard.press("Escape")
@@ -126,7 +130,7 @@ def app_clicks(browser: Browser, folder: Path, home: Path) -> dict[str, float]:
 
         page.get_by_role("link", name="Later").click()
         times["Next turns"] = _time(page, _SELECTED_TURN, lambda _: page.get_by_role("link", name="Later").click())
-        times["Click a mark"] = _time(page, _SELECTED_TURN, click_mark)
+        times["Click a mark"] = _time(page, _SELECTED_TURN, press, point_at_mark)
         times["Change a filter"] = _time(
             page, ".ytick text", take, lambda repeat: offer("Partition", f"day-{repeat + 10}")
         )
