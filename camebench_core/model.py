@@ -111,6 +111,10 @@ class Trajectory:
     def __repr__(self) -> str:
         return f"<Trajectory {self.id}: {len(self.turns)} turns, {len(self.questions)} questions>"
 
+    @property
+    def synthetic(self) -> bool:
+        return self.meta.get("synthetic") is True
+
     @cached_property
     def turn_ids(self) -> tuple[str, ...]:
         return tuple(turn.id for turn in self.turns) or self.known_turn_ids
@@ -209,7 +213,7 @@ class Benchmark:
 
     @property
     def synthetic(self) -> bool:
-        return any(trajectory.meta.get("synthetic") is True for trajectory in self.trajectories.values())
+        return any(trajectory.synthetic for trajectory in self.trajectories.values())
 
 
 def seconds(time: datetime) -> float:

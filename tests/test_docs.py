@@ -4,14 +4,15 @@ import json
 import re
 import shlex
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 import camebench_core
 from camebench_core.analysis.diagnosis.causes import KINDS
-from camebench_core.analysis.diagnosis.stages import STAGES
+from camebench_core.analysis.diagnosis.stages import StageName
 from camebench_core.cli import main
-from camebench_core.grading.grades import STATUSES
+from camebench_core.grading.grades import Status
 from camebench_core.runs.model import Prediction
 from camebench_core.runs.notes import notes_seen
 from camebench_core.runs.roles import ROLES
@@ -89,7 +90,7 @@ def test_every_public_name_role_status_stage_and_kind_is_documented():
         unnamed("formats.md", [*ROLES, *(name for names in ROLES.values() for name in names if name != "question.id")])
         == []
     )
-    assert unnamed("scoring.md", [*STATUSES, *STAGES, *KINDS]) == []
+    assert unnamed("scoring.md", [*get_args(Status), *get_args(StageName), *KINDS]) == []
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Literal
 
 from camebench_core.grading.matching import Match, Pairs, abstains, match_items, token_score
 from camebench_core.model import Question, Trajectory, remembered
@@ -11,7 +11,6 @@ from camebench_core.problems import InputError
 from camebench_core.runs.model import Prediction, QuestionKey, Run, Score
 
 Status = Literal["correct", "partial", "wrong", "abstained", "error", "ungraded", "missing"]
-STATUSES: tuple[Status, ...] = get_args(Status)
 TIE = 1e-6
 """Scores this close are equal: the harness records 32-bit floats."""
 

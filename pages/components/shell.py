@@ -161,7 +161,7 @@ def _sidebar(path: str, scope: Scope) -> None:
         described = {name: _describe(trajectory) for name, trajectory in choices.items()}
         url.choose("Trajectory", "trajectory", described, scope.trajectory_id, keep=(*url.SCOPE, "view", "axis"))
     shown = _trajectories(page, scope).values()
-    if any(trajectory.meta.get("synthetic") is True for trajectory in shown):
+    if any(trajectory.synthetic for trajectory in shown):
         view.notice("Synthetic data, not CAME-Bench.", "warning")
 
 

@@ -1,6 +1,7 @@
 """At which stage an answer went wrong."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from camebench_core.analysis.diagnosis.case import Case
 from camebench_core.grading.items import Item, lexicon
@@ -8,12 +9,12 @@ from camebench_core.runs.notes import Note
 from camebench_core.text.finding import affirms, is_denied, passage, states
 from camebench_core.text.words import listed, shorten
 
-STAGES = ("memory", "retrieval", "reader", "unknown")
+StageName = Literal["memory", "retrieval", "reader", "unknown"]
 
 
 @dataclass(frozen=True)
 class Stage:
-    name: str
+    name: StageName
     message: str
     turn_ids: tuple[str, ...] = ()
     quote: str = ""
