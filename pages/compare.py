@@ -27,7 +27,7 @@ chosen = {facet: url.get(facet) for facet in ("type", "scale", "stage", "cause")
 with st.spinner("Comparing"):
     listed = [
         pair
-        for pair in comparison.pairs or comparison.shared
+        for pair in comparison.compared
         if (pair.outcome != "tied" if outcome == "changed" else outcome in (pair.outcome, "all"))
         and all(
             value in (*FACETS[facet].of(pair.run), *FACETS[facet].of(pair.baseline)) for facet, value in chosen.items()

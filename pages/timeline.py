@@ -55,7 +55,7 @@ opening = found.hits[0] if found.hits else next(iter(within(positions, first - 1
 
 @view.following("turn")
 def turns() -> None:
-    selected = opening if (asked := selected_turn(trajectory)) is None else asked
+    selected = selected_turn(trajectory, otherwise=opening)
     view.show_template(
         "timeline_turns",
         trajectory=trajectory,

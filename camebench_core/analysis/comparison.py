@@ -101,6 +101,11 @@ class Comparison:
     def pairs(self) -> list[Pair]:
         return [pair for pair in self.shared if pair.baseline.f1 is not None and pair.run.f1 is not None]
 
+    @property
+    def compared(self) -> Sequence[Pair]:
+        """The questions graded in both runs or, for runs that only retrieve, all that they share."""
+        return self.pairs or self.shared
+
     @cached_property
     def score(self) -> Paired | None:
         return paired([(pair.baseline.f1, pair.run.f1) for pair in self.pairs])
@@ -164,7 +169,7 @@ class Comparison:
     @cached_property
     def method(self) -> str:
         totals: dict[str, float] = defaultdict(float)
-        for pair in self.pairs or self.shared:
+        for pair in self.compared:
             totals[pair.run.trajectory.id] += pair.difference
         text = (
             "The interval (paired t, 95%) and the p-value (paired permutation test) treat questions as independent. "

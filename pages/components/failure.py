@@ -28,7 +28,7 @@ def failure_detail(scope: Scope, result: Result, review: Review | None) -> Marku
     sources = [index for cause in confusions for index in trajectory.positions(cause.turn_ids[:1])]
     proof = trajectory.positions(result.stage.turn_ids if result.stage and result.stage.name == "memory" else ())
     opening = next(iter((*proof, *sources, *evidence.supporting, *result.retrieved)), None)
-    selected = opening if (asked := selected_turn(trajectory)) is None else asked
+    selected = selected_turn(trajectory, otherwise=opening)
 
     def link(position: int) -> str:
         return view.here(turn=trajectory.labels[position])
@@ -63,12 +63,8 @@ def changed_since(scope: Scope, baseline: RunInfo) -> set[QuestionKey]:
     """The questions whose score differs from the baseline's, under the same grader."""
     shelf = shelves().runs
     before = shelf.evaluations(shelf.get(baseline, scope.data_id, scope.benchmark())).get(scope.grader_id)
-    comparison = compare(before, scope.evaluation()) if before else None
-    return (
-        {pair.run.key for pair in comparison.pairs or comparison.shared if pair.outcome != "tied"}
-        if comparison
-        else set()
-    )
+    pairs = compare(before, scope.evaluation()).compared if before else ()
+    return {pair.run.key for pair in pairs if pair.outcome != "tied"}
 
 
 def _strip(result: Result, sources: list[int]) -> list[tuple[int, str]]:

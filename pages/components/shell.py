@@ -1,5 +1,6 @@
 """Navigation and the sidebar, around whichever page the URL names."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import streamlit as st
@@ -83,10 +84,11 @@ def _resolve_runs(scope: Scope, roles: list[str]) -> None:
     shelf, benchmark = shelves().runs, scope.benchmark()
     scope.listed_runs = shelf.listed(scope.data_id)
     for role in roles:
-        with st.spinner("Reading the runs"):
-            wanted = url.get(role) or shelf.default_id(
-                scope.data_id, benchmark, scope.listed_runs.get(scope.ids.get("run", ""))
-            )
+        if not (wanted := url.get(role)):
+            with st.spinner("Reading the runs"):
+                wanted = (
+                    shelf.default_id(scope.data_id, benchmark, scope.listed_runs.get(scope.ids.get("run", ""))) or ""
+                )
         if not wanted:
             scope.faults[role] = (
                 f"There is no run yet for {benchmark.name}."
@@ -121,9 +123,9 @@ def _graders(scope: Scope) -> dict[str, str]:
     )
 
 
-def _trajectories(page: Page, scope: Scope) -> dict[str, Trajectory]:
+def _trajectories(page: Page, scope: Scope) -> Mapping[str, Trajectory]:
     source = scope.runs.get("run") if "run" in page.selects else scope.loaded
-    return dict(source.trajectories) if source else {}
+    return source.trajectories if source else {}
 
 
 def _describe(trajectory: Trajectory) -> str:

@@ -14,8 +14,9 @@ from pages.components.marking import Highlights
 _BEFORE, _AFTER = 4, 16
 
 
-def selected_turn(trajectory: Trajectory, parameter: str = "turn") -> int | None:
-    return trajectory.locate(url.get(parameter).strip())
+def selected_turn(trajectory: Trajectory, parameter: str = "turn", *, otherwise: int | None = None) -> int | None:
+    asked = trajectory.locate(url.get(parameter).strip())
+    return otherwise if asked is None else asked
 
 
 def transcript(
