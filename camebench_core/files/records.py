@@ -13,6 +13,7 @@ import msgspec
 
 from camebench_core.files import limits
 from camebench_core.files.encoding import as_utf8
+from camebench_core.files.salvage import whole_part
 from camebench_core.problems import InputError, Problem, UnusableFile, WrongKindOfFile
 
 _decode = msgspec.json.Decoder().decode
@@ -20,6 +21,7 @@ _split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _LENIENT = json.JSONDecoder(strict=False)
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x1a]*")
 _REJECTED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_LEFT_OUT = "It was left out."
 
 
 class Record(NamedTuple):
@@ -110,18 +112,22 @@ def _scan(name: str, text: str, line: int, problems: list[Problem]) -> Iterator[
             raise _nested_too_deeply(name, line) from None
         except ValueError as error:
             position = _next_record(text, start)
-            broken.append(_broken(name, text, line, start, position, error))
+            value = whole_part(text[start:position])
+            fault_line, fault = _fault(text, line, start, position, error)
+            outcome = "Only the entries before this place were read." if value else _LEFT_OUT
+            broken.append(Problem("warning", name, fault_line, f"{fault} {outcome}"))
             if len(broken) > limits.BROKEN_RECORDS:
                 raise UnusableFile(
                     f"is not JSON: over {limits.BROKEN_RECORDS} records are broken", name, broken[0].line
                 ) from None
-            continue
+            if not value:
+                continue
         if _too_deep(value):
             raise _nested_too_deeply(name, line)
         any_read = True
         yield Record(line, _scrub(value), position / len(text))
     if broken and not any_read:
-        raise InputError(broken[0].message.removesuffix(" It was left out."), name, broken[0].line)
+        raise InputError(broken[0].message.removesuffix(f" {_LEFT_OUT}"), name, broken[0].line)
     problems.extend(broken)
 
 
@@ -133,7 +139,8 @@ def _next_record(text: str, start: int) -> int:
     return following.end() if following else len(text)
 
 
-def _broken(name: str, text: str, line: int, start: int, end: int, error: ValueError) -> Problem:
+def _fault(text: str, line: int, start: int, end: int, error: ValueError) -> tuple[int, str]:
+    """The line on which a record breaks, and how."""
     last = start + len(text[start:end].rstrip())
     fault = min(getattr(error, "pos", start), last)
     reason = getattr(error, "msg", "a number is too long").removesuffix(" at").removesuffix(" starting")
@@ -141,7 +148,7 @@ def _broken(name: str, text: str, line: int, start: int, end: int, error: ValueE
         message = "the last record is cut off, as when a job is killed while writing."
     else:
         message = f"the record is not valid JSON ({reason})."
-    return Problem("warning", name, line + text.count("\n", start, fault), f"{message} It was left out.")
+    return line + text.count("\n", start, fault), message
 
 
 def _table(name: str, text: str, problems: list[Problem]) -> Iterator[Record]:
@@ -161,7 +168,7 @@ def _table(name: str, text: str, problems: list[Problem]) -> Iterator[Record]:
                 header = [cell.strip() for cell in row]
             elif header and any(cell.strip() for cell in row) and [cell.strip() for cell in row] != header:
                 if any(row[len(header) :]) or len(row) < len(header) - header.count(""):
-                    message = f"has {len(row)} cells where the header has {len(header)}. It was left out."
+                    message = f"has {len(row)} cells where the header has {len(header)}. {_LEFT_OUT}"
                     problems.append(Problem("warning", name, line, message))
                 else:
                     yield Record(line, {key: cell for key, cell in zip(header, row, strict=False) if key}, 1.0)

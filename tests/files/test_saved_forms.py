@@ -119,6 +119,32 @@ def test_a_flaw_costs_only_its_own_record_and_is_named(data, kept, warning):
     assert warning in messages(run)
 
 
+JUDGED = {"hotel": ("A", 0.5, [1]), "price": ("1250", 1, [4]), "hotels": ("B", 0.25, [2])}
+
+
+def recorded(run):
+    return {key.id: prediction.recorded.f1 for key, prediction in run.predictions.items()}
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_harness_file_cut_anywhere_gives_its_whole_entries_and_no_part_of_another(indent):
+    text = json.dumps(json.loads(harness_files(JUDGED)["results/answer_evaluation/scores.json"]), indent=indent)
+    ends = [hit.end() for hit in re.finditer(r'"f1": [\d.]+\s*}', text)]
+    for cut in (*range(ends[0], len(text), 7), *ends, len(text) - 1):
+        run = run_of({"scores.json": text[:cut].encode()})
+        assert recorded(run) == {name: JUDGED[name][1] for name, end in zip(JUDGED, ends, strict=True) if end <= cut}
+        assert re.search(r"scores.json, line \d+: .* Only the entries before this place were read", messages(run))
+    with pytest.raises(InputError, match="cut off"):
+        run_of({"scores.json": text[: ends[0] - 1].encode()})
+
+
+def test_a_harness_entry_that_a_stray_brace_closes_early_is_not_read_as_a_zero():
+    clean = harness_files(JUDGED)["results/answer_evaluation/scores.json"]
+    run = run_of({"scores.json": re.sub(rb'true(,\s*"precision": 1,)', rb"true}\1", clean)})
+    assert recorded(run) == {"hotel": 0.5}
+    assert "is not valid JSON" in messages(run)
+
+
 def test_a_cut_inside_a_character_does_not_garble_the_other_lines():
     data = jsonl([ROWS[0], {"question_id": "hotels", "prediction": "é"}])[:-4]
     assert run_of({"run.jsonl": data}, benchmark_of()).predictions["traj-0", "hotel"].answer == "Café Río Lodge"
