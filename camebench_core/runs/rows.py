@@ -34,8 +34,15 @@ def table_rows(records: Iterable[Record]) -> Iterator[Row]:
                 yield from (Row(None, _flatten({**shared, **row}), group) for row in rows if isinstance(row, dict))
         elif not is_row and _holds_only_objects(value):
             yield from _keyed_rows(value, "")
+        elif not is_row and _is_keyed_by_ids(value):
+            yield from (Row(None, {"id": key, "value": cell}, "") for key, cell in value.items())
         else:
             yield Row(line, _flatten(value), "")
+
+
+def _is_keyed_by_ids(value: dict[str, Any]) -> bool:
+    """Ids hold digits, which the names of all of a row's fields hardly do."""
+    return len(value) > 1 and all(any(map(str.isdigit, key)) for key in value)
 
 
 def _holds_only_objects(value: dict[str, Any]) -> bool:

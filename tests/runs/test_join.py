@@ -66,6 +66,16 @@ def test_where_two_trajectories_fit_none_is_guessed_unless_the_folder_says():
     assert run_of(harness_files(ANSWERS, "out/traj-1", "travel_planning"), copies).trajectories["traj-1"].turns
 
 
+def test_trajectories_that_share_turn_ids_are_told_apart_by_their_questions():
+    other = [(*ASKED[0][:3], "Birch Bay Inn", [5]), *ASKED[1:]]
+    benchmark = benchmark_of(trajectory_files() | trajectory_files("traj-1", asked=other))
+    files = harness_files(ANSWERS, "first", "debate", asked=other) | harness_files(
+        {"hotel": ("A", 0, [1])}, "second", "debate"
+    )
+    answers = {key: given.answer for key, given in run_of(files, benchmark).predictions.items()}
+    assert answers == {("traj-1", "hotel"): "Birch Bay Inn", ("traj-1", "price"): "1250", ("traj-0", "hotel"): "A"}
+
+
 def test_a_results_folder_is_one_run_across_trajectories():
     files = harness_files(ANSWERS, "mine/traj-3", "travel_planning") | harness_files(
         ANSWERS, "mine/traj-4", "travel_planning", "trip-b"

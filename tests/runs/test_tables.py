@@ -5,7 +5,7 @@ import pytest
 from camebench_core.problems import InputError
 from camebench_core.runs.model import Prediction
 from camebench_core.runs.notes import Note, notes_seen
-from tests.support.builders import benchmark_of, graded, jsonl, messages, run_of, trajectory_files, write
+from tests.support.builders import ASKED, benchmark_of, graded, jsonl, messages, run_of, trajectory_files, write
 
 
 def answers(rows, **options):
@@ -38,6 +38,15 @@ def test_a_table_whose_answers_are_all_the_gold_is_doubted():
 )
 def test_rows_are_found_inside_a_document(document):
     assert answers({"run.json": json.dumps(document).encode()}) == ["A"]
+
+
+def test_an_object_of_ids_and_values_is_read_once_the_user_says_what_the_values_are():
+    benchmark = benchmark_of(trajectory_files(asked=[(f"q{row[1]}", *row[1:]) for row in ASKED]))
+    files = {"run.json": b'{"q1": "A", "q3": ["B", "C"]}'}
+    with pytest.raises(InputError, match="Its fields are id, value"):
+        run_of(files, benchmark)
+    run = run_of(files, benchmark, {"prediction": "value"})
+    assert {key.id: given.answer for key, given in run.predictions.items()} == {"q1": "A", "q3": '["B", "C"]'}
 
 
 def test_any_table_reads_once_its_fields_are_named(tmp_path, camebench):
