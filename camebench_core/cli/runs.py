@@ -68,6 +68,8 @@ def _read(paths: Sequence[Paths], fields: FieldMapping) -> list[RunFiles]:
             if not fields or len(refusals) == len(paths):
                 raise refusals[0] from None
             read.append(read_run(files, {}))
+    if refusals:
+        note(f"warning: one run was read without --field. {refusals[0]}")
     return read
 
 
