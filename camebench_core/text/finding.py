@@ -16,6 +16,9 @@ _DENIAL = re.compile(
     r"|\b(?:neither|nor|except|instead of|than|versus|unlike))\s+(?:the\s+|at\s+)*[\"“$]?$",
     re.I,
 )
+_NOT_KNOWN_WHETHER = re.compile(
+    r"(?:not|n['’]t|unable to) (?:know|tell|say|determine) (?:whether|if)\b(?:(?!\bbut\b)[^.;,:])*$", re.I
+)
 
 
 class Finder:
@@ -105,8 +108,10 @@ def states(text: str, item: str) -> bool:
 
 
 def is_denied(text: str, start: int) -> bool:
-    """Whether what starts here is named only to be ruled out, as after "not" or "rather than"."""
-    return _DENIAL.search(text, max(0, start - 40), start) is not None
+    """Whether what starts here is named only to be ruled out, as after "not", or left open: "can't tell whether"."""
+    return bool(
+        _DENIAL.search(text, max(0, start - 40), start) or _NOT_KNOWN_WHETHER.search(text, max(0, start - 160), start)
+    )
 
 
 def affirms(text: str, item: str) -> bool:
