@@ -63,6 +63,12 @@ class BenchmarkShelf:
             self._open.pop(FETCHED_ID, None)
         return FETCHED_ID
 
+    def keep_if_started_with(self, benchmark_id: str) -> None:
+        """Lets a run that was kept for the data of `--data` find it again after a start without that option."""
+        if self._started and self._started.id == benchmark_id and len(self._start_paths) == 1:
+            path = Path(self._start_paths[0]).expanduser().resolve()
+            self._workspace.keep_benchmark(replace(self._started, path=str(path)))
+
     def can_forget(self, benchmark_id: str) -> bool:
         return benchmark_id not in (DEMO_ID, FETCHED_ID, self._started and self._started.id)
 

@@ -63,6 +63,7 @@ def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
             kept = shelves().runs.keep(
                 uploads, fields, replace(run, name=name.strip() or run.name), scope.data_id, benchmark
             )
+            shelves().benchmarks.keep_if_started_with(scope.data_id)
             clear_uploads("run")
             url.go({"run": kept}, keep=("data",))
             st.rerun()

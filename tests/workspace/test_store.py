@@ -54,6 +54,15 @@ def test_an_uploaded_benchmark_survives_a_restart_without_its_text_on_disk(home)
     assert b"Elm Court" not in (home / "workspace.sqlite").read_bytes()
 
 
+def test_the_data_that_the_app_started_with_is_kept_only_for_a_runs_sake(tmp_path):
+    started = BenchmarkShelf(Workspace(), [str(write(tmp_path / "data", trajectory_files()))])
+    data_id = started.default_id()
+    started.keep_if_started_with("demo")
+    assert data_id not in BenchmarkShelf(Workspace()).names()
+    started.keep_if_started_with(data_id)
+    assert len(BenchmarkShelf(Workspace()).get(data_id).trajectories["traj-0"].turns) == 10
+
+
 def test_data_that_changed_on_disk_is_not_shown_under_its_old_id(tmp_path):
     kept = BenchmarkShelf(Workspace()).add_path(str(write(tmp_path / "data", trajectory_files())))
     write(tmp_path / "data", trajectory_files(prefix="trip-b"))
