@@ -44,13 +44,12 @@ def note_problems(problems: Iterable[Problem]) -> None:
 @contextmanager
 def progress_line(after: float = 0.0) -> Iterator[Progress]:
     """Reports once the work has taken `after` seconds: in place on a terminal, and as occasional lines in a log."""
-    due, shown, on_terminal = time.monotonic() + after, False, sys.stderr.isatty()
+    due, shown, on_terminal = time.monotonic() + after, "", sys.stderr.isatty()
 
     def report(share: float, doing: str) -> None:
         nonlocal due, shown
-        if time.monotonic() >= due:
-            due, shown = time.monotonic() + (0.1 if on_terminal else 2), True
-            line = printable(f"{share:4.0%} {doing}")
+        if time.monotonic() >= due and (line := printable(f"{share:4.0%} {doing}")) != shown:
+            due, shown = time.monotonic() + (0.1 if on_terminal else 2), line
             click.echo(f"\r{line}\x1b[K" if on_terminal else line, err=True, nl=not on_terminal)
 
     try:

@@ -1,9 +1,12 @@
 import csv
 import io
+import itertools
+from types import SimpleNamespace
 
 import pytest
 
 import camebench_core
+from camebench_core.cli import terminal
 from tests.support.builders import harness_files, jsonl, trajectory_files, write
 
 SUMMARY = {"questions", "graded", "missing", "precision", "recall", "f1", "answer_turn_recall"}
@@ -107,6 +110,14 @@ def test_data_cannot_steer_the_terminal(camebench, tmp_path):
         | {"run.jsonl": jsonl([{"id": "hotel", "prediction": "A"}, {"id": "\x1b]0;x\x07", "prediction": "A"}])},
     )
     assert "\ufffd]0;x\ufffd" in camebench("score", tmp_path / "run.jsonl", "--data", tmp_path / "traj-0").stderr
+
+
+def test_a_log_gets_a_progress_line_only_when_there_is_news(capsys, monkeypatch):
+    monkeypatch.setattr(terminal, "time", SimpleNamespace(monotonic=itertools.count(step=10).__next__))
+    with terminal.progress_line() as progress:
+        for share in (0.5, 0.5, 0.501, 0.75):
+            progress(share, "Judging")
+    assert capsys.readouterr().err == " 50% Judging\n 75% Judging\n"
 
 
 def rounded(summary, *keys):
