@@ -59,7 +59,9 @@ class Prompt:
             {"type": "integer", "enum": list(range(1, size + 1))} if 0 < size <= 100 else {"type": "integer"}
             for size in self.sizes
         )
-        return _object(reason={"type": "string"}, matches={"type": "array", "items": _object(gold=gold, answer=answer)})
+        # Without a bound, a small model can repeat one pair until its time is up.
+        matches = {"type": "array", "items": _object(gold=gold, answer=answer), "maxItems": min(self.sizes)}
+        return _object(reason={"type": "string"}, matches=matches)
 
 
 def prompt_for(answer: Answer) -> Prompt | None:
