@@ -8,6 +8,7 @@ from typing import Any
 _DECODE = json.JSONDecoder(strict=False).raw_decode
 _KEY = re.compile(r'\s*[{,]\s*"([^"\\]*)"\s*:\s*')
 _RESULTS = re.compile(r"question.*(?:retrieval|generation|evaluation).?results", re.I)
+_LIST_OF_OBJECTS = re.compile(r"\[\s*(?=\{)")
 # Anything else after an entry means that a stray brace closed it early, so that it lacks fields.
 _AFTER_ENTRY = re.compile(r"\s*(?:,\s*(?=\{|\Z)|\Z|(?=\]\s*(?:[,}]|\Z)))")
 
@@ -18,8 +19,8 @@ def whole_part(text: str) -> dict[str, Any]:
     position = 0
     with suppress(ValueError, RecursionError):
         while key := _KEY.match(text, position):
-            if _RESULTS.fullmatch(key[1]) and text.startswith("[", key.end()):
-                entries = _whole_entries(text, text.index("{", key.end()))
+            if _RESULTS.fullmatch(key[1]) and (opening := _LIST_OF_OBJECTS.match(text, key.end())):
+                entries = _whole_entries(text, opening.end())
                 return {**document, key[1]: entries} if entries else {}
             document[key[1]], position = _DECODE(text, key.end())
     return {}
