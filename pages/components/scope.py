@@ -61,14 +61,11 @@ class Scope:
 
     def kept_with_other_data(self) -> tuple[str, ...]:
         """A run that stands alone stays selected when the data changes, since that is how it gains its turns."""
-        info = shelves().runs.listed(self.data_id).get(url.links().scope.get("run", [""])[0])
-        return (
-            ("run", "question")
-            if info
-            and info.benchmark_id is None
-            and not any(trajectory.turns for run in self.runs.values() for trajectory in run.trajectories.values())
-            else ()
-        )
+        selected = url.links().scope.get("run")
+        if not selected or any(each.turns for run in self.runs.values() for each in run.trajectories.values()):
+            return ()
+        info = shelves().runs.listed(self.data_id).get(selected[0])
+        return ("run", "question") if info and info.benchmark_id is None else ()
 
     @property
     def run_id(self) -> str:

@@ -180,12 +180,9 @@ def _value_in_turns(case: Case, item: Item) -> Confusion | None:
     others = [index for index in stating if turns[index].entities and subject not in turns[index].entities]
     others.sort(key=lambda index: (len(turns[index].entities) > 1, index not in case.retrieved))
     context = set(case.evidence.partitions)
+    only_elsewhere = own and context and all(context.isdisjoint(turns[index].partitions) for index in own)
     # A price given for a rating confuses the figures, not the partitions.
-    is_money = any(
-        _is_money(turns[index].text, gold) for gold in case.evidence.gold for index in case.evidence.stating(gold)
-    )
-    alike = own and _is_money(turns[own[0]].text, item) == is_money
-    if alike and context and all(context.isdisjoint(turns[index].partitions) for index in own):
+    if only_elsewhere and _is_money(turns[own[0]].text, item) == _gold_is_money(case):
         message = (
             f"{_shown(item)} was stated for {subject} in {listed(list(turns[own[0]].partitions))}, "
             f"in {case.named(own[:1])}."
@@ -203,6 +200,11 @@ def _value_in_turns(case: Case, item: Item) -> Confusion | None:
             "unexplained", f"{_shown(item)} is another figure for {subject}, from {case.named(own[:1])}.", own[:4]
         )
     return None
+
+
+def _gold_is_money(case: Case) -> bool:
+    turns, evidence = case.trajectory.turns, case.evidence
+    return any(_is_money(turns[index].text, gold) for gold in evidence.gold for index in evidence.stating(gold))
 
 
 def _is_money(text: str, item: Item) -> bool:
