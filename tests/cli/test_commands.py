@@ -85,15 +85,6 @@ def test_auto_compares_recorded_scores_only_if_both_runs_have_them(camebench, tm
     )
 
 
-def test_a_compared_run_that_the_field_mapping_does_not_fit_is_named(camebench, tmp_path):
-    runs = {f"{field}.jsonl": jsonl([{"id": "hotel", field: "A"}]) for field in ("output", "mine")}
-    write(tmp_path, trajectory_files() | runs)
-    arguments = (*(tmp_path / name for name in runs), "--data", tmp_path / "traj-0", "--field", "prediction=mine")
-    warnings = camebench("compare", *arguments).stderr
-    assert "one run was read without --field" in warnings
-    assert "output.jsonl: has no field named mine" in warnings
-
-
 def test_bad_input_exits_with_1_and_bad_usage_with_2(camebench, demo_arguments, tmp_path):
     run = demo_arguments[0]
     assert "no such file or folder" in camebench("score", tmp_path / "absent", status=1).stderr

@@ -127,4 +127,7 @@ def test_compare_maps_only_the_run_that_needs_it(tmp_path, camebench):
     write(tmp_path, trajectory_files() | runs)
     command = ["compare", *(tmp_path / name for name in runs), "--data", tmp_path / "traj-0", "--json", "--field"]
     assert camebench(*command, "prediction=said")["wins"] == 1
+    warnings = camebench(*(part for part in command if part != "--json"), "prediction=said").stderr
+    assert "one run was read without --field" in warnings
+    assert "output.jsonl: has no field named said" in warnings
     assert "no field named nope" in camebench(*command, "prediction=nope", status=1).stderr
