@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from pages.components import server, shell
+from pages.panels import shell
+from pages.render import server
 
 
 def main() -> None:

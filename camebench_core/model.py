@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property, wraps
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any, Protocol
 
 import msgspec
 
+from camebench_core.caching import CacheOwner
 from camebench_core.files.sources import fingerprint
 from camebench_core.problems import Problem
+from camebench_core.scoring import Match, Prompt, Score, Verdict
 from camebench_core.text.names import name_key
 from camebench_core.text.words import natural_key
 
@@ -19,23 +21,6 @@ TRAVEL = "travel_planning"
 DEBATE = "debate"
 SCALES = ("small", "medium", "large")
 _NUMBERED = re.compile(r"turn[-_]?([0-9]{1,9})$")
-
-Owner = TypeVar("Owner")
-Derived = TypeVar("Derived")
-
-
-def remembered(derive: Callable[[Owner], Derived]) -> Callable[[Owner], Derived]:
-    """Computes something once per immutable object, and lets it go with that object."""
-    slot = f"{derive.__module__}.{derive.__qualname__}"
-
-    @wraps(derive)
-    def recall(owner: Owner) -> Derived:
-        if slot not in owner.__dict__:
-            owner.__dict__[slot] = derive(owner)
-        result: Derived = owner.__dict__[slot]
-        return result
-
-    return recall
 
 
 class Turn(msgspec.Struct, frozen=True, gc=False):
@@ -54,6 +39,32 @@ class Turn(msgspec.Struct, frozen=True, gc=False):
         return self.utf8.decode()
 
 
+class Rules(Protocol):
+    """How a benchmark grades its questions. Its module in `formats` gives each question its rules."""
+
+    offline_measure: str
+    judged_measure: str
+    """What a mean of offline scores, and of a judge's, is called."""
+    ids_are_unique: bool
+    """Whether an id means one question in the whole benchmark."""
+
+    def listed_gold(self, question: "Question") -> str | None:
+        """The gold, where it is a list of names or numbers."""
+
+    def match(self, question: "Question", answer: str | None, trajectory: "Trajectory") -> Match: ...
+
+    def abstained(self, question: "Question", answer: str, match: Match) -> bool: ...
+
+    def flat_score(self, share: float) -> Score:
+        """For an answer whose worth is evident, such as an empty one."""
+
+    def offline_score(self, question: "Question", answer: str, match: Match) -> Score: ...
+
+    def prompt(self, question: "Question", answer: str, match: Match) -> Prompt: ...
+
+    def judged(self, match: Match, verdict: Verdict) -> tuple[Score, Match]: ...
+
+
 @dataclass(frozen=True)
 class Question:
     id: str
@@ -61,13 +72,17 @@ class Question:
     text: str
     gold: str | None
     """None where it is not known."""
+    rules: Rules
     answer_turn_ids: tuple[str, ...] = ()
-    judged_whole: bool = False
-    """The answer is right or wrong as a whole, not a list of items."""
     expects_abstention: bool = False
     trap: str = ""
     """A tempting wrong answer that the benchmark names."""
     date: str = ""
+
+    @property
+    def listed_gold(self) -> str | None:
+        """None for free text, which tools reword and which has no items."""
+        return self.rules.listed_gold(self)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -77,7 +92,7 @@ class Question:
         """Whether these can be one question: any data set may use this id. What is not known can't differ."""
         if self.fingerprint == other.fingerprint:
             return True
-        texts = [(self.text, other.text), *([] if self.judged_whole else [(self.gold, other.gold)])]
+        texts = [(self.text, other.text), (self.listed_gold, other.gold)]
         cited = [set(question.answer_turn_ids) for question in (self, other) if question.answer_turn_ids]
         return all(name_key(a) == name_key(b) for a, b in texts if a and b) and (len(cited) < 2 or cited[0] == cited[1])
 
@@ -96,7 +111,7 @@ class Step:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trajectory:
+class Trajectory(CacheOwner):
     """A dialogue and its questions. One that is known only through a run has turn ids but no turns."""
 
     id: str

@@ -1,7 +1,8 @@
 """What a reader has to say about its input."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import Literal
 
 Level = Literal["info", "warning", "error"]
@@ -13,22 +14,61 @@ def no_progress(share: float, doing: str) -> None:
     """The default `Progress`: tells nobody."""
 
 
+class Need(Enum):
+    """What would mend a fault, where the way to do it differs between the app, the commands and Python."""
+
+    OPEN_AS_DATA = auto()
+    OPEN_ITS_DATA = auto()
+    ADD_AS_RUN = auto()
+    NAME_A_FIELD = auto()
+    DOWNLOAD_AGAIN = auto()
+
+
+@dataclass(frozen=True)
+class Remedy:
+    need: Need
+    subject: str = ""
+    """What the sentence is about, such as the role whose field is to be named."""
+
+
+Wording = Mapping[Need, str]
+"""One front end's sentence for each need, with `{}` for the subject."""
+
+
 @dataclass(frozen=True)
 class Problem:
     level: Level
     file: str | None
     line: int | None
     message: str
+    remedy: Remedy | None = None
 
     def __str__(self) -> str:
         return f"{place(self.file, self.line)}: {self.message}" if self.file else self.message
+
+    def worded(self, wording: Wording) -> "Problem":
+        """With its remedy spelt out at the end of its message."""
+        if self.remedy is None:
+            return self
+        sentence = wording[self.remedy.need].format(self.remedy.subject)
+        return replace(self, message=_sentences(self.message, sentence), remedy=None)
 
 
 class InputError(Exception):
     """Input that can't be used. The message names the file, the line if there is one, and the cause."""
 
-    def __init__(self, message: str, file: str | None = None, line: int | None = None) -> None:
-        self.problem = Problem("error", file, line, message)
+    def __init__(
+        self,
+        fault: str,
+        file: str | None = None,
+        line: int | None = None,
+        *,
+        advice: str = "",
+        remedy: Remedy | None = None,
+    ) -> None:
+        """`advice` holds wherever the user is. It and the remedy are left out where the file is merely skipped."""
+        self.fault = fault
+        self.problem = Problem("error", file, line, _sentences(fault, advice), remedy)
         super().__init__(str(self.problem))
 
 
@@ -38,15 +78,17 @@ class WrongKindOfFile(InputError):
     level: Level = "info"
 
     def as_skipped(self) -> Problem:
-        """Says what the file is, without the advice that follows."""
-        what = self.problem.message.partition(". ")[0]
-        return Problem(self.level, self.problem.file, self.problem.line, f"skipped: {what}")
+        return Problem(self.level, self.problem.file, self.problem.line, f"skipped: {self.fault}")
 
 
 class UnusableFile(WrongKindOfFile):
     """A file that may have been meant to count, such as an empty one, so that skipping it earns a warning."""
 
     level = "warning"
+
+
+def _sentences(first: str, second: str) -> str:
+    return f"{first.rstrip('.')}. {second}" if second else first
 
 
 def place(file: str, line: int | None) -> str:

@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from camebench_core.analysis.comparison import Comparison, compare
-from camebench_core.analysis.facets import FACETS
 from camebench_core.problems import InputError
-from pages.components import url, view
-from pages.components.paging import paged
-from pages.components.scope import current_scope
+from camebench_core.results.comparison import Comparison, compare
+from camebench_core.results.facets import FACETS
+from pages.render import view
+from pages.state import url
+from pages.state.paging import paged
+from pages.state.scope import current_scope
 
 scope = current_scope()
 run, baseline = scope.evaluation(), scope.evaluation("baseline")

@@ -2,16 +2,17 @@
 
 import streamlit as st
 
-from camebench_core.analysis.evaluation import FAILED, Result
-from camebench_core.analysis.facets import FACETS, grouped, select
-from camebench_core.analysis.findings import differ
-from camebench_core.analysis.reviews import REVIEW_STATES, review_of, review_states
-from pages.components import url, view
-from pages.components.failure import changed_since, failure_detail
-from pages.components.paging import paged
-from pages.components.review import review_dialog
-from pages.components.run_actions import question_downloads
-from pages.components.scope import current_scope
+from camebench_core.results.evaluation import FAILED, Result
+from camebench_core.results.facets import FACETS, grouped, select
+from camebench_core.results.findings import differ
+from camebench_core.results.reviews import REVIEW_STATES, review_of, review_states
+from pages.panels.failure import changed_since, failure_detail
+from pages.panels.review import review_dialog
+from pages.panels.run_actions import question_downloads
+from pages.render import view
+from pages.state import url
+from pages.state.paging import paged
+from pages.state.scope import current_scope
 
 RESETS = ["question", "turn", "page"]
 WITH_A_BOX = {"type": "Type", "within": "Trajectory", "stage": "Stage", "cause": "Main cause"}

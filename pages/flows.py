@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from camebench_core.analysis.flows import action_flows, lives, object_flows, steps_of, turns_behind
 from camebench_core.charts.flows import lives_figure, sankey_figure
-from pages.components import url, view
-from pages.components.marking import Highlights
-from pages.components.paging import paged
-from pages.components.scope import current_scope
-from pages.components.transcript import transcript
+from camebench_core.explore.flows import action_flows, lives, object_flows, steps_of, turns_behind
+from pages.panels.transcript import transcript
+from pages.render import view
+from pages.render.marking import Highlights
+from pages.state import url
+from pages.state.paging import paged
+from pages.state.scope import current_scope
 
 VIEWS = {"actions": "Action → next action", "objects": "Action → object", "lives": "Entity lives"}
 

@@ -4,13 +4,14 @@ from collections import Counter
 
 import streamlit as st
 
-from camebench_core.analysis.memory import beliefs
-from camebench_core.analysis.search import Search, has_all_words, words_pattern
-from pages.components import url, view
-from pages.components.marking import Highlights
-from pages.components.paging import paged
-from pages.components.scope import current_scope
-from pages.components.transcript import selected_turn
+from camebench_core.diagnosis.beliefs import beliefs
+from camebench_core.explore.search import Search, has_all_words, words_pattern
+from pages.panels.transcript import selected_turn
+from pages.render import view
+from pages.render.marking import Highlights
+from pages.state import url
+from pages.state.paging import paged
+from pages.state.scope import current_scope
 
 scope = current_scope()
 evaluation = scope.evaluation()

@@ -4,12 +4,13 @@ from collections import Counter
 
 import streamlit as st
 
-from camebench_core.analysis.facets import in_order
-from camebench_core.analysis.search import has_all_words
-from pages.components import url, view
-from pages.components.open_data import open_data_panel
-from pages.components.paging import paged
-from pages.components.scope import current_scope
+from camebench_core.explore.search import has_all_words
+from camebench_core.results.facets import in_order
+from pages.panels.open_data import open_data_panel
+from pages.render import view
+from pages.state import url
+from pages.state.paging import paged
+from pages.state.scope import current_scope
 
 scope = current_scope()
 benchmark = scope.loaded

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from camebench_core.analysis.sides import choice, recurrence, row_names, side_kind, sides
-from pages.components import url, view
-from pages.components.marking import Highlights
-from pages.components.scope import current_scope
-from pages.components.transcript import selected_turn, transcript
+from camebench_core.explore.sides import choice, recurrence, row_names, side_kind, sides
+from pages.panels.transcript import selected_turn, transcript
+from pages.render import view
+from pages.render.marking import Highlights
+from pages.state import url
+from pages.state.scope import current_scope
 
 MOST_ON_THE_MAP = 40
 

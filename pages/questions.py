@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from camebench_core.analysis.evidence import evidence_by_question
-from camebench_core.analysis.facets import in_order
-from camebench_core.analysis.search import has_all_words
-from camebench_core.benchmark.question_types import type_name
-from pages.components import url, view
-from pages.components.marking import Highlights
-from pages.components.paging import paged
-from pages.components.scope import current_scope
-from pages.components.transcript import selected_turn, transcript
+from camebench_core.explore.evidence import evidence_by_question
+from camebench_core.explore.search import has_all_words
+from camebench_core.formats.question_types import type_name
+from camebench_core.results.facets import in_order
+from pages.panels.transcript import selected_turn, transcript
+from pages.render import view
+from pages.render.marking import Highlights
+from pages.state import url
+from pages.state.paging import paged
+from pages.state.scope import current_scope
 
 RESETS = ["question", "turn", "page"]
 
@@ -40,7 +41,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
         resets=RESETS,
         width=150,
     )
-    has_items = not all(evidence.question.judged_whole for evidence in everything)
+    has_items = any(evidence.question.listed_gold for evidence in everything)
     doubtful = has_items and url.switch("Gold not in its cited turns", "doubtful", resets=RESETS)
 
 listed = [

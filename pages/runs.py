@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from camebench_core.analysis import published
-from camebench_core.analysis.findings import disagreements, findings_of
-from camebench_core.analysis.reviews import reviewed_figures
-from pages.components import view
-from pages.components.add_run import example_run, preview_and_keep
-from pages.components.judge import is_judging, judge_dialog, judge_status
-from pages.components.run_actions import export_menu, manage_menu
-from pages.components.scope import current_scope
-from pages.components.shelves import shelves
-from pages.components.uploads import upload_boxes
+from camebench_core.results import published
+from camebench_core.results.findings import disagreements, findings_of
+from camebench_core.results.reviews import reviewed_figures
+from pages.panels.add_run import example_run, preview_and_keep
+from pages.panels.judge import is_judging, judge_dialog, judge_status
+from pages.panels.run_actions import export_menu, manage_menu
+from pages.panels.uploads import upload_boxes
+from pages.render import view
+from pages.state.scope import current_scope
+from pages.state.shared import shared
 
 scope = current_scope()
 benchmark = scope.benchmark()
@@ -36,11 +36,11 @@ if info:
     judge_status(info.id)
 
 with st.spinner("Grading and diagnosing"):
-    digests = [(each, shelves().runs.digest(each, scope.data_id, benchmark)) for each in scope.listed_runs.values()]
+    overviews = [(each, shared().runs.overview(each, scope.data_id, benchmark)) for each in scope.listed_runs.values()]
     findings = findings_of(scope.evaluation()) if run else None
-digests.sort(key=lambda pair: (isinstance(pair[1], str), not getattr(pair[1], "has_turns", False)))
-own = next((digest for each, digest in digests if each == info), "")
-run_table = view.render("run_table", digests=digests, selected=info, own=own, data_id=scope.data_id)
+overviews.sort(key=lambda pair: (isinstance(pair[1], str), not getattr(pair[1], "has_turns", False)))
+own = next((overview for each, overview in overviews if each == info), "")
+run_table = view.render("run_table", overviews=overviews, selected=info, own=own, data_id=scope.data_id)
 if not run:
     view.show_template("no_run", message=scope.faults["run"], run_table=run_table)
     st.stop()

@@ -6,13 +6,14 @@ from bisect import bisect_left, bisect_right
 
 import streamlit as st
 
-from camebench_core.analysis.search import search
-from camebench_core.analysis.timeline import TurnFilter, clock, lane_kinds, panels, within
 from camebench_core.charts.timeline import timeline_figure
-from pages.components import url, view
-from pages.components.marking import Highlights
-from pages.components.scope import current_scope
-from pages.components.transcript import selected_turn, transcript
+from camebench_core.explore.search import search
+from camebench_core.explore.timeline import TurnFilter, clock, lane_kinds, panels, within
+from pages.panels.transcript import selected_turn, transcript
+from pages.render import view
+from pages.render.marking import Highlights
+from pages.state import url
+from pages.state.scope import current_scope
 
 scope = current_scope()
 trajectory = scope.trajectory()

@@ -6,9 +6,9 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
-from camebench_core.benchmark.loading import open_paths
 from camebench_core.cli import main
 from camebench_core.demo.files import demo_benchmark
+from camebench_core.formats.loading import open_paths
 
 settings.register_profile(
     "quick", max_examples=120, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

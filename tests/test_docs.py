@@ -9,13 +9,12 @@ from typing import get_args
 import pytest
 
 import camebench_core
-from camebench_core.analysis.diagnosis.causes import KINDS
-from camebench_core.analysis.diagnosis.stages import StageName
 from camebench_core.cli import main
+from camebench_core.diagnosis.outcome import KINDS, StageName
+from camebench_core.formats.entries import Prediction
+from camebench_core.formats.table.roles import ROLES
 from camebench_core.grading.grades import Status
-from camebench_core.runs.model import Prediction
 from camebench_core.runs.notes import notes_seen
-from camebench_core.runs.roles import ROLES
 from tests.support.builders import graded
 from tests.support.servers import judge_server
 

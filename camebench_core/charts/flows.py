@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from camebench_core.analysis.flows import Flows, Life
 from camebench_core.charts.style import (
     NEUTRAL,
     Figure,
@@ -16,6 +15,7 @@ from camebench_core.charts.style import (
     translucent,
     turn_axis,
 )
+from camebench_core.explore.flows import Flows, Life
 from camebench_core.model import Step, Trajectory
 from camebench_core.problems import counted
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from camebench_core.analysis.timeline import Mark, Timeline
 from camebench_core.charts.style import (
     NEUTRAL,
     Figure,
@@ -14,6 +13,7 @@ from camebench_core.charts.style import (
     literal,
     turn_axis,
 )
+from camebench_core.explore.timeline import Mark, Timeline
 from camebench_core.model import Trajectory
 
 _PLOT_HEIGHT = 530

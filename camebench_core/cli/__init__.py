@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from camebench_core.cli import benchmark, runs, serve
+from camebench_core.cli import benchmark, compare, report, score, serve
+from camebench_core.cli.remedies import WORDING
 from camebench_core.export.tables import printable
 from camebench_core.problems import InputError
 
@@ -24,7 +25,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            raise click.ClickException(printable(str(error))) from error
+            raise click.ClickException(printable(str(error.problem.worded(WORDING)))) from error
 
 
 main = _Commands(
@@ -36,9 +37,9 @@ main = _Commands(
         benchmark.encode,
         benchmark.inspect,
         benchmark.demo,
-        runs.score,
-        runs.compare,
-        runs.report,
+        score.score,
+        compare.compare,
+        report.report,
     ],
     help="Read CAME-Bench, score a run, and learn why its answers failed. With no command, opens the app.",
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 
-from camebench_core.benchmark import codec, hub
-from camebench_core.benchmark.loading import read_benchmark
 from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_problems, open_data, progress_line, say, say_json
 from camebench_core.demo.baselines import BASELINES
 from camebench_core.demo.files import DEMO_NAME, SIZES, baseline_run, benchmark_files
-from camebench_core.export.records import benchmark_record
+from camebench_core.export.plain import benchmark_record
 from camebench_core.export.tables import as_text
 from camebench_core.files.sources import SourceFile
+from camebench_core.formats import codec, hub
+from camebench_core.formats.loading import read_benchmark
 from camebench_core.problems import Progress, counted
 from camebench_core.workspace.database import default_home
 

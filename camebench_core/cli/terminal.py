@@ -10,8 +10,9 @@ from typing import Any
 
 import click
 
-from camebench_core.benchmark.loading import open_paths
+from camebench_core.cli.remedies import WORDING
 from camebench_core.export.tables import printable
+from camebench_core.formats.loading import open_paths
 from camebench_core.model import Benchmark
 from camebench_core.problems import Problem, Progress
 
@@ -36,7 +37,7 @@ def say_json(record: Any) -> None:
 def note_problems(problems: Iterable[Problem]) -> None:
     listed = list(problems)
     for problem in listed[:_MOST_PROBLEMS]:
-        note(f"{problem.level}: {problem}")
+        note(f"{problem.level}: {problem.worded(WORDING)}")
     if len(listed) > _MOST_PROBLEMS:
         note(f"and {len(listed) - _MOST_PROBLEMS:,} more; --json lists them all")
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from camebench_core.demo.travel_words import ORDINALS
-from camebench_core.domains.travel import ATTRACTION, HOTEL, PLAN_PHRASES, slot_asked
+from camebench_core.domains.travel import slot_asked
+from camebench_core.text.plans import ATTRACTION, HOTEL, PLAN_PHRASES
 
 _NAME = re.compile(r"\b(?:[A-Z][a-z]+ ){2}[A-Z][a-z]+\b(?! [A-Z])")
 _SOURCE = re.compile(r'"([^"]+ \(\d{4}\))"')

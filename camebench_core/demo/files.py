@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
-from camebench_core.benchmark.loading import read_benchmark
 from camebench_core.demo.baselines import BASELINES, Utterance
 from camebench_core.demo.debate import write_debate
 from camebench_core.demo.travel import write_trip
 from camebench_core.files.sources import SourceFile
+from camebench_core.formats.loading import read_benchmark
 from camebench_core.model import DEBATE, TRAVEL, Benchmark
 
 DEMO_NAME = "Demo (synthetic)"

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from camebench_core.demo import travel_words as words
 from camebench_core.demo.script import Prose, Script, random_id
-from camebench_core.domains.travel import MEALS, PLAN_PHRASES, SLOTS
+from camebench_core.text.plans import MEALS, PLAN_PHRASES, SLOTS
 
 _TURNS_PER_DAY = 115
 _MOST_DAYS = 50

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from camebench_core.text.sources import DATE
+from camebench_core.text.citations import DATE
 
 EVIDENCE_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 _DATED = re.compile(rf"\((?:{DATE})\)")

@@ -4,12 +4,10 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from camebench_core.model import DEBATE, Step, Trajectory, remembered
+from camebench_core.caching import derived
+from camebench_core.model import DEBATE, Step, Trajectory
+from camebench_core.text.plans import ATTRACTION, HOTEL, MEALS, UNKNOWN_SLOT
 
-HOTEL, ATTRACTION, UNKNOWN_SLOT = "hotel", "attraction", ""
-MEALS = ("breakfast", "lunch", "dinner")
-SLOTS = (HOTEL, *MEALS, ATTRACTION)
-PLAN_PHRASES = {HOTEL: "Stay at", **{meal: f"{meal.capitalize()} at" for meal in MEALS}, ATTRACTION: "Visit"}
 _LABEL_END = r"(?:\s*:|\s+[-–—=])"
 PLAN_SLOT = re.compile(
     rf"\b(?:(?P<hotel>stay(?:ing)? (?:at|in)\b:?|(?:stay|hotel|accommodation){_LABEL_END})"
@@ -58,7 +56,7 @@ def is_decision(action: str) -> bool:
     return action.lower() in ("decide", "decision")
 
 
-@remembered
+@derived
 def candidates(trajectory: Trajectory) -> dict[str, list[Candidate]]:
     """Each partition's candidates, in the order they were raised."""
     raised: dict[tuple[str, str, str], int] = {}

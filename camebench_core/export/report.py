@@ -2,11 +2,11 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from camebench_core.analysis.evaluation import Evaluation
-from camebench_core.analysis.facets import FACETS
-from camebench_core.analysis.findings import findings_of
-from camebench_core.analysis.reviews import Reviews, review_of, reviewed_figures
 from camebench_core.export import tables
+from camebench_core.results.evaluation import Evaluation
+from camebench_core.results.facets import FACETS
+from camebench_core.results.findings import findings_of
+from camebench_core.results.reviews import Reviews, review_of, reviewed_figures
 from camebench_core.text.finding import passage
 
 REMINDER = (

@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from camebench_core.analysis.evaluation import Evaluation, Summary
-from camebench_core.analysis.facets import FACETS, summaries
-from camebench_core.export.records import Json
+from camebench_core.export.plain import Json
+from camebench_core.results.evaluation import Evaluation, Summary
+from camebench_core.results.facets import FACETS, summaries
 from camebench_core.text.words import fold
 
 Table = list[list[str]]

@@ -14,14 +14,15 @@ _MARKS = (
 _NOT_DATA = (
     (
         rb"version https://git-lfs",
-        "is a Git LFS pointer, not the data. Run `git lfs pull`, or download the file itself.",
+        "a Git LFS pointer, not the data",
+        "Run `git lfs pull`, or download the file itself.",
     ),
-    (rb"\s*<(?i:!doctype|html|head|body|\?xml|!--)", "is a saved web page, not data. Download the raw file instead."),
-    (rb"%PDF", "is a PDF, not JSON or CSV"),
-    (rb"PAR1", "is a Parquet file. Save it as JSONL or CSV."),
-    (rb"PK\x03\x04", "is a zip inside a folder or another zip. Open it on its own."),
-    (rb"\x80[\x02-\x05]", "is a Python pickle. Save it as JSONL."),
-    (rb"[^\x00]*\x00", "is a binary file, not JSON or CSV"),
+    (rb"\s*<(?i:!doctype|html|head|body|\?xml|!--)", "a saved web page, not data", "Download the raw file instead."),
+    (rb"%PDF", "a PDF, not JSON or CSV", ""),
+    (rb"PAR1", "a Parquet file", "Save it as JSONL or CSV."),
+    (rb"PK\x03\x04", "a zip inside a folder or another zip", "Open it on its own."),
+    (rb"\x80[\x02-\x05]", "a Python pickle", "Save it as JSONL."),
+    (rb"[^\x00]*\x00", "a binary file, not JSON or CSV", ""),
 )
 _CHUNK = 2**22
 
@@ -35,9 +36,9 @@ def as_utf8(name: str, data: bytes, problems: list[Problem]) -> bytes:
         raise UnusableFile("is empty", name)
     # A killed job can leave zeros at the end of a good file.
     start = data[:512].rstrip(b"\0") or b"\0"
-    for pattern, message in _NOT_DATA:
+    for pattern, what, advice in _NOT_DATA:
         if re.match(pattern, start):
-            raise UnusableFile(message, name)
+            raise UnusableFile(f"is {what}", name, advice=advice)
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     return data if _is_utf8(data) else _from_windows(name, data, problems)

@@ -7,7 +7,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -16,6 +16,8 @@ from camebench_core.files import limits
 from camebench_core.problems import InputError, UnusableFile
 
 StrPath = str | os.PathLike[str]
+Uploads = Sequence[tuple[str, bytes]]
+"""File names and contents, as they came."""
 _ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 

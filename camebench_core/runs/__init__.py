@@ -1,1 +1,1 @@
-"""One reader per run format, and the join of a run with a benchmark."""
+"""A run, its notes, and its way in: read, place, join."""

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from camebench_core.benchmark.came import domain_named
+from camebench_core.formats.came import domain_named
+from camebench_core.formats.entries import RunFile
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import Problem, some_of
-from camebench_core.runs.model import RunFile
 from camebench_core.runs.reading import folder_name
 from camebench_core.text.words import natural_key
 

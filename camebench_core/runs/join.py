@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields, replace
 
+from camebench_core.formats.entries import Entry, Prediction, RunFile
 from camebench_core.model import Benchmark, Trajectory
-from camebench_core.problems import InputError, Problem, counted, some_of
+from camebench_core.problems import InputError, Need, Problem, Remedy, counted, some_of
 from camebench_core.runs.attach import attach
 from camebench_core.runs.locate import Locator, Placed, Unplaced, can_stand_alone, place_alone
-from camebench_core.runs.model import Entry, Prediction, QuestionKey, Run, RunFile
 from camebench_core.runs.reading import RunFiles
+from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.text.names import name_key
 from camebench_core.text.words import natural_key, shorten
 
@@ -82,7 +83,9 @@ def _alone(
         return place_alone(tables)
     if benchmark is None:
         raise NoQuestionMatches(
-            "holds no gold answers or scores, so it needs its benchmark: give it as --data.", first.entry.file
+            "holds no gold answers or scores, so it needs its benchmark",
+            first.entry.file,
+            remedy=Remedy(Need.OPEN_ITS_DATA),
         )
     advice = "" if first.ambiguous else " Open the benchmark that this run answers."
     message = (
@@ -116,15 +119,12 @@ def _report_renamed(placed: list[Placed], problems: list[Problem]) -> None:
 def _check_not_the_gold(tables: Sequence[RunFile], placed: list[Placed], problems: list[Problem]) -> None:
     for file in tables:
         rows = (
-            [row for row in placed if row.entry.file == file.name] if "prediction from “answer”" in file.format else []
+            [row for row in placed if row.entry.file == file.name] if file.roles.get("prediction") == "answer" else []
         )
         equal = sum(name_key(row.entry.prediction.answer or "") == name_key(row.question.gold or "") for row in rows)
         if len(rows) > 2 and equal >= 0.9 * len(rows):
-            message = (
-                "“answer” nearly always equals the gold. If that field is the gold, "
-                "name the real one with --field prediction=NAME."
-            )
-            problems.append(Problem("warning", file.name, None, message))
+            message = "“answer” nearly always equals the gold, so it may be the gold"
+            problems.append(Problem("warning", file.name, None, message, Remedy(Need.NAME_A_FIELD, "prediction")))
 
 
 def _with_known_turns(placed: list[Placed], problems: list[Problem]) -> list[Placed]:

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from camebench_core.benchmark import locomo, longmemeval
-from camebench_core.benchmark.came import UNKNOWN_TYPE
+from camebench_core.formats import locomo, longmemeval
+from camebench_core.formats.came import UNKNOWN_TYPE
+from camebench_core.formats.entries import Entry, RunFile
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import some_of
 from camebench_core.runs.attach import named_by_path, turn_prefix
-from camebench_core.runs.model import Entry, RunFile
 from camebench_core.runs.reading import folder_name
 from camebench_core.text.values import sole_value
 from camebench_core.text.words import fold, natural_key, words
@@ -37,7 +37,7 @@ def _wording(text: str) -> str:
 
 def _has_other_gold(row: Question, loaded: Question) -> bool:
     """Tools reformat the gold, so only words that each has and the other lacks count as a contradiction."""
-    if loaded.judged_whole or not row.gold or not loaded.gold:
+    if not row.gold or not loaded.gold or not loaded.listed_gold:
         return False
     if (value := sole_value(row.gold)) is not None and sole_value(loaded.gold) is not None:
         return value != sole_value(loaded.gold)
@@ -98,7 +98,7 @@ class Locator:
         if name in self._names or f"traj-{name}" in self._names:
             named = [fit for fit in fits if fit[0].id in (name, f"traj-{name}")]
             return named or (fits if prefixes and not entry.trajectory else f"is not a question of {name}")
-        if name and not prefixes and not fits[0][1].judged_whole:
+        if name and not prefixes and not fits[0][1].rules.ids_are_unique:
             return f"belongs to {name}, which is not loaded"
         if entry.conversation is not None and entry.conversation < len(self._trajectories):
             fits = [fit for fit in fits if fit[0] is self._trajectories[entry.conversation]] or fits
@@ -139,7 +139,9 @@ def _trajectory_name(entry: Entry) -> str:
         return entry.trajectory
     if entry.conversation is not None:
         return f"conversation-{entry.conversation}"
-    if entry.question.judged_whole and entry.question.id:  # as in LongMemEval, where each has a history of its own
+    if (
+        entry.question.rules.ids_are_unique and entry.question.id
+    ):  # as in LongMemEval, where each has a history of its own
         return entry.question.id
     prefix = turn_prefix(next(iter(entry.prediction.turn_ids or ()), ""))
     return named_by_path(entry.file) or folder_name([entry.file]) or prefix or "trajectory"

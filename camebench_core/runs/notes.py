@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from camebench_core.caching import derived
 from camebench_core.files.fields import Fields, as_text, plain_key
 from camebench_core.files.records import parse_json
-from camebench_core.model import remembered
-from camebench_core.runs.model import Prediction, QuestionKey, Run
+from camebench_core.formats.entries import Prediction
+from camebench_core.runs.run import QuestionKey, Run
 
 _TURN = ("turn_id", "source_turn_id", "dia_id")
 _TEXT = ("utterance", "note_text", "note", "text", "content", "memory", "summary")
@@ -32,7 +33,6 @@ class Note:
         return "\n".join((self.text, self.entity, *said))
 
 
-@remembered
 def notes_seen(prediction: Prediction) -> tuple[Note, ...]:
     """What the reader was given for one question, note by note."""
     notes: list[Note] = []
@@ -42,17 +42,22 @@ def notes_seen(prediction: Prediction) -> tuple[Note, ...]:
     return tuple(notes)
 
 
-@remembered
+@derived
+def notes_by_question(run: Run) -> Mapping[QuestionKey, tuple[Note, ...]]:
+    return {key: notes_seen(prediction) for key, prediction in run.predictions.items()}
+
+
+@derived
 def pooled_notes(run: Run) -> Mapping[str, Mapping[Note, list[QuestionKey]]]:
     """For each trajectory, every distinct note and the questions that it reached."""
     pooled: dict[str, dict[Note, list[QuestionKey]]] = {}
-    for key, prediction in run.predictions.items():
-        for note in dict.fromkeys(notes_seen(prediction)):
+    for key, notes in notes_by_question(run).items():
+        for note in dict.fromkeys(notes):
             pooled.setdefault(key.trajectory, {}).setdefault(note, []).append(key)
     return pooled
 
 
-@remembered
+@derived
 def notes_by_turn(run: Run) -> Mapping[tuple[str, str], list[Note]]:
     """The notes on each turn, by trajectory and turn id."""
     found: dict[tuple[str, str], list[Note]] = {}

@@ -8,15 +8,15 @@ from pathlib import PurePosixPath
 
 from camebench_core.files import limits
 from camebench_core.files.fields import Fields
-from camebench_core.files.kinds import Kind, kind_of
 from camebench_core.files.records import Record, read_records
 from camebench_core.files.sources import SourceFile
-from camebench_core.problems import InputError, Problem, WrongKindOfFile
-from camebench_core.runs.harness import read_harness
-from camebench_core.runs.model import RunFile
-from camebench_core.runs.roles import FieldMapping
-from camebench_core.runs.rows import Row, table_rows
-from camebench_core.runs.tables import read_table
+from camebench_core.formats.entries import RunFile
+from camebench_core.formats.harness import read_harness
+from camebench_core.formats.kinds import Kind, kind_of
+from camebench_core.formats.table.reader import read_table
+from camebench_core.formats.table.roles import FieldMapping
+from camebench_core.formats.table.rows import Row, table_rows
+from camebench_core.problems import InputError, Need, Problem, Remedy, WrongKindOfFile
 
 _EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip))+$", re.I)
 _HARNESS_FOLDERS = ("answer_evaluation", "answer_generation", "retrieval")
@@ -40,8 +40,7 @@ def read_run(files: list[SourceFile], mapping: FieldMapping, name: str | None = 
         try:
             kind, records = _open(file, found)
             if kind.is_benchmark and not mapping:
-                advice = "Open it on the Overview page, or give it as --data."
-                raise WrongKindOfFile(f"holds {kind.value}, not a run. {advice}", file.name)
+                raise WrongKindOfFile(f"holds {kind.value}, not a run", file.name, remedy=Remedy(Need.OPEN_AS_DATA))
             read += (
                 read_harness(file.name, records, found)
                 if kind is Kind.HARNESS
@@ -115,5 +114,5 @@ def _name_of(files: list[RunFile]) -> str:
 def _no_run(files: list[SourceFile], refused: list[InputError]) -> InputError:
     if len(files) == 1:
         return refused[0] if refused else InputError("holds no predictions", files[0].name)
-    telling = sorted(map(str, refused), key=lambda message: "Overview" not in message)[:4]
+    telling = map(str, sorted(refused, key=lambda error: error.problem.remedy != Remedy(Need.OPEN_AS_DATA))[:4])
     return InputError("\n".join([f"None of these {len(files)} files holds predictions.", *telling]))

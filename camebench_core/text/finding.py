@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
+from camebench_core.text.citations import is_source, written_out
 from camebench_core.text.names import name_words
-from camebench_core.text.sources import is_source, written_out
 from camebench_core.text.values import sole_value
 from camebench_core.text.words import fold, shorten, words
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from camebench_core.text.sources import DATE, written_out
+from camebench_core.text.citations import DATE, written_out
 from camebench_core.text.words import Word, fold, words
 
 _MOST_TYPOS = 2

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Sequence
 
-from camebench_core.analysis.evaluation import Evaluation
-from camebench_core.grading.grades import Grader, offline_grader
+from camebench_core.grading.grades import Grader
 from camebench_core.grading.judge.endpoint import Judge, configured_url
-from camebench_core.grading.judge.job import JudgeJob, llm_grader
+from camebench_core.grading.judge.grader import llm_grader
+from camebench_core.grading.judge.job import JudgeJob
+from camebench_core.grading.offline import offline_grader
 from camebench_core.problems import Progress, counted, no_progress
-from camebench_core.runs.model import Run
+from camebench_core.results.evaluation import Evaluation
+from camebench_core.runs.run import Run
 from camebench_core.workspace.store import Workspace
 
 GRADERS = ("auto", "recorded", "fuzzy", "llm")
@@ -26,7 +28,7 @@ def evaluate(runs: Sequence[Run], grader: str, model: str, progress: Progress = 
 
 def _judge(run: Run, model: str, progress: Progress) -> Grader:
     judge, workspace = Judge.at(configured_url(), model), Workspace()
-    job = JudgeJob(run, judge, workspace)
+    job = JudgeJob(run, judge, workspace.verdicts)
     if job.requests:
         workspace.check_writable()
         doing = (
@@ -45,4 +47,4 @@ def _judge(run: Run, model: str, progress: Progress) -> Grader:
             raise
         if job.refusal:
             raise job.refusal
-    return llm_grader(run, judge, workspace)
+    return llm_grader(run, judge, workspace.verdicts)

@@ -1,10 +1,10 @@
 import plotly.graph_objects as go
 import pytest
 
-from camebench_core.analysis import flows, timeline
 from camebench_core.charts.flows import lives_figure, sankey_figure
 from camebench_core.charts.style import literal
 from camebench_core.charts.timeline import timeline_figure
+from camebench_core.explore import flows, timeline
 
 
 @pytest.mark.parametrize("name", ["traj-0", "traj-1", "traj-2"])

@@ -1,7 +1,7 @@
 import pytest
 
-from camebench_core.analysis.evidence import evidence_by_question
 from camebench_core.demo.files import baseline_run, benchmark_files
+from camebench_core.explore.evidence import evidence_by_question
 from tests.support.builders import benchmark_of, graded
 
 

@@ -3,9 +3,9 @@ import io
 
 import pytest
 
-from camebench_core.analysis.reviews import Review, review_key
 from camebench_core.export import tables
-from camebench_core.export.records import result_rows
+from camebench_core.export.plain import result_rows
+from camebench_core.results.reviews import Review, review_key
 from tests.support.builders import benchmark_of, graded, jsonl
 
 

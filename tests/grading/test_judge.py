@@ -4,16 +4,17 @@ import threading
 import pytest
 
 from benchmarks.driving import free_port
-from camebench_core.analysis.evaluation import Evaluation
-from camebench_core.grading.judge.endpoint import Judge, Patience
-from camebench_core.grading.judge.job import JudgeJob, llm_grader
+from camebench_core.grading.judge.endpoint import Judge, RetryPolicy
+from camebench_core.grading.judge.grader import llm_grader
+from camebench_core.grading.judge.job import JudgeJob
 from camebench_core.problems import InputError
+from camebench_core.results.evaluation import Evaluation
 from camebench_core.workspace.store import Workspace
 from tests.support.builders import benchmark_of, jsonl, run_of, trajectory_files, write
 from tests.support.servers import completion, judge_server
 
 KEY = "sk-secret-0123456789"
-HASTY = Patience(timeout=5, attempts=3, first_wait=0.01, concurrency=2)
+HASTY = RetryPolicy(timeout=5, attempts=3, first_wait=0.01, concurrency=2)
 ROWS = [
     {"id": "hotel", "prediction": "Elm Court Hotel"},
     {"id": "price", "prediction": "I don't know"},
@@ -30,14 +31,14 @@ def server():
 
 def job_for(server, rows=ROWS, model="small"):
     run = run_of(rows, benchmark_of())
-    return run, JudgeJob(run, Judge.at(f"{server.url}/v1", model), Workspace())
+    return run, JudgeJob(run, Judge.at(f"{server.url}/v1", model), Workspace().verdicts)
 
 
-def judged(server, rows=ROWS, patience=HASTY, model="small"):
+def judged(server, rows=ROWS, policy=HASTY, model="small"):
     run, job = job_for(server, rows, model)
-    job.start(KEY, patience)
+    job.start(KEY, policy)
     assert job.wait(60)
-    return job, Evaluation(run, llm_grader(run, job.judge, Workspace())).results
+    return job, Evaluation(run, llm_grader(run, job.judge, Workspace().verdicts)).results
 
 
 def error(status, message, **headers):
@@ -125,14 +126,14 @@ def test_a_bad_reply_leaves_the_question_ungraded_until_it_is_retried(server, ho
 def test_a_slow_server_times_out(server):
     released = threading.Event()
     server.behave = lambda request: released.wait(30) and None
-    _, (result, *_) = judged(server, ROWS[:1], Patience(timeout=0.1, attempts=2, first_wait=0.01))
+    _, (result, *_) = judged(server, ROWS[:1], RetryPolicy(timeout=0.1, attempts=2, first_wait=0.01))
     released.set()
     assert "no reply within 0.1 seconds" in result.grade.explanation
 
 
 def test_retry_after_replaces_the_jobs_own_wait(server):
     server.behave = lambda request: error(429, "Slow down", **{"Retry-After": 0}) if len(server.requests) == 1 else None
-    assert judged(server, ROWS[:1], Patience(first_wait=3600))[1][0].f1 == 1
+    assert judged(server, ROWS[:1], RetryPolicy(first_wait=3600))[1][0].f1 == 1
     server.requests.clear()
     server.behave = lambda request: error(429, "Slow down", **{"Retry-After": 100})
     _, job = job_for(server, ROWS[2:3])
@@ -175,14 +176,14 @@ def test_concurrency_is_bounded_and_cancel_keeps_what_was_on_its_way(server, dem
     run = run_of(
         [{"trajectory": "traj-0", "id": q.id, "prediction": "X"} for q in demo.trajectories["traj-0"].questions], demo
     )
-    job = JudgeJob(run, Judge.at(server.url, "small"), Workspace())
-    job.start(KEY, Patience(concurrency=3))
+    job = JudgeJob(run, Judge.at(server.url, "small"), Workspace().verdicts)
+    job.start(KEY, RetryPolicy(concurrency=3))
     assert [arrived.acquire(timeout=30) for _ in range(3)] == [True] * 3
     assert not arrived.acquire(timeout=0.3)
     job.cancel()
     released.set()
     assert job.wait(30)
-    assert (len(server.requests), JudgeJob(run, job.judge, Workspace()).requests) == (4, job.requests - 4)
+    assert (len(server.requests), JudgeJob(run, job.judge, Workspace().verdicts).requests) == (4, job.requests - 4)
 
 
 @pytest.mark.parametrize(

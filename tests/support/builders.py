@@ -2,10 +2,10 @@
 
 import json
 
-from camebench_core.analysis.evaluation import Evaluation
-from camebench_core.benchmark.loading import read_benchmark
 from camebench_core.files.sources import SourceFile, from_paths
-from camebench_core.grading.grades import offline_grader
+from camebench_core.formats.loading import read_benchmark
+from camebench_core.grading.offline import offline_grader
+from camebench_core.results.evaluation import Evaluation
 from camebench_core.runs.join import join
 from camebench_core.runs.reading import read_run
 

@@ -7,39 +7,40 @@ from pathlib import Path
 
 import pytest
 
-from camebench_core.analysis.reviews import Review, review_key, reviewed_figures
 from camebench_core.problems import InputError
-from camebench_core.workspace.benchmarks import BenchmarkShelf
+from camebench_core.results.reviews import Review, review_key, reviewed_figures
+from camebench_core.workspace.benchmark_catalog import BenchmarkCatalog
 from camebench_core.workspace.database import WorkspaceError
-from camebench_core.workspace.runs import RunShelf
-from camebench_core.workspace.store import RunInfo, Workspace
+from camebench_core.workspace.kept_runs import RunInfo
+from camebench_core.workspace.run_catalog import RunCatalog
+from camebench_core.workspace.store import Workspace
 from tests.support.builders import benchmark_of, graded, harness_files, jsonl, run_of, trajectory_files, write
 
 FILES = [("run.jsonl", b"\xff\xfe any bytes")]
 
 
 def test_a_run_is_kept_as_it_came_renamed_and_deleted():
-    Workspace().keep_run(RunInfo("a", "first"), FILES)
-    Workspace().rename_run("a", "'); DROP TABLE runs; --")
-    Workspace().save_review("a", "q", Review(1))
-    assert ([run.name for run in Workspace().runs()], Workspace().run_files("a")) == (
+    Workspace().runs.keep(RunInfo("a", "first"), FILES)
+    Workspace().runs.rename("a", "'); DROP TABLE runs; --")
+    Workspace().reviews.save("a", "q", Review(1))
+    assert ([run.name for run in Workspace().runs.listed()], Workspace().runs.files("a")) == (
         ["'); DROP TABLE runs; --"],
         FILES,
     )
-    Workspace().delete_run("a")
-    assert (Workspace().runs(), Workspace().run_files("a"), Workspace().reviews("a")) == ([], [], {})
+    Workspace().runs.delete("a")
+    assert (Workspace().runs.listed(), Workspace().runs.files("a"), Workspace().reviews.of_run("a")) == ([], [], {})
 
 
 def test_reviews_undo_one_at_a_time_and_stand_beside_the_grade():
     evaluation = graded([{"id": "hotel", "prediction": "X"}, {"id": "price", "prediction": "1250"}], benchmark_of())
     key = review_key(evaluation.results[0])
     for review in (Review(0.5, "other_slot"), Review(1.0)):
-        Workspace().save_review("a", key, review)
-    assert (reviewed_figures(evaluation, Workspace().reviews("a")).f1, evaluation.summary.f1) == (1, 0.5)
-    Workspace().undo_review("a", key)
-    assert reviewed_figures(evaluation, Workspace().reviews("a")).lost_by_cause == {"other_slot": 0.25}
-    Workspace().undo_review("a", key)
-    assert reviewed_figures(evaluation, Workspace().reviews("a")) is None
+        Workspace().reviews.save("a", key, review)
+    assert (reviewed_figures(evaluation, Workspace().reviews.of_run("a")).f1, evaluation.summary.f1) == (1, 0.5)
+    Workspace().reviews.undo("a", key)
+    assert reviewed_figures(evaluation, Workspace().reviews.of_run("a")).lost_by_cause == {"other_slot": 0.25}
+    Workspace().reviews.undo("a", key)
+    assert reviewed_figures(evaluation, Workspace().reviews.of_run("a")) is None
 
 
 def test_a_review_outlasts_the_runs_join_with_its_benchmark():
@@ -49,61 +50,66 @@ def test_a_review_outlasts_the_runs_join_with_its_benchmark():
 
 
 def test_an_uploaded_benchmark_survives_a_restart_without_its_text_on_disk(home):
-    kept = BenchmarkShelf(Workspace()).add_uploads(list(trajectory_files().items()))
-    assert len(BenchmarkShelf(Workspace()).get(kept).trajectories["traj-0"].turns) == 10
+    kept = BenchmarkCatalog(Workspace()).add_uploads(list(trajectory_files().items()))
+    assert len(BenchmarkCatalog(Workspace()).get(kept).trajectories["traj-0"].turns) == 10
     assert b"Elm Court" not in (home / "workspace.sqlite").read_bytes()
 
 
 def test_the_data_that_the_app_started_with_is_kept_only_for_a_runs_sake(tmp_path):
-    started = BenchmarkShelf(Workspace(), [str(write(tmp_path / "data", trajectory_files()))])
+    started = BenchmarkCatalog(Workspace(), [str(write(tmp_path / "data", trajectory_files()))])
     data_id = started.default_id()
     started.keep_if_started_with("demo")
-    assert data_id not in BenchmarkShelf(Workspace()).names()
+    assert data_id not in BenchmarkCatalog(Workspace()).names()
     started.keep_if_started_with(data_id)
-    assert len(BenchmarkShelf(Workspace()).get(data_id).trajectories["traj-0"].turns) == 10
+    assert len(BenchmarkCatalog(Workspace()).get(data_id).trajectories["traj-0"].turns) == 10
 
 
 def test_data_that_changed_on_disk_is_not_shown_under_its_old_id(tmp_path):
-    kept = BenchmarkShelf(Workspace()).add_path(str(write(tmp_path / "data", trajectory_files())))
+    kept = BenchmarkCatalog(Workspace()).add_path(str(write(tmp_path / "data", trajectory_files())))
     write(tmp_path / "data", trajectory_files(prefix="trip-b"))
     with pytest.raises(InputError, match="has changed since it was opened"):
-        BenchmarkShelf(Workspace()).get(kept)
+        BenchmarkCatalog(Workspace()).get(kept)
 
 
 def test_a_run_with_only_question_ids_stays_with_the_data_it_was_kept_for():
     uploads = [("run.jsonl", jsonl([{"trajectory": "traj-0", "id": "hotel", "prediction": "X"}]))]
     own, other = benchmark_of(), benchmark_of(trajectory_files(prefix="trip-b"))
-    shelf = RunShelf(Workspace())
-    kept = shelf.keep(uploads, {}, run_of(dict(uploads), own), "own", own)
-    info = shelf.listed("own")[kept]
-    assert len(shelf.get(info, "own", own).predictions) == 1
+    catalog = RunCatalog(Workspace())
+    kept = catalog.keep(uploads, {}, run_of(dict(uploads), own), "own", own)
+    info = catalog.listed("own")[kept]
+    assert len(catalog.get(info, "own", own).predictions) == 1
     with pytest.raises(InputError, match="was uploaded for test data"):
-        shelf.get(info, "other", other)
+        catalog.get(info, "other", other)
 
 
 def python(code):
     return subprocess.Popen(
-        [sys.executable, "-c", f"from camebench_core.workspace.store import *\n{code}"], stdout=subprocess.PIPE
+        [
+            sys.executable,
+            "-c",
+            f"from camebench_core.workspace.store import *; from camebench_core.workspace.kept_runs import *\n{code}",
+        ],
+        stdout=subprocess.PIPE,
     )
 
 
 def test_threads_and_a_process_can_write_at_once():
     with (
-        python("for n in range(40): Workspace().keep_run(RunInfo(f'p{n}', 'x'), [('f', b'1')])") as process,
+        python("for n in range(40): Workspace().runs.keep(RunInfo(f'p{n}', 'x'), [('f', b'1')])") as process,
         ThreadPoolExecutor(2) as pool,
     ):
-        list(pool.map(lambda n: Workspace().keep_run(RunInfo(f"t{n}", "x"), FILES), range(80)))
-    assert (process.returncode, len(Workspace().runs())) == (0, 120)
+        list(pool.map(lambda n: Workspace().runs.keep(RunInfo(f"t{n}", "x"), FILES), range(80)))
+    assert (process.returncode, len(Workspace().runs.listed())) == (0, 120)
 
 
 def test_a_kill_in_the_middle_of_a_save_loses_nothing_saved_before(home):
-    Workspace().keep_run(RunInfo("a", "first"), FILES)
+    Workspace().runs.keep(RunInfo("a", "first"), FILES)
     halting = "def files():\n yield 'f', bytes(20_000_000)\n print(flush=True)\n import time; time.sleep(60)\n"
-    with python(halting + "Workspace().keep_run(RunInfo('a', 'second'), files())") as process:
+    with python(halting + "Workspace().runs.keep(RunInfo('a', 'second'), files())") as process:
         process.stdout.readline()
         process.kill()
     assert (home / "workspace.sqlite-journal").exists()
-    assert ([run.name for run in Workspace().runs()], Workspace().run_files("a")) == (["first"], FILES)
+    assert ([run.name for run in Workspace().runs.listed()], Workspace().runs.files("a")) == (["first"], FILES)
 
 
 def newer(path):
@@ -122,10 +128,10 @@ def newer(path):
     ],
 )
 def test_a_newer_or_damaged_workspace_is_reported_and_left_untouched(home, damage, said):
-    Workspace().keep_run(RunInfo("a", "first"), FILES)
+    Workspace().runs.keep(RunInfo("a", "first"), FILES)
     damage(path := home / "workspace.sqlite")
     before = path.read_bytes()
-    for use in (Workspace().runs, lambda: Workspace().keep_run(RunInfo("b", "x"), FILES)):
+    for use in (Workspace().runs.listed, lambda: Workspace().runs.keep(RunInfo("b", "x"), FILES)):
         with pytest.raises(WorkspaceError, match=said):
             use()
     assert path.read_bytes() == before
@@ -137,8 +143,8 @@ def test_a_workspace_of_format_1_opens_whole(home):
     with closing(sqlite3.connect(home / "workspace.sqlite")) as connection:
         connection.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
     workspace = Workspace()
-    (data,), (info,) = workspace.benchmarks(), workspace.runs()
-    shelf = RunShelf(workspace)
-    fuzzy, judged = shelf.evaluations(shelf.get(info, data.id, BenchmarkShelf(workspace).get(data.id))).values()
+    (data,), (info,) = workspace.benchmarks.listed(), workspace.runs.listed()
+    catalog = RunCatalog(workspace)
+    fuzzy, judged = catalog.evaluations(catalog.get(info, data.id, BenchmarkCatalog(workspace).get(data.id))).values()
     assert (info.name, fuzzy.summary.f1, judged.summary.f1, judged.summary.graded) == ("my run", 0.5, 0, 2)
-    assert reviewed_figures(fuzzy, workspace.reviews(info.id)).f1 == 0.75
+    assert reviewed_figures(fuzzy, workspace.reviews.of_run(info.id)).f1 == 0.75

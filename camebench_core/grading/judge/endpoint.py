@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from camebench_core.files.sources import fingerprint
-from camebench_core.grading.grades import Verdict
-from camebench_core.grading.judge.prompts import Prompt, read_verdict
+from camebench_core.grading.judge.prompts import read_verdict, reply_schema
 from camebench_core.problems import InputError
+from camebench_core.scoring import Prompt, Verdict
 from camebench_core.text.words import shorten
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ class Judge:
 
 
 @dataclass(frozen=True)
-class Patience:
+class RetryPolicy:
     timeout: float = 120.0
     attempts: int = 4
     first_wait: float = 1.0
@@ -98,7 +98,7 @@ class Connection:
 
     judge: Judge
     key: str = field(repr=False)
-    patience: Patience
+    policy: RetryPolicy
     stop: threading.Event
 
     def __post_init__(self) -> None:
@@ -108,7 +108,7 @@ class Connection:
             raise JudgeRefused("The key holds a space or an unusual character. Check OPENAI_API_KEY.")
         # Local servers need no key, but the client insists on one.
         self._client = OpenAI(
-            base_url=self.judge.url, api_key=self.key or "none", timeout=self.patience.timeout, max_retries=0
+            base_url=self.judge.url, api_key=self.key or "none", timeout=self.policy.timeout, max_retries=0
         )
         self._levels = dict.fromkeys(_FALLBACKS, 0)
         self._answered = False
@@ -124,7 +124,7 @@ class Connection:
         levels = dict(self._levels)
         attempt = 0
         while not self.stop.wait(max(0.0, self._not_before - time.monotonic())):
-            wait = self.patience.first_wait * 2**attempt
+            wait = self.policy.first_wait * 2**attempt
             try:
                 reply = self._client.chat.completions.create(**self._request(prompt, levels))
             except openai.APIStatusError as error:
@@ -137,7 +137,7 @@ class Connection:
                 if (error.status_code < 500 and error.status_code not in (408, 409, 429)) or wait > _LONGEST_WAIT:
                     return Verdict(error=failure)
             except openai.APITimeoutError:
-                failure = f"no reply within {self.patience.timeout:g} seconds"
+                failure = f"no reply within {self.policy.timeout:g} seconds"
             except (openai.APIError, ValueError) as error:
                 failure = "the connection failed or the reply was cut off"
                 if not self._answered and attempt and "Connect" in type(error.__cause__).__name__:
@@ -148,7 +148,7 @@ class Connection:
                 self._answered, self._levels = True, levels
                 return self._read(reply, prompt)
             attempt += 1
-            if attempt >= self.patience.attempts:
+            if attempt >= self.policy.attempts:
                 return Verdict(error=failure)
             self._not_before = max(self._not_before, time.monotonic() + wait)
         return None
@@ -160,7 +160,7 @@ class Connection:
             messages = [{"role": "user", "content": f"{prompt.system}\n\nThe user message:\n{prompt.user}"}]
         request: dict[str, Any] = {"model": self.judge.model, "messages": messages}
         if form:
-            schema = {"json_schema": {"name": "verdict", "strict": True, "schema": prompt.schema}}
+            schema = {"json_schema": {"name": "verdict", "strict": True, "schema": reply_schema(prompt)}}
             request["response_format"] = {"type": form, **(schema if form == "json_schema" else {})}
         if limit:  # reasoning models, which insist on the newer name, count their thinking against it
             request[str(limit)] = _MOST_TOKENS * (1 if limit == "max_tokens" else 8)

@@ -1,36 +1,13 @@
 """Collects a judge's verdicts on a run, asking only for those that aren't stored."""
 
 import threading
-from collections.abc import Iterable, Mapping
 from queue import Empty, SimpleQueue
-from typing import Protocol
 
-from camebench_core.grading.grades import Grader, Verdict, answers
-from camebench_core.grading.judge.endpoint import Connection, Judge, Patience
-from camebench_core.grading.judge.prompts import Prompt, prompt_for
-from camebench_core.model import remembered
+from camebench_core.grading.judge.endpoint import Connection, Judge, RetryPolicy
+from camebench_core.grading.judge.grader import VerdictStore, prompts_of
 from camebench_core.problems import InputError
-from camebench_core.runs.model import QuestionKey, Run
-
-
-class VerdictStore(Protocol):
-    def verdicts(self, keys: Iterable[str]) -> dict[str, Verdict]: ...
-
-    def save_verdict(self, judge: Judge, key: str, verdict: Verdict) -> None: ...
-
-
-@remembered
-def _prompts(run: Run) -> Mapping[QuestionKey, Prompt]:
-    return {answer.key: prompt for answer in answers(run) if (prompt := prompt_for(answer))}
-
-
-def llm_grader(run: Run, judge: Judge, store: VerdictStore) -> Grader:
-    """The judge's stored verdicts on this run. It sends nothing."""
-    keys = {question: judge.key_of(prompt) for question, prompt in _prompts(run).items()}
-    stored = store.verdicts(keys.values())
-    return Grader(
-        "llm", judge.id, judge.label, {question: stored[key] for question, key in keys.items() if key in stored}
-    )
+from camebench_core.runs.run import Run
+from camebench_core.scoring import Prompt, Verdict
 
 
 class JudgeJob:
@@ -39,8 +16,8 @@ class JudgeJob:
     def __init__(self, run: Run, judge: Judge, store: VerdictStore) -> None:
         self.judge = judge
         self._store = store
-        prompts = {judge.key_of(prompt): prompt for prompt in _prompts(run).values()}
-        settled = {key for key, verdict in store.verdicts(prompts).items() if not verdict.error}
+        prompts = {judge.key_of(prompt): prompt for prompt in prompts_of(run).values()}
+        settled = {key for key, verdict in store.find(prompts).items() if not verdict.error}
         self._pending: SimpleQueue[tuple[str, Prompt]] = SimpleQueue()
         for key, prompt in prompts.items():
             if key not in settled:
@@ -60,8 +37,8 @@ class JudgeJob:
     def cancelled(self) -> bool:
         return self._stop.is_set() and self.refusal is None
 
-    def start(self, key: str, patience: Patience = Patience()) -> None:  # noqa: B008 (it is frozen)
-        threading.Thread(target=self._run, args=(key.strip(), patience), daemon=True).start()
+    def start(self, key: str, policy: RetryPolicy = RetryPolicy()) -> None:  # noqa: B008 (it is frozen)
+        threading.Thread(target=self._run, args=(key.strip(), policy), daemon=True).start()
 
     def cancel(self) -> None:
         """Sends no more. Replies that are on their way are paid for, so they are still stored."""
@@ -71,14 +48,14 @@ class JudgeJob:
         """Whether the job is over."""
         return self._over.wait(seconds)
 
-    def _run(self, key: str, patience: Patience) -> None:
+    def _run(self, key: str, policy: RetryPolicy) -> None:
         try:
-            connection = Connection(self.judge, key, patience, self._stop)
+            connection = Connection(self.judge, key, policy, self._stop)
             # The first request goes alone: a wrong key costs one, and the server's limits are learnt once.
             self._work(connection, most=1)
             workers = [
                 threading.Thread(target=self._work, args=(connection, self.requests), daemon=True)
-                for _ in range(patience.concurrency)
+                for _ in range(policy.concurrency)
             ]
             for worker in workers:
                 worker.start()
@@ -96,7 +73,7 @@ class JudgeJob:
                 key, prompt = self._pending.get_nowait()
                 if (verdict := connection.ask(prompt)) is None:
                     return
-                self._store.save_verdict(self.judge, key, verdict)
+                self._store.save(self.judge, key, verdict)
                 self.finished.append(verdict)
         except Empty:
             return

@@ -1,1 +1,0 @@
-"""One reader per benchmark format, the codec, and the download."""

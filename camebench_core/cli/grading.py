@@ -1,0 +1,97 @@
+"""What the commands on runs share: their options, and the way from paths to grades."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+
+from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_problems, open_data, progress_line
+from camebench_core.files.sources import from_paths
+from camebench_core.formats.table.roles import ROLES, FieldMapping
+from camebench_core.grading.judge.endpoint import DEFAULT_MODEL
+from camebench_core.grading.judge.grader import JudgeGrader
+from camebench_core.problems import InputError, counted
+from camebench_core.results.evaluation import Evaluation
+from camebench_core.runs.join import join
+from camebench_core.runs.reading import RunFiles, read_run
+from camebench_core.workspace.evaluating import GRADERS, evaluate
+
+Paths = Sequence[Path]
+
+
+def _mapping(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> FieldMapping:
+    mapping = {}
+    for pair in pairs:
+        role, equals, name = pair.partition("=")
+        if not equals or role not in ROLES:
+            raise click.BadParameter(f"{pair!r} is not ROLE=NAME. The roles are {', '.join(ROLES)}.")
+        mapping[role] = name
+    return mapping
+
+
+def grading_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = (
+        click.option("--data", type=PATH, multiple=True, help=DATA_HELP),
+        click.option(
+            "--grader",
+            type=click.Choice(GRADERS),
+            default="auto",
+            help="`auto` takes recorded scores if there are any, else `fuzzy`.",
+        ),
+        click.option("--model", default=DEFAULT_MODEL, show_default=True, help="The LLM judge's model."),
+        click.option(
+            "--field",
+            "fields",
+            metavar="ROLE=NAME",
+            multiple=True,
+            callback=_mapping,
+            help=f"Which field has a role: {', '.join(ROLES)}.",
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _read(paths: Sequence[Paths], fields: FieldMapping) -> list[RunFiles]:
+    """Of two runs, only one may need the mapping."""
+    read, refusals = [], []
+    for files in map(from_paths, paths):
+        try:
+            read.append(read_run(files, fields))
+        except InputError as refusal:
+            refusals.append(refusal)
+            if not fields or len(refusals) == len(paths):
+                raise refusals[0] from None
+            read.append(read_run(files, {}))
+    if refusals:
+        note(f"warning: one run was read without --field. {refusals[0]}")
+    return read
+
+
+def evaluate_paths(
+    paths: Sequence[Paths], data: Paths, grader: str, model: str, fields: FieldMapping
+) -> list[Evaluation]:
+    benchmark = open_data(data, with_notes=False) if data else None
+    runs = [join(read, benchmark) for read in _read(paths, fields)]
+    note_problems(problem for run in runs for problem in run.problems)
+    with progress_line() as progress:
+        evaluations = evaluate(runs, grader, model, progress)
+    for evaluation in evaluations:
+        verdicts = evaluation.grader.verdicts.values() if isinstance(evaluation.grader, JudgeGrader) else ()
+        for reason, count in Counter(verdict.error for verdict in verdicts if verdict.error).most_common(5):
+            note(
+                f"warning: {counted(count, 'question')} of {evaluation.run.name} stayed ungraded ({reason}). "
+                "Run this again to retry."
+            )
+    return evaluations
+
+
+def diagnosed(evaluation: Evaluation) -> Evaluation:
+    """Works out now, with progress, what printing would otherwise work out in silence."""
+    with progress_line(after=1) as progress:
+        for done, result in enumerate(evaluation.results):
+            if result.causes:
+                progress(done / len(evaluation.results), "Diagnosing")
+    return evaluation

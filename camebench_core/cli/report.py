@@ -1,0 +1,30 @@
+"""Writes a run's HTML report."""
+
+from pathlib import Path
+
+import click
+
+from camebench_core.cli.grading import Paths, diagnosed, evaluate_paths, grading_options
+from camebench_core.cli.terminal import PATH, note, say
+from camebench_core.formats.table.roles import FieldMapping
+from camebench_core.problems import InputError
+
+
+@click.command()
+@click.argument("paths", type=PATH, nargs=-1, required=True)
+@grading_options
+@click.option("--out", type=PATH, required=True, help="The HTML file to write.")
+def report(paths: Paths, data: Paths, grader: str, model: str, fields: FieldMapping, out: Path) -> None:
+    """Write one run's scores and failures as an HTML file that opens offline."""
+    from camebench_core.export.report import REMINDER, html_report
+
+    if any(out.resolve() == path.resolve() for path in (*paths, *data)):
+        raise click.UsageError("--out names one of the inputs.")
+    evaluation = diagnosed(*evaluate_paths([paths], data, grader, model, fields))
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_text(html_report(evaluation), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"can't be written: {error.strerror}", str(out)) from error
+    note(REMINDER)
+    say(str(out))

@@ -1,0 +1,1 @@
+"""About a benchmark: its timeline, partitions, flows, search and evidence."""

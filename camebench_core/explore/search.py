@@ -1,0 +1,97 @@
+"""Finding text in a trajectory."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from camebench_core.caching import derived
+from camebench_core.model import Trajectory
+from camebench_core.text.finding import Span, finder
+from camebench_core.text.words import fold
+
+_LETTERS = re.compile(r"[^\W\d_]{3,}")
+
+
+@dataclass(frozen=True)
+class Search:
+    hits: tuple[int, ...] = ()
+    """Positions of turns."""
+    pattern: re.Pattern[str] | None = None
+
+    def spans(self, text: str) -> list[Span]:
+        if self.pattern is None:
+            return []
+        if text.isascii():
+            return [hit.span() for hit in self.pattern.finditer(text.lower())]
+        pieces = [fold(character) for character in text]
+        origin = [index for index, piece in enumerate(pieces) for _ in piece]
+        return [(origin[hit.start()], origin[hit.end() - 1] + 1) for hit in self.pattern.finditer("".join(pieces))]
+
+
+class _TextIndex:
+    """A trajectory's folded text, and what has been looked up in it."""
+
+    def __init__(self, trajectory: Trajectory) -> None:
+        self._trajectory = trajectory
+        self._folded = [fold(turn.text) for turn in trajectory.turns]
+        self.stating = lru_cache(maxsize=4096)(self._stating)
+        self.search = lru_cache(maxsize=1)(self._search)  # paging repeats one search
+
+    @cached_property
+    def _vocabulary(self) -> list[str]:
+        chunks = {chunk for text in self._folded for chunk in text.split()}
+        return sorted({word for chunk in chunks for word in _LETTERS.findall(chunk)})
+
+    def _stating(self, item: str) -> tuple[int, ...]:
+        sought = finder(item)
+        needle, turns = sought.needle, self._trajectory.turns
+        return tuple(
+            index for index, text in enumerate(self._folded) if needle in text and sought.is_in(turns[index].text, text)
+        )
+
+    def _search(self, query: str, typos: bool) -> Search:
+        pattern = re.compile(r"\s+".join(map(self._spellings if typos else re.escape, _terms(query))))
+        entities = self._trajectory.entities.items()
+        named = {index for name, turns in entities if pattern.search(fold(name)) for index in turns}
+        hits = (index for index, text in enumerate(self._folded) if index in named or pattern.search(text))
+        return Search(tuple(hits), pattern)
+
+    def _spellings(self, term: str) -> str:
+        allowed = 0 if len(term) < 4 or not term.isalpha() else 1 if len(term) < 8 else 2
+        near = process.extract(term, self._vocabulary, scorer=OSA.distance, score_cutoff=allowed, limit=30)
+        whole_words = (rf"{re.escape(word)}\b(?<!\w{re.escape(word)})" for word, _, _ in near)
+        return f"(?:{'|'.join([*whole_words, re.escape(term)])})"
+
+
+_text_index = derived(_TextIndex)
+
+
+def turns_stating(trajectory: Trajectory, item: str) -> tuple[int, ...]:
+    """Positions of the turns whose text holds this name or number."""
+    return _text_index(trajectory).stating(item)
+
+
+def search(trajectory: Trajectory, query: str, *, typos: bool = False) -> Search:
+    """The turns that hold the phrase, in any case, in their text or their entity's name."""
+    return _text_index(trajectory).search(query, typos) if _terms(query) else Search()
+
+
+@lru_cache(maxsize=64)
+def _terms(query: str) -> list[str]:
+    return fold(query).split()
+
+
+def has_all_words(query: str, *texts: str | None) -> bool:
+    """For the search boxes over lists."""
+    if not _terms(query):
+        return True
+    together = fold("\n".join(filter(None, texts)))
+    return all(term in together for term in _terms(query))
+
+
+def words_pattern(query: str) -> re.Pattern[str] | None:
+    """Finds each word that `has_all_words` looks for."""
+    return re.compile("|".join(map(re.escape, _terms(query)))) if _terms(query) else None

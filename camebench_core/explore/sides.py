@@ -1,0 +1,119 @@
+"""Two partitions side by side. A trajectory without partitions, such as a debate, has its speakers as sides."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from camebench_core.caching import derived
+from camebench_core.domains import travel
+from camebench_core.explore.evidence import evidence_by_question
+from camebench_core.model import Question, Step, Trajectory
+from camebench_core.text.plans import SLOTS
+
+OTHER_SLOT = "other"
+
+
+@dataclass(frozen=True)
+class SideEntry:
+    """An entity in one row of the table. `state` is "final", "replaced" or empty."""
+
+    entity: str
+    turn: int
+    state: str = ""
+    decided: int | None = None
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    positions: list[int]
+    rows: Mapping[str, list[SideEntry]]
+    """Candidates by slot or, where there are no slots, entities by action; each in the order raised."""
+    steps: Mapping[str, list[Step]]
+    """What happened to each entity here."""
+    questions: list[Question]
+
+
+def side_kind(trajectory: Trajectory) -> str:
+    return (
+        "partition"
+        if len(trajectory.partitions) > 1 or (trajectory.partitions and travel.candidates(trajectory))
+        else "speaker"
+    )
+
+
+@derived
+def sides(trajectory: Trajectory) -> Mapping[str, Side]:
+    by_partition = side_kind(trajectory) == "partition"
+    positions: dict[str, list[int]] = {
+        name: [] for name in (trajectory.partitions if by_partition else trajectory.roles)
+    }
+    steps: dict[str, dict[str, list[Step]]] = {name: {} for name in positions}
+    last: dict[str, Step] = {}
+    for index, (turn, step) in enumerate(zip(trajectory.turns, trajectory.step_at, strict=True)):
+        for name in turn.partitions if by_partition else filter(None, [turn.role]):
+            positions[name].append(index)
+            if last.get(name) is not step:
+                last[name] = step
+                # Two speakers can share a step, and each side links to its own turn in it.
+                own = (
+                    step
+                    if step.start == index
+                    else Step(index, step.stop, step.action, step.entities, step.partitions, turn.role)
+                )
+                for entity in step.entities:
+                    steps[name].setdefault(entity, []).append(own)
+    questions: dict[str, list[Question]] = {name: [] for name in positions}
+    for evidence in evidence_by_question(trajectory).values():
+        for name in evidence.partitions if by_partition else {turn.role for turn in evidence.turns} - {""}:
+            questions[name].append(evidence.question)
+    return {
+        name: Side(
+            name,
+            positions[name],
+            (by_partition and _by_slot(trajectory, name)) or _by_action(steps[name]),
+            steps[name],
+            questions[name],
+        )
+        for name in positions
+    }
+
+
+def row_names(left: Side, right: Side) -> list[str]:
+    names = list({**left.rows, **right.rows})
+    return sorted(names, key=lambda name: SLOTS.index(name) if name in SLOTS else len(SLOTS))
+
+
+@derived
+def recurrence(trajectory: Trajectory) -> Mapping[str, Mapping[str, list[Step]]]:
+    """Each entity's steps on each side, the entities on most sides first."""
+    found: dict[str, dict[str, list[Step]]] = {name: {} for name in trajectory.entities}
+    for side in sides(trajectory).values():
+        for entity, steps in side.steps.items():
+            found[entity][side.name] = steps
+    return dict(sorted(found.items(), key=lambda pair: -len(pair[1])))
+
+
+def choice(side: Side, entity: str) -> str:
+    """ "final" or "replaced" if the entity was chosen on this side."""
+    states = {entry.state for entries in side.rows.values() for entry in entries if entry.entity == entity}
+    return next((state for state in ("final", "replaced") if state in states), "")
+
+
+def _by_slot(trajectory: Trajectory, partition: str) -> dict[str, list[SideEntry]]:
+    rows: dict[str, list[SideEntry]] = {}
+    for candidate in travel.candidates(trajectory).get(partition, ()):
+        state = "final" if candidate.is_final else "replaced" if candidate.decisions else ""
+        entry = SideEntry(
+            candidate.entity, candidate.raised, state, candidate.decisions[-1] if candidate.decisions else None
+        )
+        rows.setdefault(candidate.slot or OTHER_SLOT, []).append(entry)
+    return rows
+
+
+def _by_action(steps: Mapping[str, list[Step]]) -> dict[str, list[SideEntry]]:
+    rows: dict[str, dict[str, SideEntry]] = {}
+    for entity, step in sorted(
+        ((entity, step) for entity, own in steps.items() for step in own), key=lambda pair: pair[1].start
+    ):
+        rows.setdefault(step.action or OTHER_SLOT, {}).setdefault(entity, SideEntry(entity, step.start))
+    return {action: list(entries.values()) for action, entries in rows.items()}

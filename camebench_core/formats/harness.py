@@ -1,0 +1,94 @@
+"""The harness's retrieval, generation and evaluation files. They are protobuf JSON: a zero or false may be left out."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from camebench_core.files.fields import Fields, as_ids, as_texts, as_truth
+from camebench_core.files.records import Record
+from camebench_core.formats.came import answer_text, read_question
+from camebench_core.formats.entries import Entry, Prediction, RunFile
+from camebench_core.formats.kinds import EVALUATION_RESULTS, GENERATION_RESULTS, RETRIEVAL_RESULTS
+from camebench_core.formats.table.scores import UnreadableScore, as_fraction
+from camebench_core.problems import Problem
+from camebench_core.scoring import Score
+
+_FORMATS = {RETRIEVAL_RESULTS: "retrieval", GENERATION_RESULTS: "answers", EVALUATION_RESULTS: "evaluation"}
+
+
+def read_harness(name: str, documents: Iterable[Record], problems: list[Problem]) -> list[RunFile]:
+    return [
+        _read_results(name, Fields(document.value), results, problems)
+        for document in documents
+        for results in _FORMATS
+        if Fields(document.value).has(results)
+    ]
+
+
+def _read_results(name: str, document: Fields, results: str, problems: list[Problem]) -> RunFile:
+    entries = []
+    haystack: dict[str, None] = {}
+    previous = None
+    for number, fields in enumerate(map(Fields, document.items(results)), 1):
+        generation = fields.child("question_answer_generation_result") if results == EVALUATION_RESULTS else fields
+        asked = generation.child("question")
+        question = read_question(asked)
+        if not question.id:
+            problems.append(Problem("warning", name, None, f"entry {number} has no question id and was left out"))
+            continue
+        if (listed := asked.items("question_turn_ids")) != previous:  # nearly always the same long list
+            haystack.update(dict.fromkeys(as_ids(previous := listed)))
+        prediction = _retrieval(fields) if results == RETRIEVAL_RESULTS else _generation(generation)
+        if results == EVALUATION_RESULTS:
+            try:
+                prediction = _evaluation(fields, prediction)
+            except UnreadableScore as error:
+                problems.append(Problem("warning", name, None, f"entry {number}, {question.id}: {error}"))
+        elif results == RETRIEVAL_RESULTS and prediction.turn_ids is None and not prediction.snippets:
+            problems.append(Problem("warning", name, None, f"retrieval failed for {question.id}: {_reason(fields)}"))
+        entries.append(Entry(name, None, question, prediction))
+    return RunFile(
+        name, f"the harness's {_FORMATS[results]}", tuple(entries), tuple(haystack), document.id("dataset_name")
+    )
+
+
+def _succeeded(fields: Fields, has_result: bool) -> bool:
+    """A missing `success` is protobuf's false, unless a result without an error says otherwise."""
+    stated = as_truth(fields.get("success"))
+    return has_result and not fields.text("error_message") if stated is None else stated
+
+
+def _reason(fields: Fields) -> str:
+    return fields.text("error_message") or "no reason was recorded"
+
+
+def _retrieval(fields: Fields) -> Prediction:
+    turn_ids, snippets = as_ids(fields.items("turn_ids")), as_texts(fields.items("memory_snippets"))
+    found_nothing = not snippets and _succeeded(fields, has_result=False)
+    return Prediction(turn_ids=turn_ids if turn_ids or found_nothing else None, snippets=snippets)
+
+
+def _generation(fields: Fields) -> Prediction:
+    answer = answer_text(fields.get("answer")) or ""
+    error = "" if _succeeded(fields, bool(answer)) else _reason(fields)
+    return Prediction(answer, fields.child("answer").text("answer_reasoning"), error)
+
+
+def _evaluation(fields: Fields, prediction: Prediction) -> Prediction:
+    precision, recall, f1 = (as_fraction(name, fields.get(name)) for name in ("precision", "recall", "f1"))
+    message = fields.text("evaluation_message")
+    if not _succeeded(fields, bool(precision or recall or f1)):
+        return replace(prediction, judge_reasoning=message, judge_error=_reason(fields))
+    # A zero is left out, but a null or NaN is a figure that isn't known.
+    precision, recall = (
+        0.0 if not f1 and not fields.has(name) else value
+        for name, value in (("precision", precision), ("recall", recall))
+    )
+    if f1 is not None:
+        score = Score(precision, recall, f1)
+    elif precision is None or recall is None or (fields.has("f1") and not fields.has("precision", "recall")):
+        raise UnreadableScore("its score is not a number, so it stays ungraded")
+    elif not fields.has("precision", "recall") and as_truth(fields.get("is_correct_frq", "is_correct_mcq")):
+        score = Score.verdict(True)
+    else:
+        score = Score.of(precision, recall)
+    return replace(prediction, recorded=score, judge_reasoning=message)

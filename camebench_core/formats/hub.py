@@ -1,0 +1,100 @@
+"""Downloads the encoded benchmark from the Hugging Face Hub."""
+
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from camebench_core.files.sources import SourceFile
+from camebench_core.formats import codec
+from camebench_core.problems import InputError, Progress, no_progress
+
+REPOSITORY = "Seattleyrz/CAME-Bench"
+_COMPLETE = ".verified"
+_MANUAL_ROUTE = (
+    f"Try again: what has arrived is kept. Or download the folder {codec.ENCODED_FOLDER} from "
+    f"https://huggingface.co/datasets/{REPOSITORY} yourself and open it with --data or on the Overview page."
+)
+
+
+def hub_host() -> str:
+    return urlsplit(_endpoint()).netloc.rpartition("@")[2]
+
+
+def fetched(out_dir: Path) -> Path | None:
+    """The encoded benchmark in this folder, if a download there was completed and verified."""
+    folder = out_dir / codec.ENCODED_FOLDER
+    return folder if (folder / _COMPLETE).is_file() else None
+
+
+def fetch(out_dir: Path, progress: Progress = no_progress) -> Path:
+    """Downloads the manifest and the blobs that it lists, and nothing else. A blob that is already whole is kept."""
+    folder = out_dir / codec.ENCODED_FOLDER
+    progress(0, "Downloading the manifest")
+    # Forced, because the client would otherwise pass off an old copy as a success when the Hub can't be reached.
+    entries = codec.read_manifest(_download(out_dir, codec.MANIFEST))
+    for done, entry in enumerate(entries):
+        progress(done / len(entries), f"Downloading file {done + 1} of {len(entries)}")
+        if not _is_whole(entry, folder / entry.blob):
+            (folder / _COMPLETE).unlink(missing_ok=True)
+            codec.reveal(entry, _download(out_dir, str(entry.blob)))
+    (folder / _COMPLETE).touch()
+    progress(1, "Verified")
+    return folder
+
+
+def _endpoint() -> str:
+    return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+
+
+def _is_whole(entry: codec.ManifestEntry, path: Path) -> bool:
+    try:
+        codec.reveal(entry, SourceFile.of(path.name, path.read_bytes()))
+    except (InputError, OSError):
+        return False
+    return True
+
+
+def _download(out_dir: Path, name: str) -> SourceFile:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read on import
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils import logging
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Silent(tqdm):
+        def __init__(self, *args: object, **options: object) -> None:
+            super().__init__(*args, **{**options, "disable": True})  # type: ignore[no-untyped-call]
+
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    filename = f"{codec.ENCODED_FOLDER}/{name}"
+    try:
+        path = hf_hub_download(
+            REPOSITORY,
+            filename,
+            repo_type="dataset",
+            local_dir=out_dir,
+            endpoint=_endpoint(),
+            force_download=True,
+            tqdm_class=Silent,
+        )
+        return SourceFile.of(filename, Path(path).read_bytes())
+    except Exception as error:  # the client raises its own, its HTTP library's and the system's errors
+        raise InputError(f"{_explain(error)} {_MANUAL_ROUTE}", filename) from error
+
+
+def _explain(error: BaseException) -> str:
+    cause: BaseException | None = error
+    while cause is not None:
+        status = getattr(getattr(cause, "response", None), "status_code", None)
+        if status in (401, 403):
+            return (
+                f"{hub_host()} refused the download (HTTP {status}). "
+                "Set HF_TOKEN to a token that may read the data set."
+            )
+        if status == 429:
+            return f"{hub_host()} is limiting requests (HTTP 429). Wait a few minutes, or set HF_TOKEN."
+        if status:
+            return f"{hub_host()} answered with HTTP {status}."
+        if isinstance(cause, OSError) and cause.filename:
+            return f"it can't be saved: {cause.strerror}."
+        cause = cause.__cause__
+    return f"{hub_host()} can't be reached, or the download was interrupted."

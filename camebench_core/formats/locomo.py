@@ -1,0 +1,96 @@
+"""LoCoMo: a conversation is a trajectory, and its sessions are partitions."""
+
+import re
+from collections import Counter
+from datetime import datetime
+
+from camebench_core.answers.free_text import FreeText
+from camebench_core.files.fields import Fields, as_text
+from camebench_core.files.records import Record
+from camebench_core.files.sources import fingerprint
+from camebench_core.model import Question, Trajectory, Turn, estimate_tokens, scale_of
+from camebench_core.problems import Problem
+
+DOMAIN = "locomo"
+RULES = FreeText()
+CATEGORIES = {"1": "multi-hop", "2": "temporal", "3": "open-domain", "4": "single-hop", "5": "adversarial"}
+QUESTION_TYPES = {
+    "multi-hop": "facts joined from several sessions",
+    "temporal": "when something happened",
+    "open-domain": "the conversation together with general knowledge",
+    "single-hop": "one fact from one session",
+    "adversarial": "something that was never said, so the right answer is nearly always to abstain",
+}
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_TIME = re.compile(r"(\d\d?):(\d\d) ?([ap])m on (\d\d?) ([a-z]{3})[a-z]*,? (\d{4})")
+_EVIDENCE = re.compile(r"D:?0*([0-9]+):0*([0-9]+)")
+
+
+def question_id(text: str, category: str, occurrence: int) -> str:
+    """LoCoMo has no question ids. These come from the content, so that runs agree on them without the benchmark."""
+    return f"q-{fingerprint((' '.join(text.split()), category))[:8]}" + (f"-{occurrence}" if occurrence > 1 else "")
+
+
+def read_conversation(name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
+    fields = Fields(record.value)
+    trajectory_id = fields.id("sample_id") or f"conversation-{position}"
+
+    def note(message: str, *, mended: bool = False) -> None:
+        problems.append(Problem("info" if mended else "warning", name, None, f"{trajectory_id}: {message}"))
+
+    conversation = fields.child("conversation")
+    numbers = sorted(int(hit[1]) for key in conversation.values if (hit := re.fullmatch(r"session([0-9]{1,6})", key)))
+    turns: dict[str, Turn] = {}
+    for number in numbers:
+        stamp = conversation.text(f"session_{number}_date_time")
+        time = _parse_time(stamp)
+        if stamp and time is None:
+            note(f"the date of session {number}, {stamp!r}, can't be read")
+        partitions = (f"session-{number}",)
+        for place, turn in enumerate(map(Fields, conversation.items(f"session_{number}")), 1):
+            caption = f"\n[shares an image: {turn.text('blip_caption')}]" if turn.text("blip_caption") else ""
+            turn_id = turn.id("dia_id") or f"D{number}:{place}"
+            if turn_id in turns:
+                note(f"turn {turn_id} is repeated; the last one is used")
+            turns[turn_id] = Turn(turn_id, turn.id("speaker"), (turn.text("text") + caption).encode(), time, partitions)
+
+    questions = []
+    seen: Counter[str] = Counter()
+    for row in map(Fields, fields.items("qa")):
+        text, category = row.text("question"), CATEGORIES.get(row.id("category"), row.id("category") or "unknown")
+        seen[first := question_id(text, category, 1)] += 1
+        cited: list[str] = []
+        for reference in map(as_text, row.items("evidence")):
+            meant = [reference] if reference in turns else [f"D{s}:{t}" for s, t in _EVIDENCE.findall(reference)]
+            cited += [turn_id for turn_id in meant if turn_id in turns]
+            if not meant or any(turn_id not in turns for turn_id in meant):
+                note(f"the evidence {reference!r} points nowhere, in the question {text!r}")
+            elif meant != [reference]:
+                note(f"read the evidence {reference!r} as {', '.join(meant)}", mended=True)
+        answered = row.get("answer") is not None
+        questions.append(
+            Question(
+                id=question_id(text, category, seen[first]),
+                type=category,
+                text=text,
+                gold=row.text("answer") if answered else None,
+                answer_turn_ids=tuple(dict.fromkeys(cited)),
+                rules=RULES,
+                expects_abstention=not answered,
+                trap=row.text("adversarial_answer"),
+            )
+        )
+    tokens = estimate_tokens(sum(len(turn.text) for turn in turns.values()))
+    return Trajectory(trajectory_id, tuple(questions), tuple(turns.values()), (), DOMAIN, tokens, scale_of(tokens))
+
+
+def _parse_time(stamp: str) -> datetime | None:
+    """ "1:56 pm on 8 May, 2023", without `strptime`, whose month names follow the machine's language."""
+    hit = _TIME.fullmatch(stamp.strip().lower())
+    try:
+        if not hit:
+            return datetime.fromisoformat(stamp)
+        hour = int(hit[1]) % 12 + (12 if hit[3] == "p" else 0)
+        return datetime(int(hit[6]), _MONTHS.index(hit[5]) + 1, int(hit[4]), hour, int(hit[2]))
+    except ValueError:
+        return None

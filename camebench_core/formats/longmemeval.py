@@ -1,0 +1,71 @@
+"""LongMemEval: each question is a trajectory with a history of its own, and its sessions are partitions."""
+
+import re
+import sys
+from datetime import datetime
+
+from camebench_core.answers.free_text import FreeText
+from camebench_core.files.fields import Fields, as_id, as_text, as_truth
+from camebench_core.files.records import Record
+from camebench_core.model import Question, Trajectory, Turn, estimate_tokens, scale_of
+from camebench_core.problems import Problem
+
+DOMAIN = "longmemeval"
+RULES = FreeText()
+QUESTION_TYPES = {
+    "single-session-user": "something the user said in one session",
+    "single-session-assistant": "something the assistant said in one session",
+    "single-session-preference": "an answer that respects a stated preference",
+    "multi-session": "facts joined from several sessions",
+    "knowledge-update": "the latest state of something that changed",
+    "temporal-reasoning": "dates, order and durations",
+}
+_TIME = re.compile(r"(\d{4})[/-](\d\d)[/-](\d\d)(?: \(\w+\))?(?:[ T](\d\d):(\d\d))?")
+
+
+def expects_abstention(question_id: str) -> bool:
+    return question_id.endswith("_abs")
+
+
+def read_item(name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
+    fields = Fields(record.value)
+    item_id = fields.id("question_id") or f"question-{position}"
+    dates, session_ids = fields.items("haystack_dates"), fields.items("haystack_session_ids")
+    sessions = fields.items("haystack_sessions")
+    times = [_parse_time(as_text(date)) for date in dates]
+    if len(times) != len(sessions) or None in times:
+        problems.append(Problem("warning", name, record.line, f"{item_id}: not every session has a readable date"))
+    turns: list[Turn] = []
+    answer_turn_ids = []
+    characters = 0
+    # Session ids may repeat, so partitions are named by their place.
+    for number, session in enumerate(sessions, 1):
+        partitions = (sys.intern(f"session-{number}"),)
+        time = times[number - 1] if len(times) == len(sessions) else None
+        for place, turn in enumerate(map(Fields, session if isinstance(session, list) else ()), 1):
+            turn_id, text = sys.intern(f"S{number}:{place}"), turn.text("content")
+            characters += len(text)
+            turns.append(Turn(turn_id, sys.intern(turn.text("role")), text.encode(), time, partitions))
+            if turn.get("has_answer") and as_truth(turn.get("has_answer")):
+                answer_turn_ids.append(turn_id)
+    question = Question(
+        id=item_id,
+        type=fields.id("question_type") or "unknown",
+        text=fields.text("question"),
+        gold=fields.text("answer") if fields.get("answer") is not None else None,
+        answer_turn_ids=tuple(answer_turn_ids),
+        rules=RULES,
+        expects_abstention=expects_abstention(item_id),
+        date=fields.text("question_date"),
+    )
+    tokens = estimate_tokens(characters)
+    meta = {"session ids, in order": [as_id(session_id) for session_id in session_ids]}
+    return Trajectory(item_id, (question,), tuple(turns), (), DOMAIN, tokens, scale_of(tokens), meta)
+
+
+def _parse_time(stamp: str) -> datetime | None:
+    hit = _TIME.match(stamp)
+    try:
+        return datetime(int(hit[1]), int(hit[2]), int(hit[3]), int(hit[4] or 0), int(hit[5] or 0)) if hit else None
+    except ValueError:
+        return None

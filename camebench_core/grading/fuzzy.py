@@ -1,0 +1,23 @@
+"""The offline grader: each benchmark's own metric."""
+
+from collections.abc import Sequence
+
+from camebench_core.formats.entries import Prediction
+from camebench_core.grading.grades import Answer, Grade, shared_measure, ungradable
+
+
+class FuzzyGrader:
+    kind = id = "fuzzy"
+    label = "fuzzy grader"
+
+    def grade(self, answer: Answer, prediction: Prediction) -> Grade:
+        question = answer.question
+        return ungradable(answer, prediction) or Grade.of(
+            answer, question.rules.offline_score(question, answer.text or "", answer.match)
+        )
+
+    def measure(self, grades: Sequence[Grade]) -> str:
+        return shared_measure(grade.answer.question.rules.offline_measure for grade in grades)
+
+
+FUZZY = FuzzyGrader()

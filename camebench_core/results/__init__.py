@@ -1,0 +1,1 @@
+"""About runs: summaries, facets, comparisons and reviews."""

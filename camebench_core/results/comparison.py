@@ -1,0 +1,239 @@
+"""Two runs under one grader, question by question."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from camebench_core.problems import InputError, counted, some_of
+from camebench_core.results.evaluation import Evaluation, Result
+from camebench_core.results.facets import FACETS, in_order, losses
+from camebench_core.results.statistics import Interval, difference_interval, permutation_p_value
+from camebench_core.scoring import TIE
+from camebench_core.text.words import listed
+
+SIGNIFICANCE = 0.05
+_FEWEST_TRAJECTORIES = 6
+"""With fewer, no pattern of signs is rare enough to reach significance."""
+
+
+@dataclass(frozen=True)
+class QuestionPair:
+    baseline: Result
+    run: Result
+
+    @property
+    def difference(self) -> float:
+        """In F1 or, where a run is not graded, in answer-turn recall."""
+        scores = [(self.baseline.f1, self.run.f1), (self.baseline.answer_turn_recall, self.run.answer_turn_recall)]
+        return next((after - before for before, after in scores if before is not None and after is not None), 0.0)
+
+    @property
+    def outcome(self) -> str:
+        return "fixed" if self.difference > TIE else "broken" if self.difference < -TIE else "tied"
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """Run minus baseline, over the same questions."""
+
+    questions: int
+    baseline: float
+    run: float
+    difference: float
+    interval: Interval
+    p_value: float
+    wins: int
+    ties: int
+    losses: int
+
+    def in_words(self, measure: str) -> str:
+        size = f"{abs(self.difference):.4f} {measure}"
+        if self.ties == self.questions:
+            return f"The two runs tie in {measure} on all {counted(self.questions, 'question')}."
+        if self.p_value >= SIGNIFICANCE:
+            return (
+                f"{counted(self.questions, 'question')} can't tell these apart: a gap of {size} could well be chance."
+            )
+        return (
+            f"The run is {'better' if self.difference > 0 else 'worse'} than the baseline by {size}, "
+            "which is unlikely to be chance."
+        )
+
+
+@dataclass(frozen=True)
+class Shift:
+    """What one stage or cause costs in each run."""
+
+    value: str
+    baseline: float
+    run: float
+
+
+def paired(scores: Sequence[tuple[float | None, float | None]]) -> PairedTest | None:
+    known = [(before, after) for before, after in scores if before is not None and after is not None]
+    if not known:
+        return None
+    differences = [after - before if abs(after - before) > TIE else 0.0 for before, after in known]
+    wins, defeats = sum(gap > 0 for gap in differences), sum(gap < 0 for gap in differences)
+    return PairedTest(
+        questions=len(known),
+        baseline=statistics.fmean(before for before, _ in known),
+        run=statistics.fmean(after for _, after in known),
+        difference=statistics.fmean(differences),
+        interval=difference_interval(differences),
+        p_value=permutation_p_value(differences),
+        wins=wins,
+        ties=len(known) - wins - defeats,
+        losses=defeats,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    baseline: Evaluation
+    run: Evaluation
+    shared: Sequence[QuestionPair]
+    """The questions that both runs hold, graded or not."""
+
+    @cached_property
+    def pairs(self) -> list[QuestionPair]:
+        return [pair for pair in self.shared if pair.baseline.f1 is not None and pair.run.f1 is not None]
+
+    @property
+    def compared(self) -> Sequence[QuestionPair]:
+        """The questions graded in both runs or, for runs that only retrieve, all that they share."""
+        return self.pairs or self.shared
+
+    @cached_property
+    def score(self) -> PairedTest | None:
+        return paired([(pair.baseline.f1, pair.run.f1) for pair in self.pairs])
+
+    @cached_property
+    def recall(self) -> PairedTest | None:
+        return paired([(pair.baseline.answer_turn_recall, pair.run.answer_turn_recall) for pair in self.shared])
+
+    @property
+    def measure(self) -> str:
+        return self.run.measure if self.run.measure == self.baseline.measure else "score"
+
+    @cached_property
+    def verdict(self) -> list[str]:
+        """The outcome in words, and the question types that differ even allowing for how many are tested."""
+        if self.score is None:
+            return [self.recall.in_words("answer-turn recall")] if self.recall else []
+        if self.run.measure != self.baseline.measure:
+            return [
+                f"One run is scored in {self.baseline.measure} and the other in {self.run.measure}, "
+                "so the gap can't say which is better."
+            ]
+        types = self.breakdowns["type"]
+        clear = {
+            name: group for name, group in types.items() if len(types) > 1 and group.p_value * len(types) < SIGNIFICANCE
+        }
+        ways = {
+            word: [
+                f"{FACETS['type'].name(name)} ({group.difference:+.3f})"
+                for name, group in clear.items()
+                if group.difference * sign > 0
+            ]
+            for word, sign in (("better", 1), ("worse", -1))
+        }
+        marked = [f"{word} on {listed(names)}" for word, names in ways.items() if names]
+        return [
+            self.score.in_words(self.measure),
+            *([f"By question type, the run is clearly {listed(marked)}."] if marked else []),
+        ]
+
+    @cached_property
+    def breakdowns(self) -> dict[str, dict[str, PairedTest]]:
+        return {facet: self._by(facet) for facet in ("type", "scale")}
+
+    def _by(self, facet: str) -> dict[str, PairedTest]:
+        groups: dict[str, list[tuple[float | None, float | None]]] = defaultdict(list)
+        for pair in self.pairs:
+            groups[FACETS[facet].of(pair.run)[0]].append((pair.baseline.f1, pair.run.f1))
+        return {value: found for value in in_order(groups) if (found := paired(groups[value]))}
+
+    @cached_property
+    def shifts(self) -> dict[str, list[Shift]]:
+        return {facet: self._shifts(facet) for facet in ("stage", "cause")}
+
+    def _shifts(self, facet: str) -> list[Shift]:
+        before = {loss.value: loss.lost for loss in losses([pair.baseline for pair in self.pairs], facet)}
+        after = {loss.value: loss.lost for loss in losses([pair.run for pair in self.pairs], facet)}
+        shifts = [Shift(value, before.get(value, 0.0), after.get(value, 0.0)) for value in before | after]
+        return sorted(shifts, key=lambda shift: -abs(shift.run - shift.baseline))
+
+    @cached_property
+    def method(self) -> str:
+        totals: dict[str, float] = defaultdict(float)
+        for pair in self.compared:
+            totals[pair.run.trajectory.id] += pair.difference
+        text = (
+            "The interval (paired t, 95%) and the p-value (paired permutation test) treat questions as independent. "
+            "Questions that share a trajectory are not, so both can be too confident"
+        )
+        if len(totals) < _FEWEST_TRAJECTORIES or not self.pairs:
+            return f"{text}, and hold only for the {counted(len(totals), 'trajectory', 'trajectories')} at hand."
+        return (
+            f"{text}. Permuting the {len(totals)} trajectories as wholes gives p = "
+            f"{permutation_p_value(list(totals.values())):.2g}."
+        )
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        found = []
+        graded = self.baseline.summary.graded, self.run.summary.graded
+        if self.pairs and set(graded) != {len(self.pairs)}:
+            found.append(
+                f"Coverage differs: the baseline has {graded[0]:,} graded questions and the run {graded[1]:,}. "
+                f"Only the {len(self.pairs):,} graded in both are compared."
+            )
+        retrieved = [(pair.baseline.prediction.turn_ids, pair.run.prediction.turn_ids) for pair in self.shared]
+        if depths := [
+            (len(before), len(after)) for before, after in retrieved if before is not None and after is not None
+        ]:
+            before, after = (statistics.fmean(side) for side in zip(*depths, strict=True))
+            if abs(before - after) > 0.1 * max(before, after):
+                found.append(
+                    f"Retrieval depth differs: {before:.1f} turns a question in the baseline, "
+                    f"{after:.1f} in the run. More turns raise recall by themselves."
+                )
+        if self.run.grader.kind == "recorded":
+            found.append(
+                "Each run's scores come from its own judge, and the two may differ. "
+                "Grade both with one LLM judge to rule that out."
+            )
+        if self.measure == "token F1":
+            found.append(
+                "Token F1 punishes long answers, right or not, so it mostly compares wordiness. "
+                "An LLM judge compares correctness."
+            )
+        return found
+
+
+def compare(baseline: Evaluation, run: Evaluation) -> Comparison:
+    """Joins by trajectory and id. Where the runs name a trajectory differently, identical questions still join."""
+    by_content: dict[str, list[Result]] = defaultdict(list)
+    for result in baseline.results:
+        by_content[result.question.fingerprint].append(result)
+    shared = []
+    for result in run.results:
+        before = baseline.by_key.get(result.key)
+        if before is None or not before.question.agrees_with(result.question):
+            alike = [
+                other
+                for other in by_content.get(result.question.fingerprint, ())
+                if not (other.trajectory.turns and result.trajectory.turns)
+                and other.trajectory.id not in run.run.trajectories
+            ]
+            before = alike[0] if len(alike) == 1 else None
+        if before and "missing" not in (before.status, result.status):
+            shared.append(QuestionPair(before, result))
+    comparison = Comparison(baseline, run, shared)
+    if not comparison.pairs and not comparison.recall:
+        covers = [f"{side.run.name} covers {some_of(list(side.run.trajectories))}" for side in (baseline, run)]
+        raise InputError(f"The two runs have no graded question in common: {covers[0]}; {covers[1]}.")
+    return comparison

@@ -1,0 +1,157 @@
+"""The ways to group a run's questions. Whatever a table groups by, the list of failures can filter by."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from camebench_core.caching import derived
+from camebench_core.diagnosis.outcome import KINDS
+from camebench_core.explore.search import has_all_words
+from camebench_core.formats.question_types import type_name
+from camebench_core.model import SCALES
+from camebench_core.results.evaluation import Evaluation, Result, Summary, summarise
+from camebench_core.text.words import natural_key, shorten
+
+_DISTANCES = (0, 25, 50, 100, 200, 500, 1000, 2000, 5000)
+
+
+@dataclass(frozen=True)
+class Facet:
+    title: str
+    values: Callable[[Result], Iterable[str | None]]
+    """A question with several values shares its lost F1 among them."""
+    name: Callable[[str], str] = str
+
+    def of(self, result: Result) -> list[str]:
+        return [value for value in self.values(result) if value]
+
+
+@dataclass(frozen=True)
+class Loss:
+    value: str
+    failures: int
+    lost: float
+    """By how much the run's mean would rise if these failures were mended."""
+    share: float
+
+
+def _slots(result: Result) -> list[str]:
+    match = result.grade.match
+    return [item.slot for item in match.omitted or match.extra or match.gold if item.slot] or [result.evidence.slot]
+
+
+def _entities(result: Result) -> Iterable[str | None]:
+    missed = [item.name for item in result.grade.match.omitted if item.name]
+    return missed or result.evidence.entities
+
+
+def _wrong_items(result: Result) -> Iterable[str]:
+    extra = result.grade.match.extra if result.failed else []
+    return dict.fromkeys(shorten(item.sought, 80) for item in extra)
+
+
+def _partitions(result: Result) -> list[str]:
+    """One trajectory's day-1 has nothing to do with another's."""
+    owner = f"{result.trajectory.id} · " if len(result.run.trajectories) > 1 else ""
+    return [owner + name for name in result.evidence.partitions]
+
+
+def _distance(result: Result) -> list[str]:
+    if (distance := result.evidence.distance) is None:
+        return []
+    edge = bisect_right(_DISTANCES, distance)
+    return [f"{_DISTANCES[edge - 1]}–{_DISTANCES[edge] - 1}" if edge < len(_DISTANCES) else f"{_DISTANCES[-1]}+"]
+
+
+def _missed_actions(result: Result) -> Iterable[str]:
+    retrieved = result.prediction.turn_ids
+    return (
+        ()
+        if retrieved is None
+        else dict.fromkeys(turn.action for turn in result.evidence.turns if turn.id not in retrieved)
+    )
+
+
+FACETS: Mapping[str, Facet] = {
+    "status": Facet("Status", lambda result: [result.status]),
+    "type": Facet("Question type", lambda result: [result.question.type], type_name),
+    "domain": Facet(
+        "Domain", lambda result: [result.trajectory.domain or "unknown"], lambda name: name.replace("_", " ")
+    ),
+    "scale": Facet("Scale", lambda result: [result.trajectory.scale or "unknown"]),
+    "within": Facet("Trajectory", lambda result: [result.trajectory.id]),
+    "stage": Facet(
+        "Stage",
+        lambda result: [result.stage.name] if result.stage else [],
+        lambda name: "can't tell" if name == "unknown" else name,
+    ),
+    "cause": Facet(
+        "Main cause", lambda result: [cause.kind for cause in result.causes[:1]], lambda kind: KINDS.get(kind, kind)
+    ),
+    "slot": Facet("Slot", _slots),
+    "entity": Facet("Entity asked about", _entities),
+    "partition": Facet("Partition", _partitions),
+    "wrong": Facet("Wrong answer", _wrong_items),
+    "distance": Facet("Turns since the evidence", _distance),
+    "evidence": Facet("Answer turns retrieved", lambda result: [result.evidence_found]),
+    "missed": Facet("Action of a missed answer turn", _missed_actions),
+}
+
+
+def in_order(values: Iterable[str]) -> list[str]:
+    return sorted(
+        values, key=lambda value: (SCALES.index(value) if value in SCALES else len(SCALES), natural_key(value))
+    )
+
+
+@derived
+def _grouping(evaluation: Evaluation) -> Callable[[str], Mapping[str, list[Result]]]:
+    @cache
+    def by(facet: str) -> Mapping[str, list[Result]]:
+        groups: dict[str, list[Result]] = defaultdict(list)
+        for result in evaluation.results:
+            for value in dict.fromkeys(FACETS[facet].of(result)):
+                groups[value].append(result)
+        return {value: groups[value] for value in in_order(groups)}
+
+    return by
+
+
+def grouped(evaluation: Evaluation, facet: str) -> Mapping[str, list[Result]]:
+    return _grouping(evaluation)(facet)
+
+
+def summaries(evaluation: Evaluation, facet: str) -> dict[str, Summary]:
+    return {value: summarise(results) for value, results in grouped(evaluation, facet).items()}
+
+
+def losses(results: Sequence[Result], facet: str) -> list[Loss]:
+    """The facet's values, ranked by the F1 that they cost."""
+    lost: dict[str, float] = defaultdict(float)
+    failures: Counter[str] = Counter()
+    for result in results:
+        values = FACETS[facet].of(result) if result.failed else []
+        failures.update(set(values))
+        for value in values:
+            lost[value] += result.lost / len(values)
+    graded, total = sum(result.f1 is not None for result in results), sum(result.lost for result in results)
+    ranked = sorted(lost, key=lambda value: (-round(lost[value], 6), natural_key(value)))
+    return [Loss(value, failures[value], lost[value] / graded, lost[value] / total) for value in ranked]
+
+
+def select(evaluation: Evaluation, chosen: Mapping[str, Sequence[str]], text: str = "") -> list[Result]:
+    """The results that have one of the chosen values of every facet, and all the words of the text."""
+    results = list(evaluation.results)
+    for facet, values in chosen.items():
+        if values:
+            groups = grouped(evaluation, facet)
+            allowed = {result for value in values for result in groups.get(value, ())}
+            results = [result for result in results if result in allowed]
+    return [
+        result
+        for result in results
+        if not text
+        or has_all_words(text, result.question.id, result.question.text, result.question.gold, result.prediction.answer)
+    ]

@@ -1,0 +1,50 @@
+"""A run: what a memory system retrieved and answered for each question."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from camebench_core.caching import CacheOwner
+from camebench_core.formats.entries import Prediction, Setting
+from camebench_core.model import Question, Trajectory
+from camebench_core.problems import Problem
+
+
+class QuestionKey(NamedTuple):
+    trajectory: str
+    id: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run(CacheOwner):
+    name: str
+    trajectories: Mapping[str, Trajectory]
+    """Those that the run touches: the benchmark's where it has them, else as the run's own files describe them."""
+    predictions: Mapping[QuestionKey, Prediction]
+    problems: tuple[Problem, ...] = ()
+    formats: Mapping[str, str] = field(default_factory=dict)
+    """What each file that was read turned out to be."""
+    unknown: int = 0
+    repeated: int = 0
+    settings: Mapping[str, Setting] = field(default_factory=dict)
+    """Such as the model or k: fields that are constant in its rows, or that stand beside them."""
+    saw_evidence: bool = False
+    """Its reader was handed the supporting turns, so its score is a ceiling and no system's."""
+    store: tuple[str, ...] = ()
+    """Every record of the system's whole memory, as JSON, where the run's files hold it."""
+
+    def __repr__(self) -> str:
+        return f"<Run {self.name}: {len(self.predictions)} predictions>"
+
+    def questions(self) -> Iterator[tuple[Trajectory, Question, Prediction | None]]:
+        for trajectory in self.trajectories.values():
+            for question in trajectory.questions:
+                yield trajectory, question, self.predictions.get(QuestionKey(trajectory.id, question.id))
+
+    @property
+    def missing(self) -> int:
+        return sum(len(trajectory.questions) for trajectory in self.trajectories.values()) - len(self.predictions)
+
+    @property
+    def has_recorded_scores(self) -> bool:
+        return any(prediction.recorded for prediction in self.predictions.values())

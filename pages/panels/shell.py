@@ -1,0 +1,184 @@
+"""Navigation and the sidebar, around whichever page the URL names."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import streamlit as st
+
+from camebench_core.model import Trajectory
+from camebench_core.problems import InputError
+from camebench_core.workspace.database import WorkspaceError
+from pages.render import view
+from pages.render.remedies import explained
+from pages.state import url
+from pages.state.scope import Scope
+from pages.state.shared import shared
+
+
+class Page(NamedTuple):
+    title: str
+    group: str
+    selects: tuple[str, ...]
+
+
+PAGES = {
+    "": Page("Overview", "Benchmark", ()),
+    "timeline": Page("Timeline", "Benchmark", ("trajectory",)),
+    "partitions": Page("Partitions", "Benchmark", ("trajectory",)),
+    "flows": Page("Flows", "Benchmark", ("trajectory",)),
+    "questions": Page("Questions", "Benchmark", ("trajectory",)),
+    "runs": Page("Runs", "Your system", ("run",)),
+    "failures": Page("Failures", "Your system", ("run",)),
+    "memory": Page("Memory", "Your system", ("run", "trajectory")),
+    "compare": Page("Compare", "Your system", ("run", "baseline")),
+}
+
+
+def run_app() -> None:
+    scripts = [
+        st.Page(view.PAGES / f"{page.title.lower()}.py", title=page.title, url_path=path or None, default=not path)
+        for path, page in PAGES.items()
+    ]
+    script = st.navigation(scripts, position="hidden")
+    path = script.url_path
+    st.set_page_config(f"{PAGES[path].title} · CAME-Bench Explorer", view.asset("icon.svg"), "wide", 216)
+    st.html(f"<style>{view.styles()}</style>")
+    with st.container(key="status"):
+        scope = st.session_state["scope"] = _resolve(PAGES[path])
+    url.resolve(
+        path,
+        data=scope.data_id,
+        trajectory=scope.trajectory_id,
+        grader=scope.grader_id if url.get("grader") and scope.grader_id else url.get("grader"),
+        **scope.ids,
+    )
+    with st.sidebar:
+        _sidebar(path, scope)
+    try:
+        script.run()
+    except InputError as error:
+        view.notice(explained(error), "error")
+
+
+def _resolve(page: Page) -> Scope:
+    scope = Scope(url.get("data"))
+    try:
+        shared().workspace.benchmarks.listed()
+    except WorkspaceError as error:
+        view.notice(f"{error} Until then nothing can be kept.", "error")
+    try:
+        with view.progress_bar() as progress:
+            default = shared().benchmarks.default_id(progress)
+            scope.data_id = scope.data_id or default
+            scope.loaded = shared().benchmarks.get(scope.data_id, progress)
+    except InputError as error:
+        scope.faults["data"] = explained(error)
+        return scope
+    if "run" in page.selects:
+        _resolve_runs(scope, [role for role in ("run", "baseline") if role in page.selects])
+    choices = _trajectories(page, scope)
+    scope.trajectory_id = url.get("trajectory") or (next(iter(choices), "") if "trajectory" in page.selects else "")
+    return scope
+
+
+def _resolve_runs(scope: Scope, roles: list[str]) -> None:
+    catalog, benchmark = shared().runs, scope.benchmark()
+    scope.listed_runs = catalog.listed(scope.data_id)
+    for role in roles:
+        if not (wanted := url.get(role)):
+            with st.spinner("Reading the runs"):
+                wanted = (
+                    catalog.default_id(scope.data_id, benchmark, scope.listed_runs.get(scope.ids.get("run", ""))) or ""
+                )
+        if not wanted:
+            scope.faults[role] = (
+                f"There is no run yet for {benchmark.name}."
+                if role == "run"
+                else "A comparison needs a second run of the same questions."
+            )
+            continue
+        scope.ids[role] = wanted
+        if wanted not in scope.listed_runs:
+            scope.faults[role] = (
+                f"This link is about the run “{wanted}”, which isn't loaded here. Upload the same files, "
+                "and the link will work."
+            )
+            continue
+        try:
+            with st.spinner("Reading the run"):
+                scope.runs[role] = catalog.get(scope.listed_runs[wanted], scope.data_id, benchmark)
+                scope.graded[role] = catalog.evaluations(scope.runs[role])
+        except InputError as error:
+            scope.faults[role] = explained(error)
+    graders = _graders(scope)
+    scope.grader_id = url.get("grader") if url.get("grader") in graders else next(iter(graders), "")
+
+
+def _graders(scope: Scope) -> dict[str, str]:
+    """Those that all the selected runs have scores from."""
+    graded = list(scope.graded.values())
+    return (
+        {key: each.grader.label for key, each in graded[0].items() if all(key in other for other in graded)}
+        if graded
+        else {}
+    )
+
+
+def _trajectories(page: Page, scope: Scope) -> Mapping[str, Trajectory]:
+    source = scope.runs.get("run") if "run" in page.selects else scope.loaded
+    return source.trajectories if source else {}
+
+
+def _describe(trajectory: Trajectory) -> str:
+    if len(trajectory.questions) == 1 and trajectory.questions[0].text:  # its question says more than its id
+        return f"{trajectory.id} · {trajectory.questions[0].text[:70]}"
+    return " · ".join(
+        filter(
+            None,
+            (
+                trajectory.id,
+                (trajectory.domain or "").partition("_")[0],
+                f"{len(trajectory.turn_ids):,}" if trajectory.turn_ids else "",
+            ),
+        )
+    )
+
+
+def _sidebar(path: str, scope: Scope) -> None:
+    page, links = PAGES[path], url.links()
+    groups: dict[str, list[tuple[str, str, bool]]] = {}
+    for target, href in _destinations(scope).items():
+        groups.setdefault(PAGES[target].group, []).append((PAGES[target].title, href, target == path))
+    view.show_template("navigation", groups=groups, scope_href=url.href(path, links.scope))
+    url.choose("Data", "data", shared().benchmarks.names(), scope.data_id, keep=scope.kept_with_other_data())
+    if "run" in page.selects and scope.listed_runs:
+        names = {key: info.name for key, info in scope.listed_runs.items()}
+        if "baseline" in page.selects:
+            url.choose("Baseline", "baseline", names, scope.ids.get("baseline", ""), resets=("page",))
+        url.choose(
+            "Run", "run", names, scope.ids.get("run", ""), resets=("trajectory", "question", "turn", "page", "within")
+        )
+        if len(graders := _graders(scope)) > 1:
+            url.choose("Grader", "grader", graders, scope.grader_id, resets=("page", "disagree"))
+    if "trajectory" in page.selects and (choices := _trajectories(page, scope)):
+        described = {name: _describe(trajectory) for name, trajectory in choices.items()}
+        url.choose("Trajectory", "trajectory", described, scope.trajectory_id, keep=(*url.SCOPE, "view", "axis"))
+    shown = _trajectories(page, scope).values()
+    if any(trajectory.synthetic for trajectory in shown):
+        view.notice("Synthetic data, not CAME-Bench.", "warning")
+
+
+def _destinations(scope: Scope) -> dict[str, str]:
+    """Each page as it was last left for this data, trajectory or run, so that filters survive a visit elsewhere."""
+    links = url.links()
+    benchmark = scope.loaded
+    if benchmark is None:
+        return {path: url.href(path, {}) for path in PAGES}
+    defaults = {"trajectory": [next(iter(benchmark.trajectories))]}
+    destinations = {}
+    for path, page in PAGES.items():
+        query = dict(links.scope)
+        if scope.trajectory_id not in (_trajectories(page, scope) if path in url.RUN_PAGES else benchmark.trajectories):
+            query.pop("trajectory", None)
+        destinations[path] = url.href(path, query | url.last_seen().get(url.place(path, defaults | query), {}))
+    return destinations

@@ -1,0 +1,61 @@
+"""The transcript: a window of turns around the selected one."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from camebench_core.explore.evidence import questions_by_turn
+from camebench_core.explore.references import introductions
+from camebench_core.model import Trajectory
+from pages.render import view
+from pages.render.marking import Highlights
+from pages.state import url
+
+_BEFORE, _AFTER = 4, 16
+
+
+def selected_turn(trajectory: Trajectory, parameter: str = "turn", *, otherwise: int | None = None) -> int | None:
+    asked = trajectory.locate(url.get(parameter).strip())
+    return otherwise if asked is None else asked
+
+
+def transcript(
+    trajectory: Trajectory,
+    positions: Sequence[int] | None = None,
+    *,
+    start_at: int | None = None,
+    highlights: Highlights | None = None,
+    parameter: str = "turn",
+    title: str = "",
+) -> Markup:
+    """Shows these turns, or all. Opens at the URL's turn, else at `start_at`, even if that turn is filtered out."""
+    positions = range(len(trajectory.turns)) if positions is None else positions
+    asked = selected_turn(trajectory, parameter)
+    selected = start_at if asked is None else asked
+    at = bisect_left(positions, selected or 0)
+    first = max(0, at - _BEFORE)
+    window = list(positions[first : at + _AFTER])
+    outside = selected is not None and selected not in window
+    if selected is not None and outside:
+        window = sorted([*window, selected])
+
+    def link(position: int) -> str:
+        return view.here(**{parameter: trajectory.labels[position]})
+
+    return view.render(
+        "transcript",
+        trajectory=trajectory,
+        rows=[(index, trajectory.turns[index], introductions(trajectory, index)) for index in window],
+        selected=selected,
+        outside=outside,
+        unknown=url.get(parameter) if asked is None else "",
+        total=len(positions),
+        earlier=link(positions[max(0, at - _AFTER)]) if at else None,
+        later=link(positions[at + _AFTER]) if at + _AFTER < len(positions) else None,
+        link=link,
+        highlights=highlights or Highlights(),
+        questions=questions_by_turn(trajectory),
+        parameter=parameter,
+        title=title,
+    )

@@ -1,0 +1,30 @@
+"""A pair of upload boxes, for files and for a folder."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+from streamlit.runtime import Runtime
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from camebench_core.files.sources import Uploads
+
+
+def _keys(name: str) -> Sequence[str]:
+    return [f"upload-{name}-{box}-{st.session_state.get(f'uploads-{name}', 0)}" for box in ("files", "folder")]
+
+
+def upload_boxes(name: str, files_label: str, folder_label: str) -> Uploads:
+    files_key, folder_key = _keys(name)
+    files = st.file_uploader(files_label, accept_multiple_files=True, key=files_key)
+    folder = st.file_uploader(folder_label, accept_multiple_files="directory", key=folder_key)
+    return [(file.name, file.getvalue()) for file in (*files, *folder)]
+
+
+def clear_uploads(name: str) -> None:
+    """New keys give empty boxes. Streamlit would hold the old boxes' bytes until the tab closes."""
+    context, manager = get_script_run_ctx(), Runtime.instance().uploaded_file_mgr
+    if context and isinstance(manager, MemoryUploadedFileManager):
+        for file in (file for key in _keys(name) for file in st.session_state.get(key) or ()):
+            manager.remove_file(context.session_id, file.file_id)
+    st.session_state[f"uploads-{name}"] = st.session_state.get(f"uploads-{name}", 0) + 1

@@ -1,0 +1,1 @@
+"""Templates, styles and scripts, and all that touches Streamlit's internals."""

@@ -1,0 +1,77 @@
+"""Text from the data, escaped, with parts of it highlighted or linked."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from markupsafe import Markup, escape
+
+from camebench_core.answers.overlap import tokens
+from camebench_core.explore.search import Search
+from camebench_core.text.finding import finder
+
+_FOLD_ABOVE = 700
+_SHOWN = 360
+Marked = tuple[int, int, str]
+"""Start, end and CSS class."""
+
+
+@dataclass(frozen=True)
+class Highlights:
+    gold: Sequence[str] = ()
+    wrong: Sequence[str] = ()
+    search: Search = field(default_factory=Search)
+
+    def spans(self, text: str) -> list[Marked]:
+        found = [(*span, "hit") for span in self.search.spans(text)]
+        for kind, items in (("gold", self.gold), ("wrong", self.wrong)):
+            found += [(*span, kind) for item in items for span in finder(item).spans(text)]
+        return sorted(found)
+
+    def mark(self, text: str, near: Iterable[str] = (), fold_above: int = _FOLD_ABOVE) -> Markup:
+        """A long text folds around its first highlight, or else around the first of the names in `near`."""
+        spans = self.spans(text)
+        if len(text) <= fold_above:
+            return _marked(text, spans, 0, len(text))
+        focus = spans[0][0] if spans else next((span[0] for name in near for span in finder(name).spans(text)), 0)
+        shown = min(_SHOWN, fold_above * 2 // 3)
+        start = text.rfind(" ", 0, max(0, focus - shown // 3)) + 1
+        stop = text.find(" ", start + shown)
+        stop = min(len(text), start + 2 * shown) if stop < 0 else stop
+        parts = (_marked(text, spans, *part) for part in ((0, start), (start, stop), (stop, len(text))))
+        return Markup(
+            '<span class="fold"><span class="rest">{}</span><span class="dots">{}</span>{}<span class="rest">{}</span>'
+            '<span class="dots">{}</span> <button data-unfold></button></span>'
+        ).format(next(parts), "… " if start else "", next(parts), next(parts), " …" if stop < len(text) else "")
+
+
+def _marked(text: str, spans: Iterable[Marked], start: int, stop: int) -> Markup:
+    pieces, done = [], start
+    for first, last, kind in spans:
+        first, last = max(first, done), min(last, stop)
+        if first < last:
+            pieces += [escape(text[done:first]), Markup('<mark class="{}">{}</mark>').format(kind, text[first:last])]
+            done = last
+    return Markup().join([*pieces, escape(text[done:stop])])
+
+
+def word_comparison(text: str, other: str, unshared: str = "") -> Markup:
+    """Marks the words that the other text shares and, given a class for them, those that it lacks."""
+    shared = {word for word, _, _ in tokens(other)}
+    spans = ((start, end, "gold" if word in shared else unshared) for word, start, end in tokens(text))
+    return _marked(text, (span for span in spans if span[2]), 0, len(text))
+
+
+def with_turn_links(message: str, labels: Mapping[str, int], href: Callable[[int], str]) -> Markup:
+    """Turns the cited turn numbers in one of our sentences into links."""
+    pieces, done = [], 0
+    for listing in re.finditer(r"\bturns? ((?:[\w:]+(?:, | and )?)+)", message):
+        for word in re.finditer(r"[\w:]+(?![\w:]| more)", message[listing.start(1) : listing.end(1) + 5]):
+            start, end = listing.start(1) + word.start(), listing.start(1) + word.end()
+            if word[0] in labels and done <= start < listing.end(1):
+                pieces += [
+                    escape(message[done:start]),
+                    Markup('<a href="{}">{}</a>').format(href(labels[word[0]]), word[0]),
+                ]
+                done = end
+    return Markup().join([*pieces, escape(message[done:])])

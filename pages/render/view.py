@@ -1,0 +1,148 @@
+"""Puts templates and figures on the page. Templates escape everything, so data never reaches a Markdown parser."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any, NoReturn
+
+import streamlit as st
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from camebench_core.charts.style import Figure, action_colour
+from camebench_core.export.tables import escape_markdown, figure
+from camebench_core.formats.question_types import explain_type, type_name
+from camebench_core.model import Trajectory
+from camebench_core.problems import Level, Progress, counted
+from camebench_core.results.facets import FACETS
+from camebench_core.text.words import shorten
+from pages.render.remedies import explained
+from pages.state import url
+
+_HERE = Path(__file__).resolve().parent
+PAGES = _HERE.parent
+_QUIET_SECONDS = 0.4
+_FOLLOWED: ContextVar[tuple[str, ...]] = ContextVar("followed", default=())
+
+
+def here(**changes: url.Change) -> str:
+    return url.links().here(**changes)
+
+
+def to(page: str, /, **changes: url.Change) -> str:
+    return url.links().to(page, **changes)
+
+
+def turn_link(trajectory: Trajectory, position: int) -> str:
+    """To the turn or, where only a run knows it, to the run's note on it."""
+    return to("timeline" if trajectory.turns else "memory", trajectory=trajectory.id, turn=trajectory.labels[position])
+
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(_HERE / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals.update(here=here, to=to, turn_link=turn_link, facets=FACETS)
+_TEMPLATES.filters.update(
+    explained=explained,
+    figure=figure,
+    shorten=shorten,
+    counted=counted,
+    colour=action_colour,
+    type_name=type_name,
+    explain_type=explain_type,
+    number=lambda value: "–" if value is None else f"{value:,}",
+    percent=lambda share: f"{100 * share:.2f}%",
+    sentence=lambda text: text[:1].upper() + text[1:],
+)
+
+
+@cache
+def asset(name: str) -> str:
+    return (_HERE / "static" / name).read_text(encoding="utf-8")
+
+
+@cache
+def styles() -> str:
+    """Every style sheet, the frame's and the shared parts' before each page's own."""
+    own = sorted(path.name for path in (_HERE / "static").glob("*.css"))
+    return "".join(map(asset, dict.fromkeys(("base.css", "parts.css", "layouts.css", *own))))
+
+
+@cache
+def _component(name: str) -> Any:
+    return st.components.v2.component(f"camebench_{name}", js=asset(f"{name}.js"), isolate_styles=False)
+
+
+def render(template: str, /, **context: Any) -> Markup:
+    return Markup(_TEMPLATES.get_template(f"{template}.html").render(context))
+
+
+def show(key: str, html: Markup) -> None:
+    """Links inside it change the URL without a reload."""
+    data = {"html": str(html), "follows": _FOLLOWED.get()}
+    _component("view")(
+        key=f"view-{key}", data=data, on_query_change=lambda: url.arrive(st.session_state[f"view-{key}"].query)
+    )
+
+
+def following(*parameters: str) -> Callable[[Callable[[], None]], Callable[[], None]]:
+    """Makes a fragment of a page. A link that changes only these parameters redraws it alone, which is much faster."""
+
+    def decorate(draw: Callable[[], None]) -> Callable[[], None]:
+        @st.fragment
+        @wraps(draw)
+        def fragment() -> None:
+            outer = _FOLLOWED.set(parameters)
+            try:
+                draw()
+            finally:
+                _FOLLOWED.reset(outer)
+
+        return fragment
+
+    return decorate
+
+
+def show_template(template: str, /, **context: Any) -> None:
+    show(template, render(template, **context))
+
+
+def chart(key: str, figure: Figure | str) -> None:
+    """Takes a figure, or its JSON if that is cached."""
+    _component("chart")(key=f"chart-{key}", data={"figure": figure if isinstance(figure, str) else json.dumps(figure)})
+
+
+def notice(message: str, level: Level = "info") -> None:
+    st.html(Markup('<div class="cb"><div class="notice {}" role="status">{}</div></div>').format(level, message))
+
+
+def dead_end(message: str, *ways_on: tuple[str, str]) -> NoReturn:
+    """Ends the page with what is lacking, and links to what can be done about it."""
+    show_template("dead_end", message=message, ways_on=ways_on)
+    st.stop()
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Shows only once the work has taken a moment."""
+    place, due = st.empty(), time.monotonic() + _QUIET_SECONDS
+
+    def report(share: float, doing: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + 0.1
+            place.progress(min(share, 1.0), escape_markdown(doing))
+
+    try:
+        yield report
+    finally:
+        place.empty()

@@ -1,0 +1,1 @@
+"""What a tab shows, which is in its URL, and what all tabs share."""

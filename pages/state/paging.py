@@ -1,0 +1,33 @@
+"""Long lists, a page at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from pages.state import url
+
+Row = TypeVar("Row")
+
+
+@dataclass(frozen=True)
+class Paged(Generic[Row]):
+    rows: Sequence[Row]
+    first: int
+    total: int
+    previous: str | None
+    next: str | None
+
+
+def paged(rows: Sequence[Row], size: int, selected: int | None = None) -> Paged[Row]:
+    """The page that the URL names, else the one that holds the selected row."""
+    asked = url.get("page")
+    last = max(0, len(rows) - 1) // size
+    number = min(last, max(0, int(asked) - 1)) if asked.isdecimal() and len(asked) < 9 else (selected or 0) // size
+    here = url.links().here
+    return Paged(
+        rows[number * size : (number + 1) * size],
+        number * size,
+        len(rows),
+        here(page=number) if number else None,
+        here(page=number + 2) if number < last else None,
+    )

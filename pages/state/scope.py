@@ -1,0 +1,84 @@
+"""What the URL selects: data, trajectory, runs and grader. A page that needs what isn't there ends by saying so."""
+
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from camebench_core.model import Benchmark, Trajectory
+from camebench_core.results.evaluation import Evaluation
+from camebench_core.results.reviews import Reviews
+from camebench_core.runs.run import Run
+from camebench_core.workspace.database import WorkspaceError
+from camebench_core.workspace.kept_runs import RunInfo
+from pages.render import view
+from pages.state import url
+from pages.state.shared import shared
+
+
+@dataclass
+class Scope:
+    data_id: str
+    loaded: Benchmark | None = None
+    trajectory_id: str = ""
+    listed_runs: dict[str, RunInfo] = field(default_factory=dict)
+    ids: dict[str, str] = field(default_factory=dict)
+    """The ids of the `run` and the `baseline`."""
+    runs: dict[str, Run] = field(default_factory=dict)
+    graded: dict[str, dict[str, Evaluation]] = field(default_factory=dict)
+    grader_id: str = ""
+    faults: dict[str, str] = field(default_factory=dict)
+    """Why the `data`, the `run` or the `baseline` can't be shown."""
+
+    def benchmark(self) -> Benchmark:
+        if self.loaded is None:
+            view.dead_end(self.faults["data"], ("Open data on the Overview page", "./"))
+        return self.loaded
+
+    def trajectory(self) -> Trajectory:
+        """The selected trajectory, which has turns."""
+        benchmark = self.benchmark()
+        trajectory = benchmark.trajectories.get(self.trajectory_id)
+        if trajectory is None or not trajectory.turns:
+            message = (
+                f"{benchmark.name} doesn't hold the turns of “{self.trajectory_id}”. Open the data that does, "
+                "or choose another trajectory."
+            )
+            view.dead_end(message, ("Open data on the Overview page", view.to("", trajectory=None)))
+        return trajectory
+
+    def evaluation(self, role: str = "run") -> Evaluation:
+        self.benchmark()
+        if role not in self.graded:
+            info = self.listed_runs.get(self.ids.get(role, ""))
+            own_data = info and info.benchmark_id not in (None, self.data_id)
+            ways = (
+                [(f"Show it with {info.benchmark_name}", view.to("runs", data=info.benchmark_id, trajectory=None))]
+                if info and own_data
+                else []
+            )
+            upload = ("Upload a run on the Runs page", view.to("runs", run=None, baseline=None, grader=None))
+            view.dead_end(self.faults[role], *ways, upload)
+        return self.graded[role][self.grader_id]
+
+    def kept_with_other_data(self) -> tuple[str, ...]:
+        """A run that stands alone stays selected when the data changes, since that is how it gains its turns."""
+        selected = url.links().scope.get("run")
+        if not selected or any(each.turns for run in self.runs.values() for each in run.trajectories.values()):
+            return ()
+        info = shared().runs.listed(self.data_id).get(selected[0])
+        return ("run", "question") if info and info.benchmark_id is None else ()
+
+    @property
+    def run_id(self) -> str:
+        return self.ids["run"]
+
+    def reviews(self) -> Reviews:
+        try:
+            return shared().workspace.reviews.of_run(self.run_id)
+        except WorkspaceError:  # the shell has reported it
+            return {}
+
+
+def current_scope() -> Scope:
+    scope: Scope = st.session_state["scope"]
+    return scope

@@ -1,0 +1,119 @@
+from random import Random
+
+import pytest
+
+from camebench_core.demo.travel import write_trip
+from camebench_core.explore import flows, sides, timeline
+from camebench_core.explore.evidence import evidence_by_question
+from camebench_core.explore.references import introductions
+from camebench_core.explore.search import search
+from camebench_core.results import published
+from camebench_core.results.facets import select
+from camebench_core.results.retrieval import retrieval_of
+from tests.support.builders import benchmark_of, graded, ids, jsonl, trajectory_files
+
+
+@pytest.fixture
+def trip():
+    return benchmark_of().trajectories["traj-0"]
+
+
+def test_search_is_exact_or_forgives_typos_and_marks_the_original_text(trip):
+    assert search(trip, "CAFE rio").hits == (1, 6)
+    assert search(trip, "cafe rio").spans("ß… Café Río!") == [(3, 11)]
+    assert search(trip, "kitchne").hits == ()
+    assert search(trip, "tree kitchne", typos=True).hits == (7, 8)
+    assert search(trip, "$1,250.00 (").hits == ()
+
+
+def test_a_pointer_leads_to_the_turn_that_introduced_its_entity(trip):
+    assert [introductions(trip, index) for index in (0, 9)] == [{}, {"Elm Court Hotel": 0}]
+
+
+def test_filters_combine(trip):
+    assert timeline.TurnFilter(partitions=("day-1",), actions=("DECIDE", "INQUIRE"), speakers=("user",)).positions(
+        trip
+    ) == [2, 6, 8, 9]
+
+
+def test_a_huge_timeline_has_few_marks_loses_no_turn_and_zooms_to_single_turns():
+    huge = benchmark_of({"t/turns.jsonl": jsonl(write_trip(Random(0), 41_050, 4).turns)}).trajectories["t"]
+    for by_time in (False, True):
+        whole = timeline.timeline(huge, range(41_050), "partition", by_time=by_time)
+        assert whole.lanes == [f"day-{day}" for day in range(1, 51)]
+        assert len(whole.marks) <= 750
+        assert sum(sum(mark.actions.values()) for mark in whole.marks) == 41_050
+    zoomed = timeline.timeline(huge, timeline.within(range(41_050), 100, 119), "entity", by_time=False)
+    assert {(mark.first, mark.last) for mark in zoomed.marks} == {(index, index) for index in range(100, 120)}
+
+
+def test_turns_without_labels_still_have_a_lane():
+    bare = benchmark_of(
+        {"t/turns.jsonl": jsonl({"id": n, "role": "", "content": "Hi"} for n in range(3))}
+    ).trajectories["t"]
+    assert timeline.lane_kinds(bare) == ["speaker"]
+    assert len(timeline.timeline(bare, range(3), "speaker", by_time=False).marks) == 3
+
+
+def test_flows_count_steps_and_lead_to_their_turns(trip):
+    counted = flows.action_flows(flows.steps_of(trip, "day-1"))
+    assert {pair: len(found) for pair, found in counted.items()} == {
+        ("PROPOSE", "PROPOSE"): 1, ("PROPOSE", "INQUIRE"): 1, ("INQUIRE", "DECIDE"): 1,
+        ("DECIDE", "PROPOSE"): 1, ("PROPOSE", "DECIDE"): 1, ("DECIDE", "DECIDE"): 1,
+    }  # fmt: skip
+    assert flows.turns_behind(counted, "PROPOSE", "INQUIRE") == [1, 2, 3]
+
+
+def test_the_long_tail_of_objects_is_grouped():
+    script = [("user", "", "PROPOSE", f"Place {number}", "Hm.") for number in range(40)]
+    counted = flows.object_flows(benchmark_of(trajectory_files(script=script)).trajectories["traj-0"].steps)
+    assert (len(counted), len(counted["PROPOSE", flows.OTHERS])) == (21, 20)
+
+
+def test_sides_mark_final_and_earlier_choices(trip):
+    hotels = sides.sides(trip)["day-1"].rows["hotel"]
+    assert [(entry.entity, entry.state) for entry in hotels] == [
+        ("Elm Court Hotel", "final"),
+        ("Café Río Lodge", "replaced"),
+    ]
+
+
+def test_a_debate_has_its_speakers_as_sides(demo):
+    assert list(sides.sides(demo.trajectories["traj-1"])) == ["pro-side-debater", "con-side-debater"]
+
+
+def test_evidence_has_a_distance_a_spread_and_look_alikes(trip):
+    evidence = evidence_by_question(trip)["hotel"]
+    assert (evidence.distance, evidence.spread, [alike.entity for alike in evidence.look_alikes()]) == (
+        9,
+        10,
+        ["Café Río Lodge"],
+    )
+
+
+def test_a_retrieval_only_run_gets_the_retrieval_analysis():
+    evaluation = graded(
+        [{"id": "hotel", "turn_ids": ids(10, 5, 6)}, {"id": "price", "turn_ids": ids(4, 5, 6)}], benchmark_of()
+    )
+    retrieval = retrieval_of(evaluation)
+    assert (evaluation.summary.f1, retrieval.recall, retrieval.supporting_recall) == (None, 0.25, 0.75)
+    assert [(row.depth, row.recall, row.precision) for row in retrieval.at_depth] == [
+        (1, 0.25, 0.5),
+        (3, 0.25, pytest.approx(1 / 6)),
+    ]
+    assert [(row.action, row.found) for row in retrieval.by_action if row.type == "type_1"] == [
+        ("DECIDE", 1),
+        ("PROPOSE", 0),
+    ]
+    assert [result.key.id for result in select(evaluation, {"missed": ["PROPOSE"]})] == ["hotel"]
+
+
+def test_published_figures_go_only_with_data_of_the_real_benchmarks_shape(demo):
+    def shaped(number):
+        script = [("pro-side-debater" if number % 2 else "travel_agent", "", "", "", "Hi")]
+        return trajectory_files(f"traj-{number}", script, [(n, 1, "?", "A", [1]) for n in range(26 if number else 35)])
+
+    assert published.is_came_bench(
+        benchmark_of({name: data for number in range(14) for name, data in shaped(number).items()})
+    )
+    assert not published.is_came_bench(demo)
