@@ -13,13 +13,7 @@ from pathlib import Path
 
 from benchmarks import clicks, longmemeval_file
 from benchmarks.driving import CAMEBENCH, chromium, serve_command
-
-
-def report(work: str, measured: str, ratio: float, target: float, unit: str = "×") -> None:
-    print(
-        f"| {work} | {measured} | {ratio:.2f}{unit} | {target:g}{unit} | {'met' if ratio <= target else 'MISSED'} |",
-        flush=True,
-    )
+from camebench_core.export import report
 
 
 @cache
