@@ -1,0 +1,3 @@
+from tests.browser.conftest import browser, serve, visit
+
+__all__ = ["browser", "serve", "visit"]
