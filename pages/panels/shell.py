@@ -1,7 +1,6 @@
 """Navigation and the sidebar, around whichever page the URL names."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import streamlit as st
 
@@ -11,27 +10,9 @@ from camebench_core.workspace.database import WorkspaceError
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state import url
+from pages.state.page_table import PAGES, Page
 from pages.state.scope import Scope
 from pages.state.shared import shared
-
-
-class Page(NamedTuple):
-    title: str
-    group: str
-    selects: tuple[str, ...]
-
-
-PAGES = {
-    "": Page("Overview", "Benchmark", ()),
-    "timeline": Page("Timeline", "Benchmark", ("trajectory",)),
-    "partitions": Page("Partitions", "Benchmark", ("trajectory",)),
-    "flows": Page("Flows", "Benchmark", ("trajectory",)),
-    "questions": Page("Questions", "Benchmark", ("trajectory",)),
-    "runs": Page("Runs", "Your system", ("run",)),
-    "failures": Page("Failures", "Your system", ("run",)),
-    "memory": Page("Memory", "Your system", ("run", "trajectory")),
-    "compare": Page("Compare", "Your system", ("run", "baseline")),
-}
 
 
 def run_app() -> None:
@@ -178,7 +159,7 @@ def _destinations(scope: Scope) -> dict[str, str]:
     destinations = {}
     for path, page in PAGES.items():
         query = dict(links.scope)
-        if scope.trajectory_id not in (_trajectories(page, scope) if path in url.RUN_PAGES else benchmark.trajectories):
+        if scope.trajectory_id not in (_trajectories(page, scope) if "run" in page.selects else benchmark.trajectories):
             query.pop("trajectory", None)
         destinations[path] = url.href(path, query | url.last_seen().get(url.place(path, defaults | query), {}))
     return destinations

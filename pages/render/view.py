@@ -79,7 +79,9 @@ def styles() -> str:
 
 @cache
 def _component(name: str) -> Any:
-    return st.components.v2.component(f"camebench_{name}", js=asset(f"{name}.js"), isolate_styles=False)
+    return st.components.v2.component(
+        f"camebench_{name}", js=asset("internals.js") + asset(f"{name}.js"), isolate_styles=False
+    )
 
 
 def render(template: str, /, **context: Any) -> Markup:

@@ -7,9 +7,10 @@ from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
 
+from pages.state.page_table import PAGES
+
 Change = str | int | Sequence[str] | None
 Query = dict[str, list[str]]
-RUN_PAGES = ("runs", "failures", "memory", "compare")
 SCOPE = ("data", "trajectory", "run", "baseline", "grader")
 """What is selected in the sidebar, and so carries over from page to page."""
 
@@ -76,7 +77,7 @@ def last_seen() -> dict[tuple[str, ...], Query]:
 
 def place(page: str, scope: Query) -> tuple[str, ...]:
     """A page together with what its filters are about: the trajectory for the benchmark's pages, else the run."""
-    return page, *scope.get("data", ()), *scope.get("run" if page in RUN_PAGES else "trajectory", ())
+    return page, *scope.get("data", ()), *scope.get("run" if "run" in PAGES[page].selects else "trajectory", ())
 
 
 def go(changes: Mapping[str, Change], keep: Iterable[str] | None = None) -> None:

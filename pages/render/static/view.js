@@ -1,7 +1,6 @@
 // Shows HTML that Python has escaped, and makes its links work without a reload.
 
-// A fragment that follows all the parameters that change redraws alone. For anything else, Streamlit reruns
-// on `popstate` with the page and the parameters that it finds in the URL.
+// A fragment that follows all the parameters that change redraws alone. Anything else reruns the app.
 function navigate(url) {
   if (url.href === location.href) return;
   const samePage = url.pathname === location.pathname;
@@ -11,8 +10,8 @@ function navigate(url) {
   const fragment = samePage && [...document.querySelectorAll(".cb")].find(follows);
   if (fragment) return fragment.send("query", to.toString());
   history.pushState({}, "", url);
-  dispatchEvent(new PopStateEvent("popstate"));
-  if (!samePage) document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
+  streamlit.rerun();
+  if (!samePage) streamlit.scrollToTop();
 }
 
 function change(parameters) {

@@ -1,0 +1,23 @@
+"""The app's pages, by their path in the URL. Each is drawn by the script in `pages/` that bears its title."""
+
+from typing import NamedTuple
+
+
+class Page(NamedTuple):
+    title: str
+    group: str
+    selects: tuple[str, ...]
+    """What the sidebar offers beside the data."""
+
+
+PAGES = {
+    "": Page("Overview", "Benchmark", ()),
+    "timeline": Page("Timeline", "Benchmark", ("trajectory",)),
+    "partitions": Page("Partitions", "Benchmark", ("trajectory",)),
+    "flows": Page("Flows", "Benchmark", ("trajectory",)),
+    "questions": Page("Questions", "Benchmark", ("trajectory",)),
+    "runs": Page("Runs", "Your system", ("run",)),
+    "failures": Page("Failures", "Your system", ("run",)),
+    "memory": Page("Memory", "Your system", ("run", "trajectory")),
+    "compare": Page("Compare", "Your system", ("run", "baseline")),
+}
