@@ -4,10 +4,11 @@ import os
 from collections.abc import Sequence
 
 from camebench_core.grading.grades import Grader
-from camebench_core.grading.judge.endpoint import Judge, configured_url
+from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import llm_grader
 from camebench_core.grading.judge.job import JudgeJob
 from camebench_core.grading.offline import offline_grader
+from camebench_core.llm.endpoint import configured_url
 from camebench_core.problems import Progress, counted, no_progress
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.runs.run import Run

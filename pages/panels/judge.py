@@ -5,8 +5,9 @@ from collections import Counter
 
 import streamlit as st
 
-from camebench_core.grading.judge.endpoint import DEFAULT_MODEL, Judge, configured_url
+from camebench_core.grading.judge.endpoint import DEFAULT_MODEL, Judge
 from camebench_core.grading.judge.job import JudgeJob
+from camebench_core.llm.endpoint import configured_url
 from camebench_core.problems import InputError, counted
 from camebench_core.runs.run import Run
 from pages.render import view
@@ -58,7 +59,7 @@ def judge_status(run_id: str) -> None:
     elif job := shared().judge_jobs.pop(run_id, None):
         done = f"{len(job.finished) - job.failed:,} of {counted(job.requests, 'verdict')} arrived and are stored."
         reasons = "; ".join(
-            f"{count} × {reason}" for reason, count in Counter(v.error for v in job.finished if v.error).most_common(3)
+            f"{count} × {reason}" for reason, count in Counter(filter(None, job.finished)).most_common(3)
         )
         if job.refusal:
             view.notice(explained(job.refusal), "error")

@@ -4,9 +4,10 @@ import threading
 import pytest
 
 from benchmarks.driving import free_port
-from camebench_core.grading.judge.endpoint import Judge, RetryPolicy
+from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import llm_grader
 from camebench_core.grading.judge.job import JudgeJob
+from camebench_core.llm.client import RetryPolicy
 from camebench_core.problems import InputError
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.workspace.store import Workspace
