@@ -1,5 +1,6 @@
 """The workspace's SQLite file: where it is, its format, and transactions on it."""
 
+import errno
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -9,28 +10,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from camebench_core.problems import InputError
-
-FORMAT_VERSION = 1
-_APPLICATION_ID = 0x43414D45  # "CAME"
-_SCHEMA = (
-    "CREATE TABLE benchmarks (id TEXT PRIMARY KEY, name TEXT NOT NULL, path TEXT)",
-    """CREATE TABLE benchmark_files (
-        benchmark_id TEXT NOT NULL REFERENCES benchmarks ON DELETE CASCADE,
-        name TEXT NOT NULL, canary TEXT NOT NULL, content BLOB NOT NULL)""",
-    """CREATE TABLE runs (
-        id TEXT PRIMARY KEY, name TEXT NOT NULL, fields TEXT NOT NULL, benchmark_id TEXT, benchmark_name TEXT,
-        kept_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)""",
-    """CREATE TABLE run_files (
-        run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, name TEXT NOT NULL, content BLOB NOT NULL)""",
-    """CREATE TABLE reviews (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, run_id TEXT NOT NULL, question TEXT NOT NULL, review TEXT NOT NULL,
-        saved_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)""",
-    """CREATE TABLE verdicts (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, url TEXT NOT NULL, model TEXT NOT NULL,
-        verdict TEXT NOT NULL, failed INTEGER NOT NULL)""",
-    "CREATE INDEX verdicts_by_judge ON verdicts (url, model)",
-    "CREATE INDEX reviews_by_run ON reviews (run_id)",
-)
+from camebench_core.workspace.migration import APPLICATION_ID, FORMAT_VERSION, migrate
 
 
 class WorkspaceError(InputError):
@@ -53,19 +33,18 @@ class Database:
         if not self.path.exists():
             return []
         with self._connect("BEGIN") as connection:
-            return connection.execute(query, values).fetchall() if self._is_set_up(connection) else []
+            version = self._version(connection)
+            if version in (0, FORMAT_VERSION):
+                return connection.execute(query, values).fetchall() if version else []
+        with self.write() as connection:
+            return connection.execute(query, values).fetchall()
 
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
-        """All of the block's changes are saved, or none."""
+        """All of the block's changes are saved, or none. A workspace of an earlier format is migrated with them."""
         with self._connect("BEGIN IMMEDIATE") as connection:
-            if not self._is_set_up(connection):
-                for statement in (
-                    *_SCHEMA,
-                    f"PRAGMA application_id = {_APPLICATION_ID}",
-                    f"PRAGMA user_version = {FORMAT_VERSION}",
-                ):
-                    connection.execute(statement)
+            if (version := self._version(connection)) < FORMAT_VERSION:
+                migrate(connection, self.path, version)
             yield connection
             connection.execute("COMMIT")
 
@@ -79,32 +58,46 @@ class Database:
                 connection.execute(begin)
                 yield connection
         except (sqlite3.OperationalError, sqlite3.DataError, OSError) as error:
+            if _is_full_disk(error):
+                raise WorkspaceError(
+                    "the disk is full, so this was not saved",
+                    str(self.path),
+                    advice="What was saved before is safe. Free some space and try again.",
+                ) from error
             raise self._refusal(f"can't be used ({error})") from error
         except sqlite3.DatabaseError as error:
             raise self._refusal(f"is damaged ({error})") from error
 
-    def _is_set_up(self, connection: sqlite3.Connection) -> bool:
+    def _version(self, connection: sqlite3.Connection) -> int:
+        """0 for a file that holds nothing yet."""
         version, owner = (
             connection.execute(f"PRAGMA {name}").fetchone()[0] for name in ("user_version", "application_id")
         )
         if not version and not owner and not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
             if 0 < self.path.stat().st_size < 512:  # SQLite takes a file this short for a new one
                 raise self._refusal("is damaged (it is cut off)")
-            return False
+            return 0
         if version > FORMAT_VERSION:
             raise self._refusal(
                 f"was written by a newer version (format {version}; this one reads {FORMAT_VERSION})",
                 "Upgrade camebench",
             )
-        if owner != _APPLICATION_ID or version < 1:
+        if owner != APPLICATION_ID or version < 1:
             raise self._refusal("belongs to another program")
         if not self._checked and (state := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise self._refusal(f"is damaged ({' '.join(state.split())})")
         self._checked = True
-        return True
+        return version
 
     def _refusal(self, fault: str, remedy: str = "Restore it or move it away") -> WorkspaceError:
         return WorkspaceError(
             f"the workspace {fault} and was left untouched. {remedy}, or set CAMEBENCH_HOME to another folder.",
             str(self.path),
         )
+
+
+def _is_full_disk(error: Exception) -> bool:
+    """SQLite reports a used-up quota or a limit on file size as a failed write."""
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)

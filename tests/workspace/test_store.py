@@ -114,7 +114,7 @@ def test_a_kill_in_the_middle_of_a_save_loses_nothing_saved_before(home):
 
 def newer(path):
     with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute("PRAGMA user_version = 99")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,2 @@
+CREATE TABLE audits (
+    run TEXT PRIMARY KEY, seed INTEGER NOT NULL, questions TEXT NOT NULL);
