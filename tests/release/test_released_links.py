@@ -10,11 +10,16 @@ workspaces and links, and if a test here fails, they have lost something.
 import json
 import sqlite3
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
+import pytest
+
+from benchmarks.driving import chromium, chromium_path, serve_command, serving
 from tests.release.released import DATA, FILES, HARNESS, NEWER, OLDER
+from tests.support.browsing import Tab
 
 HERE = Path(__file__).parent
 LINKS = json.loads((HERE / "old_links.json").read_text(encoding="utf-8"))
@@ -63,16 +68,28 @@ def with_upload_box(tab, page):
     return tab
 
 
-def test_old_links_show_their_reviews_verdicts_figures_and_selections(home, serve, visit):
-    restore(home)
-    tab = visit(serve("--data", DATA, "--run", NEWER, "--run", OLDER, "--run", HARNESS))
-    faults = list(islice(lost(tab, [*LINKS["kept"], *LINKS["pages"]]), 8))  # each fault takes seconds to confirm
+def journey(server):
+    with chromium() as browser:
+        context = browser.new_context(viewport={"width": 1366, "height": 768})
+        context.route(lambda url: not url.startswith(server.url), lambda route: route.abort())
+        tab = Tab(context, server).open()
+        faults = list(islice(lost(tab, [*LINKS["kept"], *LINKS["pages"]]), 8))  # each takes seconds to confirm
 
-    # A colleague's link works once the same files are uploaded.
-    with_upload_box(tab, "runs").add_run(FILES / "to-upload.jsonl")
-    with_upload_box(tab, "").upload(FILES / "to-upload-chat.json")
-    tab.press("Open the upload")
-    faults += lost(tab, LINKS["uploads"])
+        # A colleague's link works once the same files are uploaded.
+        with_upload_box(tab, "runs").add_run(FILES / "to-upload.jsonl")
+        with_upload_box(tab, "").upload(FILES / "to-upload-chat.json")
+        tab.press("Open the upload")
+        return [*faults, *lost(tab, LINKS["uploads"])]
+
+
+def test_old_links_show_their_reviews_verdicts_figures_and_selections(home):
+    if chromium_path() is None:
+        pytest.skip("no Chromium on PATH; install it, or name a browser in CAMEBENCH_CHROMIUM")
+    restore(home)
+    command = serve_command("--data", DATA, "--run", NEWER, "--run", OLDER, "--run", HARNESS)
+    # A thread can hold one Playwright, and the other browser tests keep theirs open on the main one.
+    with ThreadPoolExecutor(1) as thread, serving(command, home) as server:
+        faults = thread.submit(journey, server).result()
     assert not faults, "\n".join(faults)
 
 

@@ -1,3 +1,0 @@
-from tests.browser.conftest import browser, serve, visit
-
-__all__ = ["browser", "serve", "visit"]
