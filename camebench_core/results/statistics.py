@@ -1,4 +1,8 @@
-"""Intervals and tests. Questions count as independent draws."""
+"""Intervals and tests. Questions count as independent draws.
+
+Wilson's interval and the permutation test are ours: scipy.stats takes a second to import, and its permutation test
+is 20 times slower and draws other p-values. The tests hold ours to scipy's.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
