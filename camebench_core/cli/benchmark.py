@@ -18,7 +18,9 @@ from camebench_core.workspace.database import default_home
 
 
 @click.command()
-@click.option("--out_dir", type=PATH, help="Where to put it. By default the workspace, where the app finds it.")
+@click.option(
+    "--out-dir", "--out_dir", type=PATH, help="Where to put it. By default the workspace, where the app finds it."
+)
 def fetch(out_dir: Path | None) -> None:
     """Download the encoded benchmark and verify it."""
     with progress_line() as progress:
@@ -31,9 +33,11 @@ def fetch(out_dir: Path | None) -> None:
 
 
 @click.command()
-@click.option("--encoded_dir", type=PATH, required=True, help="The folder with metadata.json and blobs/.")
-@click.option("--out_dir", type=PATH, required=True, help="Where to write the plain files.")
-@click.option("--no_strict", is_flag=True, help="Only warn about a wrong size or checksum.")
+@click.option(
+    "--encoded-dir", "--encoded_dir", type=PATH, required=True, help="The folder with metadata.json and blobs/."
+)
+@click.option("--out-dir", "--out_dir", type=PATH, required=True, help="Where to write the plain files.")
+@click.option("--no-strict", "--no_strict", is_flag=True, help="Only warn about a wrong size or checksum.")
 def decode(encoded_dir: Path, out_dir: Path, no_strict: bool) -> None:
     """Write the encoded benchmark as plain files."""
     count, problems = codec.decode(encoded_dir, out_dir, strict=not no_strict)
@@ -42,8 +46,8 @@ def decode(encoded_dir: Path, out_dir: Path, no_strict: bool) -> None:
 
 
 @click.command()
-@click.option("--raw_dir", type=PATH, required=True, help="The folder of plain files.")
-@click.option("--out_dir", type=PATH, required=True, help="Where to write metadata.json and blobs/.")
+@click.option("--raw-dir", "--raw_dir", type=PATH, required=True, help="The folder of plain files.")
+@click.option("--out-dir", "--out_dir", type=PATH, required=True, help="Where to write metadata.json and blobs/.")
 def encode(raw_dir: Path, out_dir: Path) -> None:
     """Encode a folder as the benchmark's authors do."""
     say(f"Encoded {counted(codec.encode(raw_dir, out_dir), 'file')} into {out_dir}.")
@@ -73,7 +77,7 @@ def inspect(data: tuple[Path, ...], as_json: bool) -> None:
 
 
 @click.command()
-@click.option("--out_dir", type=PATH, required=True, help="Where to write benchmark/ and runs/.")
+@click.option("--out-dir", "--out_dir", type=PATH, required=True, help="Where to write benchmark/ and runs/.")
 @click.option("--size", type=click.Choice(list(SIZES)), default="demo", help="`benchmark` has the real one's shape.")
 @click.option("--times", type=click.IntRange(1, 100), default=1, help="Multiplies each trajectory's turns.")
 @click.option("--seed", type=int, default=0, help="The same seed gives the same files.")

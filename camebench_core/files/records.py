@@ -1,27 +1,42 @@
-"""The records of a file, with their line numbers, whether it is JSONL, a JSON array, indented objects or CSV."""
+"""The records of a file, with their line numbers, whether it is JSONL, a JSON array, indented objects or a table."""
 
-import csv
 import io
 import json
 import math
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
 
-from camebench_core.files import limits
+from camebench_core.files import limits, workbooks
+from camebench_core.files.cut_off import whole_part
+from camebench_core.files.delimited import delimited_rows, find_layout
 from camebench_core.files.encoding import as_utf8
-from camebench_core.files.salvage import whole_part
+from camebench_core.files.grid import named_rows
 from camebench_core.problems import InputError, Problem, UnusableFile, WrongKindOfFile
 
 _decode = msgspec.json.Decoder().decode
 _split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _LENIENT = json.JSONDecoder(strict=False)
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x1a]*")
+_UNFINISHED = re.compile(r'\\?[\w.+-]*|"(?:[^"\\]++|\\.?)*+', re.S)  # a last word, number or string
 _REJECTED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
-_LEFT_OUT = "It was left out."
+_CUT_OFF = "the last record is cut off, as when a job is killed while writing."
+
+
+class _Cells(dict[str, Any]):
+    delimiter = ""
+
+
+class _Fault(NamedTuple):
+    line: int
+    position: int
+    reason: str
+    is_cut: bool
+
+    def __str__(self) -> str:
+        return _CUT_OFF if self.is_cut else f"the record is not valid JSON ({self.reason})."
 
 
 class Record(NamedTuple):
@@ -30,14 +45,22 @@ class Record(NamedTuple):
     share: float
     """How much of the file has been read once this record has."""
 
+    @property
+    def delimiter(self) -> str:
+        """What separates the cells of a CSV row, else nothing. Files with `;` write decimals with a comma."""
+        return self.value.delimiter if isinstance(self.value, _Cells) else ""
+
 
 def read_records(name: str, content: bytes, problems: list[Problem]) -> Iterator[Record]:
     """Yields each object in the file. A broken one is reported in `problems` and the rest are still read."""
+    if content.startswith(workbooks.SIGNATURES):
+        return (Record(line, cells, 1.0) for line, cells in workbooks.workbook_rows(name, content, problems))
     data = as_utf8(name, content, problems)
     opening = re.match(rb"\s*(.)", data)
     if opening and opening[1] == b"[":
         return _array(name, data, problems)
-    if re.match(rb"(?:[^\n]*\n){0,5}?\s*\{", data):
+    # A few lines of a log may come first. After an odd number of quotes, the brace is inside a table's cell.
+    if (lead := re.match(rb"(?:[^\n]*\n){0,5}?\s*\{", data)) and lead[0].count(b'"') % 2 == 0:
         return _lines(name, data, problems)
     return _table(name, data.decode(), problems)
 
@@ -49,6 +72,14 @@ def parse_json(text: str) -> Any:
     except (ValueError, RecursionError):
         return None
     return None if _too_deep(value) else _scrub(value)
+
+
+def _table(name: str, text: str, problems: list[Problem]) -> Iterator[Record]:
+    layout = find_layout(name, text)
+    for line, named in named_rows(name, delimited_rows(name, text, layout, problems), problems):
+        cells = _Cells(named)
+        cells.delimiter = layout.delimiter
+        yield Record(line, cells, 1.0)
 
 
 def _lines(name: str, data: bytes, problems: list[Problem]) -> Iterator[Record]:
@@ -98,7 +129,7 @@ def _array(name: str, data: bytes, problems: list[Problem]) -> Iterator[Record]:
 
 def _scan(name: str, text: str, line: int, problems: list[Problem]) -> Iterator[Record]:
     """The standard decoder, which takes NaN and lone surrogates, resuming after each broken record."""
-    broken: list[Problem] = []
+    broken: list[tuple[_Fault, str]] = []
     any_read = line > 1
     position = counted_to = 0
     while (gap := _BETWEEN_RECORDS.match(text, position)) and (start := gap.end()) < len(text):
@@ -112,13 +143,13 @@ def _scan(name: str, text: str, line: int, problems: list[Problem]) -> Iterator[
             raise _nested_too_deeply(name, line) from None
         except ValueError as error:
             position = _next_record(text, start)
-            value = whole_part(text[start:position])
-            fault_line, fault = _fault(text, line, start, position, error)
-            outcome = "Only the entries before this place were read." if value else _LEFT_OUT
-            broken.append(Problem("warning", name, fault_line, f"{fault} {outcome}"))
+            fault = _fault(text, line, start, position, error)
+            is_alone = not any_read and position == len(text)
+            value = whole_part(text[start : fault.position], is_cut=fault.is_cut, is_alone=is_alone)
+            broken.append((fault, "Only the entries before this place were read." if value else "It was left out."))
             if len(broken) > limits.BROKEN_RECORDS:
                 raise UnusableFile(
-                    f"is not JSON: over {limits.BROKEN_RECORDS} records are broken", name, broken[0].line
+                    f"is not JSON: over {limits.BROKEN_RECORDS} records are broken", name, broken[0][0].line
                 ) from None
             if not value:
                 continue
@@ -127,8 +158,8 @@ def _scan(name: str, text: str, line: int, problems: list[Problem]) -> Iterator[
         any_read = True
         yield Record(line, _scrub(value), position / len(text))
     if broken and not any_read:
-        raise InputError(broken[0].message.removesuffix(f" {_LEFT_OUT}"), name, broken[0].line)
-    problems.extend(broken)
+        raise InputError(str(broken[0][0]), name, broken[0][0].line)
+    problems.extend(Problem("warning", name, fault.line, f"{fault} {outcome}") for fault, outcome in broken)
 
 
 def _next_record(text: str, start: int) -> int:
@@ -139,59 +170,13 @@ def _next_record(text: str, start: int) -> int:
     return following.end() if following else len(text)
 
 
-def _fault(text: str, line: int, start: int, end: int, error: ValueError) -> tuple[int, str]:
-    """The line on which a record breaks, and how."""
-    last = start + len(text[start:end].rstrip())
-    fault = min(getattr(error, "pos", start), last)
+def _fault(text: str, line: int, start: int, end: int, error: ValueError) -> _Fault:
+    """Where a record breaks, and how."""
+    last = start + len(text[start:end].rstrip(" \t\r\n\0"))
+    position = min(getattr(error, "pos", start), last)
     reason = getattr(error, "msg", "a number is too long").removesuffix(" at").removesuffix(" starting")
-    if end == len(text) and (re.fullmatch(r"[\w.+-]*", text[fault:last]) or reason.startswith("Unterminated")):
-        message = "the last record is cut off, as when a job is killed while writing."
-    else:
-        message = f"the record is not valid JSON ({reason})."
-    return line + text.count("\n", start, fault), message
-
-
-def _table(name: str, text: str, problems: list[Problem]) -> Iterator[Record]:
-    csv.field_size_limit(2**31 - 1)
-    sample = text[: 2**16]
-    fits = {delimiter: _fit(sample, delimiter) for delimiter in ",;\t|"}
-    delimiter = max(fits, key=fits.__getitem__)
-    _, width, header_row = fits[delimiter]
-    if width < 2:
-        raise WrongKindOfFile("is plain text, not JSON or a table", name)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
-    header: list[str] = []
-    line = 1
-    try:
-        for index, row in enumerate(reader):
-            if index == header_row:
-                header = [cell.strip() for cell in row]
-            elif header and any(cell.strip() for cell in row) and [cell.strip() for cell in row] != header:
-                if any(row[len(header) :]) or len(row) < len(header) - header.count(""):
-                    message = f"has {len(row)} cells where the header has {len(header)}. {_LEFT_OUT}"
-                    problems.append(Problem("warning", name, line, message))
-                else:
-                    yield Record(line, {key: cell for key, cell in zip(header, row, strict=False) if key}, 1.0)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if name.lower().endswith((".csv", ".tsv")) or line > 10:
-            raise UnusableFile(f"is not a well-formed table ({error})", name, line) from error
-        raise WrongKindOfFile("is plain text, not JSON or a table", name) from error
-
-
-def _fit(sample: str, delimiter: str) -> tuple[int, int, int]:
-    """How many rows have the header's width, that width, and the header's index: a title may stand above it."""
-    try:
-        rows = list(islice(csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter), 40))
-    except csv.Error:
-        rows = []
-    candidates = [
-        (sum(len(other) == len(row) for other in rows[index:]), len(row), index)
-        for index, row in enumerate(rows[:10])
-        if sum(bool(cell.strip()) for cell in row) > 1 and all(len(cell) < 64 for cell in row)
-    ]
-    # A title with a comma in it has no row of its own width below it.
-    return next((fit for fit in candidates if fit[0] > 1), next(iter(candidates), (0, 0, 0)))
+    is_cut = end == len(text) and bool(_UNFINISHED.fullmatch(text, position, last))
+    return _Fault(line + text.count("\n", start, position), position, reason, is_cut)
 
 
 def _nested_too_deeply(name: str, line: int) -> InputError:

@@ -12,13 +12,18 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from camebench_core.files import limits
+from camebench_core.files import limits, workbooks
+from camebench_core.files.encoding import HEAD_BYTES, check_is_text
 from camebench_core.problems import InputError, UnusableFile
 
 StrPath = str | os.PathLike[str]
 Uploads = Sequence[tuple[str, bytes]]
 """File names and contents, as they came."""
 _ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_GZIP = b"\x1f\x8b"
+_LARGE_BYTES = 2**23
+_PEEK_BYTES = 2**12
+_WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
 
 
 @dataclass(frozen=True)
@@ -30,20 +35,42 @@ class SourceFile:
     load: Callable[[], bytes]
     sha256: str | None = None
     """The checksum of the content, where `load` verifies one."""
+    peek: Callable[[int], bytes] | None = None
+    """Gives so many of the first bytes, where that is cheaper than `load`."""
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "SourceFile":
-        return cls(name.replace("\\", "/"), len(data), lambda: data)
+        return cls(name.replace("\\", "/"), len(data), lambda: data, peek=lambda count: data[:count])
 
     @property
     def path(self) -> PurePosixPath:
         return PurePosixPath(self.name)
 
     def read(self) -> bytes:
-        """The content, unpacked if it is gzip."""
+        """The content, unpacked if it is gzip. A large file that isn't data is refused without being loaded."""
+        self._check_head()
         _check_size(self.name, self.size)
         data = self.load()
-        return _gunzip(self.name, data) if data.startswith(b"\x1f\x8b") else data
+        return _gunzip(self.name, data) if data.startswith(_GZIP) else data
+
+    def essence(self) -> bytes:
+        """What there is to hash or keep: the bytes as they came, but of a large binary only the first ones."""
+        try:
+            self._check_head()
+        except UnusableFile:
+            return self.peek(_PEEK_BYTES) if self.peek else b""
+        return self.load()
+
+    def _check_head(self) -> None:
+        if self.size < _LARGE_BYTES or not self.peek or self.path.suffix.lower() in workbooks.SUFFIXES:
+            return
+        head = self.peek(_PEEK_BYTES)
+        if head.startswith(_GZIP):
+            try:
+                head = zlib.decompressobj(wbits=31).decompress(head, HEAD_BYTES)
+            except zlib.error:  # unpacking it will say what is wrong
+                return
+        check_is_text(self.name, head[:HEAD_BYTES])
 
 
 def from_paths(paths: Iterable[StrPath]) -> list[SourceFile]:
@@ -87,7 +114,8 @@ def inner_path(name: str, owner: str) -> PurePosixPath:
 
 
 def _is_hidden(path: PurePosixPath) -> bool:
-    return any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
+    """Such as `.DS_Store`, or the lock file of a workbook that is open."""
+    return any(part.startswith((".", "~$")) or part == "__MACOSX" for part in path.parts)
 
 
 def _check_size(name: str, size: int) -> None:
@@ -96,14 +124,15 @@ def _check_size(name: str, size: int) -> None:
 
 
 def _on_disk(path: Path, name: str) -> SourceFile:
-    def load() -> bytes:
+    def load(count: int = -1) -> bytes:
         try:
-            return path.read_bytes()
+            with path.open("rb") as stream:
+                return stream.read(count)
         except OSError as error:
             raise InputError(f"can't be read: {error.strerror}", name) from error
 
     # File names need not be valid text, and everything downstream assumes that they are.
-    return SourceFile(name.encode(errors="replace").decode(), path.stat().st_size, load)
+    return SourceFile(name.encode(errors="replace").decode(), path.stat().st_size, load, peek=load)
 
 
 def _single(path: Path) -> list[SourceFile]:
@@ -129,7 +158,7 @@ def _walk(root: Path) -> Iterator[SourceFile]:
             raise InputError(f"holds more than {limits.FILE_COUNT:,} files. Name a folder inside it.", str(root))
         for name in sorted(names):
             path = Path(folder, name)
-            if not name.startswith(".") and path.is_file():
+            if not _is_hidden(PurePosixPath(name)) and path.is_file():
                 yield _on_disk(path, (shown / path.relative_to(root)).as_posix())
 
 
@@ -156,22 +185,23 @@ def _unzip(file: SourceFile) -> list[SourceFile]:
     except _ARCHIVE_FAULTS as error:
         raise InputError(f"is a damaged or cut-off zip ({error}). Pack it again.", file.name) from error
     members = [member for member in archive.infolist() if member.filename and not member.is_dir()]
-    if any(member.filename == "xl/workbook.xml" for member in members):
-        raise InputError("is an Excel workbook. Save the sheet as CSV.", file.name)
     if len(members) > limits.FILE_COUNT:
         raise InputError(f"holds more than {limits.FILE_COUNT:,} files", file.name)
     if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
         raise _too_large_unpacked(file.name)
+    if any(member.filename in _WORKBOOK_PARTS for member in members):
+        return [file]
 
-    def load(member: zipfile.ZipInfo) -> bytes:
+    def load(member: zipfile.ZipInfo, count: int = -1) -> bytes:
         try:
-            return archive.read(member)
+            with archive.open(member) as stream:
+                return stream.read(count)
         except _ARCHIVE_FAULTS as error:
             raise InputError(f"{member.filename} can't be unpacked ({error}). Pack it again.", file.name) from error
 
     paths = [(inner_path(member.filename, file.name), member) for member in members]
     return [
-        SourceFile(f"{file.name}/{path}", member.file_size, partial(load, member))
+        SourceFile(f"{file.name}/{path}", member.file_size, partial(load, member), peek=partial(load, member))
         for path, member in paths
         if not _is_hidden(path)
     ]

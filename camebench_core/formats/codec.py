@@ -11,7 +11,7 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -21,12 +21,12 @@ from camebench_core.files.encoding import as_utf8
 from camebench_core.files.fields import Fields
 from camebench_core.files.records import read_records
 from camebench_core.files.sources import SourceFile, from_paths, inner_path
-from camebench_core.problems import InputError, Problem, some_of
+from camebench_core.problems import InputError, Need, Problem, Remedy, some_of
 
 MANIFEST = "metadata.json"
 ENCODED_FOLDER = "encoded_benchmark_codec"
 _BLOCK = 2**18
-_REMEDY = "Download the benchmark again, for instance with `camebench fetch`."
+_REMEDY = Remedy(Need.DOWNLOAD_AGAIN)
 
 
 @dataclass(frozen=True)
@@ -52,19 +52,17 @@ def read_manifest(manifest: SourceFile) -> list[ManifestEntry]:
     try:
         record = next(read_records(manifest.name, manifest.read(), []), None)
     except InputError as error:
-        raise InputError(
-            f"{error.problem.message.rstrip('.')}. {_REMEDY}", manifest.name, error.problem.line
-        ) from error
+        raise InputError(error.fault, manifest.name, error.problem.line, remedy=_REMEDY) from error
     listing = Fields(record.value if record else None).get("files")
     if not isinstance(listing, list):
-        raise InputError(f"has no list of files. {_REMEDY}", manifest.name)
+        raise InputError("has no list of files", manifest.name, remedy=_REMEDY)
     entries: dict[PurePosixPath, ManifestEntry] = {}
     for number, fields in enumerate(map(Fields, listing), 1):
         if missing := [key for key in ("relpath", "blob", "canary") if not fields.text(key)]:
-            raise InputError(f"entry {number} lacks {' and '.join(missing)}. {_REMEDY}", manifest.name)
+            raise InputError(f"entry {number} lacks {' and '.join(missing)}", manifest.name, remedy=_REMEDY)
         relpath, blob = (inner_path(fields.text(key), manifest.name) for key in ("relpath", "blob"))
         if relpath in entries:
-            raise InputError(f"lists {relpath} twice. {_REMEDY}", manifest.name)
+            raise InputError(f"lists {relpath} twice", manifest.name, remedy=_REMEDY)
         size = int(fields.id("nbytes")) if re.fullmatch(r"[0-9]{1,18}", fields.id("nbytes")) else None
         entries[relpath] = ManifestEntry(
             relpath, blob, fields.text("canary"), size, fields.text("sha256").lower() or None
@@ -74,21 +72,26 @@ def read_manifest(manifest: SourceFile) -> list[ManifestEntry]:
 
 def reveal(entry: ManifestEntry, blob: SourceFile, lenient: list[Problem] | None = None) -> bytes:
     """The verified content of one file. With `lenient`, a failed check is noted there and not raised."""
-    text = as_utf8(blob.name, blob.read(), []) if entry.nbytes != 0 else blob.read()
+
+    def damage(fault: str) -> InputError:
+        return InputError(f"the blob of {entry.relpath} {fault}", blob.name, remedy=_REMEDY)
+
     try:
+        text = as_utf8(blob.name, blob.read(), []) if entry.nbytes != 0 else blob.read()
         data = xor(base64.b64decode(text), entry.canary)
+    except InputError as error:  # a blob that is something else, such as an LFS pointer, is never a file to skip
+        raise damage(error.fault) from error
     except binascii.Error as error:
-        raise InputError(f"the blob of {entry.relpath} is damaged: it is not Base64. {_REMEDY}", blob.name) from error
-    fault = None
+        raise damage("is damaged: it is not Base64") from error
     if entry.nbytes is not None and len(data) != entry.nbytes:
-        fault = f"it holds {len(data):,} bytes where the manifest says {entry.nbytes:,}"
+        failed = damage(f"is damaged: it holds {len(data):,} bytes where the manifest says {entry.nbytes:,}")
     elif entry.sha256 and hashlib.sha256(data).hexdigest() != entry.sha256:
-        fault = "its SHA-256 checksum is not the manifest's"
-    if fault:
-        message = f"the blob of {entry.relpath} is damaged: {fault}. {_REMEDY}"
-        if lenient is None:
-            raise InputError(message, blob.name)
-        lenient.append(Problem("warning", blob.name, None, message))
+        failed = damage("is damaged: its SHA-256 checksum is not the manifest's")
+    else:
+        return data
+    if lenient is None:
+        raise failed
+    lenient.append(replace(failed.problem, level="warning"))
     return data
 
 
@@ -121,22 +124,10 @@ def decoded_files(
         # A browser sends chosen files without their folder.
         blob = by_path.get(folder / entry.blob) or by_path.get(folder / entry.blob.name)
         if blob is None:
-            raise InputError(f"the blob of {entry.relpath} is missing. {_REMEDY}", str(folder / entry.blob))
-        load = partial(_reveal_or_fail, entry, blob, lenient)
+            raise InputError(f"the blob of {entry.relpath} is missing", str(folder / entry.blob), remedy=_REMEDY)
+        load = partial(reveal, entry, blob, lenient)
         decoded.append(SourceFile(str(entry.relpath), blob.size * 3 // 4, load, entry.sha256))
     return decoded
-
-
-def _reveal_or_fail(entry: ManifestEntry, blob: SourceFile, lenient: list[Problem] | None) -> bytes:
-    """A blob that is something else, such as an LFS pointer, is damage and never a file to skip."""
-    try:
-        return reveal(entry, blob, lenient)
-    except InputError as error:
-        message = error.problem.message
-        raise InputError(
-            message if _REMEDY in message else f"the blob of {entry.relpath} {message.rstrip('.')}. {_REMEDY}",
-            blob.name,
-        ) from error
 
 
 def decode(encoded_dir: Path, out_dir: Path, *, strict: bool = True) -> tuple[int, list[Problem]]:
@@ -208,5 +199,8 @@ def _check_destination(target: Path, name: str) -> None:
 
 def _no_manifest(folder: PurePosixPath) -> InputError:
     return InputError(
-        f"the manifest is missing. Name the {ENCODED_FOLDER} folder itself. {_REMEDY}", str(folder / MANIFEST)
+        "the manifest is missing",
+        str(folder / MANIFEST),
+        advice=f"Name the {ENCODED_FOLDER} folder itself.",
+        remedy=_REMEDY,
     )

@@ -6,13 +6,13 @@ from urllib.parse import urlsplit
 
 from camebench_core.files.sources import SourceFile
 from camebench_core.formats import codec
-from camebench_core.problems import InputError, Progress, no_progress
+from camebench_core.problems import InputError, Need, Progress, Remedy, no_progress
 
 REPOSITORY = "Seattleyrz/CAME-Bench"
 _COMPLETE = ".verified"
 _MANUAL_ROUTE = (
     f"Try again: what has arrived is kept. Or download the folder {codec.ENCODED_FOLDER} from "
-    f"https://huggingface.co/datasets/{REPOSITORY} yourself and open it with --data or on the Overview page."
+    f"https://huggingface.co/datasets/{REPOSITORY} yourself."
 )
 
 
@@ -78,7 +78,7 @@ def _download(out_dir: Path, name: str) -> SourceFile:
         )
         return SourceFile.of(filename, Path(path).read_bytes())
     except Exception as error:  # the client raises its own, its HTTP library's and the system's errors
-        raise InputError(f"{_explain(error)} {_MANUAL_ROUTE}", filename) from error
+        raise InputError(_explain(error), filename, advice=_MANUAL_ROUTE, remedy=Remedy(Need.OPEN_AS_DATA)) from error
 
 
 def _explain(error: BaseException) -> str:
