@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 
 import streamlit as st
-from streamlit.runtime import Runtime
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from camebench_core.files.sources import Uploads
+from pages.render.internals import release_uploads
 
 
 def _keys(name: str) -> Sequence[str]:
@@ -23,8 +21,5 @@ def upload_boxes(name: str, files_label: str, folder_label: str) -> Uploads:
 
 def clear_uploads(name: str) -> None:
     """New keys give empty boxes. Streamlit would hold the old boxes' bytes until the tab closes."""
-    context, manager = get_script_run_ctx(), Runtime.instance().uploaded_file_mgr
-    if context and isinstance(manager, MemoryUploadedFileManager):
-        for file in (file for key in _keys(name) for file in st.session_state.get(key) or ()):
-            manager.remove_file(context.session_id, file.file_id)
+    release_uploads(file for key in _keys(name) for file in st.session_state.get(key) or ())
     st.session_state[f"uploads-{name}"] = st.session_state.get(f"uploads-{name}", 0) + 1
