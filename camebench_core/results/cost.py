@@ -1,0 +1,92 @@
+"""What a run's answers cost: the tokens that its reader saw, and the time that it took."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from camebench_core.caching import derived
+from camebench_core.formats.entries import Prediction
+from camebench_core.model import DEBATE, TRAVEL, Trajectory, estimate_tokens
+from camebench_core.problems import counted
+from camebench_core.results.statistics import mean
+from camebench_core.runs.run import Run
+
+PAPER_BUDGET = 4096
+"""The most tokens that the reader was given for the retrieval figures of CAME-Bench's paper."""
+
+
+class QuestionCost(NamedTuple):
+    """What the run's files don't show is None."""
+
+    context_tokens: int | None = None
+    estimated: bool = False
+    latency: float | None = None
+    over_budget: bool = False
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Means over the questions whose figure is known; None if none is."""
+
+    context_tokens: float | None
+    estimated: bool
+    """Whether any question's tokens are an estimate."""
+    measured: int
+    """The questions whose tokens are known."""
+    latency: float | None
+    over_budget: int
+
+    @property
+    def budget_warning(self) -> str:
+        if not self.over_budget:
+            return ""
+        return (
+            f"{self.over_budget:,} of {counted(self.measured, 'question')} {'is' if self.over_budget == 1 else 'are'} "
+            f"over the paper's budget of {PAPER_BUDGET:,} tokens{', by estimate' if self.estimated else ''}, "
+            "so the run isn't comparable with its figures."
+        )
+
+
+def question_cost(trajectory: Trajectory, prediction: Prediction | None) -> QuestionCost:
+    """The tokens are as recorded, else estimated from the text that the reader was given."""
+    if prediction is None:
+        return QuestionCost()
+    tokens, estimated = prediction.context_tokens, False
+    if tokens is None and (characters := _characters_seen(trajectory, prediction)) is not None:
+        tokens, estimated = estimate_tokens(characters), True
+    over_budget = trajectory.domain in (TRAVEL, DEBATE) and (tokens or 0) > PAPER_BUDGET
+    return QuestionCost(tokens, estimated, prediction.latency, over_budget)
+
+
+def _characters_seen(trajectory: Trajectory, prediction: Prediction) -> int | None:
+    if prediction.snippets:
+        return sum(map(len, prediction.snippets))
+    if not trajectory.turns:
+        return None
+    if prediction.turn_ids is not None:
+        return sum(len(turn.text) for turn in map(trajectory.turn, prediction.turn_ids) if turn)
+    if prediction.sessions is not None:
+        sessions = set(prediction.sessions)
+        return sum(len(turn.text) for turn in trajectory.turns if not sessions.isdisjoint(turn.partitions))
+    return None
+
+
+def mean_cost(costs: Iterable[QuestionCost]) -> Cost:
+    listed = list(costs)
+    return Cost(
+        context_tokens=mean(cost.context_tokens for cost in listed),
+        estimated=any(cost.estimated for cost in listed),
+        measured=sum(cost.context_tokens is not None for cost in listed),
+        latency=mean(cost.latency for cost in listed),
+        over_budget=sum(cost.over_budget for cost in listed),
+    )
+
+
+@derived
+def question_costs(run: Run) -> tuple[QuestionCost, ...]:
+    """In the order of `Run.questions`."""
+    return tuple(question_cost(trajectory, prediction) for trajectory, _, prediction in run.questions())
+
+
+def cost_of(run: Run) -> Cost:
+    return mean_cost(question_costs(run))
