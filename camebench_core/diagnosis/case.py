@@ -8,7 +8,11 @@ from camebench_core.explore.evidence import Evidence, evidence_of
 from camebench_core.formats.entries import Prediction
 from camebench_core.grading.grades import Grade
 from camebench_core.model import Question, Trajectory
-from camebench_core.runs.notes import Note, notes_by_question, notes_by_turn
+from camebench_core.runs.notes import Note
+from collections import Counter
+from camebench_core.diagnosis.facts import Needs, needs_of
+from camebench_core.diagnosis.memory import Memory, memories
+from camebench_core.diagnosis.outcome import Basis
 from camebench_core.runs.run import Run
 from camebench_core.scoring import Item
 from camebench_core.text.finding import finder
@@ -43,18 +47,76 @@ class Case:
         return [position[turn_id] for turn_id in self.prediction.turn_ids or () if turn_id in position]
 
     @property
-    def saw_raw_turns(self) -> bool:
+    def needs(self) -> Needs:
+        """What a free-text question needs."""
+        return needs_of(self.trajectory, self.question)
+
+    @property
+    def needed(self) -> list[int]:
+        """The turns without which the question can't be answered."""
+        return self.evidence.supporting if self.question.listed_gold else self.needs.turns
+
+    @property
+    def memory(self) -> Memory | None:
+        return memories(self.run).get(self.trajectory.id)
+
+    @cached_property
+    def _given_turns(self) -> list[int] | None:
         """The harness gives its reader the snippets if there are any, and else the retrieved turns."""
-        return not self.prediction.snippets and self.prediction.turn_ids is not None
+        if self.prediction.snippets:
+            return None
+        if self.prediction.turn_ids is not None:
+            return self.retrieved
+        if self.prediction.sessions is None:
+            return None
+        turns = list(enumerate(self.trajectory.turns))
+        return [index for name in self.prediction.sessions for index, turn in turns if name in turn.partitions]
 
     @cached_property
     def seen(self) -> tuple[Note, ...] | None:
-        """What the reader was given; None if we don't have its text."""
-        if self.prediction.snippets:
-            return notes_by_question(self.run)[self.grade.answer.key]
-        if not self.saw_raw_turns or not self.trajectory.turns:
+        """What the reader was given, in rank order; None if we don't have its text."""
+        if self.prediction.snippets and self.memory:
+            return self.memory.seen(self.question.id)
+        if self._given_turns is None or not self.trajectory.turns:
             return None
-        return tuple(Note(turn.text, turn.id) for turn in (self.trajectory.turns[index] for index in self.retrieved))
+        turns = ((index, self.trajectory.turns[index]) for index in self._given_turns)
+        return tuple(
+            Note(turn.text, turn.id, time=turn.time, speaker=turn.role, turns=(index,), tie="quoted", verbatim=(index,))
+            for index, turn in turns
+        )
+
+    @cached_property
+    def reached(self) -> list[int]:
+        """The turns that the reader got, themselves or through a note, best first."""
+        if self._given_turns is not None:
+            return self._given_turns
+        return list(dict.fromkeys(index for note in self.seen or () for index in note.turns))
+
+    @cached_property
+    def saw_raw_turns(self) -> bool:
+        """By their ids or as text."""
+        if self._given_turns is not None:
+            return True
+        tied = [note for note in self.seen or () if note.turns]
+        return bool(tied) and all(note.verbatim for note in tied)
+
+    @cached_property
+    def basis(self) -> Basis | None:
+        """What the stage rests on. None where the run doesn't say what its reader saw, or none of that can be tied."""
+        if self._given_turns is not None:
+            return "turn_ids"
+        ties = Counter(note.tie for note in self.seen or () if note.tie)
+        if ties:
+            return "quoted" if ties["quoted"] > ties["matched"] else "matched"
+        return "matched" if self.seen is not None and self.trajectory.turns else None
+
+    @cached_property
+    def estimated_recall(self) -> float | None:
+        """The share of the answer turns to which a note that the reader saw is tied. None where recall is recorded."""
+        cited = self.evidence.cited
+        if self.prediction.turn_ids is not None or self.basis in (None, "turn_ids") or not cited:
+            return None
+        return len(set(cited).intersection(self.reached)) / len(cited)
 
     @cached_property
     def _seen_texts(self) -> list[tuple[Note, str, str]]:
@@ -69,8 +131,8 @@ class Case:
 
     def notes_on(self, positions: Iterable[int]) -> list[Note]:
         """The run's notes on these turns, whichever question they were retrieved for."""
-        notes = notes_by_turn(self.run)
-        return [note for turn_id in self.ids(positions) for note in notes.get((self.trajectory.id, turn_id), ())]
+        on_turn = self.memory.on_turn if self.memory else {}
+        return list(dict.fromkeys(note for position in positions for note in on_turn.get(position, ())))
 
     def ids(self, positions: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.trajectory.turn_ids[index] for index in dict.fromkeys(positions))

@@ -3,7 +3,24 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from camebench_core.runs.notes import Note
+from camebench_core.text.finding import Span
+
 StageName = Literal["memory", "retrieval", "reader", "unknown"]
+Basis = Literal["turn_ids", "quoted", "matched"]
+Reason = Literal[
+    "saw_nothing",
+    "not_retrieved",
+    "not_seen",
+    "never_stored",
+    "detail_lost",
+    "detail_changed",
+    "misfiled",
+    "date_lost",
+    "date_changed",
+    "had_enough",
+]
+"""`not_retrieved` is known to have been stored; `not_seen` may just as well never have been."""
 KINDS = {
     "unresolved_reference": "A pointer in place of a name",
     "superseded": "A decision that was later changed",
@@ -18,8 +35,27 @@ KINDS = {
     "abstained": "Abstained",
     "did_not_abstain": "Answered where it should abstain",
     "omitted": "A gold item left out",
+    "unresolved_date": "A relative time with no anchor",
+    "session_date": "The day it was said, not the day it happened",
+    "other_date": "Another date or duration",
+    "wrong_count": "Another number",
+    "other_turn": "What another turn says",
     "grader_disagrees": "The judge may be wrong",
 }
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A needed turn beside the run's note on it."""
+
+    turn: int
+    turn_spans: tuple[Span, ...] = ()
+    """Where the turn's text has the needed detail."""
+    note: Note | None = None
+    note_spans: tuple[Span, ...] = ()
+    """Where the note's text has the detail or, if the memory is at fault, what stands in its place."""
+    given: bool = False
+    """Whether this question's reader got the note or, without one, the turn."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +64,10 @@ class Stage:
     message: str
     turn_ids: tuple[str, ...] = ()
     quote: str = ""
+    reason: Reason | None = None
+    proofs: tuple[Proof, ...] = ()
+    sources: tuple[int, ...] = ()
+    """The turns that the reader had the wrong item from, itself or through a note."""
 
 
 @dataclass(frozen=True)

@@ -1,30 +1,49 @@
-"""A run's memory: the notes inside the snippets that its reader saw."""
+"""A run's memory: the notes inside the snippets that its reader saw, and inside its store."""
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import msgspec
 
 from camebench_core.caching import derived
-from camebench_core.files.fields import Fields, as_text, plain_key
+from camebench_core.files.fields import Fields, as_ids, as_text, plain_key
 from camebench_core.files.records import parse_json
 from camebench_core.formats.entries import Prediction
 from camebench_core.runs.run import QuestionKey, Run
+from camebench_core.text.dates import read_stamp
 
+Tie = Literal["quoted", "matched"]
 _TURN = ("turn_id", "source_turn_id", "dia_id")
-_TEXT = ("utterance", "note_text", "note", "text", "content", "memory", "summary")
-_ENTITY = ("target", "entity", "action_object", "subject")
-_BOOKKEEPING = re.compile(r"(?:score|rank|similarity|distance|relevance|confidence|index|id|timestamp)$")
-_NOT_SHOWN = {plain_key(name) for name in (*_TURN, *_ENTITY, "turn_index", "note_id")}
+_TURNS = ("turn_ids", "source_turn_ids", "dia_ids")
+_TEXT = ("utterance", "note_text", "note", "text", "content", "memory", "fact", "page_content", "summary")
+_ENTITY = ("target", "entity", "action_object", "subject", "name")
+_TIME = ("time", "timestamp", "date", "date_time", "session_date", "mentioned_at", "valid_at", "created_at")
+_SPEAKER = ("speaker", "role")
+_SEGMENT = ("segment", "context_scope", "topic")
+_BOOKKEEPING = re.compile(r"(?:score|rank|similarity|distance|relevance|confidence|index|order|ids?|timestamp)$")
+_NOT_SHOWN = {plain_key(name) for name in (*_TURN, *_TURNS, *_ENTITY, "turn_index", "note_id", "trajectory")}
+_NOT_SAID = {plain_key(name) for name in (*_TIME, *_SPEAKER, *_SEGMENT, "trajectory")}
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
     text: str
     turn_id: str | None = None
-    """None for a summary or a plain snippet."""
+    """The one turn that the note says it is on. None for a summary or a plain snippet."""
     entity: str = ""
     fields: tuple[tuple[str, str], ...] = ()
+    time: datetime | None = None
+    speaker: str = ""
+    segment: str = ""
+    """The system's own name for this stretch of the dialogue."""
+    covers: tuple[str, ...] = ()
+    """The turns that a summary says it is on."""
+    turns: tuple[int, ...] = ()
+    """Once aligned: the positions of the turns that it came from, the likeliest first."""
+    tie: Tie | None = None
+    verbatim: tuple[int, ...] = ()
+    """Those of its turns whose words it holds whole."""
 
     @property
     def full_text(self) -> str:
@@ -33,13 +52,14 @@ class Note:
         return "\n".join((self.text, self.entity, *said))
 
 
+def notes_in(snippet: str) -> list[Note]:
+    """The notes of a snippet that is JSON. Any other is one note."""
+    parsed = parse_json(snippet) if snippet.lstrip()[:1] in ("{", "[") and snippet.rstrip()[-1] in "}]" else None
+    return [Note(snippet)] if parsed is None else list(_notes_in(parsed))
+
+
 def notes_seen(prediction: Prediction) -> tuple[Note, ...]:
-    """What the reader was given for one question, note by note."""
-    notes: list[Note] = []
-    for snippet in prediction.snippets:
-        parsed = parse_json(snippet) if snippet.lstrip()[:1] in ("{", "[") else None
-        notes += _notes_in(parsed) if parsed is not None else [Note(snippet)]
-    return tuple(notes)
+    return tuple(note for snippet in prediction.snippets for note in notes_in(snippet))
 
 
 @derived
@@ -57,34 +77,58 @@ def pooled_notes(run: Run) -> Mapping[str, Mapping[Note, list[QuestionKey]]]:
     return pooled
 
 
-@derived
-def notes_by_turn(run: Run) -> Mapping[tuple[str, str], list[Note]]:
-    """The notes on each turn, by trajectory and turn id."""
-    found: dict[tuple[str, str], list[Note]] = {}
-    for trajectory, notes in pooled_notes(run).items():
-        for note in notes:
-            if note.turn_id and (position := run.trajectories[trajectory].locate(note.turn_id)) is not None:
-                turn_id = run.trajectories[trajectory].turn_ids[position]
-                found.setdefault((trajectory, turn_id), []).append(replace(note, turn_id=turn_id))
-    return found
-
-
 def _notes_in(value: Any) -> Iterator[Note]:
     if isinstance(value, list):
         for child in value:
             yield from _notes_in(child)
-    elif isinstance(value, dict) and Fields(value.get("metadata")).has(*_TURN):
-        yield from _notes_in({**value["metadata"], **{key: child for key, child in value.items() if key != "metadata"}})
     elif not isinstance(value, dict):
         if text := as_text(value):
             yield Note(text)
-    elif (fields := Fields(value)).has(*_TURN) or not any(isinstance(child, list | dict) for child in value.values()):
-        text = fields.text(*_TEXT)
-        shown = ((key, _flat(child)) for key, child in value.items() if plain_key(key) not in _NOT_SHOWN)
-        extra = tuple((key, child) for key, child in shown if child and child != text)
-        yield Note(text, fields.id(*_TURN) or None, _flat(fields.get(*_ENTITY)), extra)
+    elif isinstance(value.get("metadata"), dict):
+        yield from _notes_in({**value["metadata"], **{key: child for key, child in value.items() if key != "metadata"}})
+    elif _is_one_note(fields := Fields(value)):
+        yield _read(value, fields)
     else:
-        yield from _notes_in(list(value.values()))
+        yield from _notes_in([child for child in value.values() if not isinstance(child, int | float)])
+
+
+def _is_one_note(fields: Fields) -> bool:
+    lists = [child for child in fields.values.values() if isinstance(child, list | dict)]
+    holds_records = any(isinstance(item, dict) for child in lists for item in child)
+    return not lists or fields.has(*_TURN, *_TURNS) or (isinstance(fields.get(*_TEXT), str) and not holds_records)
+
+
+def _read(record: Mapping[str, Any], fields: Fields) -> Note:
+    shown = [(key, _flat(child)) for key, child in record.items() if plain_key(key) not in _NOT_SHOWN]
+    text = fields.text(*_TEXT) or _unnamed_text(record)
+    return Note(
+        text,
+        fields.id(*_TURN) or None,
+        _flat(fields.get(*_ENTITY)),
+        tuple((key, child) for key, child in shown if child and child != text),
+        _time(fields.get(*_TIME)),
+        fields.text(*_SPEAKER),
+        fields.text(*_SEGMENT),
+        as_ids(covered) if (covered := fields.get(*_TURNS)) else (),
+    )
+
+
+def _unnamed_text(record: Mapping[str, Any]) -> str:
+    """Under a name that we don't know: the one field that reads as a sentence, or all of a graph's triple."""
+    said = [
+        child
+        for key, child in record.items()
+        if isinstance(child, str) and not _BOOKKEEPING.search(plain_key(key)) and plain_key(key) not in _NOT_SAID
+    ]
+    longest = max(said, key=len, default="")
+    return longest if longest.count(" ") > 3 else " ".join(said)
+
+
+def _time(value: Any) -> datetime | None:
+    if isinstance(value, int | float) and 1e8 < value < 1e13:  # seconds or milliseconds since 1970
+        return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC).replace(tzinfo=None)
+    stamp = read_stamp(value[:80]) if isinstance(value, str) else None
+    return stamp[0] if stamp else None
 
 
 def _flat(value: Any) -> str:

@@ -1,0 +1,138 @@
+"""Ties a note to the turns that it came from: by their ids, by quotation, or by the rare words that they share."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import date
+
+from msgspec.structs import replace
+
+from camebench_core.caching import derived
+from camebench_core.diagnosis.terms import plain_words, terms
+from camebench_core.diagnosis.turn_index import turn_index
+from camebench_core.model import Trajectory
+from camebench_core.runs.notes import Note
+
+_OPENING_WORDS = 4
+_WORDS_IN_A_QUOTATION = 8
+_LEAST_SHARE = 0.4
+_ELSEWHEN = 0.55
+_OTHER_SPEAKER = 0.75
+_AS_GOOD = 0.9
+_MOST_TURNS = 3
+_ID = re.compile(r"\b[A-Z]\d+:\d+\b|\b[\w-]*turn[-_]\d+\b")
+_SENTENCE_END = re.compile(r"(?<=[a-z)\"”][.!?]) +(?=[A-Z])| \| ")
+_ATTACHMENT = re.compile(r"\n\[[^\n]*\]$")
+
+
+def align(note: Note, trajectory: Trajectory) -> Note:
+    named = [note.turn_id] if note.turn_id else note.covers or _ID.findall(note.text)
+    by_id = [position for turn_id in named if (position := trajectory.locate(turn_id)) is not None]
+    whole = _quoted_whole(note, trajectory, by_id) if trajectory.turns else []
+    found = dict.fromkeys([*by_id, *whole], True)
+    if trajectory.turns and not by_id:
+        day = note.time.date() if note.time else None
+        for statement in _unquoted(note, trajectory, whole):
+            for position, is_quoted in _sources(statement, day, note.speaker, trajectory):
+                if is_quoted or not whole:
+                    found.setdefault(position, is_quoted)
+    if not found:
+        return note
+    turn_id = trajectory.turn_ids[by_id[0]] if note.turn_id and by_id else note.turn_id
+    tie = "quoted" if all(found.values()) else "matched"
+    return replace(note, turn_id=turn_id, turns=tuple(found), tie=tie, verbatim=tuple(whole))
+
+
+def statements(text: str) -> list[str]:
+    """A summary's lines and sentences, each of which may come from another turn."""
+    return [part for line in text.splitlines() for part in _SENTENCE_END.split(line) if part.strip()]
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(plain_words(text))} "
+
+
+def _said(trajectory: Trajectory, position: int) -> str:
+    """A turn's words without its image's caption, which each system writes in its own way."""
+    return _spaced(_ATTACHMENT.sub("", trajectory.turns[position].text))
+
+
+@derived
+def _openings(trajectory: Trajectory) -> Mapping[tuple[str, ...], list[int]]:
+    found: dict[tuple[str, ...], list[int]] = {}
+    for position, turn in enumerate(trajectory.turns):
+        opening = plain_words(_ATTACHMENT.sub("", turn.text)[:160])[:_OPENING_WORDS]
+        found.setdefault(tuple(opening), []).append(position)
+    found.pop((), None)
+    return found
+
+
+def _quoted_whole(note: Note, trajectory: Trajectory, by_id: list[int]) -> list[int]:
+    """In the note's order. A turn of very few words has to be a line of its own, or all that follows a colon."""
+    openings, words = _openings(trajectory), plain_words(note.text)
+    spaced = f" {' '.join(words)} "
+    sought = set(zip(*(words[skip:] for skip in range(_OPENING_WORDS)), strict=False))
+    sought.update(tuple(plain_words(line.rpartition(": ")[2][:60])) for line in note.text.splitlines())
+    alike: dict[str, list[int]] = {}
+    for opening in sought & openings.keys():
+        for position in openings[opening]:
+            if (said := _said(trajectory, position)) in spaced and (position in by_id or not by_id):
+                alike.setdefault(said, []).append(position)
+    # A turn that is only a piece of a longer one was not quoted for itself.
+    own = [said for said in alike if spaced.count(said) > sum(other.count(said) for other in alike if other != said)]
+    sure = [alike[said][0] for said in own if len(alike[said]) == 1]
+    return [
+        position for said in sorted(own, key=spaced.index) for position in _likeliest(alike[said], sure, note, trajectory)
+    ]
+
+
+def _likeliest(alike: list[int], sure: list[int], note: Note, trajectory: Trajectory) -> list[int]:
+    """Of turns with the same words, those beside the note's other turns or at its time; else all of them."""
+    turns = trajectory.turns
+    beside = [position for position in alike if position - 1 in sure or position + 1 in sure]
+    timed = [index for index in alike if (time := turns[index].time) and time.replace(tzinfo=None) == note.time]
+    return beside or timed or alike
+
+
+def _unquoted(note: Note, trajectory: Trajectory, whole: list[int]) -> list[str]:
+    if not whole:
+        return statements(note.text)
+    quoted = [_spaced(trajectory.turns[position].text) for position in whole]
+    lines = note.text.splitlines()
+    # A chunk that is cut by length begins and ends within a turn.
+    edges = dict.fromkeys((lines[0], lines[-1])) if len(lines) > 1 else ()
+    return [line for line in edges if not any(text[:40] in _spaced(line) or _spaced(line) in text for text in quoted)]
+
+
+def _sources(statement: str, day: date | None, speaker: str, trajectory: Trajectory) -> Iterator[tuple[int, bool]]:
+    """The turns that hold most of a statement's weight, and whether each is quoted."""
+    index = turn_index(trajectory)
+    sought = terms(statement) - index.names
+    shared = index.shared(sought)
+    scores = shared / (1 + index.sizes / (30 * index.rarest)) ** 0.25
+    fit = shared / max(index.weight(sought), index.rarest)
+    if day in index.on_day and len(index.on_day) > 1:
+        scores[index.on_day[day]] /= _ELSEWHEN
+        fit[index.on_day[day]] /= _ELSEWHEN
+    if (role := _speaker(statement, speaker, trajectory)) is not None:
+        scores[index.spoken_by[role]] /= _OTHER_SPEAKER
+    best = int(scores.argmax())
+    if fit[best] < _LEAST_SHARE:
+        return
+    if _quotes_part(statement, trajectory.turns[best].text):
+        yield best, True
+        return
+    rivals = (scores >= scores[best] * _AS_GOOD).nonzero()[0]
+    if len(rivals) <= _MOST_TURNS:
+        yield from ((int(position), False) for position in sorted(rivals, key=lambda position: -scores[position]))
+
+
+def _speaker(statement: str, speaker: str, trajectory: Trajectory) -> str | None:
+    """The note's own speaker, else the first one that it names."""
+    text = f"{speaker} {statement}".lower().replace("_", " ")
+    named = [(at, role) for role in trajectory.roles if (at := text.find(role.lower().replace("_", " "))) >= 0]
+    return min(named)[1] if named else None
+
+
+def _quotes_part(statement: str, turn: str) -> bool:
+    words = plain_words(statement.partition(": ")[2] or statement)[:-1]  # the last may be cut
+    return len(words) >= _WORDS_IN_A_QUOTATION - 1 and " ".join(words) in _spaced(turn)

@@ -1,0 +1,99 @@
+"""A run's memory of one trajectory: its distinct notes, each aligned once, from its snippets and from its store."""
+
+from collections.abc import Mapping
+from functools import cache, cached_property
+
+from camebench_core.caching import derived
+from camebench_core.diagnosis.alignment import align
+from camebench_core.diagnosis.splitting import split_text
+from camebench_core.files.fields import Fields
+from camebench_core.files.records import parse_json
+from camebench_core.model import Trajectory
+from camebench_core.runs.notes import Note, notes_in
+from camebench_core.runs.run import Run
+
+
+class Memory:
+    """Nothing is split or aligned until it is asked for."""
+
+    def __init__(self, trajectory: Trajectory, snippets: Mapping[str, tuple[str, ...]], store: list[str]) -> None:
+        self.trajectory = trajectory
+        self._snippets = snippets
+        self._store = store
+        self._aligned = cache(lambda note: align(note, trajectory))
+        self._notes_in = cache(self._read)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the run's store is here, so that a turn without a note was never stored."""
+        return bool(self._store)
+
+    def seen(self, question_id: str) -> tuple[Note, ...]:
+        """What one question's reader was given, in rank order."""
+        return tuple(note for snippet in self._snippets.get(question_id, ()) for note in self._notes_in(snippet))
+
+    @cached_property
+    def notes(self) -> Mapping[Note, list[str]]:
+        """Every distinct note, with the ids of the questions that it reached."""
+        reached: dict[Note, list[str]] = {}
+        for question_id in self._snippets:
+            for note in dict.fromkeys(self.seen(question_id)):
+                reached.setdefault(note, []).append(question_id)
+        # A store and a snippet dress the same note in different fields.
+        shown = {(note.text, note.turn_id): note for note in reached}
+        for note in (note for record in self._store for note in self._notes_in(record)):
+            same = shown.get((note.text, note.turn_id))
+            if same is None:
+                reached.setdefault(note, [])
+            elif note.covers and not same.covers and same in reached:
+                reached[note] = reached.pop(same)
+        return reached
+
+    @cached_property
+    def on_turn(self) -> Mapping[int, list[Note]]:
+        """The notes that are tied to each turn, by its position."""
+        found: dict[int, list[Note]] = {}
+        for note in self.notes:
+            for position in note.turns:
+                found.setdefault(position, []).append(note)
+        return found
+
+    @property
+    def unnoted(self) -> list[int]:
+        """The turns to which no note is tied."""
+        return [position for position in range(len(self.trajectory.turn_ids)) if position not in self.on_turn]
+
+    def _read(self, snippet: str) -> tuple[Note, ...]:
+        notes = notes_in(snippet)
+        if len(notes) == 1 and notes[0] == Note(notes[0].text):
+            notes = split_text(notes[0].text, self.trajectory)
+        return tuple(map(self._aligned, notes))
+
+
+@derived
+def memories(run: Run) -> Mapping[str, Memory]:
+    """By trajectory, for those on which the run has snippets or a store."""
+    snippets: dict[str, dict[str, tuple[str, ...]]] = {}
+    for key, prediction in run.predictions.items():
+        if prediction.snippets:
+            snippets.setdefault(key.trajectory, {})[key.id] = prediction.snippets
+    stores: dict[str | None, list[str]] = {}
+    for record in run.store:
+        stores.setdefault(_home(record, run), []).append(record)
+    return {
+        name: Memory(trajectory, snippets.get(name, {}), stores.get(name, []))
+        for name, trajectory in run.trajectories.items()
+        if name in snippets or name in stores
+    }
+
+
+def _home(record: str, run: Run) -> str | None:
+    """The trajectory that a stored record names, else the only one that has its turn, else the run's only one."""
+    fields = Fields(parse_json(record))
+    if named := fields.id("trajectory"):
+        return named
+    homes = list(run.trajectories)
+    if len(homes) > 1:
+        turn_ids = [turn_id for note in notes_in(record) for turn_id in (note.turn_id, *note.covers[:1]) if turn_id]
+        homes = [name for name in homes if any(turn_id in run.trajectories[name].position for turn_id in turn_ids)]
+    return homes[0] if len(homes) == 1 else None

@@ -1,0 +1,247 @@
+"""Dates, relative times and durations in English text. Each stands for a period, since "May 2023" is 31 days."""
+
+import calendar
+import re
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+# Not `calendar`'s names, which follow the machine's language.
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+_MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(_MONTHS, 1)}
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
+_UNIT_DAYS = {"day": 1, "night": 1, "week": 7, "weekend": 7, "month": 30, "year": 365, "decade": 3650}
+NUMBER_WORDS = {
+    word: number
+    for number, word in enumerate(
+        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "  # noqa: SIM905
+        "seventeen eighteen nineteen twenty".split()
+    )
+} | {"thirty": 30, "forty": 40, "fifty": 50}
+_COUNTS = NUMBER_WORDS | {"a": 1, "an": 1, "couple": 2, "few": 3, "several": 4}
+_DAYS_AWAY = {"day before yesterday": -2, "yesterday": -1, "last night": -1, "tomorrow": 1, "day after tomorrow": 2}
+
+_MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + r"|sept)\b\.?"
+_WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thu(?:rs?)?|fri)"
+_SEASON = "|".join(_SEASONS)
+_YEAR = r"(?:19|20)\d\d"
+_DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
+_COUNT = rf"(?:\d{{1,3}}|(?:a )?(?:couple|few)(?: of)?|{'|'.join(_COUNTS)})"
+_UNIT = "|".join(sorted(_UNIT_DAYS, key=len, reverse=True))
+_DATE = re.compile(
+    rf"(?<![\w$€£.])(?:(?P<iso>{_YEAR})[-/](?P<iso_month>[01]?\d)(?:[-/](?P<iso_day>[0-3]?\d))?(?!\d)"
+    rf"|(?P<left>[0-3]?\d)[/.](?P<right>[0-3]?\d)[/.](?P<slashed>{_YEAR})\b"
+    rf"|(?:(?P<day>{_DAY})(?: ?(?:[-–]|to|and) ?(?P<until>{_DAY}))? ?(?:of )?)?(?P<month>{_MONTH})"
+    rf"(?: ?(?P<day_after>{_DAY})\b(?!:\d)(?: ?[-–] ?(?P<until_after>{_DAY})\b(?!:\d))?)?"
+    rf"(?:(?:, ?| of | )(?P<year>{_YEAR})\b)?"
+    rf"|(?:(?P<season>{_SEASON}),? (?:of )?)?(?P<alone>{_YEAR})\b(?![.,]\d))",
+    re.I,
+)
+_LEADS_TO_MONTH = re.compile(r"\b(?:in|of|since|during|until|by|early|late|mid|last|next|this)[ -]$", re.I)
+_CLOCK = re.compile(r"(?<![\d:+])(\d\d?):(\d\d)(?::\d\d(?:\.\d+)?)?(?: ?([ap])\.?m\b\.?|Z|[+-]\d\d:\d\d)?", re.I)
+_RELATIVE = re.compile(
+    rf"\b(?:(?P<near>{'|'.join(_DAYS_AWAY)}|today|tonight|this (?:morning|afternoon|evening))"
+    rf"|(?P<which>last|(?:this )?past|previous|this coming|this|next|on(?= {_WEEKDAY}\b(?!,? \d))) "
+    rf"(?P<what>{_WEEKDAY}|weekend|week|month|year|{_SEASON})"
+    rf"|(?P<count>{_COUNT}) (?P<unit>{_UNIT})s? (?:ago|back)"
+    r"|(?P<vague>the other day|recently))\b(?! of \w+,? \d)",
+    re.I,
+)
+_COUNTED_FROM = re.compile(
+    rf"\b(?:(?P<count>{_COUNT}) )?(?P<what>{_WEEKDAY}|{_UNIT})s? (?P<way>before|prior to|preceding|after|following|of)"
+    r" (?:the )?$",
+    re.I,
+)
+_DURATION = re.compile(rf"\b(?P<count>{_COUNT})[ -](?P<unit>{_UNIT})s?\b", re.I)
+
+
+class Period(NamedTuple):
+    first: date
+    last: date
+
+    def __str__(self) -> str:
+        first, last = self
+        month = f"{_MONTHS[first.month - 1]} {first.year}"
+        if first == last:
+            return f"{first.day} {month}"
+        if self == _months(first.year, 1, 12):
+            return str(first.year)
+        return month if self == _months(first.year, first.month) else f"{day_of(first)} to {day_of(last)}"
+
+    @property
+    def days(self) -> int:
+        return (self.last - self.first).days + 1
+
+    def gap(self, other: "Period") -> int:
+        """The days from this period to the other: 0 if they overlap, negative if the other is earlier."""
+        return max((other.first - self.last).days, 0) or min((other.last - self.first).days, 0)
+
+
+class Dated(NamedTuple):
+    """A period, and where the text names it."""
+
+    period: Period
+    start: int
+    end: int
+
+
+class Duration(NamedTuple):
+    days: int
+    start: int
+    end: int
+
+
+def day_of(moment: date) -> Period:
+    day = moment.date() if isinstance(moment, datetime) else moment
+    return Period(day, day)
+
+
+def dates_in(text: str, near: date | None = None) -> list[Dated]:
+    """The dates that a text states outright. One without a year counts only with `near`, whose year it takes."""
+    found = []
+    for hit in _DATE.finditer(text):
+        with suppress(ValueError):  # such as 31 June
+            if period := _stated(hit, near):
+                found.append(Dated(period, *hit.span()))
+    return found
+
+
+def periods_meant(text: str, near: date | None = None) -> list[Dated]:
+    """Like `dates_in`, but "the Friday before 15 July 2023" is 14 July."""
+    found = []
+    for dated in dates_in(text, near):
+        lead = _COUNTED_FROM.search(text, max(0, dated.start - 50), dated.start)
+        if lead and dated.period.days == 1:
+            dated = Dated(_counted(lead, dated.period.first), lead.start(), dated.end)  # noqa: PLW2901
+        found.append(dated)
+    return found
+
+
+def relative_times_in(text: str, said: date) -> list[Dated]:
+    """Such as "last Friday", with the period that it can mean on the day when it was said."""
+    return [Dated(_relative(hit, day_of(said).first), *hit.span()) for hit in _RELATIVE.finditer(text)]
+
+
+def relative_time_in(text: str) -> str | None:
+    hit = _RELATIVE.search(text)
+    return hit[0] if hit else None
+
+
+def durations_in(text: str) -> list[Duration]:
+    return [
+        Duration(_count(hit["count"]) * _UNIT_DAYS[hit["unit"].casefold()], *hit.span())
+        for hit in _DURATION.finditer(text)
+    ]
+
+
+@lru_cache(maxsize=4096)
+def read_stamp(text: str) -> tuple[datetime, str] | None:
+    """The first day in a short text, with its clock time, and what else the text says."""
+    dated = next((dated for dated in dates_in(text) if dated.period.days == 1), None)
+    if dated is None:
+        return None
+    rest = f"{text[: dated.start]} {text[dated.end :].removeprefix('T')}"
+    moment = time()
+    if clock := _CLOCK.search(rest):
+        hour = int(clock[1]) % 12 + 12 * (clock[3].lower() == "p") if clock[3] else int(clock[1])
+        with suppress(ValueError):
+            moment = time(hour, int(clock[2]))
+    return datetime.combine(dated.period.first, moment), _CLOCK.sub(" ", rest)
+
+
+def in_words(days: int) -> str:
+    """ "3 days", "2 weeks", "4 years"."""
+    days = abs(days)
+    unit = "day" if days < 14 else "week" if days < 60 else "month" if days < 700 else "year"
+    count = round(days / _UNIT_DAYS[unit])
+    return f"{count} {unit}{'' if count == 1 else 's'}"
+
+
+def _stated(hit: re.Match[str], near: date | None) -> Period | None:
+    if hit["alone"]:
+        year = int(hit["alone"])
+        return _months(year, _SEASONS[hit["season"].casefold()], 3) if hit["season"] else _months(year, 1, 12)
+    if hit["slashed"]:
+        month, day = sorted((int(hit["left"]), int(hit["right"])))
+        return day_of(date(int(hit["slashed"]), month, day)) if day > 12 or day == month else None
+    if hit["iso"]:
+        first = date(int(hit["iso"]), int(hit["iso_month"]), int(hit["iso_day"] or 1))
+        return day_of(first) if hit["iso_day"] else _months(first.year, first.month)
+    days = [int(day.lower().rstrip("stndrh")) for day in hit.group("day", "until", "day_after", "until_after") if day]
+    if hit["year"]:
+        year = int(hit["year"])
+    elif near and hit["month"][0].isupper() and (days or _names_month(hit)):
+        year = near.year
+    else:
+        return None
+    month = _MONTH_NUMBERS[hit["month"][:3].casefold()]
+    return Period(date(year, month, min(days)), date(year, month, max(days))) if days else _months(year, month)
+
+
+def _names_month(hit: re.Match[str]) -> bool:
+    """May and April are names too."""
+    alone = hit[0].strip(".") == hit.string.strip(" .")
+    return alone or bool(_LEADS_TO_MONTH.search(hit.string, max(0, hit.start() - 8), hit.start()))
+
+
+def _months(year: int, month: int, count: int = 1) -> Period:
+    """`month` may lie outside 1 to 12."""
+    (first_year, first), (last_year, last) = (divmod(year * 12 + month - 1 + step, 12) for step in (0, count - 1))
+    return Period(date(first_year, first + 1, 1), date(last_year, last + 1, calendar.monthrange(last_year, last + 1)[1]))
+
+
+def _days(day: date, first: int, last: int) -> Period:
+    return Period(day + timedelta(min(first, last)), day + timedelta(max(first, last)))
+
+
+def _count(text: str) -> int:
+    word = text.casefold().removesuffix(" of").split()[-1]
+    return int(word) if word.isdigit() else _COUNTS[word]
+
+
+def _relative(hit: re.Match[str], said: date) -> Period:
+    if hit["near"]:
+        return day_of(said + timedelta(_DAYS_AWAY.get(hit["near"].casefold(), 0)))
+    if hit["vague"]:
+        return _days(said, -30, 0)
+    if hit["count"]:
+        return _away(said, hit["unit"].casefold(), -_count(hit["count"]))
+    which = hit["which"].casefold()
+    way = 0 if which in ("this", "on") else 1 if which in ("next", "this coming") else -1
+    return _step(said, hit["what"].casefold(), way)
+
+
+def _counted(lead: re.Match[str], day: date) -> Period:
+    way = {"of": 0, "after": 1, "following": 1}.get(lead["way"].casefold(), -1)
+    what, count = lead["what"].casefold(), _count(lead["count"] or "1")
+    return _away(day, what, way * count) if count > 1 and what in _UNIT_DAYS else _step(day, what, way)
+
+
+def _away(day: date, unit: str, count: int) -> Period:
+    """So many units from a day, give or take half a unit."""
+    size = _UNIT_DAYS[unit]
+    middle = max(-300_000, min(count * size, 300_000))  # stays within the calendar
+    return _days(day, middle - size // 2, middle + size // 2)
+
+
+def _step(day: date, what: str, way: int) -> Period:
+    """The last, this or the next week, Friday or summer, for a `way` of -1, 0 or 1."""
+    if what in ("day", "night", "decade"):
+        return _away(day, what, way)
+    if what == "year":
+        return _months(day.year + way, 1, 12)
+    if what == "month":
+        return _months(day.year, day.month + way)
+    if what in _SEASONS:
+        seasons = [_months(day.year + step, _SEASONS[what], 3) for step in range(-2, 2)]
+        fitting = [season for season in seasons if not way or day_of(day).gap(season) * way > 0]
+        return min(fitting, key=lambda season: abs(day_of(day).gap(season)))
+    if what == "week":  # the calendar's week, or the seven days
+        monday = 7 * way - day.weekday()
+        return _days(day, *{-1: (monday, -1), 0: (monday, monday + 6), 1: (1, monday + 6)}[way])
+    weekday = 5 if what == "weekend" else _WEEKDAYS.index(what[:3])
+    more = int(what == "weekend")
+    back, ahead = -((day.weekday() - weekday - more - 1) % 7 + 1) - more, (weekday - day.weekday() - 1) % 7 + 1
+    return _days(day, *{-1: (back, back + more), 0: (back, ahead + more), 1: (ahead, ahead + more)}[way])
