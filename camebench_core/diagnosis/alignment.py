@@ -81,7 +81,9 @@ def _quoted_whole(note: Note, trajectory: Trajectory, by_id: list[int]) -> list[
     own = [said for said in alike if spaced.count(said) > sum(other.count(said) for other in alike if other != said)]
     sure = [alike[said][0] for said in own if len(alike[said]) == 1]
     return [
-        position for said in sorted(own, key=spaced.index) for position in _likeliest(alike[said], sure, note, trajectory)
+        position
+        for said in sorted(own, key=spaced.index)
+        for position in _likeliest(alike[said], sure, note, trajectory)
     ]
 
 

@@ -1,18 +1,18 @@
 """Everything that a diagnosis may draw on for one question."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from camebench_core.diagnosis.facts import Needs, needs_of
+from camebench_core.diagnosis.memory import Memory, memories
+from camebench_core.diagnosis.outcome import Basis
 from camebench_core.explore.evidence import Evidence, evidence_of
 from camebench_core.formats.entries import Prediction
 from camebench_core.grading.grades import Grade
 from camebench_core.model import Question, Trajectory
 from camebench_core.runs.notes import Note
-from collections import Counter
-from camebench_core.diagnosis.facts import Needs, needs_of
-from camebench_core.diagnosis.memory import Memory, memories
-from camebench_core.diagnosis.outcome import Basis
 from camebench_core.runs.run import Run
 from camebench_core.scoring import Item
 from camebench_core.text.finding import finder

@@ -116,7 +116,9 @@ class Needs:
             return ()
         stating = [position for position, held in enumerate(index.terms) if own <= held]
         beside = [position for position in stating if any(abs(position - other) <= 2 for other in self.cited)]
-        on_topic = [position for position in stating if 2 * len(self.topic & index.terms[position]) >= len(self.topic) > 0]
+        on_topic = [
+            position for position in stating if 2 * len(self.topic & index.terms[position]) >= len(self.topic) > 0
+        ]
         found = beside or on_topic
         return tuple(found) if len(found) <= _MOST_STATING else ()
 

@@ -71,7 +71,9 @@ def _by_lines(text: str, trajectory: Trajectory) -> Iterator[Note]:
     for block in _blocks(text, _inner_lines(trajectory)):
         stamps = [_stamp_alone(line) for line in block]
         time = headed if stamps[0] or sum(map(bool, stamps)) != 1 else next(filter(None, stamps))
-        kinds = [_kind(line, trajectory) if stamp is None else "stamp" for line, stamp in zip(block, stamps, strict=True)]
+        kinds = [
+            _kind(line, trajectory) if stamp is None else "stamp" for line, stamp in zip(block, stamps, strict=True)
+        ]
         for kind, group in groupby(zip(kinds, block, stamps, strict=True), key=lambda row: row[0]):
             _, lines, times = zip(*group, strict=True)
             if kind == "stamp":

@@ -189,7 +189,9 @@ def _names_month(hit: re.Match[str]) -> bool:
 def _months(year: int, month: int, count: int = 1) -> Period:
     """`month` may lie outside 1 to 12."""
     (first_year, first), (last_year, last) = (divmod(year * 12 + month - 1 + step, 12) for step in (0, count - 1))
-    return Period(date(first_year, first + 1, 1), date(last_year, last + 1, calendar.monthrange(last_year, last + 1)[1]))
+    return Period(
+        date(first_year, first + 1, 1), date(last_year, last + 1, calendar.monthrange(last_year, last + 1)[1])
+    )
 
 
 def _days(day: date, first: int, last: int) -> Period:
