@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from camebench_core.text.plans import PLAN_PHRASES
+from camebench_core.text.words import Span
 
 TIE = 1e-6
 """Scores this close are equal: the harness records 32-bit floats."""
@@ -33,6 +34,16 @@ class Score:
 
 
 @dataclass(frozen=True)
+class Figure:
+    """A mean that a benchmark reports under a name of its own."""
+
+    key: str
+    label: str
+    value: float
+    questions: int
+
+
+@dataclass(frozen=True)
 class Item:
     text: str
     """As written, without list markup or a plan's phrase."""
@@ -55,6 +66,8 @@ class Match:
     gold: tuple[Item, ...]
     answer: tuple[Item, ...]
     pairs: ItemMatches
+    parts: tuple[Span, ...] = ()
+    """Where in the reply the answer was found; none if the reply was graded whole."""
 
     @property
     def matched_gold(self) -> set[int]:
@@ -78,6 +91,9 @@ class Match:
 @dataclass(frozen=True)
 class WholeMatch(Match):
     """A free-text answer beside its gold. Each stands as one item, and no item is wrong on its own."""
+
+    judged_parts: tuple[Span, ...] = ()
+    """A judge reads all that the reply says, and not only its conclusion."""
 
     @property
     def extra(self) -> list[Item]:

@@ -1,12 +1,13 @@
 """The rules for answers that are right or wrong as a whole. A benchmark overrides what it does its own way."""
 
 import json
+from collections.abc import Sequence
 
 from camebench_core.answers.abstention import declines
 from camebench_core.answers.judge_role import JUDGE_ROLE
 from camebench_core.answers.overlap import token_score
 from camebench_core.model import Question, Trajectory
-from camebench_core.scoring import Item, Match, Prompt, Score, Verdict, WholeMatch
+from camebench_core.scoring import Figure, Item, Match, Prompt, Score, Verdict, WholeMatch
 
 _WHOLE = (
     JUDGE_ROLE
@@ -62,3 +63,6 @@ class FreeText:
 
     def judged(self, match: Match, verdict: Verdict) -> tuple[Score, Match]:
         return Score.verdict(bool(verdict.correct)), match
+
+    def own_figures(self, scored: Sequence[tuple[Question, Score]]) -> list[Figure]:
+        return []

@@ -1,6 +1,7 @@
 """The rules for answers that are lists of names and numbers. The method is the harness's; the wording is ours."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,7 @@ from camebench_core.answers.abstention import abstains, declines
 from camebench_core.answers.judge_role import JUDGE_ROLE
 from camebench_core.answers.matching import match_items
 from camebench_core.model import Question, Trajectory
-from camebench_core.scoring import Match, Prompt, Score, Verdict
+from camebench_core.scoring import Figure, Match, Prompt, Score, Verdict
 
 _PAIRS = (
     "\nUse each gold item and each answer item at most once. Reply with one JSON object and nothing else:\n"
@@ -59,3 +60,6 @@ class ItemLists:
     def judged(self, match: Match, verdict: Verdict) -> tuple[Score, Match]:
         paired = replace(match, pairs=verdict.pairs)
         return paired.score, paired
+
+    def own_figures(self, scored: Sequence[tuple[Question, Score]]) -> list[Figure]:
+        return []

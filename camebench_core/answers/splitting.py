@@ -39,6 +39,11 @@ def list_pieces(text: str, known: Lexicon) -> list[tuple[str, str]]:
     return [("", piece) for piece in [piece for piece in pieces if not piece.endswith(":")] or pieces]
 
 
+def harness_pieces(text: str) -> int:
+    """How many items the authors' harness sees in an answer, but for the comma in "$1,250.00"."""
+    return sum(bool(part.strip()) for leaf in _leaves(text) for part in _SEPARATOR.split(leaf))
+
+
 def _separate(text: str, known: Lexicon) -> list[str]:
     """A comma inside a known name, or before a source's date, separates nothing."""
     text = _COMMA_BEFORE_DATE.sub(" ", text)

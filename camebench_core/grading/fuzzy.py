@@ -9,6 +9,8 @@ from camebench_core.grading.grades import Answer, Grade, shared_measure, ungrada
 class FuzzyGrader:
     kind = id = "fuzzy"
     label = "fuzzy grader"
+    unjudged = 0
+    earlier = False
 
     def grade(self, answer: Answer, prediction: Prediction) -> Grade:
         question = answer.question

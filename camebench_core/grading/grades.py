@@ -31,6 +31,12 @@ class Answer:
     def text(self) -> str | None:
         return self.prediction.answer if self.prediction else None
 
+    @property
+    def graded_text(self) -> str:
+        """The parts of the reply that hold its answer."""
+        text = self.text or ""
+        return "; ".join(text[start:end] for start, end in self.match.parts) if self.match.parts else text
+
     @cached_property
     def abstained(self) -> bool:
         return self.question.rules.abstained(self.question, self.text or "", self.match)
@@ -84,7 +90,16 @@ class Grader(Protocol):
         """Its name in links."""
 
     @property
-    def label(self) -> str: ...
+    def label(self) -> str:
+        """Its name for people, which also says whether it is `earlier` and has `unjudged` answers."""
+
+    @property
+    def unjudged(self) -> int:
+        """How many answers still wait for a verdict. With any, its figures are partial."""
+
+    @property
+    def earlier(self) -> bool:
+        """Whether its verdicts were given under the rules of release 1.0."""
 
     def grade(self, answer: Answer, prediction: Prediction) -> Grade: ...
 

@@ -9,6 +9,8 @@ from camebench_core.grading.grades import Answer, Grade
 class RecordedGrader:
     kind = id = "recorded"
     label = "recorded scores"
+    unjudged = 0
+    earlier = False
 
     def grade(self, answer: Answer, prediction: Prediction) -> Grade:
         if prediction.error and not prediction.judge_error:

@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 from camebench_core.text.citations import is_source, written_out
 from camebench_core.text.names import name_words
 from camebench_core.text.values import sole_value
+from camebench_core.text.words import Span as Span
 from camebench_core.text.words import fold, shorten, words
 
-Span = tuple[int, int]
 _LONGEST_ITEM = 400
 _DENIAL = re.compile(
     r"(?:(?:\bnot|\bnever|n['’]t)(?: (?:choose|chosen?|pick|select|book|stay|go with|use|cite|decide on)\w*)?"

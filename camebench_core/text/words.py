@@ -8,6 +8,8 @@ from typing import NamedTuple
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|(?:[^\W\d_][\u0300-\u036f]*)+|&")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
+Span = tuple[int, int]
+"""Where a part of a text starts and ends."""
 
 
 class Word(NamedTuple):

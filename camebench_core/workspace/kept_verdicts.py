@@ -23,9 +23,35 @@ class KeptVerdicts:
             )
         }
 
-    def find(self, keys: Iterable[str]) -> dict[str, Verdict]:
+    def revision(self) -> int:
+        """Grows with each verdict and each judging."""
         rows = self._database.read(
-            "SELECT key, verdict FROM verdicts WHERE key IN (SELECT value FROM json_each(?))", json.dumps(list(keys))
+            "SELECT (SELECT coalesce(max(number), 0) FROM verdicts) + (SELECT count(*) FROM judged_runs)"
+        )
+        return int(rows[0][0]) if rows else 0
+
+    def judges_of(self, answers_id: str) -> list[Judge]:
+        rows = self._database.read("SELECT url, model FROM judged_runs WHERE answers = ? ORDER BY rowid", answers_id)
+        return [Judge(*row) for row in rows]
+
+    def earlier_judges(self) -> list[Judge]:
+        rows = self._database.read("SELECT DISTINCT url, model FROM verdicts WHERE earlier AND NOT failed")
+        return [Judge(*row) for row in rows]
+
+    def is_kept_since_upgrade(self, run_id: str) -> bool:
+        return bool(self._database.read("SELECT 1 FROM runs WHERE id = ? AND id NOT IN earlier_runs", run_id))
+
+    def note_judged(self, judge: Judge, answers_id: str) -> None:
+        with self._database.write() as connection:
+            connection.execute(
+                "INSERT OR IGNORE INTO judged_runs VALUES (?, ?, ?)", (answers_id, judge.url, judge.model)
+            )
+
+    def find(self, keys: Iterable[str], *, earlier: bool = False) -> dict[str, Verdict]:
+        rows = self._database.read(
+            "SELECT key, verdict FROM verdicts WHERE key IN (SELECT value FROM json_each(?)) AND earlier >= ?",
+            json.dumps(list(keys)),
+            earlier,
         )
         return {key: msgspec.json.decode(verdict, type=Verdict) for key, verdict in rows}
 

@@ -2,11 +2,16 @@
 
 import json
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
+from camebench_core.caching import derived
 from camebench_core.files.fields import Fields, as_id, as_truth
-from camebench_core.grading.grades import Answer
-from camebench_core.scoring import Prompt, Verdict
+from camebench_core.grading.grades import Answer, answers, ungradable
+from camebench_core.model import Rules
+from camebench_core.runs.run import QuestionKey, Run
+from camebench_core.scoring import Match, Prompt, Score, Verdict
 from camebench_core.text.words import shorten
 
 
@@ -26,11 +31,29 @@ def reply_schema(prompt: Prompt) -> dict[str, Any]:
     return _object(reason={"type": "string"}, matches=matches)
 
 
-def prompt_for(answer: Answer) -> Prompt | None:
-    """None for an answer that needs no judge, or that none could grade."""
-    if answer.prediction is None or answer.prediction.error or answer.obstacle or answer.evident_score:
-        return None
-    return answer.question.rules.prompt(answer.question, answer.text or "", answer.match)
+@dataclass(frozen=True)
+class Asking:
+    """How one answer is put to a judge: as a prompt, or not at all because its score is evident."""
+
+    rules: Rules
+    match: Match
+    prompt: Prompt | Score
+
+
+@derived
+def askings(run: Run) -> Mapping[QuestionKey, Asking]:
+    return {
+        answer.key: Asking(
+            rules := answer.question.rules,
+            answer.match,
+            answer.evident_score or rules.prompt(answer.question, answer.text or "", answer.match),
+        )
+        for answer in gradable(run)
+    }
+
+
+def gradable(run: Run) -> list[Answer]:
+    return [answer for answer in answers(run) if answer.prediction and not ungradable(answer, answer.prediction)]
 
 
 def read_verdict(reply: str, prompt: Prompt) -> Verdict:

@@ -1,0 +1,117 @@
+"""The parts of a chat model's reply: its thinking, what it says, and the answer that it labels as such."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from camebench_core.text.words import Span
+
+_THOUGHT = r"(?:think(?:ing)?|thoughts?|reasoning|scratchpad|analysis|reflection)"
+_OPENS_THOUGHT = re.compile(rf"<(?:{_THOUGHT}|\|begin_of_thought\||\|channel\|>analysis<\|message\|)>|\[think\]")
+_CLOSES_THOUGHT = re.compile(rf"<(?:/{_THOUGHT}|\|end_of_thought\||\|channel\|>final<\|message\|)>|\[/think\]")
+_BEFORE_LABEL = re.compile(
+    r"(?:(?P<final>\b(?:final|corrected|revised)[ _]?)|(?:^|[\n.!?)|]\s)[\s#>*_\d.-]*(?:(?:short|correct|best|my) )?"
+    r"|\n|[<\"']|\b(?P<stated>(?:the|my|your) (?:(?:short|correct|best|right|most likely) )?))$"
+)
+_AFTER_LABEL = re.compile(
+    r"answers?(?:(?P<tag>>)|(?P<key>[\"']\s*:\s*)|[*_ ]*(?:\([^()\n]{0,30}\)[*_ ]*)?(?:[:=]|-+ |\r?\n)(?:[*_]+(?=\s))?"
+    r"|(?P<verb>(?: to (?:your|the|this) question)? (?:is|would be)\b:?))"
+)
+_AFTERWORD = re.compile(
+    r"\n[\s#>*_(-]*(?:(?:explanation|reason(?:ing|s)?|rationale|justification|notes?|confidence|why)[*_]*\s*[:\n]"
+    r"|let me know|(?:i )?hope th|feel free)|(?<=[.!]) (?:(?:explanation|reason(?:ing)?):|let me know|(?:i )?hope th)"
+)
+_BOXED = re.compile(r"\\boxed\{(?:\\text\w*\{)?((?:[^{}]|\{[^{}]*\})*)\}")
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def spoken(reply: str) -> Span:
+    """The reply without its thinking. Thinking that never ends has said nothing, unless it ends in a labelled answer."""
+    start, end = 0, len(reply)
+    if "<" not in reply and "[" not in reply:
+        return trimmed(reply, start, end)
+    lowered = _lowered(reply)
+    closings = [hit.end() for hit in _tags(_CLOSES_THOUGHT, lowered, 0)]
+    if closings and reply[closings[-1] :].strip():
+        start = closings[-1]
+    opening = next(_tags(_OPENS_THOUGHT, lowered, start), None)
+    if opening and not reply[start : opening.start()].strip():
+        last_line = max(opening.end(), reply.rfind("\n\n", 0, len(reply.rstrip())))
+        answer = labelled(reply, (last_line, end), stated=True) if not closings else None
+        return answer or (end, end)
+    return trimmed(reply, start, opening.start() if opening else end)
+
+
+def labelled(reply: str, within: Span, *, stated: bool = False) -> Span | None:
+    """What follows the last "Final answer:" or else "Answer:", in any markup. With `stated`, "the answer is" too."""
+    offset, text = within[0], _lowered(reply[within[0] : within[1]])
+    found = None
+    if "\\" in text and (boxes := list(_BOXED.finditer(text))):
+        found = boxes[0].span(1) if len(boxes) == 1 else (boxes[0].start(), boxes[-1].end())
+    elif label := _last_label(text, stated):
+        found = label.end(), _end_of_answer(text, label)
+    if found is None:
+        return None
+    start, end = trimmed(reply, offset + found[0], offset + found[1])
+    if reply[start : start + 1] == '"' == reply[end - 1 : end] and not re.search(r'["\\]', reply[start + 1 : end - 1]):
+        start, end = start + 1, end - 1
+    return (start, end) if start < end else None
+
+
+def conclusion_span(reply: str) -> Span:
+    said = spoken(reply)
+    return labelled(reply, said, stated=True) or said
+
+
+def conclusion(reply: str) -> str:
+    """What a free-text reply is graded on: the answer that it labels, or else all that it says."""
+    return reply[slice(*conclusion_span(reply))]
+
+
+def as_parts(reply: str, *spans: Span) -> tuple[Span, ...]:
+    """No parts stand for the whole reply."""
+    return () if spans == (trimmed(reply, 0, len(reply)),) else spans
+
+
+def trimmed(text: str, start: int, end: int) -> Span:
+    part = text[start:end].lstrip()
+    return end - len(part), end - len(part) + len(part.rstrip())
+
+
+def _lowered(text: str) -> str:
+    """In lower case and of the same length, which `str.lower` doesn't promise."""
+    return text.encode("ascii", "replace").lower().decode()
+
+
+def _tags(tag: re.Pattern[str], text: str, start: int) -> Iterator[re.Match[str]]:
+    """Like `finditer`, but skips to each bracket, which is many times faster in a long text."""
+    for bracket in "<[":
+        position = start - 1
+        while (position := text.find(bracket, position + 1)) >= 0:
+            if hit := tag.match(text, position):
+                yield hit
+
+
+def _last_label(text: str, stated: bool) -> re.Match[str] | None:
+    plain, position = None, len(text)
+    while (position := text.rfind("answer", 0, position)) >= 0:
+        after = _AFTER_LABEL.match(text, position)
+        before = after and _BEFORE_LABEL.search(text[max(0, position - 24) : position])
+        if not after or not before or (after["verb"] and not before["final"] and not (stated and before["stated"])):
+            continue
+        if before["final"]:
+            return after
+        plain = plain or after
+    return plain
+
+
+def _end_of_answer(text: str, label: re.Match[str]) -> int:
+    if label["tag"] and (closing := text.find("</", label.end())) >= 0:
+        return closing
+    if label["key"]:
+        try:
+            return _DECODER.raw_decode(text, label.end())[1]
+        except (ValueError, RecursionError):
+            pass
+    afterword = _AFTERWORD.search(text, label.end())
+    return afterword.start() if afterword else len(text)
