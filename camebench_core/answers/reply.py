@@ -26,7 +26,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 def spoken(reply: str) -> Span:
-    """The reply without its thinking. Thinking that never ends has said nothing, unless it ends in a labelled answer."""
+    """The reply without its thinking. Thinking that is cut off says nothing, unless it ends in a labelled answer."""
     start, end = 0, len(reply)
     if "<" not in reply and "[" not in reply:
         return trimmed(reply, start, end)
