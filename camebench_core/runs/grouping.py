@@ -1,0 +1,116 @@
+"""Which of many files make one run: its steps, its parts and what lies beside them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations, product
+from pathlib import PurePosixPath
+
+from camebench_core.formats.entries import RunFile
+
+_EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip|xls[xmb]?|ods))+(?=$|\.| \(file)", re.I)
+_PART = re.compile(r"(?<![a-z])(?:traj(?:ectory)?|conv(?:ersation)?|user|part|shard)[_ -]?\d+", re.I)
+_STEP = re.compile(
+    r"answers?|generat(?:ion|ed)s?|pred(?:iction)?s?|responses?|outputs?|results?|eval(?:uation|uated)?s?|scores?"
+    r"|judge[ds]?|grade[ds]?|metrics|retriev(?:al|ed)|search|contexts?|store|notes|memor(?:y|ies)|transformed"
+)
+_WHAT_A_FILE_GIVES = ("answer", "recorded", "turn_ids", "sessions", "snippets")
+_Asked = tuple[object, str]
+"""A question as one file names it: within a trajectory, by its id or its text."""
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """What one file says on its own. One that holds no predictions gives nothing, and fits with any other."""
+
+    name: str
+    shape: frozenset[tuple[str, str]]
+    """Its fields' roles. The parts of one run were written by one program."""
+    gives: Mapping[str, Mapping[_Asked, object]]
+
+    @property
+    def folder(self) -> tuple[str, ...]:
+        return _stem(self.name.rpartition("/")[0])
+
+    @classmethod
+    def of(cls, name: str, files: Iterable[RunFile]) -> "Member":
+        gives: dict[str, dict[_Asked, object]] = defaultdict(dict)
+        shape: set[tuple[str, str]] = set()
+        part = tuple(_PART.findall(name))
+        for file in files:
+            shape.update(file.roles.items())
+            first_turn = min(file.haystack or (), default="")
+            for entry in file.entries:
+                within = first_turn or (part, entry.trajectory, entry.conversation)
+                for what in _WHAT_A_FILE_GIVES:
+                    if (value := getattr(entry.prediction, what)) not in (None, ()):
+                        gives[what][within, entry.question.id or entry.question.text] = value
+        return cls(name, frozenset(shape), dict(gives))
+
+
+Group = list[Member]
+
+
+def group(members: Sequence[Member], depth: int = 0) -> list[Group]:
+    """A folder is one run unless two of its files are rivals. Then its files and subfolders are paired by name."""
+    if all(_fit(*pair) for pair in combinations([member for member in members if member.gives], 2)):
+        return [list(members)]
+    children: dict[str, Group] = defaultdict(list)
+    for member in members:
+        children["/".join(member.name.split("/")[: depth + 1])].append(member)
+    groups: list[Group] = []
+    for found in (found for child in children.values() for found in group(child, depth + 1)):
+        if home := next((other for other in groups if _belong_together(other, found)), None):
+            home += found
+        else:
+            groups.append(found)
+    return groups
+
+
+def label_of(names: Sequence[str]) -> list[str]:
+    """The folder and file names that the files of one run share, without extensions."""
+    paths = [[_EXTENSIONS.sub("", part) for part in PurePosixPath(name).parts if part != "/"] for name in names]
+    if len(paths) == 1:
+        return paths[0]
+    shared = (_shared_name(level) for level in zip(*paths, strict=False))
+    return [name for name in shared if name]
+
+
+def _shared_name(names: Sequence[str]) -> str:
+    if len(set(names)) == 1:
+        return names[0]
+    everywhere = set.intersection(*(set(re.split(r"[_ -]+", _PART.sub("", name))) for name in names))
+    words = re.findall(r"([_ -]*)([^_ -]+)", _PART.sub("", min(names, key=len)))
+    kept = (gap + word for gap, word in words if word in everywhere and not _STEP.fullmatch(word.lower()))
+    return "".join(kept).strip("_ -")
+
+
+def _fit(one: Member, other: Member) -> bool:
+    """Whether two files can be steps or parts of one run."""
+    common = one.gives.keys() & other.gives.keys()
+    pairs = [(one.gives[what], other.gives[what]) for what in common]
+    if all(ours.keys().isdisjoint(theirs) for ours, theirs in pairs):
+        return not common or one.shape == other.shape
+    # The harness, whose files have no roles, writes a step twice into one folder.
+    is_another_step = one.gives.keys() != other.gives.keys() or (not one.shape and one.folder == other.folder)
+    return is_another_step and all(theirs.get(key, ours[key]) == ours[key] for ours, theirs in pairs for key in ours)
+
+
+def _belong_together(one: Group, other: Group) -> bool:
+    pairs = list(product(one, other))
+    is_related = any(_stem(a.name) == _stem(b.name) or _grades_the_answers_of(a, b) for a, b in pairs)
+    return is_related and all(_fit(a, b) for a, b in pairs)
+
+
+def _grades_the_answers_of(one: Member, other: Member) -> bool:
+    answers = one.gives.get("answer")
+    return bool(answers) and answers == other.gives.get("answer")
+
+
+@lru_cache(maxsize=4096)
+def _stem(name: str) -> tuple[str, ...]:
+    """The words of a path that name its run, and not a step or a part of it."""
+    words = re.findall(r"[^\W_]+", _PART.sub("", "/".join(label_of([name]))).lower())
+    return tuple(word for word in words if not _STEP.fullmatch(word))
