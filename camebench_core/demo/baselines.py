@@ -1,30 +1,17 @@
-"""Two small memory systems. They get each turn's speaker and text and each question's text: no labels and no gold."""
+"""The demo's memory systems. They get each turn's speaker and text and each question's text: no labels and no gold."""
 
 import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
+from camebench_core.demo.cues import DAY, NAME, POINTER, SOURCE, VALUES, Utterance, plan_of, search_terms, topic_of
+from camebench_core.demo.notetaker import NoteTaker
 from camebench_core.demo.travel_words import ORDINALS
 from camebench_core.domains.travel import slot_asked
 from camebench_core.text.plans import ATTRACTION, HOTEL, PLAN_PHRASES
-
-_NAME = re.compile(r"\b(?:[A-Z][a-z]+ ){2}[A-Z][a-z]+\b(?! [A-Z])")
-_SOURCE = re.compile(r'"([^"]+ \(\d{4}\))"')
-_VALUES = {"price": re.compile(r"\$\d+\.\d\d"), "rating": re.compile(r"(?<![$\d])\d\.\d\b")}
-_POINTER = re.compile(rf"the ({'|'.join(ORDINALS)}) (hotel|restaurant|attraction) I raised")
-_STOP_WORDS = frozenset(
-    re.findall(r"\w+", "the for did was which what that day user settle came every some point name give given")
-)
-_DAY = re.compile(r"\bday (\d+)")
-
-
-class Utterance(NamedTuple):
-    id: str
-    role: str
-    text: str
 
 
 class System(Protocol):
@@ -32,14 +19,6 @@ class System(Protocol):
 
     def answer(self, question: str) -> dict[str, Any]:
         """A row of a plain run, without its ids."""
-
-
-def _topic(question: str) -> str | None:
-    return next((topic for topic in _VALUES if topic in question), None)
-
-
-def _plan(names: dict[str, str]) -> str:
-    return "; ".join(f"{PLAN_PHRASES[slot]} {name}" for slot, name in names.items())
 
 
 class Bm25Reader:
@@ -50,14 +29,10 @@ class Bm25Reader:
 
         self._dialogue = dialogue
         self._index = bm25s.BM25()
-        self._index.index([self._terms(f"{turn.role} {turn.text}") for turn in dialogue], show_progress=False)
-
-    @staticmethod
-    def _terms(text: str) -> list[str]:
-        return [word[:6] for word in re.findall(r"[a-z]{3,}", text.lower()) if word not in _STOP_WORDS]
+        self._index.index([search_terms(f"{turn.role} {turn.text}") for turn in dialogue], show_progress=False)
 
     def answer(self, question: str) -> dict[str, Any]:
-        scores = self._index.get_scores(self._terms(question))
+        scores = self._index.get_scores(search_terms(question))
         best = (-scores).argsort(kind="stable")[:5].tolist()
         # A hit brings the turn after it, where the reply to a question stands.
         found = [
@@ -70,14 +45,14 @@ class Bm25Reader:
     @staticmethod
     def _read(question: str, turns: Sequence[Utterance]) -> str:
         text = "\n".join(turn.text for turn in turns)
-        if topic := _topic(question):
-            return next(iter(_VALUES[topic].findall(text)), "")
+        if topic := topic_of(question):
+            return next(iter(VALUES[topic].findall(text)), "")
         if "evidence" in question:
-            return "; ".join(dict.fromkeys(_SOURCE.findall(text)))
-        names = list(dict.fromkeys(_NAME.findall(text)))
+            return "; ".join(dict.fromkeys(SOURCE.findall(text)))
+        names = list(dict.fromkeys(NAME.findall(text)))
         if "plan" in question:
-            return _plan(dict(zip(PLAN_PHRASES, names, strict=False)))
-        pointer = _POINTER.search(text)
+            return plan_of(dict(zip(PLAN_PHRASES, names, strict=False)))
+        pointer = POINTER.search(text)
         return ", ".join(names[: 1 if re.search("settle|earliest", question) else 3]) or (pointer[0] if pointer else "")
 
 
@@ -109,7 +84,7 @@ class ContextTracker:
                 self._note_argument(turn)
             elif turn.role == "user":
                 self._note_request(turn)
-            elif values := [value for pattern in _VALUES.values() for value in pattern.findall(turn.text)]:
+            elif values := [value for pattern in VALUES.values() for value in pattern.findall(turn.text)]:
                 self._notes.append(
                     _Note(
                         turn.id,
@@ -124,13 +99,13 @@ class ContextTracker:
     def _note_argument(self, turn: Utterance) -> None:
         opening, side = turn.text.partition(". ")[0], turn.role.partition("-")[0]
         action = "defend" if re.search(r"stand by|defend|survives", opening) else "attack"
-        for source in _SOURCE.findall(turn.text)[-1:]:
+        for source in SOURCE.findall(turn.text)[-1:]:
             self._notes.append(_Note(turn.id, side, "", action, source, f"The {side} side cites {source} to {action}."))
 
     def _note_request(self, turn: Utterance) -> None:
-        pointer, name = _POINTER.search(turn.text), _NAME.search(turn.text.removeprefix("Is ").removeprefix("Does "))
+        pointer, name = POINTER.search(turn.text), NAME.search(turn.text.removeprefix("Is ").removeprefix("Does "))
         if not pointer and not name:
-            self._day = f"day {day[1]}" if (day := _DAY.search(turn.text)) else self._day
+            self._day = f"day {day[1]}" if (day := DAY.search(turn.text)) else self._day
             return
         opening = re.split(r"[.?] ", turn.text)[0]
         meal = re.search(r"breakfast|lunch|dinner", opening)
@@ -178,12 +153,12 @@ class ContextTracker:
         }
 
     def _retrieve(self, question: str) -> list[_Note]:
-        if _topic(question):
+        if topic_of(question):
             return [note for note in self._notes if note.target in question and note.action in ("inform", "ask about")]
         if side := re.search(r"the (pro|con) side", question):
             actions = [action for action in ("attack", "defend") if action in question] or ["attack", "defend"]
             return [note for note in self._notes if note.scope == side[1] and note.action in actions]
-        day, slot = _DAY.search(question), "" if "plan" in question else slot_asked(question)
+        day, slot = DAY.search(question), "" if "plan" in question else slot_asked(question)
         wanted = ("choose", "propose") if slot else ("choose",)
         return [
             note
@@ -193,12 +168,12 @@ class ContextTracker:
 
     @staticmethod
     def _read(question: str, notes: Sequence[_Note]) -> str:
-        if topic := _topic(question):
-            return next((value for note in reversed(notes) for value in _VALUES[topic].findall(note.utterance)), "")
+        if topic := topic_of(question):
+            return next((value for note in reversed(notes) for value in VALUES[topic].findall(note.utterance)), "")
         chosen = [note for note in notes if note.action == "choose"]
         if "plan" in question:
             latest = {note.slot: note.target for note in chosen}
-            return _plan({slot: latest[slot] for slot in PLAN_PHRASES if slot in latest})
+            return plan_of({slot: latest[slot] for slot in PLAN_PHRASES if slot in latest})
         if "earliest" in question:
             return notes[0].target if notes else ""
         if "settle" in question:
@@ -206,4 +181,4 @@ class ContextTracker:
         return "; ".join(dict.fromkeys(note.target for note in (chosen if "chosen" in question else notes)))
 
 
-BASELINES: dict[str, type[System]] = {"bm25": Bm25Reader, "tracker": ContextTracker}
+BASELINES: dict[str, type[System]] = {"bm25": Bm25Reader, "tracker": ContextTracker, "notetaker": NoteTaker}

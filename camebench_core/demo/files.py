@@ -6,8 +6,10 @@ from typing import Any
 
 import msgspec
 
-from camebench_core.demo.baselines import BASELINES, Utterance
+from camebench_core.demo.baselines import BASELINES
+from camebench_core.demo.cues import Utterance
 from camebench_core.demo.debate import write_debate
+from camebench_core.demo.notetaker import NoteTaker
 from camebench_core.demo.travel import write_trip
 from camebench_core.files.sources import SourceFile
 from camebench_core.formats.loading import read_benchmark
@@ -45,13 +47,22 @@ def demo_benchmark() -> Benchmark:
     return read_benchmark([SourceFile.of(*file) for file in benchmark_files()], DEMO_NAME)
 
 
-def baseline_run(benchmark: Benchmark, name: str) -> bytes:
-    """Runs one of `BASELINES` on every question, and returns the run as plain JSONL."""
-    rows = []
+def baseline_files(benchmark: Benchmark, name: str) -> dict[str, bytes]:
+    """Runs one of `BASELINES` on every question. One that keeps a store gives a folder, and the others one file."""
+    rows: list[dict[str, Any]] = []
+    notes: list[dict[str, Any]] = []
     for trajectory in benchmark.trajectories.values():
         system = BASELINES[name]([Utterance(turn.id, turn.role, turn.text) for turn in trajectory.turns])
         rows += [
             {"trajectory": trajectory.id, "question_id": question.id, **system.answer(question.text)}
             for question in trajectory.questions
         ]
-    return _jsonl(rows)
+        if isinstance(system, NoteTaker):
+            notes += [{"trajectory": trajectory.id, **note} for note in system.store()]
+    if notes:
+        return {f"{name}/answers.jsonl": _jsonl(rows), f"{name}/store.jsonl": _jsonl(notes)}
+    return {f"{name}.jsonl": _jsonl(rows)}
+
+
+def baseline_run(benchmark: Benchmark, name: str) -> bytes:
+    return next(iter(baseline_files(benchmark, name).values()))
