@@ -23,6 +23,8 @@ _ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeErr
 _GZIP = b"\x1f\x8b"
 _LARGE_BYTES = 2**23
 _PEEK_BYTES = 2**12
+_PACKED_ARRAYS = (".npz", ".pt", ".pth", ".ckpt", ".bin")
+"""Zips that NumPy and PyTorch write. They are binaries to skip, not archives to open."""
 _WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
 
 
@@ -96,8 +98,17 @@ def from_uploads(uploads: Iterable[tuple[str, bytes]]) -> list[SourceFile]:
         file = SourceFile.of(f"{name} (file {position})" if name in taken else name, data)
         taken.add(name)
         if not _is_hidden(file.path):
-            files.extend(_unzip(file) if data.startswith(b"PK") else [file])
+            files.extend(_unzip(file) if _is_archive(name, data) else [file])
     return files
+
+
+def essences(uploads: Uploads) -> Uploads:
+    """What is worth keeping of these uploads. A zip stays whole, since its members are read from it."""
+    return [(name, data if _is_archive(name, data) else SourceFile.of(name, data).essence()) for name, data in uploads]
+
+
+def _is_archive(name: str, data: bytes) -> bool:
+    return data.startswith(b"PK") and not name.lower().endswith(_PACKED_ARRAYS)
 
 
 def fingerprint(parts: Iterable[str]) -> str:

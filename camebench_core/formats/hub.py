@@ -1,6 +1,7 @@
 """Downloads the encoded benchmark from the Hugging Face Hub."""
 
 import os
+import shutil
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from camebench_core.problems import InputError, Need, Progress, Remedy, no_progr
 
 REPOSITORY = "Seattleyrz/CAME-Bench"
 _COMPLETE = ".verified"
+_ARRIVALS = ".downloading"
 _MANUAL_ROUTE = (
     f"Try again: what has arrived is kept. Or download the folder {codec.ENCODED_FOLDER} from "
     f"https://huggingface.co/datasets/{REPOSITORY} yourself."
@@ -26,20 +28,47 @@ def fetched(out_dir: Path) -> Path | None:
     return folder if (folder / _COMPLETE).is_file() else None
 
 
+def fetched_at(out_dir: Path) -> float:
+    """When that download was verified, in seconds since the epoch, or 0."""
+    folder = fetched(out_dir)
+    return (folder / _COMPLETE).stat().st_mtime if folder else 0
+
+
 def fetch(out_dir: Path, progress: Progress = no_progress) -> Path:
-    """Downloads the manifest and the blobs that it lists, and nothing else. A blob that is already whole is kept."""
-    folder = out_dir / codec.ENCODED_FOLDER
+    """Downloads the manifest and the blobs that it lists, and nothing else. A blob that is already whole is kept.
+
+    All arrives in a folder of its own, and replaces an earlier download only once it is whole and verified.
+    """
+    folder, arrivals = out_dir / codec.ENCODED_FOLDER, out_dir / _ARRIVALS
+    arrived = arrivals / codec.ENCODED_FOLDER
     progress(0, "Downloading the manifest")
-    # Forced, because the client would otherwise pass off an old copy as a success when the Hub can't be reached.
-    entries = codec.read_manifest(_download(out_dir, codec.MANIFEST))
+    entries = codec.read_manifest(_download(arrivals, codec.MANIFEST))
+    if not entries:
+        raise InputError("lists no files", codec.MANIFEST, remedy=Remedy(Need.DOWNLOAD_AGAIN))
+    changed = []
     for done, entry in enumerate(entries):
         progress(done / len(entries), f"Downloading file {done + 1} of {len(entries)}")
         if not _is_whole(entry, folder / entry.blob):
-            (folder / _COMPLETE).unlink(missing_ok=True)
-            codec.reveal(entry, _download(out_dir, str(entry.blob)))
-    (folder / _COMPLETE).touch()
+            changed.append(str(entry.blob))
+            if not _is_whole(entry, arrived / entry.blob):
+                codec.reveal(entry, _download(arrivals, str(entry.blob)))
+    _move_in(arrived, folder, [*dict.fromkeys(changed), codec.MANIFEST])
+    shutil.rmtree(arrivals, ignore_errors=True)
     progress(1, "Verified")
     return folder
+
+
+def _move_in(arrived: Path, folder: Path, names: list[str]) -> None:
+    """Only renames, which need no room on the disk. The mark is away meanwhile, so that a mix never counts as whole."""
+    try:
+        (arrived / _COMPLETE).touch()
+        for name in names:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / _COMPLETE).unlink(missing_ok=True)
+        for name in (*names, _COMPLETE):
+            (arrived / name).replace(folder / name)
+    except OSError as error:
+        raise InputError(f"can't be written: {error.strerror}", str(folder)) from error
 
 
 def _endpoint() -> str:
@@ -73,7 +102,7 @@ def _download(out_dir: Path, name: str) -> SourceFile:
             repo_type="dataset",
             local_dir=out_dir,
             endpoint=_endpoint(),
-            force_download=True,
+            force_download=True,  # or the client passes off an old copy as a success when the Hub can't be reached
             tqdm_class=Silent,
         )
         return SourceFile.of(filename, Path(path).read_bytes())

@@ -25,10 +25,19 @@ class KeptBenchmarks:
             KeptBenchmark(*row) for row in self._database.read("SELECT id, name, path FROM benchmarks ORDER BY rowid")
         ]
 
-    def keep(self, benchmark: KeptBenchmark, uploads: Uploads = ()) -> None:
-        """Uploads are stored under the benchmark's own obfuscation, so that its plain text stays off the disk."""
+    def keep(self, benchmark: KeptBenchmark, uploads: Uploads = (), replacing: str = "") -> None:
+        """Uploads are stored under the benchmark's own obfuscation, so that its plain text stays off the disk.
+
+        The data with the id `replacing` leaves the list, and its runs go to this one.
+        """
         with self._database.write() as connection:
-            connection.execute("DELETE FROM benchmarks WHERE id = ? OR path = ?", (benchmark.id, benchmark.path))
+            connection.execute(
+                "DELETE FROM benchmarks WHERE id IN (?, ?) OR path = ?", (benchmark.id, replacing, benchmark.path)
+            )
+            connection.execute(
+                "UPDATE runs SET benchmark_id = ?1, benchmark_name = ?2 WHERE benchmark_id IN (?1, ?3)",
+                (benchmark.id, benchmark.name, replacing),
+            )
             connection.execute(
                 "INSERT INTO benchmarks VALUES (?, ?, ?)", (benchmark.id, benchmark.name, benchmark.path)
             )

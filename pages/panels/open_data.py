@@ -1,4 +1,4 @@
-"""The ways to open a benchmark: by download, by path and by upload."""
+"""The ways to open a benchmark: by download, by path and by upload. Also finding moved data, and removing it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,7 +6,8 @@ from functools import partial
 import streamlit as st
 
 from camebench_core.formats import hub
-from camebench_core.problems import InputError, Progress
+from camebench_core.problems import InputError, Progress, counted, some_of
+from camebench_core.workspace.benchmark_catalog import OtherData
 from pages.panels.uploads import clear_uploads, upload_boxes
 from pages.render import view
 from pages.render.remedies import explained
@@ -15,18 +16,20 @@ from pages.state import url
 from pages.state.scope import Scope
 from pages.state.shared import shared
 
+_Opening = Callable[[Progress], str]
+"""Opens some data and returns its id."""
+
 
 def open_data_panel(scope: Scope) -> None:
     catalog = shared().benchmarks
-    opening: Callable[[Progress], str] | None = None
+    if scope.loaded is None and is_local() and catalog.can_forget(scope.data_id) and catalog.path_of(scope.data_id):
+        _find_moved(scope)
+    opening: _Opening | None = None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if is_local():
-            with st.form("open-path", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-                path = st.text_input(
-                    "Path on this machine", placeholder="A folder, zip or file: CAME-Bench, LoCoMo or LongMemEval"
-                )
-                if st.form_submit_button("Open") and path.strip():
-                    opening = partial(catalog.add_path, path.strip().strip("\"'"))
+            hint = "A folder, zip or file: CAME-Bench, LoCoMo or LongMemEval"
+            if path := _path_form("open-path", "Path on this machine", hint, "Open"):
+                opening = partial(catalog.add_path, path)
         if st.button(
             "Download CAME-Bench",
             type="primary",
@@ -39,20 +42,66 @@ def open_data_panel(scope: Scope) -> None:
     if uploads and st.button("Open the upload", type="primary"):
         opening = partial(catalog.add_uploads, uploads)
     if opening:
-        try:
-            with view.progress_bar() as progress, st.spinner("Opening"):
-                opened = opening(progress)
-        except InputError as error:
-            view.notice(explained(error), "error")
-        else:
-            clear_uploads("data")
-            url.go({"data": opened}, keep=scope.kept_with_other_data())
-            st.rerun()
+        _open(opening, scope.kept_with_other_data())
     if (
-        scope.data_id in catalog.names()
-        and catalog.can_forget(scope.data_id)
+        catalog.can_forget(scope.data_id)
+        and scope.data_id in catalog.names()
         and st.button("Remove this data from the list", type="tertiary")
     ):
-        catalog.forget(scope.data_id)
-        url.go({}, keep=())
+        _confirm_removal(scope.data_id)
+
+
+def _path_form(key: str, label: str, hint: str, action: str) -> str:
+    """The path that has just been submitted, without the quotes that a file manager copies along."""
+    with st.form(key, border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        path = st.text_input(label, placeholder=hint)
+        return path.strip().strip("\"'") if st.form_submit_button(action) else ""
+
+
+def _open(opening: _Opening, keep: tuple[str, ...]) -> InputError:
+    """Goes to the opened data. It returns only if that fails, with the fault that it has shown."""
+    try:
+        with view.progress_bar() as progress, st.spinner("Opening"):
+            opened = opening(progress)
+    except InputError as error:
+        view.notice(explained(error), "error")
+        return error
+    else:
+        clear_uploads("data")
+        url.go({"data": opened}, keep=keep)
         st.rerun()
+
+
+def _find_moved(scope: Scope) -> None:
+    catalog, differing = shared().benchmarks, f"differing-path-{scope.data_id}"
+    relocate = partial(catalog.relocate, scope.data_id)
+    if path := _path_form("moved-path", "Where it is now", "Its runs and their reviews come along", "Use this place"):
+        fault = _open(partial(relocate, path), ("run",))
+        st.session_state[differing] = path if isinstance(fault, OtherData) else ""
+    if st.session_state.get(differing) and st.button("Use it anyway, for the same runs"):
+        _open(partial(relocate, st.session_state[differing], even_if_changed=True), ("run",))
+
+
+@st.dialog("Remove this data?")
+def _confirm_removal(data_id: str) -> None:
+    catalog = shared().benchmarks
+    name, path, runs = catalog.names().get(data_id), catalog.path_of(data_id), catalog.runs_of(data_id)
+    files = f"Its files stay at {path}." if path else "Its uploaded files are deleted from the workspace."
+    view.notice(f"“{name}” leaves the list. {files}")
+    if runs:
+        view.notice(
+            f"It is the data of {counted(len(runs), 'run')}: {some_of(runs, 8)}. Runs, reviews and verdicts stay, "
+            "and wait until the same data is opened again.",
+            "warning",
+        )
+    with st.container(horizontal=True):
+        if st.button("Remove it", type="primary"):
+            try:
+                catalog.forget(data_id)
+            except InputError as error:
+                view.notice(explained(error), "error")
+                return
+            url.go({}, keep=())
+            st.rerun()
+        if st.button("Keep it"):
+            st.rerun()
