@@ -7,7 +7,7 @@ import click
 
 from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_problems, open_data, progress_line, say, say_json
 from camebench_core.demo.baselines import BASELINES
-from camebench_core.demo.files import DEMO_NAME, SIZES, baseline_run, benchmark_files
+from camebench_core.demo.files import DEMO_NAME, SIZES, baseline_files, benchmark_files
 from camebench_core.export.plain import benchmark_record
 from camebench_core.export.tables import as_text
 from camebench_core.files.sources import SourceFile
@@ -82,7 +82,7 @@ def inspect(data: tuple[Path, ...], as_json: bool) -> None:
 @click.option("--times", type=click.IntRange(1, 100), default=1, help="Multiplies each trajectory's turns.")
 @click.option("--seed", type=int, default=0, help="The same seed gives the same files.")
 def demo(out_dir: Path, size: str, times: int, seed: int) -> None:
-    """Write a synthetic benchmark and two baseline runs."""
+    """Write a synthetic benchmark and three baseline runs."""
     with progress_line(after=1) as progress:
         codec.write_folder(out_dir, _demo_files(size, times, seed, progress))
     say(f"Wrote {out_dir / 'benchmark'} and {out_dir / 'runs'}. This data is synthetic, not CAME-Bench.")
@@ -97,4 +97,4 @@ def _demo_files(size: str, times: int, seed: int, progress: Progress) -> Iterato
     benchmark = read_benchmark(files, DEMO_NAME)
     for done, name in enumerate(BASELINES):
         progress(0.5 + done / len(BASELINES) / 2, f"Running {name}")
-        yield f"runs/{name}.jsonl", baseline_run(benchmark, name)
+        yield from ((f"runs/{file}", content) for file, content in baseline_files(benchmark, name).items())
