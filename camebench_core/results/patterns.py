@@ -1,0 +1,142 @@
+"""What many of a run's failures have in common, in terms that say what to change."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from camebench_core.diagnosis.outcome import Reason
+from camebench_core.results.evaluation import Result
+from camebench_core.text.dates import dates_in, day_of
+
+_YEAR = 365
+
+
+@dataclass(frozen=True)
+class Pattern:
+    name: str
+    sentence: str
+    """With `{}` for the number of failures, which is never under three."""
+    holds: Callable[[Result], bool]
+    is_sharp: bool = False
+    """It points at one fault with one fix, so it is worth more than a broad one of the same cost."""
+
+
+def _reason(*reasons: Reason) -> Callable[[Result], bool]:
+    return lambda result: result.stage is not None and result.stage.reason in reasons
+
+
+def _cause(*kinds: str) -> Callable[[Result], bool]:
+    return lambda result: bool(result.causes) and result.causes[0].kind in kinds
+
+
+def _abstains_with_enough(result: Result) -> bool:
+    return result.status == "abstained" and _reason("had_enough")(result)
+
+
+def _notes_date_years_ahead(result: Result) -> bool:
+    """A system that resolves "yesterday" against the day that it ran, and not the day of the session."""
+    trajectory = result.trajectory
+    if trajectory.period is None or not dates_in(result.question.gold or ""):
+        return False
+    end = day_of(trajectory.period[1])
+
+    def is_late(text: str) -> bool:
+        return any(end.gap(dated.period) > _YEAR for dated in dates_in(text))
+
+    needed = result.needed
+    noted = any(is_late(note.text) for note in result.notes_on(needed))
+    return noted and not any(is_late(trajectory.turns[position].text) for position in needed)
+
+
+PATTERNS: Mapping[str, Pattern] = {
+    "error": Pattern("Generation failed", "Generation failed on {} questions.", lambda r: r.status == "error", True),
+    "saw_nothing": Pattern("Retrieved nothing", "{} failures retrieved nothing.", _reason("saw_nothing"), True),
+    "late_dates": Pattern(
+        "Notes dated years ahead",
+        "In {} failures, its notes date events years after the conversation.",
+        _notes_date_years_ahead,
+        True,
+    ),
+    "session_date": Pattern(
+        "The conversation's day for the event's",
+        "{} answers give the day of the conversation for the day of the event.",
+        _cause("session_date"),
+        True,
+    ),
+    "unresolved_date": Pattern(
+        "A relative time with no anchor",
+        "{} answers give a relative time, such as “last week”, and no date.",
+        _cause("unresolved_date"),
+        True,
+    ),
+    "date_lost": Pattern(
+        "Notes without the date", "In {} failures, the note on the event has lost its date.", _reason("date_lost"), True
+    ),
+    "wrong_note": Pattern(
+        "Wrong notes",
+        "In {} failures, its own note on the needed turn is wrong.",
+        _reason("detail_changed", "date_changed", "misfiled"),
+        True,
+    ),
+    "never_stored": Pattern(
+        "Never stored", "In {} failures, the needed turn was never stored.", _reason("never_stored"), True
+    ),
+    "too_cautious": Pattern(
+        "Abstained with the evidence",
+        "{} answers abstain although the reader had the evidence.",
+        _abstains_with_enough,
+        True,
+    ),
+    "did_not_abstain": Pattern(
+        "Answered where it should abstain",
+        "{} questions that the conversation doesn't answer got an answer.",
+        _cause("did_not_abstain"),
+        True,
+    ),
+    "unresolved_reference": Pattern(
+        "A pointer in place of a name",
+        "{} answers point at something, as in “the second one”, and don't name it.",
+        _cause("unresolved_reference"),
+        True,
+    ),
+    "superseded": Pattern(
+        "A decision that was later changed",
+        "{} answers give a decision that was later changed.",
+        _cause("superseded"),
+        True,
+    ),
+    "not_decided": Pattern(
+        "Discussed but not chosen", "{} answers name what was discussed and never chosen.", _cause("not_decided")
+    ),
+    "other_context": Pattern(
+        "From another context",
+        "{} answers take an item from another day, slot, side or action.",
+        _cause("other_partition", "other_slot", "other_side", "other_action"),
+    ),
+    "other_entity": Pattern(
+        "Another entity's value", "{} answers give a value that belongs to something else.", _cause("other_entity")
+    ),
+    "detail_lost": Pattern(
+        "Notes that lost the detail",
+        "In {} failures, the note on the needed turn leaves out the detail.",
+        _reason("detail_lost"),
+    ),
+    "not_retrieved": Pattern(
+        "Not retrieved", "In {} failures, the evidence was there and was not retrieved.", _reason("not_retrieved")
+    ),
+    "not_seen": Pattern(
+        "Never reached the reader",
+        "In {} failures, the evidence never reached the reader: it was not stored, or not retrieved.",
+        _reason("not_seen"),
+    ),
+    "had_enough": Pattern(
+        "The reader erred", "In {} failures, the reader had the evidence and still erred.", _reason("had_enough")
+    ),
+}
+
+
+def patterns_of(result: Result) -> list[str]:
+    return [key for key, pattern in PATTERNS.items() if pattern.holds(result)] if result.failed else []
+
+
+def pattern_name(key: str) -> str:
+    return PATTERNS[key].name if key in PATTERNS else key
