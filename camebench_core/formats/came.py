@@ -4,12 +4,14 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple, TypeVar
 
 from camebench_core.answers.item_lists import ItemLists
 from camebench_core.domains.debate import EVIDENCE_ID, evidence_names
 from camebench_core.files.fields import Fields, as_id, as_ids, as_text
 from camebench_core.files.records import Record
+from camebench_core.formats.format import BenchmarkFormat
 from camebench_core.model import DEBATE, SCALES, TRAVEL, Question, Trajectory, Turn, estimate_tokens, scale_of
 from camebench_core.problems import Problem, counted, some_of
 
@@ -26,6 +28,8 @@ QUESTION_TYPES = {
 }
 UNKNOWN_TYPE = "unknown"
 RULES = ItemLists()
+TURNS, QUESTIONS, MANIFEST = "a benchmark's turns", "a benchmark's questions", "the encoded benchmark's manifest"
+_TRAJECTORY_IN_PATH = re.compile(r"traj-[0-9]+(?![a-z0-9])")
 _STAMP = "----TIMESTAMP:"
 Kept = TypeVar("Kept")
 
@@ -51,6 +55,39 @@ class TurnFile(NamedTuple):
 class QuestionFile(NamedTuple):
     name: str
     rows: list[tuple[int, Question]]
+
+
+class Came(BenchmarkFormat):
+    """A trajectory is spread over several files, which `loading.py` pairs."""
+
+    rules = RULES
+    question_types = QUESTION_TYPES
+
+    def recognise(self, record: Fields) -> str | None:
+        if any(Fields(entry).has("blob", "canary") for entry in record.items("files")[:1]):
+            return MANIFEST
+        if record.has("content") and record.has("answer", "answer_turn_ids", "question_turn_ids"):
+            return QUESTIONS
+        return TURNS if record.has("content") and record.has("role", "partition", "action") else None
+
+
+FORMAT = Came()
+
+
+def part_named(record: Fields, file_role: str) -> str | None:
+    """For records too bare to be recognised, the word in their file's name decides."""
+    return {"turns": TURNS, "questions": QUESTIONS}.get(file_role) if record.has("content") else None
+
+
+def named_by_path(file_name: str) -> str:
+    """The trajectory that a path such as `results/traj-3/answers.json` names."""
+    found = [hit[0] for part in PurePosixPath(file_name).parts[-4:] if (hit := _TRAJECTORY_IN_PATH.match(part))]
+    return found[-1] if found else ""
+
+
+def turn_prefix(turn_id: str) -> str:
+    """What all the turn ids of a trajectory share; empty for an id of another shape."""
+    return turn_id.rpartition("-turn-")[0]
 
 
 def question_type(spelling: str) -> str:
@@ -99,7 +136,8 @@ def read_questions(name: str, records: Iterable[Record], problems: list[Problem]
 
 def read_turns(name: str, records: Iterable[Record], problems: list[Problem]) -> TurnFile:
     rows: dict[str, TurnRow] = {}
-    for line, value, _ in records:
+    for record in records:
+        line, value = record.line, record.value
         # Plain keys are looked up directly: this loop is most of the time it takes to open a benchmark.
         get = Fields(value).values.get
         turn_id = as_id(get("id", get("turnid")))

@@ -7,21 +7,32 @@ from camebench_core.files.fields import Fields, as_ids, as_texts, as_truth
 from camebench_core.files.records import Record
 from camebench_core.formats.came import answer_text, read_question
 from camebench_core.formats.entries import Entry, Prediction, RunFile
-from camebench_core.formats.kinds import EVALUATION_RESULTS, GENERATION_RESULTS, RETRIEVAL_RESULTS
+from camebench_core.formats.format import RunFormat
 from camebench_core.formats.table.scores import UnreadableScore, as_fraction
 from camebench_core.problems import Problem
 from camebench_core.scoring import Score
 
+FOLDERS = ("answer_evaluation", "answer_generation", "retrieval")
+RETRIEVAL_RESULTS = "question_retrieval_results"
+GENERATION_RESULTS = "question_answer_generation_results"
+EVALUATION_RESULTS = "question_answer_evaluation_results"
 _FORMATS = {RETRIEVAL_RESULTS: "retrieval", GENERATION_RESULTS: "answers", EVALUATION_RESULTS: "evaluation"}
 
 
-def read_harness(name: str, documents: Iterable[Record], problems: list[Problem]) -> list[RunFile]:
-    return [
-        _read_results(name, Fields(document.value), results, problems)
-        for document in documents
-        for results in _FORMATS
-        if Fields(document.value).has(results)
-    ]
+class Harness(RunFormat):
+    def recognise(self, record: Fields) -> str | None:
+        return "a run of the harness" if record.has(*_FORMATS) else None
+
+    def read(self, name: str, records: Iterable[Record], problems: list[Problem]) -> list[RunFile]:
+        return [
+            _read_results(name, Fields(document.value), results, problems)
+            for document in records
+            for results in _FORMATS
+            if Fields(document.value).has(results)
+        ]
+
+
+FORMAT = Harness()
 
 
 def _read_results(name: str, document: Fields, results: str, problems: list[Problem]) -> RunFile:

@@ -10,15 +10,16 @@ from typing import Any, TypeVar
 from camebench_core.files.fields import Fields
 from camebench_core.files.records import Record, read_records
 from camebench_core.files.sources import SourceFile, StrPath, fingerprint, from_paths
-from camebench_core.formats import came, codec, locomo, longmemeval
-from camebench_core.formats.kinds import Kind, kind_of
+from camebench_core.formats import came, codec
+from camebench_core.formats.format import TrajectoryPerRecord
+from camebench_core.formats.registry import Recognised, recognise
+from camebench_core.formats.table.roles import predicts, retrieves
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import InputError, Need, Problem, Progress, Remedy, WrongKindOfFile, no_progress, some_of
 from camebench_core.text.words import natural_key
 
 _BENCHMARK_META = "benchmark_meta.json"
 _PART = re.compile(r"(?:(.*)[_.-])?(turns|questions|meta)(?![a-z]).*", re.I)
-_READERS = {Kind.LOCOMO: locomo.read_conversation, Kind.LONGMEMEVAL: longmemeval.read_item}
 _Pair = tuple[PurePosixPath, str]
 """The folder and the name that a trajectory's files share."""
 _File = TypeVar("_File", came.TurnFile, came.QuestionFile)
@@ -82,6 +83,11 @@ def _pair_of(file: SourceFile) -> _Pair:
     return file.path.parent, (part[1] or "") if part else file.path.name.partition(".")[0]
 
 
+def _recognise(record: Record) -> Recognised | None:
+    fields = Fields(record.value)
+    return None if predicts(fields) else recognise(fields)
+
+
 class _Reading:
     """Takes files one at a time, so that only one file's bytes are in memory."""
 
@@ -118,37 +124,37 @@ class _Reading:
         opening = [record for _, record in zip(range(2), rest, strict=False)]
         if not opening:
             raise WrongKindOfFile("holds no records", file.name)
-        kinds = [kind_of(Fields(record.value)) for record in opening]
-        kind = next((kind for kind in kinds if kind is not Kind.OTHER), Kind.OTHER)
+        first = Fields(opening[0].value)
+        kind = next(filter(None, map(_recognise, opening)), None)
         records = chain(opening, rest)
         part = _PART.fullmatch(file.path.name)
         role = part[2].lower() if part else ""
-        if kind is Kind.OTHER and Fields(opening[0].value).has("content"):
-            kind = {"turns": Kind.TURNS, "questions": Kind.QUESTIONS}.get(role, kind)
+        if kind:
+            holds: str | None = kind.holds
+        else:
+            holds = "a run's predictions" if predicts(first) or retrieves(first) else came.part_named(first, role)
         if file.path.name == _BENCHMARK_META:
             self.listed.update((Fields(record.value).id("id"), record.value) for record in records)
-        elif kind is Kind.TURNS:
+        elif holds == came.TURNS:
             _keep(self.turns, _pair_of(file), came.read_turns(file.name, records, found))
-        elif kind is Kind.QUESTIONS:
+        elif holds == came.QUESTIONS:
             _keep(self.questions, _pair_of(file), came.read_questions(file.name, records, found))
-        elif kind in _READERS:
+        elif kind and isinstance(kind.format, TrajectoryPerRecord):
             for position, record in enumerate(records):
-                if kind_of(Fields(record.value)) is not kind:
-                    found.append(
-                        Problem("warning", file.name, record.line, f"is not part of {kind.value} and was left out")
-                    )
+                if _recognise(record) != kind:
+                    found.append(Problem("warning", file.name, record.line, f"is not part of {holds} and was left out"))
                     continue
-                self._add_trajectory(_READERS[kind](file.name, record, position, found), file.name, record.line)
+                self._add_trajectory(kind.format.read(file.name, record, position, found), file.name, record.line)
                 self.progress(start + share * record.share, f"Reading {file.path.name}")
         elif role == "meta":
             # The paths in it point at its author's disk.
             self.meta[_pair_of(file)] = {
                 key: value for key, value in opening[0].value.items() if not key.endswith("_file")
             }
+        elif holds is None:
+            raise WrongKindOfFile("holds neither turns nor questions", file.name)
         else:
-            if kind is Kind.OTHER:
-                raise WrongKindOfFile(f"holds {kind.value}", file.name)
-            raise WrongKindOfFile(f"holds {kind.value}, not a benchmark", file.name, remedy=Remedy(Need.ADD_AS_RUN))
+            raise WrongKindOfFile(f"holds {holds}, not a benchmark", file.name, remedy=Remedy(Need.ADD_AS_RUN))
 
     def _add_trajectory(self, trajectory: Trajectory, file: str, line: int | None) -> None:
         if trajectory.id in self.trajectories:

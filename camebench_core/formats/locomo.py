@@ -8,6 +8,7 @@ from camebench_core.answers.free_text import FreeText
 from camebench_core.files.fields import Fields, as_text
 from camebench_core.files.records import Record
 from camebench_core.files.sources import fingerprint
+from camebench_core.formats.format import TrajectoryPerRecord
 from camebench_core.model import Question, Trajectory, Turn, estimate_tokens, scale_of
 from camebench_core.problems import Problem
 
@@ -15,11 +16,11 @@ DOMAIN = "locomo"
 RULES = FreeText()
 CATEGORIES = {"1": "multi-hop", "2": "temporal", "3": "open-domain", "4": "single-hop", "5": "adversarial"}
 QUESTION_TYPES = {
-    "multi-hop": "facts joined from several sessions",
-    "temporal": "when something happened",
-    "open-domain": "the conversation together with general knowledge",
-    "single-hop": "one fact from one session",
-    "adversarial": "something that was never said, so the right answer is nearly always to abstain",
+    "multi-hop": "Asks for facts joined from several sessions.",
+    "temporal": "Asks for when something happened.",
+    "open-domain": "Asks for the conversation together with general knowledge.",
+    "single-hop": "Asks for one fact from one session.",
+    "adversarial": "Asks for something that was never said, so the right answer is nearly always to abstain.",
 }
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIME = re.compile(r"(\d\d?):(\d\d) ?([ap])m on (\d\d?) ([a-z]{3})[a-z]*,? (\d{4})")
@@ -31,7 +32,22 @@ def question_id(text: str, category: str, occurrence: int) -> str:
     return f"q-{fingerprint((' '.join(text.split()), category))[:8]}" + (f"-{occurrence}" if occurrence > 1 else "")
 
 
-def read_conversation(name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
+class Locomo(TrajectoryPerRecord):
+    domain = DOMAIN
+    rules = RULES
+    question_types = QUESTION_TYPES
+
+    def recognise(self, record: Fields) -> str | None:
+        return "the LoCoMo benchmark" if record.has("conversation") and record.has("qa") else None
+
+    def read(self, name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
+        return _read_conversation(name, record, position, problems)
+
+
+FORMAT = Locomo()
+
+
+def _read_conversation(name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
     fields = Fields(record.value)
     trajectory_id = fields.id("sample_id") or f"conversation-{position}"
 

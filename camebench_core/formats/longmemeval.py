@@ -7,18 +7,19 @@ from datetime import datetime
 from camebench_core.answers.free_text import FreeText
 from camebench_core.files.fields import Fields, as_id, as_text, as_truth
 from camebench_core.files.records import Record
+from camebench_core.formats.format import TrajectoryPerRecord
 from camebench_core.model import Question, Trajectory, Turn, estimate_tokens, scale_of
 from camebench_core.problems import Problem
 
 DOMAIN = "longmemeval"
 RULES = FreeText()
 QUESTION_TYPES = {
-    "single-session-user": "something the user said in one session",
-    "single-session-assistant": "something the assistant said in one session",
-    "single-session-preference": "an answer that respects a stated preference",
-    "multi-session": "facts joined from several sessions",
-    "knowledge-update": "the latest state of something that changed",
-    "temporal-reasoning": "dates, order and durations",
+    "single-session-user": "Asks for something the user said in one session.",
+    "single-session-assistant": "Asks for something the assistant said in one session.",
+    "single-session-preference": "Asks for an answer that respects a stated preference.",
+    "multi-session": "Asks for facts joined from several sessions.",
+    "knowledge-update": "Asks for the latest state of something that changed.",
+    "temporal-reasoning": "Asks for dates, order and durations.",
 }
 _TIME = re.compile(r"(\d{4})[/-](\d\d)[/-](\d\d)(?: \(\w+\))?(?:[ T](\d\d):(\d\d))?")
 
@@ -27,7 +28,22 @@ def expects_abstention(question_id: str) -> bool:
     return question_id.endswith("_abs")
 
 
-def read_item(name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
+class LongMemEval(TrajectoryPerRecord):
+    domain = DOMAIN
+    rules = RULES
+    question_types = QUESTION_TYPES
+
+    def recognise(self, record: Fields) -> str | None:
+        return "the LongMemEval benchmark" if record.has("haystack_sessions") else None
+
+    def read(self, name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
+        return _read_item(name, record, position, problems)
+
+
+FORMAT = LongMemEval()
+
+
+def _read_item(name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
     fields = Fields(record.value)
     item_id = fields.id("question_id") or f"question-{position}"
     dates, session_ids = fields.items("haystack_dates"), fields.items("haystack_session_ids")

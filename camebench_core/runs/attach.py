@@ -2,27 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
 
-from camebench_core.formats.came import domain_named
+from camebench_core.formats.came import domain_named, named_by_path
+from camebench_core.formats.came import turn_prefix as turn_prefix
 from camebench_core.formats.entries import RunFile
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import Problem, some_of
-from camebench_core.runs.reading import folder_name
+from camebench_core.runs.paths import folder_name
 from camebench_core.text.words import natural_key
-
-_TRAJECTORY_IN_PATH = re.compile(r"traj-[0-9]+(?![a-z0-9])")
-
-
-def named_by_path(file_name: str) -> str:
-    """The trajectory that a path such as `results/traj-3/answers.json` names."""
-    found = [hit[0] for part in PurePosixPath(file_name).parts[-4:] if (hit := _TRAJECTORY_IN_PATH.match(part))]
-    return found[-1] if found else ""
-
-
-def turn_prefix(turn_id: str) -> str:
-    """What all the turn ids of a CAME-Bench trajectory share; empty for an id of another shape."""
-    return turn_id.rpartition("-turn-")[0]
 
 
 def attach(

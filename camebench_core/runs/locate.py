@@ -6,12 +6,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from camebench_core.formats import locomo, longmemeval
-from camebench_core.formats.came import UNKNOWN_TYPE
+from camebench_core.formats.came import UNKNOWN_TYPE, named_by_path, turn_prefix
 from camebench_core.formats.entries import Entry, RunFile
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import some_of
-from camebench_core.runs.attach import named_by_path, turn_prefix
-from camebench_core.runs.reading import folder_name
+from camebench_core.runs.paths import folder_name
 from camebench_core.text.values import sole_value
 from camebench_core.text.words import fold, natural_key, words
 

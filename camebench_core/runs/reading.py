@@ -1,25 +1,21 @@
 """Recognises a run's files by their content."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from pathlib import PurePosixPath
 
 from camebench_core.files import limits
 from camebench_core.files.fields import Fields
 from camebench_core.files.records import Record, read_records
 from camebench_core.files.sources import SourceFile
 from camebench_core.formats.entries import RunFile
-from camebench_core.formats.harness import read_harness
-from camebench_core.formats.kinds import Kind, kind_of
+from camebench_core.formats.format import RunFormat
+from camebench_core.formats.registry import Recognised, recognise
 from camebench_core.formats.table.reader import read_table
-from camebench_core.formats.table.roles import FieldMapping
+from camebench_core.formats.table.roles import FieldMapping, predicts
 from camebench_core.formats.table.rows import Row, table_rows
 from camebench_core.problems import InputError, Need, Problem, Remedy, WrongKindOfFile
-
-_EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip))+$", re.I)
-_HARNESS_FOLDERS = ("answer_evaluation", "answer_generation", "retrieval")
+from camebench_core.runs.paths import folder_name, own_name
 
 
 @dataclass(frozen=True)
@@ -39,13 +35,12 @@ def read_run(files: list[SourceFile], mapping: FieldMapping, name: str | None = 
         found: list[Problem] = []
         try:
             kind, records = _open(file, found)
-            if kind.is_benchmark and not mapping:
-                raise WrongKindOfFile(f"holds {kind.value}, not a run", file.name, remedy=Remedy(Need.OPEN_AS_DATA))
-            read += (
-                read_harness(file.name, records, found)
-                if kind is Kind.HARNESS
-                else [read_table(file.name, records, mapping, found)]
-            )
+            if kind and isinstance(kind.format, RunFormat):
+                read += kind.format.read(file.name, records, found)
+            elif kind and not mapping:
+                raise WrongKindOfFile(f"holds {kind.holds}, not a run", file.name, remedy=Remedy(Need.OPEN_AS_DATA))
+            else:
+                read.append(read_table(file.name, records, mapping, found))
             problems += found
         except WrongKindOfFile as error:
             refused.append(error)
@@ -70,42 +65,28 @@ def first_table(files: list[SourceFile], most: int = 200) -> tuple[str, list[Row
     for file in files:
         try:
             kind, records = _open(file, [])
-            rows = [] if kind.is_benchmark else list(islice(table_rows(records), most))
+            rows = [] if kind else list(islice(table_rows(records), most))
         except InputError:
             continue
-        if kind is Kind.HARNESS:
+        if kind and isinstance(kind.format, RunFormat):
             return None
         if rows and (found is None or len(rows) > len(found[1])):
             found = (file.name, rows)
     return found
 
 
-def folder_name(file_names: list[str]) -> str:
-    """The name of the folder that holds all these files, looking past the harness's own subfolders."""
-    folders = [PurePosixPath(name).parent.parts for name in file_names]
-    common = [parts[0] for parts in _while_equal(zip(*folders, strict=False))]
-    named = [part for part in common if part not in (*_HARNESS_FOLDERS, "/", "..")]
-    return _EXTENSIONS.sub("", named[-1]) if named else ""
-
-
-def _while_equal(levels: Iterator[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
-    for level in levels:
-        if len(set(level)) > 1:
-            return
-        yield level
-
-
-def _open(file: SourceFile, problems: list[Problem]) -> tuple[Kind, Iterator[Record]]:
+def _open(file: SourceFile, problems: list[Problem]) -> tuple[Recognised | None, Iterator[Record]]:
     if file.path.suffix == ".b64":
         raise WrongKindOfFile("is a blob of the encoded benchmark, not a run", file.name)
     records = read_records(file.name, file.read(), problems)
     opening = list(islice(records, 1))
-    return kind_of(Fields(opening[0].value)) if opening else Kind.OTHER, chain(opening, records)
+    first = Fields(opening[0].value if opening else None)
+    return None if predicts(first) else recognise(first), chain(opening, records)
 
 
 def _name_of(files: list[RunFile]) -> str:
     names = list(dict.fromkeys(file.name for file in files))
-    own = _EXTENSIONS.sub("", PurePosixPath(names[0]).name)
+    own = own_name(names[0])
     if len(names) == 1 and files[0].haystack is None:
         return own
     return folder_name(names) or files[0].dataset_name or own

@@ -11,8 +11,7 @@ from camebench_core.files.records import Record
 from camebench_core.formats import came, locomo, longmemeval
 from camebench_core.formats.came import UNKNOWN_TYPE, answer_text, question_type
 from camebench_core.formats.entries import Entry, Prediction, RunFile
-from camebench_core.formats.kinds import PREDICTION_NAMES
-from camebench_core.formats.table.roles import FieldMapping, guess_roles, judges_whole, roles_of
+from camebench_core.formats.table.roles import PREDICTION_NAMES, FieldMapping, guess_roles, judges_whole, roles_of
 from camebench_core.formats.table.rows import Row, table_rows
 from camebench_core.formats.table.scores import OtherScale, UnreadableScore, as_fraction
 from camebench_core.model import Question, Rules

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from camebench_core.files.fields import plain_key
-from camebench_core.formats.kinds import PREDICTION_NAMES
+from camebench_core.files.fields import Fields, plain_key
 
+PREDICTION_NAMES = (
+    "prediction", "response", "hypothesis", "output", "model_answer", "generated_answer", "predicted_answer", "pred",
+)  # fmt: skip
 ROLES: Mapping[str, tuple[str, ...]] = {
     "question_id": ("question_id", "qid", "question.id", "id"),
     "question": ("question", "question_text", "query"),
@@ -68,3 +70,13 @@ def roles_of(
 def judges_whole(roles: Mapping[str, str]) -> bool:
     """Whether the table's verdicts are those of a benchmark whose answers are right or wrong as a whole."""
     return "verdict" in roles and plain_key(roles["verdict"]) not in map(plain_key, _GRADES_IN_PARTS)
+
+
+def predicts(record: Fields) -> bool:
+    """Whether a record holds predictions, which makes a run even of a copy of the benchmark."""
+    rows = (record, *map(Fields, record.items("qa")[:1]))
+    return any(row.has(*PREDICTION_NAMES) or any(key.endswith("prediction") for key in row.values) for row in rows)
+
+
+def retrieves(record: Fields) -> bool:
+    return record.has(*ROLES["turn_ids"], *ROLES["memory_snippets"])

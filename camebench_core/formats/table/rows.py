@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 from camebench_core.files.fields import Fields, plain_key
 from camebench_core.files.records import Record
-from camebench_core.formats.kinds import PREDICTION_NAMES
-from camebench_core.formats.table.roles import ROLES
+from camebench_core.formats.table.roles import PREDICTION_NAMES, ROLES
 
 _ASKS = ("question_id", "qid", "question", "query")
 _ANSWERS = ("answer", "memory_snippets", *ROLES["turn_ids"], *PREDICTION_NAMES)
@@ -22,7 +21,8 @@ class Row(NamedTuple):
 
 
 def table_rows(records: Iterable[Record]) -> Iterator[Row]:
-    for line, value, _ in records:
+    for record in records:
+        line, value = record.line, record.value
         fields = Fields(value)
         is_row = fields.has(*_ASKS) or (fields.has(*_ANSWERS) and (fields.has("id") or not fields.has(*_CONTAINERS)))
         lists = {
