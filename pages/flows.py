@@ -4,6 +4,7 @@ import streamlit as st
 
 from camebench_core.charts.flows import lives_figure, sankey_figure
 from camebench_core.explore.flows import action_flows, lives, object_flows, steps_of, turns_behind
+from pages.panels.controls import filter_row
 from pages.panels.transcript import transcript
 from pages.render import view
 from pages.render.marking import Highlights
@@ -22,10 +23,10 @@ if not trajectory.actions:
         ("See each question's evidence", view.to("questions")),
     )
 
-with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
-    partition = url.choose("Partition", "partition", list(trajectory.partitions), resets=["turn", "page"], width=200)
-    speaker = url.choose("Speaker", "speaker", list(trajectory.roles), resets=["turn", "page"], width=200)
-    entity = url.choose(
+with filter_row() as row:
+    partition = row.choose("Partition", "partition", list(trajectory.partitions), resets=["turn", "page"], width=200)
+    speaker = row.choose("Speaker", "speaker", list(trajectory.roles), resets=["turn", "page"], width=200)
+    entity = row.choose(
         "Entity", "entity", list(trajectory.entities), resets=["turn", "page", "from", "to", "view"], width=300
     )
 

@@ -1,8 +1,7 @@
 """How does day-1 differ from day-2?"""
 
-import streamlit as st
-
 from camebench_core.explore.sides import choice, recurrence, row_names, side_kind, sides
+from pages.panels.controls import filter_row
 from pages.panels.transcript import selected_turn, transcript
 from pages.render import view
 from pages.render.marking import Highlights
@@ -19,10 +18,10 @@ if len(everyone) < 2:
         ("Read it on the Timeline page", view.to("timeline")),
     )
 
-with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
+with filter_row() as row:
     left, right = (
         everyone[
-            url.choose(
+            row.choose(
                 f"{place.capitalize()} {side_kind(trajectory)}",
                 place,
                 list(everyone),

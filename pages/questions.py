@@ -1,11 +1,10 @@
 """What is this question's evidence?"""
 
-import streamlit as st
-
 from camebench_core.explore.evidence import evidence_by_question
 from camebench_core.explore.search import has_all_words
 from camebench_core.formats.question_types import type_name
 from camebench_core.results.facets import in_order
+from pages.panels.controls import filter_row
 from pages.panels.transcript import selected_turn, transcript
 from pages.render import view
 from pages.render.marking import Highlights
@@ -20,9 +19,9 @@ benchmark = scope.benchmark()
 trajectory = benchmark.trajectories.get(scope.trajectory_id) or scope.trajectory()
 lone = len(trajectory.questions) == 1 and len(benchmark.trajectories) > 1
 
-with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
-    query = url.search_box("Search questions", "Words of the question, its gold or its id", resets=RESETS)
-    over = url.choose(
+with filter_row() as row:
+    query = row.search_box("Search questions", "Words of the question, its gold or its id", resets=RESETS)
+    over = row.choose(
         "Over",
         "over",
         {"one": "this trajectory", "all": "all trajectories"},
@@ -33,8 +32,8 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
     sources = list(benchmark.trajectories.values()) if over == "all" else [trajectory]
     everything = [evidence for source in sources for evidence in evidence_by_question(source).values()]
     types = in_order({evidence.question.type for evidence in everything})
-    kind = url.choose("Type", "type", {name: type_name(name) for name in types}, resets=RESETS, width=200)
-    partition = url.choose(
+    kind = row.choose("Type", "type", {name: type_name(name) for name in types}, resets=RESETS, width=200)
+    partition = row.choose(
         "Partition",
         "partition",
         in_order({name for source in sources for name in source.partitions}),
@@ -42,7 +41,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
         width=150,
     )
     has_items = any(evidence.question.listed_gold for evidence in everything)
-    doubtful = has_items and url.switch("Gold not in its cited turns", "doubtful", resets=RESETS)
+    doubtful = has_items and row.switch("Gold not in its cited turns", "doubtful", resets=RESETS)
 
 listed = [
     evidence

@@ -9,6 +9,7 @@ import streamlit as st
 from camebench_core.charts.timeline import timeline_figure
 from camebench_core.explore.search import search
 from camebench_core.explore.timeline import TurnFilter, clock, lane_kinds, panels, within
+from pages.panels.controls import filter_row
 from pages.panels.transcript import selected_turn, transcript
 from pages.render import view
 from pages.render.marking import Highlights
@@ -18,14 +19,14 @@ from pages.state.scope import current_scope
 scope = current_scope()
 trajectory = scope.trajectory()
 
-with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
-    query = url.search_box("Search all turns", "A word or phrase", resets=["turn"])
-    typos = url.switch("Forgive typos", "typos", resets=["turn"])
+with filter_row() as row:
+    query = row.search_box("Search all turns", "A word or phrase", resets=["turn"])
+    typos = row.switch("Forgive typos", "typos", resets=["turn"])
     chosen = TurnFilter(
-        url.choose_several("Partition", "partition", trajectory.partitions, resets=["turn"]),
-        url.choose_several("Speaker", "speaker", trajectory.roles, resets=["turn"]),
-        url.choose_several("Action", "action", trajectory.actions, resets=["turn"]),
-        url.choose_several("Entity", "entity", trajectory.entities, resets=["turn"]),
+        row.choose_several("Partition", "partition", trajectory.partitions, resets=["turn"]),
+        row.choose_several("Speaker", "speaker", trajectory.roles, resets=["turn"]),
+        row.choose_several("Action", "action", trajectory.actions, resets=["turn"]),
+        row.choose_several("Entity", "entity", trajectory.entities, resets=["turn"]),
     )
 
 kinds = lane_kinds(trajectory)

@@ -7,6 +7,7 @@ import streamlit as st
 from camebench_core.model import Trajectory
 from camebench_core.problems import InputError
 from camebench_core.workspace.database import WorkspaceError
+from pages.panels.controls import Controls
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state import url
@@ -130,23 +131,28 @@ def _sidebar(path: str, scope: Scope) -> None:
     groups: dict[str, list[tuple[str, str, bool]]] = {}
     for target, href in _destinations(scope).items():
         groups.setdefault(PAGES[target].group, []).append((PAGES[target].title, href, target == path))
-    view.show_template("navigation", groups=groups, scope_href=url.href(path, links.scope))
-    url.choose("Data", "data", shared().benchmarks.names(), scope.data_id, keep=scope.kept_with_other_data())
+    choices = Controls()
+    choices.choose("Data", "data", shared().benchmarks.names(), scope.data_id, keep=scope.kept_with_other_data())
     if "run" in page.selects and scope.listed_runs:
         names = {key: info.name for key, info in scope.listed_runs.items()}
         if "baseline" in page.selects:
-            url.choose("Baseline", "baseline", names, scope.ids.get("baseline", ""), resets=("page",))
-        url.choose(
+            choices.choose("Baseline", "baseline", names, scope.ids.get("baseline", ""), resets=("page",))
+        choices.choose(
             "Run", "run", names, scope.ids.get("run", ""), resets=("trajectory", "question", "turn", "page", "within")
         )
         if len(graders := _graders(scope)) > 1:
-            url.choose("Grader", "grader", graders, scope.grader_id, resets=("page", "disagree"))
-    if "trajectory" in page.selects and (choices := _trajectories(page, scope)):
-        described = {name: _describe(trajectory) for name, trajectory in choices.items()}
-        url.choose("Trajectory", "trajectory", described, scope.trajectory_id, keep=(*url.SCOPE, "view", "axis"))
-    shown = _trajectories(page, scope).values()
-    if any(trajectory.synthetic for trajectory in shown):
-        view.notice("Synthetic data, not CAME-Bench.", "warning")
+            choices.choose("Grader", "grader", graders, scope.grader_id, resets=("page", "disagree"))
+    trajectories = _trajectories(page, scope)
+    if "trajectory" in page.selects and trajectories:
+        described = {name: _describe(trajectory) for name, trajectory in trajectories.items()}
+        choices.choose("Trajectory", "trajectory", described, scope.trajectory_id, keep=(*url.SCOPE, "view", "axis"))
+    view.show_template(
+        "navigation",
+        groups=groups,
+        scope_href=url.href(path, links.scope),
+        controls=choices.added,
+        synthetic=any(trajectory.synthetic for trajectory in trajectories.values()),
+    )
 
 
 def _destinations(scope: Scope) -> dict[str, str]:

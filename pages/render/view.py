@@ -25,6 +25,7 @@ from pages.state import url
 
 _HERE = Path(__file__).resolve().parent
 PAGES = _HERE.parent
+_SCRIPTS = ("internals.js", "redraw.js", "controls.js", "chart.js", "view.js")
 _QUIET_SECONDS = 0.4
 _FOLLOWED: ContextVar[tuple[str, ...]] = ContextVar("followed", default=())
 
@@ -78,10 +79,8 @@ def styles() -> str:
 
 
 @cache
-def _component(name: str) -> Any:
-    return st.components.v2.component(
-        f"camebench_{name}", js=asset("internals.js") + asset(f"{name}.js"), isolate_styles=False
-    )
+def _component() -> Any:
+    return st.components.v2.component("camebench_view", js="".join(map(asset, _SCRIPTS)), isolate_styles=False)
 
 
 def render(template: str, /, **context: Any) -> Markup:
@@ -91,7 +90,7 @@ def render(template: str, /, **context: Any) -> Markup:
 def show(key: str, html: Markup) -> None:
     """Links inside it change the URL without a reload."""
     data = {"html": str(html), "follows": _FOLLOWED.get()}
-    _component("view")(
+    _component()(
         key=f"view-{key}", data=data, on_query_change=lambda: url.arrive(st.session_state[f"view-{key}"].query)
     )
 
@@ -118,9 +117,14 @@ def show_template(template: str, /, **context: Any) -> None:
     show(template, render(template, **context))
 
 
+def plotted(key: str, figure: Figure | str) -> Markup:
+    """A figure, or its JSON if that is cached, to be put in a template."""
+    text = figure if isinstance(figure, str) else json.dumps(figure)
+    return Markup('<div class="cb-chart" data-chart="{}" data-figure="{}"></div>').format(key, text)
+
+
 def chart(key: str, figure: Figure | str) -> None:
-    """Takes a figure, or its JSON if that is cached."""
-    _component("chart")(key=f"chart-{key}", data={"figure": figure if isinstance(figure, str) else json.dumps(figure)})
+    show(f"chart-{key}", plotted(key, figure))
 
 
 def notice(message: str, level: Level = "info") -> None:

@@ -1,4 +1,5 @@
 // Shows HTML that Python has escaped, and makes its links work without a reload.
+// view.py joins the scripts of this folder into one module, of which this is the last part.
 
 // A fragment that follows all the parameters that change redraws alone. Anything else reruns the app.
 function navigate(url) {
@@ -32,7 +33,7 @@ function onClick(event) {
   if (!link) return;
   event.preventDefault();
   const { reveal, keep } = link.dataset;
-  const url = new URL(link.href);
+  const url = new URL(link.getAttribute("href"), location.href);
   // A link outside a fragment isn't redrawn when the fragment changes the URL.
   const kept = keep && new URLSearchParams(location.search).get(keep);
   if (kept) url.searchParams.set(keep, kept);
@@ -41,18 +42,23 @@ function onClick(event) {
 }
 
 function onKey(event) {
-  const jump = event.target.dataset?.jump;
-  if (jump && event.key === "Enter" && event.target.value.trim()) return change({ [jump]: event.target.value.trim() });
-  const busy = event.target.closest?.("input, textarea") || document.querySelector('[role="dialog"]');
-  if (busy || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (!linkFor(event.key)) return;
-  event.preventDefault();
+  const box = event.target.closest?.('input:not([type="checkbox"]), textarea');
+  if (box?.dataset.jump && event.key === "Enter" && box.value.trim()) {
+    change({ [box.dataset.jump]: box.value.trim() });
+    box.value = "";
+    return box.blur();
+  }
+  if (box || document.querySelector('[role="dialog"]') || event.ctrlKey || event.metaKey || event.altKey) return;
   // A key pressed before the last one's redraw would follow the same link again, so it waits its turn.
-  if (performance.now() > keys.busyUntil) press(event.key);
+  const isBusy = performance.now() < keys.busyUntil;
+  if (linkFor(event.key)) event.preventDefault();
+  else if (!isBusy || event.key.length > 1) return;
+  if (!isBusy) press(event.key);
   else if (!event.repeat) keys.waiting.push(event.key);
 }
 
 const keys = { busyUntil: 0, waiting: [] };
+const holdKeys = () => Object.assign(keys, { busyUntil: performance.now() + 1500 });
 
 function linkFor(key) {
   const links = [...document.querySelectorAll(".cb a[data-key]")].filter((link) => link.dataset.key === key);
@@ -62,30 +68,24 @@ function linkFor(key) {
 
 function press(key) {
   const link = key && linkFor(key);
-  keys.busyUntil = link ? performance.now() + 1500 : 0;
-  if (link) link.click();
-  else keys.waiting = [];
+  if (!link) return Object.assign(keys, { busyUntil: 0, waiting: [] });
+  holdKeys();
+  link.click();
 }
 
-function onShown() {
-  // A filter keeps the focus after a choice, and would swallow the keys.
-  const focused = document.activeElement;
-  if (focused?.matches('[role="combobox"][aria-expanded="false"]')) focused.blur();
-  press(keys.waiting.shift());
-}
-
-const scrolled = (root) => new Map([...root.querySelectorAll("[data-pane]")].map((pane) => [pane.dataset.pane, pane.scrollTop]));
-
-// A list stays where it was scrolled to, unless its selected row would be out of sight.
-function scrollPanes(root, before) {
-  for (const pane of root.querySelectorAll("[data-pane]")) {
-    const selected = pane.querySelector(".selected");
-    const isList = pane.dataset.pane.startsWith("list");
-    if (isList) pane.scrollTop = before.get(pane.dataset.pane) ?? 0;
-    if (!selected) continue;
+// A list stays where it was scrolled to, unless its selected row would be out of sight. Other panes open at theirs.
+function scrollPanes(root) {
+  for (const pane of root.querySelectorAll("[data-pane], .scroll")) {
+    const selected = pane.dataset.pane && pane.querySelector(".selected");
+    const isList = pane.dataset.pane?.startsWith("list");
+    if (!selected) {
+      if (!isList && pane.scrollTop) pane.scrollTop = 0;
+      continue;
+    }
     const top = selected.getBoundingClientRect().top - pane.getBoundingClientRect().top;
     const hidden = top < 24 || top + selected.offsetHeight > pane.clientHeight;
-    if (!isList || hidden) pane.scrollTop += top - (isList ? pane.clientHeight / 3 : Math.min(40, pane.clientHeight / 12));
+    const margin = isList ? pane.clientHeight / 3 : Math.min(40, pane.clientHeight / 12);
+    if (!isList || hidden) pane.scrollTop += top - margin;
   }
 }
 
@@ -94,42 +94,49 @@ function completeAddress(href) {
   const [wanted, url] = [new URL(href, location.href), new URL(location.href)];
   if (wanted.pathname !== url.pathname) return;
   for (const [name, value] of wanted.searchParams) if (!url.searchParams.has(name)) url.searchParams.set(name, value);
-  history.replaceState(history.state, "", url);
+  if (url.href !== location.href) history.replaceState(history.state, "", url);
 }
 
-function loadPlotly() {
-  return (window.camebench.plotly ??= new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { src: "./vendor/plotly.js", onerror: reject });
-    script.onload = () => resolve(window.Plotly);
-    document.head.append(script);
-  }));
+function createRoot(parent) {
+  const root = parent.appendChild(element("div", { class: "cb" }));
+  // On a first load the styles and the width can arrive after the content.
+  const settling = new ResizeObserver(() => scrollPanes(root));
+  settling.observe(root);
+  setTimeout(() => settling.disconnect(), 1500);
+  if (document.fonts.status === "loading") document.fonts.ready.then(() => scrollPanes(root));
+  return root;
 }
+
+// Parts of a page arrive one by one. What needs their layout waits for the frame, which lays them all out once.
+const redrawn = new Set();
+
+function beforePaint() {
+  for (const root of redrawn) scrollPanes(root);
+  redrawn.clear();
+  placeCursors();
+}
+
+// A waiting key needs the links of the whole new page.
+function pressWaitingKey() {
+  if (keys.waiting.length && streamlit.isRunning()) return void (keys.timer = setTimeout(pressWaitingKey, 10));
+  press(keys.waiting.shift());
+}
+
+for (const [name, listener] of Object.entries(controlListeners)) document.addEventListener(name, listener);
+document.addEventListener("click", onClick);
+document.addEventListener("keydown", onKey);
+setTimeout(loadPlotly, 800); // so that the first chart doesn't wait for it
 
 export default function ({ parentElement, data, setTriggerValue }) {
-  if (!window.camebench) {
-    window.camebench = { change, loadPlotly };
-    document.addEventListener("click", onClick);
-    document.addEventListener("keydown", onKey);
-    addEventListener("camebench-shown", onShown);
-    dispatchEvent(new Event("camebench-ready"));
-    setTimeout(loadPlotly, 800); // so that the first chart doesn't wait for it
-  }
-  let root = parentElement.querySelector(":scope > .cb");
-  if (!root) {
-    parentElement.append((root = Object.assign(document.createElement("div"), { className: "cb" })));
-    // On a first load the styles and the width can arrive after the content.
-    const settling = new ResizeObserver(() => scrollPanes(root, scrolled(root)));
-    settling.observe(root);
-    setTimeout(() => settling.disconnect(), 1500);
-    document.fonts.ready.then(() => scrollPanes(root, scrolled(root)));
-  }
+  const root = parentElement.querySelector(":scope > .cb") ?? createRoot(parentElement);
   Object.assign(root, { follows: data.follows, send: setTriggerValue });
-  if (root.shown !== data.html) {
-    const before = scrolled(root);
-    root.innerHTML = root.shown = data.html;
-    scrollPanes(root, before);
-    dispatchEvent(new Event("camebench-shown"));
-  }
+  if (root.shown === data.html) return;
+  redraw(root, (root.shown = data.html));
+  if (!redrawn.size) requestAnimationFrame(beforePaint);
+  redrawn.add(root);
+  drawCharts(root);
   const scope = root.querySelector("[data-scope]");
   if (scope) completeAddress(scope.dataset.scope);
+  clearTimeout(keys.timer);
+  pressWaitingKey();
 }
