@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -13,7 +13,7 @@ import msgspec
 from camebench_core.caching import CacheOwner
 from camebench_core.files.sources import fingerprint
 from camebench_core.problems import Problem
-from camebench_core.scoring import Match, Prompt, Score, Verdict
+from camebench_core.scoring import Figure, Match, Prompt, Score, Verdict
 from camebench_core.text.names import name_key
 from camebench_core.text.words import natural_key
 
@@ -64,6 +64,9 @@ class Rules(Protocol):
 
     def judged(self, match: Match, verdict: Verdict) -> tuple[Score, Match]: ...
 
+    def own_figures(self, scored: "Sequence[tuple[Question, Score]]") -> list[Figure]:
+        """What the benchmark reports beside the mean."""
+
 
 @dataclass(frozen=True)
 class Question:
@@ -78,6 +81,8 @@ class Question:
     trap: str = ""
     """A tempting wrong answer that the benchmark names."""
     date: str = ""
+    answer_partitions: tuple[str, ...] = ()
+    """The sessions that hold the answer, in a benchmark that has sessions."""
 
     @property
     def listed_gold(self) -> str | None:

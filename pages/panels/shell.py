@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import streamlit as st
 
 from camebench_core.model import Trajectory
-from camebench_core.problems import InputError
+from camebench_core.problems import InputError, Progress
 from camebench_core.workspace.database import WorkspaceError
+from camebench_core.workspace.launch import Launch
 from pages.panels.controls import Controls
 from pages.render import view
 from pages.render.remedies import explained
@@ -25,8 +26,7 @@ def run_app() -> None:
     path = script.url_path
     st.set_page_config(f"{PAGES[path].title} · CAME-Bench Explorer", view.asset("icon.svg"), "wide", 216)
     st.html(f"<style>{view.styles()}</style>")
-    with st.container(key="status"):
-        scope = st.session_state["scope"] = _resolve(PAGES[path])
+    scope = st.session_state["scope"] = _resolve(PAGES[path])
     url.resolve(
         path,
         data=scope.data_id,
@@ -50,7 +50,7 @@ def _resolve(page: Page) -> Scope:
         view.notice(f"{error} Until then nothing can be kept.", "error")
     try:
         with view.progress_bar() as progress:
-            default = shared().benchmarks.default_id(progress)
+            default = _default_data(progress)
             scope.data_id = scope.data_id or default
             scope.loaded = shared().benchmarks.get(scope.data_id, progress)
     except InputError as error:
@@ -58,20 +58,36 @@ def _resolve(page: Page) -> Scope:
         return scope
     if "run" in page.selects:
         _resolve_runs(scope, [role for role in ("run", "baseline") if role in page.selects])
+    shared().benchmarks.note_used(scope.data_id, scope.run_id if "run" in scope.graded else "")
     choices = _trajectories(page, scope)
     scope.trajectory_id = url.get("trajectory") or (next(iter(choices), "") if "trajectory" in page.selects else "")
     return scope
+
+
+def _default_data(progress: Progress) -> str:
+    """What was used last when this tab opened: another tab's choice doesn't move it."""
+    catalog, default = shared().benchmarks, st.session_state.get("default-data")
+    if default is None or (not url.get("data") and default not in catalog.names()):
+        default = st.session_state["default-data"] = catalog.default_id(progress)
+    return str(default)
+
+
+def _default_run(scope: Scope, role: str) -> str:
+    """The run that was shown last when this tab first asked, unless the app was started with runs."""
+    if role == "run" and not Launch.from_environment().runs:
+        last = st.session_state.setdefault(f"default-run-{scope.data_id}", shared().benchmarks.last_run(scope.data_id))
+        if last in scope.listed_runs:
+            return str(last)
+    with st.spinner("Reading the runs"):
+        beside = scope.listed_runs.get(scope.ids.get("run", ""))
+        return shared().runs.default_id(scope.data_id, scope.benchmark(), beside) or ""
 
 
 def _resolve_runs(scope: Scope, roles: list[str]) -> None:
     catalog, benchmark = shared().runs, scope.benchmark()
     scope.listed_runs = catalog.listed(scope.data_id)
     for role in roles:
-        if not (wanted := url.get(role)):
-            with st.spinner("Reading the runs"):
-                wanted = (
-                    catalog.default_id(scope.data_id, benchmark, scope.listed_runs.get(scope.ids.get("run", ""))) or ""
-                )
+        wanted = url.get(role) or _default_run(scope, role)
         if not wanted:
             scope.faults[role] = (
                 f"There is no run yet for {benchmark.name}."

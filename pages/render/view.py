@@ -140,15 +140,16 @@ def dead_end(message: str, *ways_on: tuple[str, str]) -> NoReturn:
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """Shows only once the work has taken a moment."""
-    place, due = st.empty(), time.monotonic() + _QUIET_SECONDS
+    place, due = None, time.monotonic() + _QUIET_SECONDS
 
     def report(share: float, doing: str) -> None:
-        nonlocal due
+        nonlocal place, due
         if time.monotonic() >= due:
-            due = time.monotonic() + 0.1
+            place, due = place or st.empty(), time.monotonic() + 0.1
             place.progress(min(share, 1.0), escape_markdown(doing))
 
     try:
         yield report
     finally:
-        place.empty()
+        if place:
+            place.empty()

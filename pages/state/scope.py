@@ -50,7 +50,7 @@ class Scope:
         self.benchmark()
         if role not in self.graded:
             info = self.listed_runs.get(self.ids.get(role, ""))
-            own_data = info and info.benchmark_id not in (None, self.data_id)
+            own_data = info and info.benchmark_id in shared().benchmarks.names().keys() - {self.data_id}
             ways = (
                 [(f"Show it with {info.benchmark_name}", view.to("runs", data=info.benchmark_id, trajectory=None))]
                 if info and own_data
