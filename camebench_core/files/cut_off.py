@@ -26,8 +26,9 @@ def whole_part(before: str, *, is_cut: bool, is_alone: bool) -> dict[str, Any]:
     cut = _drop_open_row(document, depth, is_cut)
     if is_alone:
         return document if _holds_rows(document) else {}
-    # Among other records, this one is a row itself unless it was cut in a list of questions.
-    return document if isinstance(cut, list) and any(map(_asks, cut)) else {}
+    # Among other records, this one is a row itself unless it was cut in or just after a list of questions.
+    lists = [rows for rows in (document.values() if depth == 1 else [cut]) if isinstance(rows, list)]
+    return document if any(_asks(row) for rows in lists for row in rows) else {}
 
 
 def _drop_open_row(document: dict[str, Any], depth: int, is_cut: bool) -> Any:

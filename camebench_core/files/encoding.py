@@ -19,13 +19,14 @@ _NOT_DATA = (
     (rb"PAR1", "a Parquet file", "Save it as JSONL or CSV."),
     (rb"PK\x03\x04", "a zip inside a folder or another zip", "Open it on its own."),
     (rb"\x80[\x02-\x05]", "a Python pickle", "Save it as JSONL."),
-    (rb"[^\x00]*\x00|(?:[^\x01-\x07\x0e-\x19]*+[\x01-\x07\x0e-\x19]){8}", "a binary file, not JSON or CSV", ""),
+    (rb"(?:[^\x00-\x07\x0e-\x19]*+[\x00-\x07\x0e-\x19]){3}", "a binary file, not JSON or CSV", ""),
 )
 
 
 def as_utf8(name: str, data: bytes, problems: list[Problem]) -> bytes:
     """The file's text in UTF-8 without a byte-order mark."""
-    check_is_text(name, data[:HEAD_BYTES])
+    head = data[:HEAD_BYTES]
+    check_is_text(name, head.rstrip(b"\0") or head)  # a killed job can leave zeros at the end of a good file
     data = _transcoded(data)
     if not re.search(rb"\S", data):
         raise UnusableFile("is empty", name)
@@ -44,7 +45,6 @@ def as_utf8(name: str, data: bytes, problems: list[Problem]) -> bytes:
 def check_is_text(name: str, head: bytes) -> None:
     """Refuses a file whose first bytes show that it is something else than data."""
     start = _transcoded(head)
-    start = start.rstrip(b"\0") or start  # a killed job can leave zeros at the end of a good file
     for pattern, what, advice in _NOT_DATA:
         if re.match(pattern, start):
             raise UnusableFile(f"is {what}", name, advice=advice)

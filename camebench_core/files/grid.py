@@ -17,6 +17,7 @@ _USUAL_NAME = re.compile(
     re.I,
 )
 _FIGURE = re.compile(r"[\d\s.,:/%+T-]+")
+_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|average|avg|mean|overall):?", re.I)
 
 
 class Header(NamedTuple):
@@ -72,7 +73,9 @@ def named_rows(
         stripped = [cell.strip() for cell in row]
         if not any(stripped) or stripped == header:
             continue
-        if any(stripped[len(header) :]) or len(row) < needed:
+        if _TOTAL.fullmatch(stripped[0]) and all(_FIGURE.fullmatch(cell) for cell in stripped[1:] if cell):
+            problems.append(Problem("info", name, line, f"is a row of totals (“{stripped[0]}”) and was left out"))
+        elif any(stripped[len(header) :]) or len(row) < needed:
             message = f"has {counted(len(row), 'cell')} where the header has {len(header)}. It was left out."
             problems.append(Problem("warning", name, line, message))
         else:

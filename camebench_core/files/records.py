@@ -22,6 +22,7 @@ _LENIENT = json.JSONDecoder(strict=False)
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x1a]*")
 _UNFINISHED = re.compile(r'\\?[\w.+-]*|"(?:[^"\\]++|\\.?)*+', re.S)  # a last word, number or string
 _REJECTED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_NEVER_CLOSED = "the list is cut off after a whole record, so later ones may be missing."
 _CUT_OFF = "the last record is cut off, as when a job is killed while writing."
 
 
@@ -55,7 +56,7 @@ def read_records(name: str, content: bytes, problems: list[Problem]) -> Iterator
     """Yields each object in the file. A broken one is reported in `problems` and the rest are still read."""
     if content.startswith(workbooks.SIGNATURES):
         return (Record(line, cells, 1.0) for line, cells in workbooks.workbook_rows(name, content, problems))
-    data = as_utf8(name, content, problems)
+    data = _without_wrapping(as_utf8(name, content, problems))
     opening = re.match(rb"\s*(.)", data)
     if opening and opening[1] == b"[":
         return _array(name, data, problems)
@@ -72,6 +73,13 @@ def parse_json(text: str) -> Any:
     except (ValueError, RecursionError):
         return None
     return None if _too_deep(value) else _scrub(value)
+
+
+def _without_wrapping(data: bytes) -> bytes:
+    """Blanks the code fence or the comment lines that come along when a file is copied from a page."""
+    if not (lead := re.match(rb"(?:\s*+(?:```|//)[^\n]*+\n)+", data)):
+        return data
+    return b"\n" * lead[0].count(b"\n") + data[lead.end() :].rstrip().removesuffix(b"\n```")
 
 
 def _table(name: str, text: str, problems: list[Problem]) -> Iterator[Record]:
@@ -106,7 +114,10 @@ def _array(name: str, data: bytes, problems: list[Problem]) -> Iterator[Record]:
     except _REJECTED:
         if re.match(rb"(?:\s*\[){%d}" % limits.NESTING, data):
             raise _nested_too_deeply(name, 1) from None
+        said = len(problems)
         yield from _scan(name, data.decode(), 1, problems)
+        if len(problems) == said and not data.rstrip().endswith(b"]"):
+            problems.append(Problem("warning", name, data.rstrip().count(b"\n") + 1, _NEVER_CLOSED))
         return
     if elements and not any(memoryview(element)[0] == ord("{") for element in elements):
         raise WrongKindOfFile("is a JSON list that holds no objects", name)

@@ -16,6 +16,7 @@ class LastUsed:
         self._lock = threading.Lock()
         self._runs: dict[str, str] = {}
         """Each data's last run, or "". The latest data comes first."""
+        self._noted: tuple[str, str] | None = None
         self.saved_at = 0.0
         with suppress(OSError, msgspec.DecodeError):
             self._runs = msgspec.json.decode(self._path.read_bytes(), type=dict[str, str])
@@ -32,8 +33,9 @@ class LastUsed:
         """Writes only on a change. Without a run, the data keeps the one it had."""
         with self._lock:
             latest = (data_id, run_id or self.run_id(data_id))
-            if next(iter(self._runs.items()), None) == latest:
+            if latest == self._noted:
                 return
+            self._noted = latest
             earlier = [pair for pair in self._runs.items() if pair[0] != data_id]
             self._runs = dict([latest, *earlier][:_MOST_KEPT])
             with suppress(OSError):

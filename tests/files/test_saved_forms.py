@@ -1,10 +1,8 @@
 """However a file was saved, it gives what the clean file gives, or a message that names the place."""
 
 import gzip
-import io
 import json
 import re
-import zipfile
 
 import pytest
 
@@ -23,6 +21,7 @@ from tests.support.builders import (
     trajectory_files,
     write,
 )
+from tests.support.packing import zipped
 
 ROWS = [
     {"question_id": "hotel", "prediction": "Café Río Lodge", "turn_ids": ids(2, 10)},
@@ -58,6 +57,8 @@ FORMS = {
     "upper case": rekeyed(str.upper),
     "NaN and null": lambda data: jsonl({**value, "f1": float("nan"), "date": None} for value in values(data)),
     "lone surrogate": lambda data: "\n".join(json.dumps({**value, "x": "\ud83d"}) for value in values(data)).encode(),
+    "code fence": lambda data: b"```json\n" + data + b"\n```\n",
+    "comment": lambda data: b"// saved by hand\n" + data,
     "gzip": gzip.compress,
 }
 
@@ -178,14 +179,6 @@ def test_a_benchmark_and_a_run_are_not_taken_for_each_other():
             run_of({name: data}, benchmark_of())
     with pytest.raises(InputError, match="a run's predictions, not a benchmark"):
         benchmark_of({"run.jsonl": jsonl(ROWS)})
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
 
 
 def test_a_zip_made_on_macos_holds_only_its_real_files():

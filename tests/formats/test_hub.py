@@ -5,8 +5,10 @@ import time
 import pytest
 
 from benchmarks.driving import free_port
+from camebench_core.formats import codec
 from camebench_core.workspace.benchmark_catalog import BenchmarkCatalog
 from camebench_core.workspace.store import Workspace
+from tests.support.builders import trajectory_files
 from tests.support.servers import hub_server
 
 
@@ -73,3 +75,35 @@ def test_a_damaged_download_is_never_the_default_and_is_replaced(hub, camebench)
     hub.files[name] = whole
     camebench("fetch")
     assert BenchmarkCatalog(Workspace()).default_id() == "came-bench"
+
+
+@pytest.mark.parametrize("fault", ["web page", "no files", "half way", "damaged blob"])
+def test_a_second_download_replaces_the_first_only_when_it_is_whole(hub, home, camebench, fault):
+    def trajectories():
+        catalog = BenchmarkCatalog(Workspace())
+        return list(catalog.get(catalog.default_id()).trajectories), catalog.default_id()
+
+    camebench("fetch")
+    newer = {f"{codec.ENCODED_FOLDER}/{name}": data for name, data in codec.encoded_files(trajectory_files().items())}
+    *_, last_blob, manifest = newer
+    broken = {
+        "web page": {manifest: b"<!DOCTYPE html><title>Sign in</title>"},
+        "no files": {manifest: b'{"files": []}'},
+        "damaged blob": {last_blob: b"AAAA" + newer[last_blob][4:]},
+    }
+    hub.files = newer | broken.get(fault, {})
+    hub.fault = lambda method, name: "cut off" if fault == "half way" and name == last_blob else None
+    camebench("fetch", status=1)
+    assert trajectories() == (["traj-0", "traj-1", "traj-2"], "came-bench")
+    hub.files, hub.fault = newer, lambda method, name: None
+    camebench("fetch", "--out-dir", home)
+    assert trajectories() == (["traj-0"], "came-bench")
+    assert not (home / ".downloading").exists()
+
+
+def test_a_download_becomes_the_default_although_other_data_was_used_before(hub, camebench):
+    BenchmarkCatalog(Workspace()).note_used("demo")
+    camebench("fetch")
+    assert BenchmarkCatalog(Workspace()).default_id() == "came-bench"
+    BenchmarkCatalog(Workspace()).note_used("demo")
+    assert BenchmarkCatalog(Workspace()).default_id() == "demo"
