@@ -3,22 +3,22 @@
 import streamlit as st
 
 from camebench_core.results.evaluation import FAILED, Result
-from camebench_core.results.facets import FACETS, grouped, select
+from camebench_core.results.facets import FACETS, REVIEW_STATES, grouped, select
 from camebench_core.results.findings import differ
-from camebench_core.results.reviews import REVIEW_STATES, review_of, review_states
+from camebench_core.results.reviews import review_of
 from pages.panels.failure import changed_since, failure_detail
-from pages.panels.review import review_dialog
 from pages.panels.run_actions import question_downloads
 from pages.render import view
 from pages.state import url
 from pages.state.paging import paged
+from pages.state.reviewing import reviews_of
 from pages.state.scope import current_scope
 
 RESETS = ["question", "turn", "page"]
 WITH_A_BOX = {"type": "Type", "within": "Trajectory", "stage": "Stage", "cause": "Main cause"}
 
 scope = current_scope()
-evaluation, reviews = scope.evaluation(), scope.reviews()
+evaluation, reviews = scope.evaluation(), reviews_of(scope)
 
 filters = st.container(horizontal=True, vertical_alignment="bottom", key="filters")
 with st.container(key="working"), st.spinner("Diagnosing"):
@@ -33,10 +33,10 @@ with filters:
     )
     for facet, label in WITH_A_BOX.items():
         url.choose(label, facet, {value: FACETS[facet].name(value) for value in groups[facet]}, resets=RESETS)
-    review_state = url.choose("Review", "review", REVIEW_STATES, resets=RESETS)
+    url.choose("Review", "review", REVIEW_STATES, resets=RESETS)
     query = url.search_box("Search", "Any text", resets=RESETS)
 
-chosen = {facet: url.get_all(facet) for facet in FACETS} | {
+chosen = {facet: url.get_all(facet) for facet in (*FACETS, "review", "tag")} | {
     "status": {"failed": FAILED, "all": ()}.get(status, (status,))
 }
 rival = scope.graded["run"].get(url.get("disagree"))
@@ -44,10 +44,8 @@ baseline = scope.listed_runs.get(url.get("baseline")) if url.get("changed") else
 changed = changed_since(scope, baseline) if baseline else None
 listed = [
     result
-    for result in select(evaluation, chosen, query)
-    if (not review_state or review_state in review_states(review_of(result, reviews)))
-    and (changed is None or result.key in changed)
-    and (not rival or differ(evaluation, rival, result.key))
+    for result in select(evaluation, chosen, query, reviews)
+    if (changed is None or result.key in changed) and (not rival or differ(evaluation, rival, result.key))
 ]
 
 
@@ -66,12 +64,9 @@ def selection() -> Result | None:
     return next((result for result in listed if result.key.trajectory == trajectory), next(iter(listed), None))
 
 
-with filters:
-    if st.button("Review") and (reviewed := selection()):
-        review_dialog(scope.run_id, reviewed, reviews)
-    with st.popover("Export"):
-        st.caption(f"The {len(listed):,} listed, with scores, causes and reviews.")
-        question_downloads(evaluation, listed, reviews)
+with filters, st.popover("Export"):
+    st.caption(f"The {len(listed):,} listed, with scores, causes and reviews.")
+    question_downloads(evaluation, listed, reviews)
 
 
 @view.following("trajectory", "question", "turn", "page")

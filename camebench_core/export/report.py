@@ -3,10 +3,12 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from camebench_core.export import tables
+from camebench_core.problems import counted
+from camebench_core.results.audit import audit_of
 from camebench_core.results.evaluation import Evaluation
-from camebench_core.results.facets import FACETS
+from camebench_core.results.facets import facets_with, losses
 from camebench_core.results.findings import findings_of
-from camebench_core.results.reviews import Reviews, review_of, reviewed_figures
+from camebench_core.results.reviews import NO_REVIEWS, Reviews, reviewed_figures, without_doubted
 from camebench_core.text.finding import passage
 
 REMINDER = (
@@ -14,13 +16,19 @@ REMINDER = (
 )
 
 
-def html_report(evaluation: Evaluation, reviews: Reviews | None = None) -> str:
+def html_report(evaluation: Evaluation, reviews: Reviews = NO_REVIEWS) -> str:
     environment = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters["figure"] = tables.figure
+    environment.filters["counted"] = counted
     several = 1 < len(evaluation.run.trajectories) <= 50
     failures = sorted((result for result in evaluation.results if result.failed), key=lambda result: -result.lost)
+    said = {key for key, each in reviews.questions.items() if each.remarks}
     return environment.get_template("report.html").render(
         evaluation=evaluation,
         caption=tables.caption(evaluation),
@@ -28,8 +36,13 @@ def html_report(evaluation: Evaluation, reviews: Reviews | None = None) -> str:
         synthetic=any(trajectory.synthetic for trajectory in evaluation.run.trajectories.values()),
         scores=tables.score_table(evaluation, ("type", "domain", "scale", *(["within"] if several else []))),
         findings=findings_of(evaluation),
-        facets=FACETS,
-        failures=[(result, review_of(result, reviews or {})) for result in failures],
-        reviewed=reviewed_figures(evaluation, reviews or {}),
+        facets=facets_with(reviews),
+        failures=failures,
+        reviews=reviews,
+        reviewed_passes=[result for result in evaluation.results if not result.failed and result.key in said],
+        tags=losses(evaluation.results, "tag", reviews),
+        audit=audit_of(evaluation, reviews),
+        undoubted=without_doubted(evaluation, reviews),
+        reviewed=reviewed_figures(evaluation, reviews),
         passage=passage,
     )

@@ -1,73 +1,234 @@
-"""The user's own verdicts, which stand beside a grader's and never replace them."""
+"""People's own verdicts, which stand beside a grader's and never replace them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Annotated, Literal, TypeVar
 
-from camebench_core.files.sources import fingerprint
-from camebench_core.results.evaluation import Evaluation, Result
+from msgspec import Meta
+
+from camebench_core.results.evaluation import Evaluation, Result, Summary, summarise
+from camebench_core.results.review_subjects import Subject, subjects_of
 from camebench_core.results.statistics import mean
+from camebench_core.runs.run import QuestionKey, Run
+from camebench_core.scoring import TIE
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Bearing = Literal["answer", "earlier answer", "gold"]
+"""What a review is about, where it is shown."""
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
 class Review:
-    score: float | None = None
+    score: Share | None = None
     cause: str = ""
     gold_looks_wrong: bool = False
     note: str = ""
+    tags: tuple[str, ...] = ()
+    blind_score: Share | None = None
+    """As given in an audit. A later change of mind, with the grader's verdict in view, leaves it alone."""
 
 
-Reviews = Mapping[str, Review]
-"""One run's reviews, by `review_key`."""
-REVIEW_STATES = ("reviewed", "not reviewed", "score corrected", "cause changed", "gold looks wrong")
+EMPTY = Review()
+
+
+@dataclass(frozen=True)
+class SavedReview:
+    review: Review
+    run_id: str
+    run_name: str
+    key: str
+    subject: Subject | None
+    """None for a review from release 1.0 whose run hasn't been open since."""
+    saved_at: str
+    reviewer: str = ""
+    """Empty for the user's own."""
+    reviewer_name: str = ""
+    answer: str = ""
+    """The start of the answer, where the review was made in this workspace."""
+    number: int = 0
+
+    @property
+    def by(self) -> str:
+        return self.reviewer_name or (f"reviewer {self.reviewer[:6]}" if self.reviewer else "you")
+
+
+@dataclass(frozen=True)
+class QuestionReviews:
+    """All that was said about one question of a run."""
+
+    own: SavedReview | None = None
+    others: tuple[SavedReview, ...] = ()
+    earlier: tuple[SavedReview, ...] = ()
+    """About answers that the run gave before its files changed."""
+    doubts: tuple[SavedReview, ...] = ()
+    """About the gold, from any run."""
+
+    @cached_property
+    def mine(self) -> Review:
+        doubted = any(not doubt.reviewer for doubt in self.doubts)
+        return replace(self.own.review if self.own else EMPTY, gold_looks_wrong=doubted)
+
+    @cached_property
+    def counted(self) -> Review:
+        """The user's word where they gave one, else the other reviewers' where those agree."""
+        mine, others = self.mine, [other.review for other in self.others]
+        if not others and mine.gold_looks_wrong == bool(self.doubts):
+            return mine
+        return Review(
+            _prevailing(mine.score, [other.score for other in others]),
+            _prevailing(mine.cause or None, [other.cause or None for other in others]) or "",
+            bool(self.doubts),
+            "\n".join(dict.fromkeys(review.note for review in (mine, *others) if review.note)),
+            tuple(dict.fromkeys(tag for review in (mine, *others) for tag in review.tags)),
+            _prevailing(mine.blind_score, [other.blind_score for other in others]),
+        )
+
+    @property
+    def remarks(self) -> list[tuple[SavedReview, Bearing]]:
+        """Each review once, the user's own first."""
+        own = [self.own] if self.own and self.own.review != EMPTY else []
+        remarks: dict[SavedReview, Bearing] = dict.fromkeys((*own, *self.others), "answer")
+        remarks |= dict.fromkeys(self.earlier, "earlier answer")
+        shown = {(saved.reviewer, saved.review.note) for saved in remarks if saved.review.gold_looks_wrong}
+        elsewhere = {(saved.reviewer, saved.review.note): saved for saved in self.doubts}
+        return [*remarks.items(), *((saved, "gold") for said, saved in elsewhere.items() if said not in shown)]
+
+    @property
+    def is_reviewed(self) -> bool:
+        """A doubt about the gold, raised over another answer, is no review of this one."""
+        return bool(self.others or (self.own and self.own.review != EMPTY))
+
+    @property
+    def reviewers_differ(self) -> bool:
+        reviews = [self.mine, *(other.review for other in self.others)]
+        scores, causes = {review.score for review in reviews}, {review.cause for review in reviews}
+        return len(scores - {None}) > 1 or len(causes - {""}) > 1
+
+
+def _prevailing(own: Value | None, others: Iterable[Value | None]) -> Value | None:
+    given = set(others) - {None}
+    return given.pop() if own is None and len(given) == 1 else own
+
+
+@dataclass(frozen=True)
+class AuditPlan:
+    size: int
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Reviews:
+    """One run's reviews."""
+
+    questions: Mapping[QuestionKey, QuestionReviews] = field(default_factory=dict)
+    strays: tuple[SavedReview, ...] = ()
+    """Saved for this run, but about no question that it holds now."""
+    audit: AuditPlan | None = None
+
+    def of(self, key: QuestionKey) -> QuestionReviews:
+        return self.questions.get(key, _NOTHING_SAID)
+
+    @cached_property
+    def doubted(self) -> frozenset[QuestionKey]:
+        return frozenset(key for key, said in self.questions.items() if said.doubts)
+
+    @cached_property
+    def tags(self) -> list[str]:
+        return sorted({tag for said in self.questions.values() for tag in said.counted.tags})
+
+
+_NOTHING_SAID = QuestionReviews()
+NO_REVIEWS = Reviews()
+
+
+def questions_of(saved: SavedReview, run: Run, run_id: str) -> list[QuestionKey]:
+    subjects, same_files = subjects_of(run), saved.run_id == run_id
+    if saved.subject is None:
+        return subjects.with_key(saved.key, same_files=same_files)
+    return subjects.like(saved.subject, same_files=same_files, same_name=saved.run_name == run.name)
+
+
+def match_reviews(current: Sequence[SavedReview], run: Run, run_id: str, audit: AuditPlan | None = None) -> Reviews:
+    """Takes the workspace's current reviews, the oldest first. One counts wherever its answer was given."""
+
+    def closeness(saved: SavedReview) -> int:
+        return 2 if saved.run_id == run_id else int(saved.run_name == run.name)
+
+    about: dict[QuestionKey, list[SavedReview]] = defaultdict(list)
+    strays = []
+    for saved in sorted(current, key=closeness):
+        keys = questions_of(saved, run, run_id)
+        for key in keys:
+            about[key].append(saved)
+        if not keys and closeness(saved) and saved.review != EMPTY:
+            strays.append(saved)
+    questions = {}
+    for key, said in about.items():
+        answer = subjects_of(run).of[key].answer
+        closest = {(saved.reviewer, saved.subject.answer if saved.subject else answer): saved for saved in said}
+        given = [(saved, of == answer) for (_, of), saved in closest.items() if saved.review != EMPTY]
+        questions[key] = QuestionReviews(
+            own=closest.get(("", answer)),
+            others=tuple(saved for saved, is_current in given if is_current and saved.reviewer),
+            earlier=tuple(saved for saved, is_current in given if not is_current and closeness(saved)),
+            doubts=tuple(saved for saved in said if saved.review.gold_looks_wrong),
+        )
+    return Reviews(questions, tuple(strays), audit)
+
+
+def review_of(result: Result, reviews: Reviews) -> Review | None:
+    review = reviews.of(result.key).counted
+    return None if review == EMPTY else review
+
+
+def reviewed_score(result: Result, reviews: Reviews) -> float | None:
+    score = reviews.of(result.key).counted.score
+    return result.f1 if score is None else score
+
+
+def reviewed_cause(result: Result, reviews: Reviews) -> str | None:
+    """The cause that bears what the question loses after review."""
+    review = reviews.of(result.key).counted
+    if review.cause or (review.score is not None and review.score >= 1):
+        return review.cause or None
+    return result.causes[0].kind if result.causes else None if review.score is None else "unexplained"
+
+
+def is_corrected(result: Result, review: Review) -> bool:
+    return review.score is not None and (result.f1 is None or abs(review.score - result.f1) > TIE)
 
 
 @dataclass(frozen=True)
 class Reviewed:
     reviews: int
     corrected: int
-    gold_looks_wrong: int
     graded: int
     f1: float | None
     lost_by_cause: Mapping[str, float]
 
 
-def review_key(result: Result) -> str:
-    """From the content, so that a review outlasts a trajectory's name and a run's later join with its benchmark."""
-    question = result.question
-    return fingerprint(
-        (question.id if question.rules.ids_are_unique else question.fingerprint, result.prediction.answer or "")
-    )
-
-
-def review_of(result: Result, reviews: Reviews) -> Review | None:
-    review = reviews.get(review_key(result)) if reviews else None
-    return None if review == Review() else review
-
-
-def review_states(review: Review | None) -> set[str]:
-    if review is None:
-        return {"not reviewed"}
-    flags = (True, False, review.score is not None, bool(review.cause), review.gold_looks_wrong)
-    return {state for state, holds in zip(REVIEW_STATES, flags, strict=True) if holds}
-
-
 def reviewed_figures(evaluation: Evaluation, reviews: Reviews) -> Reviewed | None:
-    rows = [(result, review_of(result, reviews)) for result in evaluation.results]
-    given = [review for _, review in rows if review]
+    given = {key: said.counted for key, said in reviews.questions.items() if said.is_reviewed}
     if not given:
         return None
-    scores = [review.score if review and review.score is not None else result.f1 for result, review in rows]
-    graded = sum(score is not None for score in scores)
-    lost: dict[str, float] = {}
-    for (result, review), score in zip(rows, scores, strict=True):
-        if score is not None and score < 1 and (result.failed or review):
-            cause = (review.cause if review else "") or (result.causes[0].kind if result.causes else "unexplained")
-            lost[cause] = lost.get(cause, 0.0) + (1 - score) / graded
+    scores = {result: score for result in evaluation.results if (score := reviewed_score(result, reviews)) is not None}
+    lost: dict[str, float] = defaultdict(float)
+    for result, score in scores.items():
+        if score < 1 and (cause := reviewed_cause(result, reviews)):
+            lost[cause] += (1 - score) / len(scores)
     return Reviewed(
         reviews=len(given),
-        corrected=sum(review.score is not None for review in given),
-        gold_looks_wrong=sum(review.gold_looks_wrong for review in given),
-        graded=graded,
-        f1=mean(scores),
-        lost_by_cause=lost,
+        corrected=sum(is_corrected(evaluation.by_key[key], review) for key, review in given.items()),
+        graded=len(scores),
+        f1=mean(scores.values()),
+        lost_by_cause=dict(lost),
     )
+
+
+def without_doubted(evaluation: Evaluation, reviews: Reviews) -> Summary | None:
+    """The grader's figures over the questions whose gold nobody doubts; None if that is all of them."""
+    kept = [result for result in evaluation.results if result.key not in reviews.doubted]
+    return summarise(kept) if reviews.doubted else None

@@ -87,7 +87,7 @@ class Database:
         if not self._checked and (state := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise self._refusal(f"is damaged ({' '.join(state.split())})")
         self._checked = True
-        return version
+        return int(version)
 
     def _refusal(self, fault: str, remedy: str = "Restore it or move it away") -> WorkspaceError:
         return WorkspaceError(

@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 from camebench_core.problems import InputError
-from camebench_core.results.reviews import Review, review_key, reviewed_figures
+from camebench_core.results.reviews import reviewed_figures
 from camebench_core.workspace.benchmark_catalog import BenchmarkCatalog
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.kept_runs import RunInfo
 from camebench_core.workspace.run_catalog import RunCatalog
 from camebench_core.workspace.store import Workspace
-from tests.support.builders import benchmark_of, graded, harness_files, jsonl, run_of, trajectory_files, write
+from tests.support.builders import benchmark_of, jsonl, run_of, trajectory_files, write
 
 FILES = [("run.jsonl", b"\xff\xfe any bytes")]
 
@@ -22,31 +22,12 @@ FILES = [("run.jsonl", b"\xff\xfe any bytes")]
 def test_a_run_is_kept_as_it_came_renamed_and_deleted():
     Workspace().runs.keep(RunInfo("a", "first"), FILES)
     Workspace().runs.rename("a", "'); DROP TABLE runs; --")
-    Workspace().reviews.save("a", "q", Review(1))
     assert ([run.name for run in Workspace().runs.listed()], Workspace().runs.files("a")) == (
         ["'); DROP TABLE runs; --"],
         FILES,
     )
     Workspace().runs.delete("a")
-    assert (Workspace().runs.listed(), Workspace().runs.files("a"), Workspace().reviews.of_run("a")) == ([], [], {})
-
-
-def test_reviews_undo_one_at_a_time_and_stand_beside_the_grade():
-    evaluation = graded([{"id": "hotel", "prediction": "X"}, {"id": "price", "prediction": "1250"}], benchmark_of())
-    key = review_key(evaluation.results[0])
-    for review in (Review(0.5, "other_slot"), Review(1.0)):
-        Workspace().reviews.save("a", key, review)
-    assert (reviewed_figures(evaluation, Workspace().reviews.of_run("a")).f1, evaluation.summary.f1) == (1, 0.5)
-    Workspace().reviews.undo("a", key)
-    assert reviewed_figures(evaluation, Workspace().reviews.of_run("a")).lost_by_cause == {"other_slot": 0.25}
-    Workspace().reviews.undo("a", key)
-    assert reviewed_figures(evaluation, Workspace().reviews.of_run("a")) is None
-
-
-def test_a_review_outlasts_the_runs_join_with_its_benchmark():
-    files = harness_files({"hotel": ("X", 0, [1])}, dataset="travel_planning")
-    alone, joined = (graded(files, benchmark).results[0] for benchmark in (None, benchmark_of()))
-    assert (alone.key != joined.key, review_key(alone)) == (True, review_key(joined))
+    assert (Workspace().runs.listed(), Workspace().runs.files("a")) == ([], [])
 
 
 def test_an_uploaded_benchmark_survives_a_restart_without_its_text_on_disk(home):
@@ -147,4 +128,4 @@ def test_a_workspace_of_format_1_opens_whole(home):
     catalog = RunCatalog(workspace)
     fuzzy, judged = catalog.evaluations(catalog.get(info, data.id, BenchmarkCatalog(workspace).get(data.id))).values()
     assert (info.name, fuzzy.summary.f1, judged.summary.f1, judged.summary.graded) == ("my run", 0.5, 0, 2)
-    assert reviewed_figures(fuzzy, workspace.reviews.of_run(info.id)).f1 == 0.75
+    assert reviewed_figures(fuzzy, workspace.reviews.of(fuzzy.run, info.id)).f1 == 0.75

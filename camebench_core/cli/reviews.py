@@ -1,0 +1,47 @@
+"""Takes reviews out of the workspace, and into it."""
+
+from pathlib import Path
+
+import click
+
+from camebench_core.cli.terminal import PATH, say
+from camebench_core.export.review_file import as_review_file, import_summary, read_review_file
+from camebench_core.problems import InputError, counted
+from camebench_core.results.reviews import EMPTY
+from camebench_core.workspace.store import Workspace
+
+
+@click.group()
+def reviews() -> None:
+    """Export the workspace's reviews, or import someone else's."""
+
+
+@reviews.command("export")
+@click.option("--out", type=PATH, required=True, help="The JSONL file to write.")
+def export_reviews(out: Path) -> None:
+    """Write all reviews as JSONL, with ids, hashes and the reviewers' own words, and no benchmark text."""
+    workspace = Workspace()
+    if out.suffix == ".sqlite" and out.resolve().parent == workspace.home.resolve():
+        raise click.UsageError("--out names the workspace itself.")
+    signed = workspace.reviews.signed()
+    partial = out.with_name(f"{out.name or 'reviews'}.partial") if out.is_file() else out
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(as_review_file(signed))
+        if partial != out:  # an earlier export may be the only copy of its reviews
+            partial.replace(out.resolve())
+    except OSError as error:
+        raise InputError(f"can't be written: {error.strerror}", str(out)) from error
+    say(f"Wrote {counted(sum(saved.review != EMPTY for saved in signed), 'review')} to {out}")
+
+
+@reviews.command("import")
+@click.argument("file", type=PATH)
+def import_reviews(file: Path) -> None:
+    """Add the reviews in an exported FILE beside your own. Those of a run that isn't loaded wait for it."""
+    try:
+        content = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"can't be read: {error.strerror}", str(file)) from error
+    given = read_review_file(str(file), content)
+    say(import_summary(given, Workspace().reviews.receive(given)))
