@@ -15,6 +15,8 @@ from camebench_core.model import Question, Trajectory
 from camebench_core.runs.notes import Note
 from camebench_core.runs.run import Run
 from camebench_core.scoring import Item
+from camebench_core.diagnosis.terms import terms
+from camebench_core.text.dates import Period, dates_in
 from camebench_core.text.finding import finder
 from camebench_core.text.words import fold, listed
 
@@ -55,6 +57,26 @@ class Case:
     def needed(self) -> list[int]:
         """The turns without which the question can't be answered."""
         return self.evidence.supporting if self.question.listed_gold else self.needs.turns
+
+    @property
+    def reply(self) -> str:
+        """The part of the answer that is graded."""
+        return self.grade.answer.text or ""
+
+    @cached_property
+    def lacking(self) -> list[str]:
+        """The parts of a free-text gold of which the answer has under half."""
+        said = terms(self.reply)
+        return [text for text, own in self.needs.parts.items() if 2 * len(own & said) < len(own)]
+
+    @property
+    def saw_nothing(self) -> bool:
+        return self._given_turns == [] and not self.prediction.turn_ids and not self.prediction.sessions
+
+    @cached_property
+    def days_seen(self) -> set[Period]:
+        """The dates anywhere in the reader's snippets."""
+        return {dated.period for snippet in self.prediction.snippets for dated in dates_in(snippet)}
 
     @property
     def memory(self) -> Memory | None:

@@ -2,7 +2,7 @@
 
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.confusions import confusion_of
-from camebench_core.diagnosis.free_text import whole_answer_cause
+from camebench_core.diagnosis.text_causes import text_cause
 from camebench_core.diagnosis.outcome import Cause
 from camebench_core.scoring import Item
 from camebench_core.text.finding import passage, states
@@ -22,7 +22,7 @@ def find_causes(case: Case) -> tuple[Cause, ...]:
             Cause("abstained", None, case.ids(case.evidence.supporting), shorten(grade.answer.text or "", 200), message)
         ]
     if not case.evidence.gold or grade.answer.text is None:
-        return tuple(opening) or (whole_answer_cause(case),)
+        return tuple(opening) or (text_cause(case),)
     if not match.omitted and not match.extra:
         message = f"Every item matches the gold, yet the judge gave {grade.score.f1 if grade.score else 0:.2f}."
         return (Cause("grader_disagrees", None, (), grade.explanation or None, message),)

@@ -18,6 +18,7 @@ _ASKS_TIME = re.compile(
     re.I,
 )
 _ASKS_COUNT = re.compile(r"\bhow (?:many|much|long|often|old)\b", re.I)
+_ASKS_TIME_SPAN = re.compile(r"\bhow (?:long|many (?:days|weeks|months|years))\b", re.I)
 _IS_OPINION = re.compile(r"\W*(?:(?:most )?likely|probably|presumably|yes|no|somewhat)\b", re.I)
 _MOST_WORDS_IN_AN_ITEM = 6
 _MOST_STATING = 3
@@ -61,6 +62,10 @@ class Needs:
     @property
     def asks_count(self) -> bool:
         return bool(_ASKS_COUNT.search(self.question.text))
+
+    @property
+    def asks_time_span(self) -> bool:
+        return bool(_ASKS_TIME_SPAN.search(self.question.text))
 
     @property
     def is_opinion(self) -> bool:

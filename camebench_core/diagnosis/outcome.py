@@ -1,5 +1,6 @@
 """What a diagnosis says: a stage, and causes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,6 +22,18 @@ Reason = Literal[
     "had_enough",
 ]
 """`not_retrieved` is known to have been stored; `not_seen` may just as well never have been."""
+STAGE_OF: Mapping[Reason, StageName] = {
+    "saw_nothing": "retrieval",
+    "not_retrieved": "retrieval",
+    "not_seen": "retrieval",
+    "never_stored": "memory",
+    "detail_lost": "memory",
+    "detail_changed": "memory",
+    "misfiled": "memory",
+    "date_lost": "memory",
+    "date_changed": "memory",
+    "had_enough": "reader",
+}
 KINDS = {
     "unresolved_reference": "A pointer in place of a name",
     "superseded": "A decision that was later changed",

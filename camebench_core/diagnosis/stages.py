@@ -2,7 +2,7 @@
 
 from camebench_core.answers.items import lexicon
 from camebench_core.diagnosis.case import Case
-from camebench_core.diagnosis.free_text import whole_answer_stage
+from camebench_core.diagnosis.text_stages import text_stage
 from camebench_core.diagnosis.outcome import Stage
 from camebench_core.runs.notes import Note
 from camebench_core.scoring import Item, WholeMatch
@@ -15,7 +15,7 @@ def find_stage(case: Case) -> Stage:
     if case.grade.status == "error":
         return Stage("unknown", "Generation failed, so there is no answer to trace.")
     if isinstance(match, WholeMatch):
-        return whole_answer_stage(case)
+        return text_stage(case)
     if not match.gold:
         return Stage("unknown", "The gold answer is not known. Open the benchmark that this run answers.")
     if case.grade.answer.text is None:

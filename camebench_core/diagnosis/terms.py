@@ -45,6 +45,7 @@ def plain_words(text: str) -> list[str]:
     return _ASCII_WORD.findall(text.lower()) if text.isascii() else _WORD.findall(fold(text))
 
 
+@lru_cache(maxsize=16384)
 def terms(text: str) -> frozenset[str]:
     return frozenset(filter(None, map(_term, plain_words(text))))
 

@@ -1,0 +1,103 @@
+"""Follows a fact that a turn states in words, and the turns behind a gold that none states."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from camebench_core.diagnosis.alignment import statements
+from camebench_core.diagnosis.case import Case
+from camebench_core.diagnosis.facts import Fact
+from camebench_core.diagnosis.outcome import Proof
+from camebench_core.diagnosis.terms import spans_of, terms
+from camebench_core.diagnosis.traces import Trace, follow, part_on
+from camebench_core.diagnosis.turn_index import turn_index
+from camebench_core.runs.notes import Note
+
+_KEPT = 0.6
+_LOST = 0.45
+_STATED_ELSEWHERE = 0.75
+
+
+def trace_fact(case: Case, fact: Fact) -> Trace:
+    spans = spans_of(fact.detail, case.trajectory.turns[fact.turns[0]].text)
+    return follow(case, partial(_check_fact, case, fact), fact.turns, fact.text, spans)
+
+
+def trace_turn(case: Case, turn: int) -> Trace:
+    """For a turn that is needed as a whole. Of a rewritten note, no rule can tell that it kept enough."""
+
+    def check(notes: Sequence[Note]) -> Trace | None:
+        if whole := next((note for note in notes if turn in note.verbatim), None):
+            return Trace("had_enough", Proof(turn, note=whole))
+        return next((Trace(None, Proof(turn, note=note)) for note in notes if turn in note.turns), None)
+
+    return follow(case, check, [turn])
+
+
+def _check_fact(case: Case, fact: Fact, notes: Sequence[Note]) -> Trace | None:
+    index, turns = turn_index(case.trajectory), case.trajectory.turns
+    answered = terms(case.reply)
+    detail = fact.detail - answered or fact.detail
+
+    def kept(text: str) -> float:
+        held = terms(text)
+        return max(index.weight(sought & held) / index.weight(sought) for sought in (detail, fact.terms))
+
+    def proof(turn: int, note: Note, marked: frozenset[str]) -> Proof:
+        return Proof(turn, spans_of(detail, turns[turn].text), note, spans_of(marked, note.text))
+
+    own = [(turn, note) for note in notes for turn in fact.turns if turn in note.turns]
+    own.sort(key=lambda pair: (-kept(pair[1].full_text), len(pair[1].turns)))
+    if own and kept(own[0][1].full_text) >= _KEPT:
+        return Trace("had_enough", proof(*own[0], fact.terms), fact.text)
+    elsewhere = sorted(_stating(case, fact, notes), key=lambda pair: not pair[0])
+    if elsewhere and elsewhere[0][0]:
+        return Trace("had_enough", proof(fact.turns[0], elsewhere[0][1], fact.terms), fact.text)
+    for turn, note in own:
+        if _is_about(case, fact, turn, note):
+            if kept(own[0][1].full_text) > _LOST:
+                return Trace(None, proof(turn, note, fact.terms), fact.text)
+            changed = _changed(case, detail, turn, note)
+            found = proof(turn, note, changed)
+            instead = ", ".join(dict.fromkeys(note.text[start:end] for start, end in found.note_spans))
+            return Trace("detail_changed" if instead else "detail_lost", found, fact.text, instead)
+    return None
+
+
+def _stating(case: Case, fact: Fact, notes: Sequence[Note]) -> Iterator[tuple[bool, Note]]:
+    """Notes from other turns that have the fact's words, and whether they say them of the same matter and person."""
+    index, turns, topic = turn_index(case.trajectory), case.trajectory.turns, case.needs.topic
+    least = _STATED_ELSEWHERE * index.weight(fact.terms)
+    asked_about = terms(case.question.text) & index.names
+    for note in notes:
+        if index.weight(fact.terms & terms(note.full_text)) < least:
+            continue
+        parts = [f"{turns[turn].role}: {turns[turn].text}" for turn in note.verbatim] or statements(note.text)
+        for part in parts:
+            held = terms(f"{part} {note.speaker} {note.entity}")
+            if index.weight(fact.terms & held) >= least:
+                speaks = terms(part.partition(":")[0]) if note.verbatim else held
+                same_person = not asked_about or not speaks & index.names or bool(asked_about & speaks)
+                is_rare = index.weight(fact.terms) >= 0.7 * index.rarest
+                shared = len(topic & held)
+                yield same_person and (is_rare or (shared > 0 and 2 * shared >= len(topic))), note
+
+
+def _is_about(case: Case, fact: Fact, turn: int, note: Note) -> bool:
+    """A turn can say several things, and a note on one of them hasn't lost another."""
+    if turn in note.verbatim or note.turn_id:
+        return True
+    text = case.trajectory.turns[turn].text
+    held = terms(part_on(note, text))
+    around = [terms(sentence) for sentence in statements(text) if terms(sentence) & fact.detail]
+    return bool(held & case.needs.topic) or any(len(held & sentence) >= 2 for sentence in around)
+
+
+def _changed(case: Case, detail: frozenset[str], turn: int, note: Note) -> frozenset[str]:
+    """What the note has that its turn lacks, where the answer took it over or one number stands for another."""
+    index = turn_index(case.trajectory)
+    added = terms(part_on(note, case.trajectory.turns[turn].text)) - index.terms[turn] - index.names
+    taken = added & terms(case.reply) - case.needs.topic
+    if case.grade.answer.abstained or 2 * len(taken) < len(terms(case.reply) - index.names - case.needs.topic):
+        taken = frozenset()
+    numbers = frozenset(term for term in added if term[0].isdigit())
+    return taken or (numbers if len(numbers) == 1 and any(term[0].isdigit() for term in detail) else frozenset())

@@ -1,0 +1,165 @@
+"""What is wrong with a free-text answer. Each rule answers only when dates, numbers or turns prove it."""
+
+import re
+
+from camebench_core.diagnosis.case import Case
+from camebench_core.diagnosis.date_traces import fits
+from camebench_core.diagnosis.outcome import Cause
+from camebench_core.diagnosis.terms import plain_words, spans_of, terms
+from camebench_core.diagnosis.turn_index import turn_index
+from camebench_core.text.dates import (
+    Period,
+    day_of,
+    durations_in,
+    in_words,
+    periods_meant,
+    relative_time_in,
+    relative_times_in,
+)
+from camebench_core.text.finding import passage, states
+from camebench_core.text.words import listed, shorten
+
+_AGAINST = re.compile(r"\b(?:not|no|never|neither|or|but|either|instead)\b|n['’]t\b", re.I)
+_MOST_EXTRA_TERMS = 3
+_LEAST_COPIED = 0.6
+
+
+def text_cause(case: Case) -> Cause:
+    if case.question.expects_abstention:
+        return _not_abstained(case)
+    if case.grade.answer.text is None:
+        return _cause("unexplained", "The run records a score but no answer to examine.")
+    if not case.question.gold:
+        return _cause("unexplained", "Without the gold there is no telling what is wrong.")
+    if case.grade.answer.abstained:
+        message = "The model abstained where an answer was due."
+        return Cause("abstained", None, case.ids(case.evidence.cited), shorten(case.reply, 200), message)
+    if case.needs.when:
+        found = _date(case, case.needs.when)
+    else:
+        found = _duration(case) or _count(case) or _holds_gold(case) or _omitted(case) or _other_turn(case)
+    if found:
+        return found
+    if len(case.question.gold) > 3 and states(case.reply, case.question.gold):
+        message = "The answer holds the gold word for word. Check whether the rest of it makes it wrong."
+        return _cause("unexplained", message)
+    return _cause("unexplained", "No date, number or other turn shows what the answer was confused with.")
+
+
+def _cause(kind: str, message: str, turn_ids: tuple[str, ...] = (), quote: str | None = None) -> Cause:
+    return Cause(kind, None, turn_ids, quote, message)
+
+
+def _not_abstained(case: Case) -> Cause:
+    trap = case.question.trap
+    if case.grade.answer.abstained:
+        message = "The answer says that something isn't known, and an abstention was due, yet it wasn't accepted."
+        return _cause("unexplained", message)
+    trapped = f" It took the trap, “{shorten(trap, 60)}”." if trap and states(case.reply, trap) else ""
+    return _cause("did_not_abstain", f"The conversation doesn't hold the answer.{trapped}")
+
+
+def _date(case: Case, gold: Period) -> Cause | None:
+    reply, cited, turns = case.reply, case.needs.cited, case.trajectory.turns
+    told = {index: time for index in cited if turns and (time := turns[index].time)}
+    in_question = {dated.period for dated in periods_meant(case.question.text)}
+    given = [d for d in periods_meant(reply, next(iter(told.values()), gold.first)) if d.period not in in_question]
+    relative = relative_time_in(reply)
+    if not given:
+        message = f"“{relative}” is relative, and the answer doesn't say to which day. The gold is {gold}."
+        return _cause("unresolved_date", message, case.ids(cited)) if relative else None
+    if all(not dated.period.gap(gold) for dated in given):
+        is_gold = all(dated.period == gold for dated in given) and not relative and not _AGAINST.search(reply)
+        return _cause("grader_disagrees", f"The answer gives the gold's date, {gold}.") if is_gold else None
+    anchored = [found for dated in given for found in relative_times_in(reply, dated.period.first)]
+    if any(fits(dated.period, gold) for dated in (*given, *anchored)):
+        return None
+    period = next(dated.period for dated in given if dated.period.gap(gold))
+    for index, time in told.items():
+        if period == day_of(time):
+            words = [turns[index].text[dated.start : dated.end] for dated in relative_times_in(turns[index].text, time)]
+            message = f"{period} is when it was said, in {case.named([index])}. The event was at another time: {gold}."
+            return _cause("session_date", message, case.ids([index]), passage(turns[index].text, words))
+    gap = gold.gap(period)
+    message = f"{period} is {in_words(gap)} {'after' if gap > 0 else 'before'} the gold, {gold}."
+    return _cause("other_date", message, case.ids(cited))
+
+
+def _duration(case: Case) -> Cause | None:
+    gold, reply = case.question.gold or "", case.reply
+    due, given = durations_in(gold), durations_in(reply)
+    if not (case.needs.asks_count and due and given) or {span.days for span in due} & {span.days for span in given}:
+        return None
+    days, start, end = given[-1]
+    gap = days - due[0].days
+    message = (
+        f"“{reply[start:end]}” is {in_words(gap)} {'more' if gap > 0 else 'less'} than the gold, "
+        f"“{gold[due[0].start : due[0].end]}”."
+    )
+    return _cause("other_date", message, case.ids(case.needs.cited))
+
+
+def _count(case: Case) -> Cause | None:
+    if not case.needs.asks_count:
+        return None
+    asked = _numbers(case.question.text)
+    due, given = _numbers(case.question.gold or ""), [n for n in _numbers(case.reply) if n not in asked]
+    if not due or not given or given[0] in due or given[-1] in due:
+        return None
+    offered = given[0] if len(given) == 1 else "another number"
+    kind = "other_date" if case.needs.asks_time_span else "wrong_count"
+    return _cause(kind, f"The answer gives {offered} where the gold is {due[0]}.", case.ids(case.needs.cited))
+
+
+def _numbers(text: str) -> list[str]:
+    """In order, and without those of dates."""
+    for _, start, end in periods_meant(text):
+        text = text[:start] + " " * (end - start) + text[end:]
+    found = (word if word != "once" else "1" for word in plain_words(text))
+    return list(dict.fromkeys(term for word in found for term in terms(word) if term[0].isdigit()))
+
+
+def _holds_gold(case: Case) -> Cause | None:
+    gold, said = case.question.gold or "", terms(case.reply)
+    extra = said - terms(gold) - terms(case.question.text)
+    against = {word.lower() for word in _AGAINST.findall(case.reply)} ^ {w.lower() for w in _AGAINST.findall(gold)}
+    if not terms(gold) or not terms(gold) <= said or against or len(extra) > _MOST_EXTRA_TERMS:
+        return None
+    if extra and ("," in case.reply or " and " in case.reply or any(term[0].isdigit() for term in extra)):
+        return None
+    return _cause("grader_disagrees", "The answer holds all of the gold and nothing against it.")
+
+
+def _omitted(case: Case) -> Cause | None:
+    lacking = case.lacking
+    if not lacking or len(lacking) == len(case.needs.parts):
+        return None
+    stating = [fact.turns[0] for fact in case.needs.facts if fact.text in lacking and fact.turns]
+    where = f", stated in {case.named(stating)}" if stating else ""
+    message = f"The answer lacks {listed([f'“{shorten(text, 60)}”' for text in lacking])}{where}."
+    quote = passage(case.trajectory.turns[stating[0]].text, lacking) if stating else None
+    return _cause("omitted", message, case.ids(stating), quote)
+
+
+def _other_turn(case: Case) -> Cause | None:
+    needs, turns = case.needs, case.trajectory.turns
+    if not turns or not needs.cited or needs.is_opinion or len(case.lacking) < len(needs.parts):
+        return None
+    index = turn_index(case.trajectory)
+    said = terms(case.reply) - index.names - terms(case.question.text)
+    gold = terms(case.question.gold or "") - terms(case.question.text)
+    if not said or 3 * len(said & gold) > min(len(gold), len(said)):
+        return None
+    shared, whole = index.shared(said), index.weight(said)
+    scores = shared + index.shared(needs.topic) / 4
+    scores[case.reached] += shared[case.reached] / 4
+    best = int(scores.argmax())
+    own = max(shared[turn] for turn in needs.turns)
+    is_rare = shared[best] >= index.rarest or best in case.reached or bool(index.terms[best] & needs.topic)
+    if best in needs.turns or shared[best] < _LEAST_COPIED * whole or 2 * own > shared[best] or not is_rare:
+        return None
+    text = turns[best].text
+    speaker = "" if any(turns[turn].role == turns[best].role for turn in needs.turns) else f", by {turns[best].role}"
+    message = f"The answer is what {case.named([best])} says{speaker}; the gold is from {case.named(needs.turns)}."
+    words = [text[start:end] for start, end in spans_of(said, text)]
+    return _cause("other_turn", message, case.ids([best, *needs.turns]), passage(text, words))

@@ -1,0 +1,164 @@
+"""At which stage a free-text answer went wrong."""
+
+from camebench_core.diagnosis.case import Case
+from camebench_core.diagnosis.date_traces import trace_date
+from camebench_core.diagnosis.fact_traces import trace_fact, trace_turn
+from camebench_core.diagnosis.outcome import STAGE_OF, Proof, Stage
+from camebench_core.diagnosis.text_causes import text_cause
+from camebench_core.runs.notes import Note
+from dataclasses import replace
+from camebench_core.diagnosis.terms import terms
+from camebench_core.diagnosis.traces import Trace
+from camebench_core.text.dates import day_of
+from camebench_core.text.finding import passage
+from camebench_core.text.words import listed, shorten
+
+_FIRST_TO_BLAME = ("retrieval", "memory", None, "reader")
+
+
+def text_stage(case: Case) -> Stage:
+    if case.question.expects_abstention:
+        return Stage(
+            "unknown",
+            "An abstention was due: the conversation doesn't hold the answer, and cited turns only resemble it.",
+        )
+    if case.seen is None and case.prediction.turn_ids is None:
+        return Stage("unknown", "Nothing records what its reader saw, so the stage can't be told.")
+    if not case.trajectory.turns or not case.needed:
+        return _without_turns(case)
+    if doubt := _may_be_right(case):
+        return Stage("unknown", doubt)
+    traces = sorted(_traces(case), key=lambda trace: _FIRST_TO_BLAME.index(trace.reason and STAGE_OF[trace.reason]))
+    reason = traces[0].reason
+    if case.saw_nothing and reason and STAGE_OF[reason] == "retrieval":
+        return Stage("retrieval", "Nothing was retrieved.", case.ids(case.needed), "", "saw_nothing", _proofs(traces))
+    alike = [trace for trace in traces if trace.reason == reason]
+    note = traces[0].proof.note
+    return Stage(
+        STAGE_OF[reason] if reason else "unknown",
+        _sentence(case, alike) + _miscited(case),
+        case.ids([*(trace.proof.turn for trace in alike), *(case.needs.cited if case.needs.uncited else ())]),
+        passage(note.text, [note.text[start:end] for start, end in traces[0].proof.note_spans]) if note else "",
+        reason,
+        _proofs(traces),
+    )
+
+
+def _proofs(traces: list[Trace]) -> tuple[Proof, ...]:
+    """One for each turn and note, with the marks of all its details."""
+    merged: dict[tuple[int, Note | None], Proof] = {}
+    for _, proof, *_ in traces:
+        first = merged.setdefault((proof.turn, proof.note), proof)
+        merged[proof.turn, proof.note] = replace(
+            first,
+            turn_spans=tuple(sorted({*first.turn_spans, *proof.turn_spans})),
+            note_spans=tuple(sorted({*first.note_spans, *proof.note_spans})),
+        )
+    return tuple(merged.values())
+
+
+def _without_turns(case: Case) -> Stage:
+    cited = case.evidence.cited
+    if case.saw_nothing:
+        return Stage("retrieval", "Nothing was retrieved.", case.ids(cited), reason="saw_nothing")
+    if not cited:
+        return Stage("unknown", "Nothing records this question's evidence, so the stage can't be told.")
+    if case.prediction.snippets:
+        return Stage("unknown", "To tie the reader's notes to their turns, open the benchmark that this run answers.")
+    if case.grade.status == "partial":
+        return Stage("unknown", _ONLY_OVERLAP)
+    if missed := [index for index in cited if index not in case.retrieved]:
+        message = f"The reader was not given answer {case.named(missed)}."
+        return Stage("retrieval", message, case.ids(missed), reason="not_retrieved")
+    return Stage("reader", f"The reader was given answer {case.named(cited)}.", case.ids(cited), reason="had_enough")
+
+
+_ONLY_OVERLAP = "A partial word overlap doesn't show that the answer is wrong. An LLM judge can tell."
+
+
+def _may_be_right(case: Case) -> str:
+    kind = text_cause(case).kind
+    if kind == "grader_disagrees":
+        return "The answer holds all of the gold, so the fault may be the grader's."
+    is_overlap = case.grade.status == "partial" and kind == "unexplained"
+    return _ONLY_OVERLAP if is_overlap and any(own & terms(case.reply) for own in case.needs.parts.values()) else ""
+
+
+def _traces(case: Case) -> list[Trace]:
+    needs, turns = case.needs, case.trajectory.turns
+    if needs.when:
+        dated = [trace_date(case, turn, said, needs.when) for turn in needs.cited if (said := turns[turn].time)]
+        # One turn dates the event, and any others tell of it.
+        telling = [trace for trace in dated if trace.detail] or dated
+        if telling:
+            return [trace for trace in telling if trace.reason == "had_enough"] or telling
+    lacking = [fact for fact in needs.facts if fact.text in case.lacking] or needs.facts
+    traces = [trace_fact(case, fact) for fact in lacking if fact.turns]
+    explained = {turn for fact in needs.facts for turn in fact.turns}
+    rest = [_dated(case, trace_turn(case, turn)) for turn in needs.turns if turn not in explained]
+    if not traces:
+        return _inferred(case, rest or [trace_turn(case, turn) for turn in needs.turns])
+    # A raw turn that states the gold may still need the other answer turns to be understood.
+    links = case.saw_raw_turns and len(needs.facts) == 1 and all(trace.reason == "had_enough" for trace in traces)
+    return [*traces, *rest] if links else traces
+
+
+def _dated(case: Case, trace: Trace) -> Trace:
+    """To count the days between two events, the reader needs the day of each."""
+    note, said = trace.proof.note, case.trajectory.turns[trace.proof.turn].time
+    if case.needs.asks_time_span and note and said and trace.proof.given and not (note.time or case.days_seen):
+        return trace._replace(reason="date_lost")
+    return trace
+
+
+def _inferred(case: Case, traces: list[Trace]) -> list[Trace]:
+    """A count needs every one of its turns. An opinion can rest on any, so some of them prove nothing."""
+    given = [trace for trace in traces if trace.proof.given]
+    if case.needs.is_opinion and given and len(given) < len(traces) and case.basis != "turn_ids":
+        return [trace._replace(reason=None) for trace in given]
+    return traces
+
+
+def _sentence(case: Case, traces: list[Trace]) -> str:
+    """For traces with one reason."""
+    reason, proof, detail, instead = traces[0]
+    turns, turn = case.named(trace.proof.turn for trace in traces), case.named([proof.turn])
+    details = listed([f"“{shorten(text, 60)}”" for text in dict.fromkeys(t.detail for t in traces[:3]) if text])
+    has = f", for {details}" if details else ""
+    note = f"The run's note on {turn}"
+    unseen = "" if proof.given else " The reader didn't get that note either."
+    match reason:
+        case "had_enough":
+            return f"The reader was given what it needed, {'in' if case.saw_raw_turns else 'in notes on'} {turns}."
+        case "not_retrieved" if proof.note and not proof.note.verbatim:
+            return f"The reader needed {turns}{has}. That was stored, but not retrieved."
+        case "not_retrieved":
+            return f"The reader needed {turns}{has}, and was not given {'it' if ' and ' not in turns else 'them'}."
+        case "not_seen":
+            return (
+                f"The reader needed {turns}{has}, and nothing that it saw tells that. "
+                "Without the run's store, “never stored” and “not retrieved” look alike."
+            )
+        case "never_stored":
+            return f"The reader needed {turns}{has}. That was never stored: the run's store has no note on it."
+        case "detail_lost":
+            return f"{note} lost “{shorten(detail, 60)}”.{unseen}"
+        case "detail_changed":
+            return f"{note} has “{shorten(instead, 60)}” in place of “{shorten(detail, 60)}”.{unseen}"
+        case "date_changed":
+            return f"{note} dates the event “{instead}”, and the turn puts it at {case.needs.when}.{unseen}"
+        case "date_lost":
+            said = case.trajectory.turns[proof.turn].time
+            needs = f", which “{detail}” needs" if detail else ""
+            return f"{note} lost the day on which it was said{needs}: {said and day_of(said)}.{unseen}"
+    return f"The reader saw notes on {turns}, and either they or the reader may be at fault."
+
+
+def _miscited(case: Case) -> str:
+    if not case.needs.uncited or not case.needs.cited:
+        return ""
+    fact = case.needs.uncited[0]
+    return (
+        f" Check the citation: the benchmark cites {case.named(case.needs.cited)}, "
+        f"but only uncited {case.named(fact.turns)} states “{shorten(fact.text, 60)}”."
+    )

@@ -1,0 +1,57 @@
+"""What became of one needed detail on its way from its turn, through the run's notes, to the reader."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from camebench_core.diagnosis.alignment import statements
+from camebench_core.diagnosis.case import Case
+from camebench_core.diagnosis.outcome import Proof, Reason
+from camebench_core.diagnosis.terms import terms
+from camebench_core.runs.notes import Note
+from camebench_core.text.finding import Span
+
+
+class Trace(NamedTuple):
+    reason: Reason | None
+    """None where the notes leave it open."""
+    proof: Proof
+    detail: str = ""
+    """What was needed, in the turn's words or the gold's."""
+    instead: str = ""
+    """What the note has in its place."""
+
+
+Check = Callable[[Sequence[Note]], Trace | None]
+"""What these notes did with a detail; None if none of them is about it."""
+
+
+def follow(case: Case, check: Check, turns: Sequence[int], detail: str = "", spans: tuple[Span, ...] = ()) -> Trace:
+    """Tries the notes that the reader saw, then the rest of the run's memory. `spans` are in the first turn."""
+    if seen := check(case.seen or ()):
+        return seen._replace(proof=replace(seen.proof, given=True))
+    bare, memory = Proof(turns[0], spans), case.memory
+    if memory is None:
+        return Trace("not_retrieved" if case.basis == "turn_ids" else "not_seen", bare, detail)
+    stored = check(case.notes_on(turns))
+    if stored and stored.reason == "had_enough":
+        return stored._replace(reason="not_retrieved")
+    if not memory.is_whole:
+        return Trace("not_seen", bare, detail)
+    if stored and stored.reason:
+        return stored
+    if noted := case.notes_on(turns):
+        return Trace("not_retrieved", replace(bare, note=noted[0]), detail)
+    elsewhere = check(list(memory.notes))
+    if elsewhere and elsewhere.reason == "had_enough":
+        return elsewhere._replace(reason="not_retrieved")
+    return Trace("never_stored", bare, detail)
+
+
+def part_on(note: Note, turn: str) -> str:
+    """What a note says about one turn: all of it, unless it sums up several."""
+    if len(note.turns) < 2:
+        return note.full_text
+    said = terms(turn)
+    own = [part for part in statements(note.text) if len(shared := terms(part) & said) * 4 > len(terms(part)) and shared]
+    return "\n".join(own) or note.full_text
