@@ -8,6 +8,7 @@ from functools import cached_property
 from camebench_core.diagnosis.facts import Needs, needs_of
 from camebench_core.diagnosis.memory import Memory, memories
 from camebench_core.diagnosis.outcome import Basis
+from camebench_core.diagnosis.terms import terms
 from camebench_core.explore.evidence import Evidence, evidence_of
 from camebench_core.formats.entries import Prediction
 from camebench_core.grading.grades import Grade
@@ -15,7 +16,6 @@ from camebench_core.model import Question, Trajectory
 from camebench_core.runs.notes import Note
 from camebench_core.runs.run import Run
 from camebench_core.scoring import Item
-from camebench_core.diagnosis.terms import terms
 from camebench_core.text.dates import Period, dates_in
 from camebench_core.text.finding import finder
 from camebench_core.text.words import fold, listed
@@ -112,7 +112,7 @@ class Case:
         """The turns that the reader got, themselves or through a note, best first."""
         if self._given_turns is not None:
             return self._given_turns
-        return list(dict.fromkeys(index for note in self.seen or () for index in note.turns))
+        return list(dict.fromkeys(index for note in self.seen or () for index in note.turns)) or self.retrieved
 
     @cached_property
     def saw_raw_turns(self) -> bool:

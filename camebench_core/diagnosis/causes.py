@@ -2,8 +2,8 @@
 
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.confusions import confusion_of
-from camebench_core.diagnosis.text_causes import text_cause
 from camebench_core.diagnosis.outcome import Cause
+from camebench_core.diagnosis.text_causes import text_cause
 from camebench_core.scoring import Item
 from camebench_core.text.finding import passage, states
 from camebench_core.text.words import shorten

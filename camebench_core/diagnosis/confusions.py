@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 from camebench_core.diagnosis.case import Case
 from camebench_core.domains import travel
 from camebench_core.explore.evidence import evidence_by_question
+from camebench_core.explore.final_choices import is_uncertain
 from camebench_core.explore.search import turns_stating
 from camebench_core.model import TRAVEL
 from camebench_core.scoring import Item
@@ -51,7 +52,7 @@ def _shown(item: Item) -> str:
 
 def _retrieved_first(case: Case, positions: Sequence[int]) -> list[int]:
     held = set(positions)
-    return list(dict.fromkeys([*(index for index in case.retrieved if index in held), *positions]))
+    return list(dict.fromkeys([*(index for index in case.reached if index in held), *positions]))
 
 
 def _pointer(case: Case, item: Item) -> Confusion | None:
@@ -60,7 +61,7 @@ def _pointer(case: Case, item: Item) -> Confusion | None:
     turns = case.trajectory.turns
     copied = [
         index
-        for index in case.retrieved
+        for index in case.reached
         if turns and states(turns[index].text, re.sub(r"^\W*(?:the )*\d+\w\w ", "", item.text, flags=re.I))
     ]
     return Confusion("unresolved_reference", f"{_shown(item)} points at something and doesn't name it.", copied[:3])
@@ -92,11 +93,18 @@ def _within_partition(case: Case, item: Item) -> Confusion | None:
     slot = item.slot or evidence.slot
     if not own or not slot:
         return None
+    sure = [candidate for candidate in own if not is_uncertain(case.trajectory, candidate.partition, candidate.slot)]
+    if not sure or any(is_uncertain(case.trajectory, candidate.partition, slot) for candidate in own):
+        message = (
+            f"{item.name} was raised in {own[0].partition}, in {case.named([own[0].raised])}, "
+            "but the turns and the gold disagree on what was chosen there. Check the gold."
+        )
+        return Confusion("unexplained", message, [own[0].raised])
     here = next((candidate for candidate in own if candidate.slot == slot), None)
     if here is None:
         if any(not candidate.slot for candidate in own):
             return None
-        other = next((candidate for candidate in own if candidate.decisions), own[0])
+        other = next((candidate for candidate in sure if candidate.decisions), sure[0])
         message = (
             f"{item.name} was raised in {other.partition} as {other.slot}, in {case.named([other.raised])}, "
             f"and not as {slot}."
@@ -132,7 +140,7 @@ def _other_partition(case: Case, item: Item) -> Confusion | None:
     partitions = list(dict.fromkeys(name for index in positions for name in trajectory.turns[index].partitions))
     if not context or not partitions or any(name in context for name in partitions):
         return None
-    naming = [index for index in case.retrieved if item.name in trajectory.turns[index].entities]
+    naming = [index for index in case.reached if item.name in trajectory.turns[index].entities]
     source = next((index for index in naming if states(trajectory.turns[index].text, item.sought)), positions[0])
     decided = [index for index in positions if travel.is_decision(trajectory.turns[index].action)]
     elsewhere = listed(partitions if len(partitions) < 4 else [*partitions[:2], f"{len(partitions) - 2} more"])
@@ -178,7 +186,7 @@ def _value_in_turns(case: Case, item: Item) -> Confusion | None:
         return None
     own = [index for index in stating if turns[index].entities == (subject,)]
     others = [index for index in stating if turns[index].entities and subject not in turns[index].entities]
-    others.sort(key=lambda index: (len(turns[index].entities) > 1, index not in case.retrieved))
+    others.sort(key=lambda index: (len(turns[index].entities) > 1, index not in case.reached))
     context = set(case.evidence.partitions)
     only_elsewhere = own and context and all(context.isdisjoint(turns[index].partitions) for index in own)
     # A price given for a rating confuses the figures, not the partitions.
@@ -246,9 +254,9 @@ def _by_text(case: Case, item: Item) -> Confusion:
         return Confusion("unexplained", f"{shown} is a speaker's label.")
     is_name = _is_name_or_number(item)
     sought = item if is_name else Item(" ".join(re.sub(r"^(?:[\w-]+: )+", "", item.text).split()[:8]))
-    seen = trajectory.positions(tuple(note.turn_id for note in case.seen_with(sought) if note.turn_id))
+    seen = sorted({note.turns[0] for note in case.seen_with(sought) if len(note.turns) == 1 and not note.covers})
     seen.sort(key=lambda index: index not in case.evidence.supporting)
-    source = ("the run's notes on " if case.prediction.snippets else "") + case.named(seen)
+    source = ("the run's notes on " if not case.saw_raw_turns else "") + case.named(seen)
     if not is_name:
         return Confusion(
             "unexplained",

@@ -11,8 +11,18 @@ from camebench_core.diagnosis.outcome import Proof, Reason
 from camebench_core.diagnosis.terms import terms
 from camebench_core.diagnosis.traces import Trace, follow, part_on
 from camebench_core.runs.notes import Note
-from camebench_core.text.dates import Dated, Period, dates_in, day_of, durations_in, periods_meant, relative_times_in
-from camebench_core.text.finding import Span
+from camebench_core.text.dates import (
+    Dated,
+    Period,
+    dates_in,
+    day_of,
+    durations_in,
+    fits,
+    periods_meant,
+    relative_times_in,
+    time_named,
+)
+from camebench_core.text.words import Span
 
 _BEST_FIRST: tuple[Reason | None, ...] = ("had_enough", None, "date_changed", "date_lost", "detail_lost")
 
@@ -31,19 +41,12 @@ def is_anchored(note: Note, said: datetime) -> bool:
     return stamped or any(dated.period == day for dated in dates_in(note.full_text, said))
 
 
-def fits(period: Period, gold: Period) -> bool:
-    """Overlaps the gold, and is not much vaguer: "2023" is no answer for "7 May 2023"."""
-    return not period.gap(gold) and period.days <= max(4 * gold.days, 8)
-
-
 def _time_spans(text: str, said: datetime, gold: Period) -> tuple[Span, ...]:
     """The words with which a turn dates the event. None do where it happened as it was told."""
-    named = [*relative_times_in(text, said), *dates_in(text, said)]
-    nearest = min(named, key=lambda dated: (abs(dated.period.gap(gold)), dated.period.days), default=None)
-    if nearest and abs(nearest.period.gap(gold)) <= 7:
-        return ((nearest.start, nearest.end),)
+    if named := time_named(text, said, gold):
+        return ((named.start, named.end),)
     if day_of(said).gap(gold):
-        return tuple((start, end) for _, start, end in (durations_in(text) or named)[:1])
+        return tuple((start, end) for _, start, end in (durations_in(text) or relative_times_in(text, said))[:1])
     return ()
 
 
@@ -84,7 +87,7 @@ def _what_became(
     known = {day_of(said), *(dated.period for dated in dates_in(turn, said))}
     if wrong := next((d for d in stated if d.period not in known and d.period.gap(gold)), None):
         return "date_changed", _words(part, wrong)
-    relative = next((d for d in relative_times_in(part, said) if abs(d.period.gap(gold)) <= 7), None)
+    relative = time_named(part, said, gold)
     kept = _words(part, relative) if relative else detail if terms(detail) <= terms(part) else ""
     if note.time and not anchored and not day_of(note.time).gap(gold):  # stamped with the event's own day
         return "had_enough", kept

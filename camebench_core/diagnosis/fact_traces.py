@@ -45,16 +45,21 @@ def _check_fact(case: Case, fact: Fact, notes: Sequence[Note]) -> Trace | None:
     def proof(turn: int, note: Note, marked: frozenset[str]) -> Proof:
         return Proof(turn, spans_of(detail, turns[turn].text), note, spans_of(marked, note.text))
 
-    own = [(turn, note) for note in notes for turn in fact.turns if turn in note.turns]
-    own.sort(key=lambda pair: (-kept(pair[1].full_text), len(pair[1].turns)))
-    if own and kept(own[0][1].full_text) >= _KEPT:
+    shares = {
+        (turn, note): kept(part_on(note, turns[turn].text))
+        for note in notes
+        for turn in fact.turns
+        if turn in note.turns
+    }
+    own = sorted(shares, key=lambda pair: (-shares[pair], len(pair[1].turns)))
+    if own and shares[own[0]] >= _KEPT:
         return Trace("had_enough", proof(*own[0], fact.terms), fact.text)
     elsewhere = sorted(_stating(case, fact, notes), key=lambda pair: not pair[0])
     if elsewhere and elsewhere[0][0]:
         return Trace("had_enough", proof(fact.turns[0], elsewhere[0][1], fact.terms), fact.text)
     for turn, note in own:
         if _is_about(case, fact, turn, note):
-            if kept(own[0][1].full_text) > _LOST:
+            if shares[own[0]] > _LOST:
                 return Trace(None, proof(turn, note, fact.terms), fact.text)
             changed = _changed(case, detail, turn, note)
             found = proof(turn, note, changed)

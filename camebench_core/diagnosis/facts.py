@@ -9,7 +9,7 @@ from camebench_core.caching import derived
 from camebench_core.diagnosis.terms import terms
 from camebench_core.diagnosis.turn_index import turn_index
 from camebench_core.model import Question, Trajectory
-from camebench_core.text.dates import Period, periods_meant
+from camebench_core.text.dates import Period, day_of, durations_in, fits, periods_meant, time_named
 
 _BETWEEN_ITEMS = re.compile(r"(?<!\d),|,(?!\d)|;| and | & ")
 _ASKS_TIME = re.compile(
@@ -83,12 +83,14 @@ class Needs:
 
     @cached_property
     def facts(self) -> list[Fact]:
+        if self.when:
+            return [Fact(self.question.gold or "", frozenset(), self._dating(self.when), frozenset())]
         return [self._fact(text, own) for text, own in self.parts.items()]
 
     @cached_property
     def uncited(self) -> list[Fact]:
         """The facts that only turns state which the benchmark doesn't cite."""
-        if self.when or self.question.expects_abstention or not self.trajectory.turns:
+        if self.question.expects_abstention or not self.trajectory.turns:
             return []
         return [fact for fact in self.facts if fact.turns and fact.turns[0] not in self.cited]
 
@@ -97,6 +99,20 @@ class Needs:
         """The answer turns, and the uncited ones that state the gold; only those where no answer turn states any."""
         uncited = {fact.turns[0] for fact in self.uncited}
         return sorted(uncited if uncited and len(self.uncited) == len(self.facts) else {*self.cited, *uncited})
+
+    def _dating(self, gold: Period) -> tuple[int, ...]:
+        """The answer turns that put the event at the gold's time, else a turn beside them that does."""
+        turns = self.trajectory.turns
+        cited = {position: said for position in self.cited if turns and (said := turns[position].time)}
+        telling = [position for position, said in cited.items() if time_named(turns[position].text, said, gold)]
+        if telling := telling or [position for position, said in cited.items() if not day_of(said).gap(gold)]:
+            return tuple(telling)
+        for position, said in cited.items():
+            for near in (position + 1, position - 1, position + 2, position - 2):
+                named = 0 <= near < len(turns) and turns[near].time == said and time_named(turns[near].text, said, gold)
+                if named and fits(named.period, gold) and not durations_in(turns[position].text):
+                    return (near,)
+        return tuple(cited)
 
     def _fact(self, text: str, own: frozenset[str]) -> Fact:
         if self.is_opinion or not self.trajectory.turns:

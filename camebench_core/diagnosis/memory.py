@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from functools import cache, cached_property
 
+from msgspec.structs import replace
+
 from camebench_core.caching import derived
 from camebench_core.diagnosis.alignment import align
 from camebench_core.diagnosis.splitting import split_text
@@ -40,14 +42,9 @@ class Memory:
             for note in dict.fromkeys(self.seen(question_id)):
                 reached.setdefault(note, []).append(question_id)
         # A store and a snippet dress the same note in different fields.
-        shown = {(note.text, note.turn_id): note for note in reached}
-        for note in (note for record in self._store for note in self._notes_in(record)):
-            same = shown.get((note.text, note.turn_id))
-            if same is None:
-                reached.setdefault(note, [])
-            elif note.covers and not same.covers and same in reached:
-                reached[note] = reached.pop(same)
-        return reached
+        shown = {(note.text, turn_id) for note in reached for turn_id in (note.turn_id, *note.covers)}
+        unseen = (note for note in self._stored if (note.text, note.turn_id) not in shown)
+        return reached | {self._aligned(note): [] for note in unseen}
 
     @cached_property
     def on_turn(self) -> Mapping[int, list[Note]]:
@@ -63,11 +60,42 @@ class Memory:
         """The turns to which no note is tied."""
         return [position for position in range(len(self.trajectory.turn_ids)) if position not in self.on_turn]
 
+    @cached_property
+    def _stored(self) -> list[Note]:
+        return [note for record in self._store for note in notes_in(record)]
+
+    @cached_property
+    def _stored_as(self) -> Mapping[str, list[Note]]:
+        found: dict[str, list[Note]] = {}
+        for note in self._stored:
+            found.setdefault(note.text.strip(), []).append(note)
+        return found
+
     def _read(self, snippet: str) -> tuple[Note, ...]:
         notes = notes_in(snippet)
-        if len(notes) == 1 and notes[0] == Note(notes[0].text):
+        if len(notes) == 1 and notes[0] == Note(notes[0].text) and notes[0].text.strip() not in self._stored_as:
             notes = split_text(notes[0].text, self.trajectory)
-        return tuple(map(self._aligned, notes))
+        return tuple(self._aligned(self._as_stored(note)) for note in notes)
+
+    def _as_stored(self, note: Note) -> Note:
+        """A snippet with a stored note's text is that note, and is on that note's turns."""
+        same = self._stored_as.get(note.text.strip())
+        if not same or note.turn_id or note.covers:
+            return note
+        stored, *others = [other for other in same if note.time and other.time == note.time] or same
+        if others:
+            named = (turn_id for other in same for turn_id in (other.turn_id, *other.covers) if turn_id)
+            return replace(note, text=stored.text, covers=tuple(dict.fromkeys(named)))
+        return replace(
+            note,
+            text=stored.text,
+            turn_id=stored.turn_id,
+            covers=stored.covers,
+            entity=note.entity or stored.entity,
+            hides_entity=not note.entity,
+            speaker=note.speaker or stored.speaker,
+            segment=note.segment or stored.segment,
+        )
 
 
 @derived

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from camebench_core.runs.notes import Note
-from camebench_core.text.finding import Span
+from camebench_core.text.words import Span
 
 StageName = Literal["memory", "retrieval", "reader", "unknown"]
 Basis = Literal["turn_ids", "quoted", "matched"]
@@ -34,6 +34,7 @@ STAGE_OF: Mapping[Reason, StageName] = {
     "date_changed": "memory",
     "had_enough": "reader",
 }
+LOOK_ALIKE = "Without the run's store, “never stored” and “not retrieved” look alike."
 KINDS = {
     "unresolved_reference": "A pointer in place of a name",
     "superseded": "A decision that was later changed",

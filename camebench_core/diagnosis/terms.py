@@ -7,8 +7,7 @@ from functools import lru_cache
 import snowballstemmer
 
 from camebench_core.text.dates import NUMBER_WORDS
-from camebench_core.text.finding import Span
-from camebench_core.text.words import fold
+from camebench_core.text.words import Span, fold
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{_IDEOGRAPHS}]|[^\W\d_{_IDEOGRAPHS}]+")

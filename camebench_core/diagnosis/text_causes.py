@@ -3,7 +3,6 @@
 import re
 
 from camebench_core.diagnosis.case import Case
-from camebench_core.diagnosis.date_traces import fits
 from camebench_core.diagnosis.outcome import Cause
 from camebench_core.diagnosis.terms import plain_words, spans_of, terms
 from camebench_core.diagnosis.turn_index import turn_index
@@ -11,6 +10,7 @@ from camebench_core.text.dates import (
     Period,
     day_of,
     durations_in,
+    fits,
     in_words,
     periods_meant,
     relative_time_in,

@@ -1,14 +1,15 @@
 """At which stage a free-text answer went wrong."""
 
+from dataclasses import replace
+
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.date_traces import trace_date
 from camebench_core.diagnosis.fact_traces import trace_fact, trace_turn
-from camebench_core.diagnosis.outcome import STAGE_OF, Proof, Stage
-from camebench_core.diagnosis.text_causes import text_cause
-from camebench_core.runs.notes import Note
-from dataclasses import replace
+from camebench_core.diagnosis.outcome import LOOK_ALIKE, STAGE_OF, Proof, Stage
 from camebench_core.diagnosis.terms import terms
+from camebench_core.diagnosis.text_causes import text_cause
 from camebench_core.diagnosis.traces import Trace
+from camebench_core.runs.notes import Note
 from camebench_core.text.dates import day_of
 from camebench_core.text.finding import passage
 from camebench_core.text.words import listed, shorten
@@ -87,20 +88,21 @@ def _may_be_right(case: Case) -> str:
 def _traces(case: Case) -> list[Trace]:
     needs, turns = case.needs, case.trajectory.turns
     if needs.when:
-        dated = [trace_date(case, turn, said, needs.when) for turn in needs.cited if (said := turns[turn].time)]
-        # One turn dates the event, and any others tell of it.
-        telling = [trace for trace in dated if trace.detail] or dated
-        if telling:
-            return [trace for trace in telling if trace.reason == "had_enough"] or telling
+        dated = [
+            trace_date(case, turn, said, needs.when) for turn in needs.facts[0].turns if (said := turns[turn].time)
+        ]
+        enough = [trace for trace in dated if trace.reason == "had_enough"]
+        return enough or dated or [trace_turn(case, turn) for turn in needs.turns]
     lacking = [fact for fact in needs.facts if fact.text in case.lacking] or needs.facts
     traces = [trace_fact(case, fact) for fact in lacking if fact.turns]
-    explained = {turn for fact in needs.facts for turn in fact.turns}
-    rest = [_dated(case, trace_turn(case, turn)) for turn in needs.turns if turn not in explained]
     if not traces:
-        return _inferred(case, rest or [trace_turn(case, turn) for turn in needs.turns])
+        return _inferred(case, [_dated(case, trace_turn(case, turn)) for turn in needs.turns])
+    if not case.saw_raw_turns or len(needs.facts) > 1 or traces[0].reason != "had_enough":
+        return traces
     # A raw turn that states the gold may still need the other answer turns to be understood.
-    links = case.saw_raw_turns and len(needs.facts) == 1 and all(trace.reason == "had_enough" for trace in traces)
-    return [*traces, *rest] if links else traces
+    fact = needs.facts[0]
+    explained = fact.turns if fact.detail == fact.terms else [traces[0].proof.turn]
+    return [*traces, *(trace_turn(case, turn) for turn in needs.turns if turn not in explained)]
 
 
 def _dated(case: Case, trace: Trace) -> Trace:
@@ -135,10 +137,7 @@ def _sentence(case: Case, traces: list[Trace]) -> str:
         case "not_retrieved":
             return f"The reader needed {turns}{has}, and was not given {'it' if ' and ' not in turns else 'them'}."
         case "not_seen":
-            return (
-                f"The reader needed {turns}{has}, and nothing that it saw tells that. "
-                "Without the run's store, “never stored” and “not retrieved” look alike."
-            )
+            return f"The reader needed {turns}{has}, and nothing that it saw tells that. {LOOK_ALIKE}"
         case "never_stored":
             return f"The reader needed {turns}{has}. That was never stored: the run's store has no note on it."
         case "detail_lost":

@@ -9,7 +9,7 @@ from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.outcome import Proof, Reason
 from camebench_core.diagnosis.terms import terms
 from camebench_core.runs.notes import Note
-from camebench_core.text.finding import Span
+from camebench_core.text.words import Span
 
 
 class Trace(NamedTuple):
@@ -31,7 +31,9 @@ def follow(case: Case, check: Check, turns: Sequence[int], detail: str = "", spa
     if seen := check(case.seen or ()):
         return seen._replace(proof=replace(seen.proof, given=True))
     bare, memory = Proof(turns[0], spans), case.memory
-    if memory is None:
+    if case.prediction.snippets and not set(turns).isdisjoint(case.retrieved):
+        return Trace(None, replace(bare, given=True), detail)  # retrieved, by the run's own record
+    if memory is None or case.basis == "turn_ids":
         return Trace("not_retrieved" if case.basis == "turn_ids" else "not_seen", bare, detail)
     stored = check(case.notes_on(turns))
     if stored and stored.reason == "had_enough":
@@ -53,5 +55,7 @@ def part_on(note: Note, turn: str) -> str:
     if len(note.turns) < 2:
         return note.full_text
     said = terms(turn)
-    own = [part for part in statements(note.text) if len(shared := terms(part) & said) * 4 > len(terms(part)) and shared]
+    own = [
+        part for part in statements(note.text) if len(shared := terms(part) & said) * 4 > len(terms(part)) and shared
+    ]
     return "\n".join(own) or note.full_text

@@ -39,6 +39,8 @@ class Note(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
     """The system's own name for this stretch of the dialogue."""
     covers: tuple[str, ...] = ()
     """The turns that a summary says it is on."""
+    hides_entity: bool = False
+    """Its entity is known from the store alone: the reader was given the bare text."""
     turns: tuple[int, ...] = ()
     """Once aligned: the positions of the turns that it came from, the likeliest first."""
     tie: Tie | None = None
@@ -49,7 +51,7 @@ class Note(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
     def full_text(self) -> str:
         """What the note says, without its bookkeeping: a rank of 2 doesn't state a rating of 2."""
         said = (value for name, value in self.fields if not _BOOKKEEPING.search(plain_key(name)))
-        return "\n".join((self.text, self.entity, *said))
+        return "\n".join((self.text, "" if self.hides_entity else self.entity, *said))
 
 
 def notes_in(snippet: str) -> list[Note]:

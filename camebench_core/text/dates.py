@@ -124,6 +124,18 @@ def relative_times_in(text: str, said: date) -> list[Dated]:
     return [Dated(_relative(hit, day_of(said).first), *hit.span()) for hit in _RELATIVE.finditer(text)]
 
 
+def time_named(text: str, said: date, period: Period) -> Dated | None:
+    """The date or relative time in a text that comes nearest to a period, if it is within a week of it."""
+    named = [*relative_times_in(text, said), *dates_in(text, said)]
+    nearest = min(named, key=lambda dated: (abs(dated.period.gap(period)), dated.period.days), default=None)
+    return nearest if nearest and abs(nearest.period.gap(period)) <= 7 else None
+
+
+def fits(given: Period, due: Period) -> bool:
+    """Overlaps what is due, and is not much vaguer: "2023" is no answer for "7 May 2023"."""
+    return not given.gap(due) and given.days <= max(4 * due.days, 14)
+
+
 def relative_time_in(text: str) -> str | None:
     hit = _RELATIVE.search(text)
     return hit[0] if hit else None
