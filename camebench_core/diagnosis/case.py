@@ -61,7 +61,7 @@ class Case:
     @property
     def reply(self) -> str:
         """The part of the answer that is graded."""
-        return self.grade.answer.text or ""
+        return self.grade.answer.graded_text
 
     @cached_property
     def lacking(self) -> list[str]:

@@ -79,7 +79,7 @@ def _memory(case: Case) -> Stage | None:
     if not proofs[0].given:
         wrong = [item] if reason == "detail_changed" else case.grade.match.extra[:1]
         sources = _sources(case, wrong)
-        saw = f": it saw {_names(wrong)} in the notes on {case.named(sources)}" if sources else ""
+        saw = f"; the reader saw {_names(wrong)} in the notes on {case.named(sorted(sources))}" if sources else ""
         message += f" That note was not retrieved for this question{saw}."
     turn_ids = case.ids([*(proof.turn for proof in proofs), *sources])
     return Stage("memory", message, turn_ids, passage(note.full_text, [item.sought]), reason, proofs, sources)
