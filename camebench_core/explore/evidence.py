@@ -132,7 +132,7 @@ class Evidence:
             return UNKNOWN_SLOT
         if not self.asks_value and (asked := travel.slot_asked(self.question.text)):
             return asked
-        known = _slots_of_entities(self.trajectory)
+        known = slots_of_entities(self.trajectory)
         slots = {
             slot
             for name in self.entities
@@ -196,7 +196,7 @@ def entities_at(trajectory: Trajectory, position: int) -> tuple[str, ...]:
 
 
 @derived
-def _slots_of_entities(trajectory: Trajectory) -> Mapping[str, set[tuple[str, str]]]:
+def slots_of_entities(trajectory: Trajectory) -> Mapping[str, set[tuple[str, str]]]:
     """Each entity's partitions and slots: from the turns or, without them, from the questions that it answers."""
     found: dict[str, set[tuple[str, str]]] = {}
     for candidates in travel.candidates(trajectory).values():

@@ -25,7 +25,7 @@ from pages.state import url
 
 _HERE = Path(__file__).resolve().parent
 PAGES = _HERE.parent
-_SCRIPTS = ("internals.js", "redraw.js", "controls.js", "chart.js", "view.js")
+_VIEW_PARTS = ("internals", "redraw", "controls", "chart")
 _QUIET_SECONDS = 0.4
 _FOLLOWED: ContextVar[tuple[str, ...]] = ContextVar("followed", default=())
 
@@ -79,8 +79,11 @@ def styles() -> str:
 
 
 @cache
-def _component() -> Any:
-    return st.components.v2.component("camebench_view", js="".join(map(asset, _SCRIPTS)), isolate_styles=False)
+def component(name: str) -> Any:
+    """Runs `static/NAME.js`, after the scripts that it is made of."""
+    parts = _VIEW_PARTS if name == "view" else ()
+    script = "".join(asset(f"{part}.js") for part in (*parts, name))
+    return st.components.v2.component(f"camebench_{name}", js=script, isolate_styles=False)
 
 
 def render(template: str, /, **context: Any) -> Markup:
@@ -90,7 +93,7 @@ def render(template: str, /, **context: Any) -> Markup:
 def show(key: str, html: Markup) -> None:
     """Links inside it change the URL without a reload."""
     data = {"html": str(html), "follows": _FOLLOWED.get()}
-    _component()(
+    component("view")(
         key=f"view-{key}", data=data, on_query_change=lambda: url.arrive(st.session_state[f"view-{key}"].query)
     )
 

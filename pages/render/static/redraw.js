@@ -14,8 +14,8 @@ function redraw(root, html) {
   matchChildren(root, wanted.content);
 }
 
-// What is inside an element with `data-pane` or `data-chart` has a state of its own, and isn't handed on to another.
-const identity = (node) => `${node.nodeName} ${node.id} ${node.dataset?.pane} ${node.dataset?.chart}`;
+// These elements have a state of their own, which isn't handed on to another.
+const identity = ({ nodeName, id, dataset }) => `${nodeName} ${id} ${dataset?.pane} ${dataset?.chart} ${dataset?.own}`;
 
 function matchChildren(parent, wanted) {
   let shown = parent.firstChild;
@@ -49,5 +49,6 @@ function match(shown, wanted) {
   if (shown.nodeName === "INPUT" && shown !== document.activeElement) {
     Object.assign(shown, { value: wanted.value, checked: wanted.checked });
   }
-  if (!shown.dataset.chart) matchChildren(shown, wanted);
+  // Another script fills a chart, and an element with `data-own`.
+  if (!shown.hasAttribute("data-chart") && !shown.hasAttribute("data-own")) matchChildren(shown, wanted);
 }

@@ -137,6 +137,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   drawCharts(root);
   const scope = root.querySelector("[data-scope]");
   if (scope) completeAddress(scope.dataset.scope);
+  dispatchEvent(new Event("camebench-shown"));
   clearTimeout(keys.timer);
   pressWaitingKey();
 }
