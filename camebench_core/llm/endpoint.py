@@ -2,17 +2,35 @@
 
 import hashlib
 import os
+import re
 from dataclasses import dataclass
 from typing import Self
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from camebench_core.problems import InputError
 
 _DEFAULT_URL = "https://api.openai.com/v1"
+_AZURE_QUERY = re.compile(r"api-version=([\w.-]+)")
 
 
 def configured_url() -> str:
     return os.environ.get("OPENAI_BASE_URL") or _DEFAULT_URL
+
+
+def checked_url(url: str) -> str:
+    """In the one spelling that replies are stored under. A refusal never quotes it, since it may hold a secret."""
+    try:
+        parts = urlsplit(url.strip())
+        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not re.fullmatch(r"\S+", url.strip()) or not url.strip().isprintable():
+        raise InputError("The endpoint must be a URL such as http://localhost:11434/v1.")
+    if "@" in parts.netloc:
+        raise InputError("The endpoint must hold no password. Put the key in OPENAI_API_KEY.")
+    if parts.fragment or (parts.query and not _AZURE_QUERY.fullmatch(parts.query)):
+        raise InputError("The endpoint may hold no query but Azure's ?api-version=VERSION, and no fragment.")
+    return parts._replace(path=parts.path.rstrip("/").removesuffix("/chat/completions")).geturl()
 
 
 @dataclass(frozen=True)
@@ -24,22 +42,39 @@ class Endpoint:
 
     @classmethod
     def at(cls, url: str, model: str) -> Self:
-        try:
-            parts = urlsplit(url.strip())
-            usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-        except ValueError:
-            usable = False
-        if not usable:
-            raise InputError("The judge's endpoint must be a URL such as http://localhost:11434/v1.")
-        if "@" in parts.netloc or parts.query or parts.fragment:
-            raise InputError("The judge's endpoint must hold no password or query. Put the key in OPENAI_API_KEY.")
+        url = checked_url(url)
         if not model.strip():
-            raise InputError("Name the judge's model.")
-        return cls(parts.geturl().rstrip("/"), model.strip())
+            raise InputError("Name the model.")
+        return cls(url, model.strip())
 
     @property
     def host(self) -> str:
         return urlsplit(self.url).netloc
+
+    @property
+    def api_version(self) -> str:
+        """Only Azure's endpoints have one."""
+        return urlsplit(self.url).query.partition("=")[2]
+
+    @property
+    def base_url(self) -> str:
+        """What `/chat/completions` is added to. A bare Azure resource has the model as its deployment."""
+        parts = urlsplit(self.url)._replace(query="")
+        if self.api_version and parts.path in ("", "/openai"):
+            parts = parts._replace(path=f"/openai/deployments/{quote(self.model, safe='')}")
+        return parts.geturl()
+
+    @property
+    def is_configured(self) -> bool:
+        """The environment's key, organisation, project and headers belong to the environment's endpoint alone."""
+        try:
+            return self.url == checked_url(configured_url())
+        except InputError:
+            return False
+
+    @property
+    def configured_key(self) -> str:
+        return os.environ.get("OPENAI_API_KEY", "") if self.is_configured else ""
 
     def digest(self, system: str, user: str) -> str:
         """What a reply to these messages is stored under."""

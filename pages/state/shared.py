@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from camebench_core.grading.judge.job import JudgeJob
+from camebench_core.llm.endpoint import Endpoint
+from camebench_core.llm.jobs import Jobs
 from camebench_core.workspace.benchmark_catalog import BenchmarkCatalog
 from camebench_core.workspace.launch import Launch
 from camebench_core.workspace.run_catalog import RunCatalog
@@ -16,8 +17,9 @@ class Shared:
     workspace: Workspace
     benchmarks: BenchmarkCatalog
     runs: RunCatalog
-    judge_jobs: dict[str, JudgeJob] = field(default_factory=dict)
-    """By run id, so that a job can still be watched and cancelled after a reload."""
+    jobs: Jobs = field(default_factory=Jobs)
+    endpoints: dict[tuple[str, str], Endpoint] = field(default_factory=dict)
+    """Who was last asked, by role and run id. An empty id stands for any run."""
 
 
 @st.cache_resource(show_spinner=False)

@@ -65,13 +65,31 @@ def literal_verdict(request):
 class _Judge(_Handler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append({**request, "path": self.path, "authorization": self.headers["Authorization"]})
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        self.server.requests.append(
+            {**request, "path": self.path, "authorization": headers.get("authorization"), "headers": headers}
+        )
         self.reply(*(self.server.behave(request) or (200, literal_verdict(request))))
 
 
 def judge_server():
     """Set its `behave` to a function from a request to the arguments of `reply`, or to None for a fair verdict."""
     return _serving(_Judge, behave=lambda request: None)
+
+
+def reader_server(*names):
+    """A reader that answers with those of the names that its context holds."""
+
+    def behave(request):
+        context = request["messages"][-1]["content"].rpartition("Question: ")[0]
+        return 200, completion("; ".join(name for name in names if name in context) or "I don't know")
+
+    return _serving(_Judge, behave=behave)
+
+
+def error(status, message, **headers):
+    """A reply that asks for no wait worth mentioning before the retry."""
+    return status, {"error": {"message": message}}, headers or {"retry-after-ms": 1}
 
 
 class _Hub(_Handler):

@@ -1,0 +1,66 @@
+"""Servers differ in which optional parts of a request they take."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from camebench_core.llm.messages import Request
+
+ROOM_FOR_REASONING = 16_384
+_CHOICES: dict[str, tuple[Any, ...]] = {
+    "format": ("json_schema", "json_object", None),
+    "limit": ("max_tokens", "max_completion_tokens", None),
+    "temperature": (0, None),
+    "system": ("system", None),
+}
+"""For each part, what to try in turn."""
+_NAMED = {
+    "format": r"response.?format|json.?(?:schema|object|mode)|structured|grammar|guided",
+    "limit": r"max_(?:completion_)?tokens",
+    "temperature": r"temperature",
+    "system": r"\bsystem\b",
+}
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """None leaves a part out."""
+
+    format: str | None = "json_schema"
+    limit: str | None = "max_tokens"
+    temperature: int | None = 0
+    system: str | None = "system"
+
+    def _parts_in(self, request: Request) -> list[str]:
+        return [part for part in _CHOICES if getattr(self, part) is not None and (request.schema or part != "format")]
+
+    def avoiding(self, complaint: str, request: Request) -> "Dialect | None":
+        """With the next choice for the part that a server's complaint names, if it names one."""
+        for part in self._parts_in(request):
+            if re.search(_NAMED[part], complaint):
+                return replace(self, **{part: _CHOICES[part][_CHOICES[part].index(getattr(self, part)) + 1]})
+        return None
+
+    def guesses(self, request: Request) -> list["Dialect"]:
+        """For a complaint that names nothing: without each part in turn, and then without any."""
+        dropped: list[dict[str, Any]] = [{part: None} for part in self._parts_in(request)]
+        bare = {part: None for each in dropped for part in each}
+        return [guess for guess in dict.fromkeys(replace(self, **each) for each in (*dropped, bare)) if guess != self]
+
+    def most_tokens(self, request: Request, *, reasons: bool) -> int:
+        # Thinking counts against the limit, and it is reasoning models that insist on the newer name.
+        return ROOM_FOR_REASONING if reasons or self.limit != "max_tokens" else request.most_tokens
+
+    def arguments(self, request: Request, most_tokens: int) -> dict[str, Any]:
+        messages = [{"role": "system", "content": request.system}, {"role": "user", "content": request.user}]
+        if not self.system:
+            messages = [{"role": "user", "content": f"{request.system}\n\nThe user message:\n{request.user}"}]
+        arguments: dict[str, Any] = {"messages": messages}
+        if self.format and request.schema:
+            schema = {"json_schema": {"name": "reply", "strict": True, "schema": request.schema}}
+            arguments["response_format"] = {"type": self.format, **(schema if self.format == "json_schema" else {})}
+        if self.limit:
+            arguments[self.limit] = most_tokens
+        if self.temperature is not None:
+            arguments["temperature"] = self.temperature
+        return arguments

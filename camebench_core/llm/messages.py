@@ -1,0 +1,28 @@
+"""What is asked of a model, and what comes back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    user: str
+    schema: Mapping[str, Any] | None = None
+    """The JSON schema of the reply; None asks for plain text."""
+    most_tokens: int = 2048
+    """Room for the reply. A model that spends it on reasoning is given more."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What the model said, or in `error` why it said nothing usable."""
+
+    text: str = ""
+    error: str = ""
+
+
+def without_thinking(text: str) -> str:
+    """Some servers leave a reasoning model's thoughts in its reply."""
+    return text.rpartition("</think>")[2].partition("<think>")[0].strip()

@@ -1,0 +1,1 @@
+"""Running a memory system, and having a standard reader answer from what it retrieved."""

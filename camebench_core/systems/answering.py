@@ -1,0 +1,72 @@
+"""Prepares another run's retrieval for the standard reader."""
+
+from collections.abc import Iterator
+
+from camebench_core.files.sources import fingerprint
+from camebench_core.formats.entries import Prediction
+from camebench_core.model import Question, Trajectory
+from camebench_core.problems import InputError, Need, Remedy, some_of
+from camebench_core.runs.run import QuestionKey, Run
+from camebench_core.systems.context import Context, default_budget
+from camebench_core.systems.loading import FULL_CONTEXT
+from camebench_core.systems.rows import Origin, Recipe, Row
+
+
+def records_retrieval(prediction: Prediction) -> bool:
+    return bool(prediction.snippets) or prediction.turn_ids is not None or prediction.sessions is not None
+
+
+def can_be_answered(run: Run) -> bool:
+    return any(map(records_retrieval, run.predictions.values()))
+
+
+def usual_budget(run: Run) -> int | None:
+    """The one that the run was made with, if we made it, and else its benchmark's."""
+    budget = run.settings.get("budget")
+    if "system" in run.settings and type(budget) is int and budget > 0:
+        return budget
+    return None if run.settings.get("system") == FULL_CONTEXT else default_budget(run.trajectories.values())
+
+
+def lacks_turns(trajectory: Trajectory, prediction: Prediction, *, add_evidence: bool) -> bool:
+    return not trajectory.turns and (add_evidence or bool(prediction.turn_ids and not prediction.snippets))
+
+
+class Answering:
+    def __init__(self, run: Run, reader: str, budget: int | None, *, add_evidence: bool) -> None:
+        self.run, self._budget, self._add_evidence = run, budget, add_evidence
+        if not can_be_answered(run):
+            raise InputError(f"{run.name} records no turn ids, sessions or snippets, so a reader has nothing to read.")
+        lacking = {
+            trajectory.id: None
+            for trajectory, question, prediction in self._held()
+            if not question.text or lacks_turns(trajectory, prediction, add_evidence=add_evidence)
+        }
+        if lacking:
+            fault = f"The reader needs the turns and questions of {some_of(list(lacking))}, which {run.name} lacks"
+            raise InputError(fault, remedy=Remedy(Need.OPEN_ITS_DATA))
+        ours = {"reader": reader, "budget": budget, "evidence": "added" if add_evidence else None}
+        # Without a system's name, the answers to two different runs would pass for repeats of one.
+        settings = {"system": run.name, **run.settings, **{name: value for name, value in ours.items() if value}}
+        origin = Origin(
+            fingerprint(question.fingerprint for _, question, _ in self._held()),
+            run=fingerprint(ascii((each.turn_ids, each.snippets, each.sessions)) for _, _, each in self._held()),
+        )
+        self.recipe = Recipe(settings, origin, add_evidence or run.saw_evidence)
+        self.name = f"{run.name}, read by {reader}{' with the evidence' if add_evidence else ''}"
+
+    def rows(self) -> list[Row]:
+        """Not yet answered. Where the run failed to retrieve, that stays its failure unless evidence is added."""
+        rows = []
+        for trajectory, question, prediction in self._held():
+            context = Context.retrieved(trajectory, prediction)
+            if self._add_evidence:
+                context = context.with_evidence(question)
+            elif prediction.error and not context.passages:
+                rows.append(self.recipe.failed_row(QuestionKey(trajectory.id, question.id), prediction.error))
+                continue
+            rows.append(self.recipe.row(question, context.within(self._budget), prediction.latency))
+        return rows
+
+    def _held(self) -> Iterator[tuple[Trajectory, Question, Prediction]]:
+        return ((trajectory, question, held) for trajectory, question, held in self.run.questions() if held)

@@ -1,0 +1,45 @@
+"""Having the standard reader answer from what a run retrieved."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from camebench_core.llm.endpoint import Endpoint
+from camebench_core.problems import InputError
+from camebench_core.runs.run import Run
+from camebench_core.systems.answering import Answering, can_be_answered, usual_budget
+from camebench_core.systems.reader import DEFAULT_READER
+from camebench_core.workspace.answered_runs import AnswerJob
+from camebench_core.workspace.kept_runs import RunInfo
+from pages.panels.endpoint import endpoint_fields
+from pages.panels.jobs import is_busy, start_job
+from pages.render import view
+from pages.render.remedies import explained
+from pages.state.scope import Scope
+from pages.state.shared import shared
+
+
+def reader_button(scope: Scope, info: RunInfo, run: Run) -> None:
+    """Only for a run that records its retrieval."""
+    if can_be_answered(run) and st.button("Answer with a reader", disabled=is_busy(info.id)):
+        _reader_dialog(replace(info, benchmark_id=scope.data_id, benchmark_name=scope.benchmark().name), run)
+
+
+@st.dialog("Answer with a standard reader")
+def _reader_dialog(info: RunInfo, run: Run) -> None:
+    fields = endpoint_fields("reader", info.id, DEFAULT_READER)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        budget = st.number_input("Budget, in tokens", 1, None, usual_budget(run), 512, placeholder="No limit")
+        about = "Adds each question's supporting turns, to show what perfect retrieval would gain."
+        add_evidence = st.checkbox("Add the evidence", help=about, width="stretch")
+    try:
+        reader = Endpoint.at(fields.url, fields.model)
+        answering = Answering(run, reader.model, budget, add_evidence=add_evidence)
+        job = AnswerJob(answering, info, reader, shared().workspace.replies)
+        sent = f"{job.cost}. Each holds a question and its context, never the gold." if job.requests else ""
+        view.notice(f"{sent or 'Nothing needs to be sent: every reply is stored.'} The answers become a new run.")
+        if st.button("Start answering", type="primary"):
+            shared().benchmarks.keep_if_started_with(info.benchmark_id or "")
+            start_job(job, fields)
+    except InputError as error:
+        view.notice(explained(error), "error")
