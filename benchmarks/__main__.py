@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks import clicks, longmemeval_file
 from benchmarks.driving import CAMEBENCH, chromium, serve_command
-from camebench_core.export import report
+from benchmarks.figures import report
 
 
 @cache

@@ -4,8 +4,10 @@ from collections import Counter
 
 import streamlit as st
 
-from camebench_core.diagnosis.beliefs import beliefs
+from camebench_core.diagnosis.beliefs import Belief, beliefs
+from camebench_core.explore.evidence import questions_by_turn
 from camebench_core.explore.search import Search, has_all_words, words_pattern
+from pages.panels.controls import filter_row
 from pages.panels.transcript import selected_turn
 from pages.render import view
 from pages.render.marking import Highlights
@@ -16,43 +18,51 @@ from pages.state.scope import current_scope
 scope = current_scope()
 evaluation = scope.evaluation()
 run = evaluation.run
-with st.container(key="working"), st.spinner("Pooling the run's notes"):
-    pooled = beliefs(run)
+pooled = beliefs(run)
 if not pooled:
     view.dead_end(
-        f"{run.name} has no memory_snippets, so there is no telling what it stored. Add them to its rows, "
-        "as text or as JSON notes with a turn_id.",
+        f"{run.name} doesn't record what its reader saw, so there is no telling what it stored. Add that to its rows "
+        "as memory_snippets, or put its store in its folder.",
         ("Read its answers on the Failures page", view.to("failures")),
     )
 if scope.trajectory_id not in pooled:
     ways_on = [(f"Its notes on {name}", view.to("memory", trajectory=name)) for name in list(pooled)[:8]]
     view.dead_end(f"{run.name} has no notes on “{scope.trajectory_id}”.", *ways_on)
 
-trajectory, everything = run.trajectories[scope.trajectory_id], pooled[scope.trajectory_id]
-with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
-    query = url.search_box("Search notes", "Words of a note or of its fields", resets=["page", "turn"])
-    checked = sum(bool(belief.true_entities and belief.note.entity) for belief in everything)
-    only_wrong = bool(checked) and url.switch("Only notes with the wrong entity", "wrong", resets=["page", "turn"])
+own = pooled[scope.trajectory_id]
+memory, trajectory = own.memory, own.memory.trajectory
+with st.container(key="working"), st.spinner("Tying the run's notes to their turns"):
+    everything = own.listed
+with filter_row() as row:
+    query = row.search_box("Search notes", "Words of a note or of its fields", resets=["page", "turn"])
 
-listed = [
-    belief
-    for belief in everything
-    if (belief.wrong_entity or not only_wrong) and has_all_words(query, belief.note.full_text)
-]
+shown = "unnoted" if url.get("unnoted") else "wrong" if url.get("wrong") else "all"
 turn = selected_turn(trajectory)
-at = next((index for index, belief in enumerate(listed) if turn is not None and belief.position == turn), None)
+rows: list[tuple[int | None, Belief | None]]
+if shown == "unnoted":
+    texts = ((at, trajectory.turns[at].text if trajectory.turns and query else "") for at in memory.unnoted)
+    rows = [(at, None) for at, text in texts if has_all_words(query, text)]
+else:
+    rows = [
+        (belief.position, belief)
+        for belief in everything
+        if (belief.wrong_entity or shown == "all") and has_all_words(query, belief.note.full_text)
+    ]
+at = next((index for index, (position, _) in enumerate(rows) if turn is not None and position == turn), None)
+found = Search(pattern=words_pattern(query))
 view.show_template(
     "memory",
     evaluation=evaluation,
-    trajectory=trajectory,
-    notes=len(everything),
-    noted_turns=len({belief.position for belief in everything} - {None}),
-    checked=checked,
+    own=own,
+    shown=shown,
+    ties=Counter(belief.note.tie for belief in everything),
+    checked=sum(bool(belief.true_entities and belief.filed_under) for belief in everything),
     wrong=Counter(belief.wrong_entity for belief in everything if belief.wrong_entity),
-    page=paged(listed, 40, at),
+    page=paged(rows, 30, at),
     turn=turn,
-    unnoted=url.get("turn") if at is None else "",
-    highlights=lambda belief: Highlights(
-        belief.true_entities, [belief.wrong_entity or ""], Search(pattern=words_pattern(query))
+    absent=url.get("turn") if at is None else "",
+    citing=questions_by_turn(trajectory),
+    highlights=lambda belief: (
+        Highlights(belief.true_entities, [belief.wrong_entity or ""], found) if belief else Highlights(search=found)
     ),
 )

@@ -3,6 +3,8 @@
 import streamlit as st
 
 from camebench_core.results import published
+from camebench_core.results.cost import cost_of
+from camebench_core.results.facets import facets_with, losses
 from camebench_core.results.findings import disagreements, findings_of
 from camebench_core.results.reviews import reviewed_figures
 from pages.panels.add_run import example_run, preview_and_keep
@@ -10,6 +12,7 @@ from pages.panels.judge import is_judging, judge_dialog, judge_status
 from pages.panels.run_actions import export_menu, manage_menu
 from pages.panels.uploads import upload_boxes
 from pages.render import view
+from pages.state.reviewing import reviews_of
 from pages.state.scope import current_scope
 from pages.state.shared import shared
 
@@ -30,14 +33,13 @@ if info:
         if run:
             if st.button("Grade with an LLM", disabled=is_judging(info.id)):
                 judge_dialog(info.id, run)
-            export_menu(scope.evaluation(), scope.reviews())
+            export_menu(scope.evaluation(), reviews_of(scope))
         if info.kept:
             manage_menu(info)
     judge_status(info.id)
 
 with st.spinner("Grading and diagnosing"):
     overviews = [(each, shared().runs.overview(each, scope.data_id, benchmark)) for each in scope.listed_runs.values()]
-    findings = findings_of(scope.evaluation()) if run else None
 overviews.sort(key=lambda pair: (isinstance(pair[1], str), not getattr(pair[1], "has_turns", False)))
 own = next((overview for each, overview in overviews if each == info), "")
 run_table = view.render("run_table", overviews=overviews, selected=info, own=own, data_id=scope.data_id)
@@ -45,14 +47,18 @@ if not run:
     view.show_template("no_run", message=scope.faults["run"], run_table=run_table)
     st.stop()
 
-evaluation = scope.evaluation()
+evaluation, reviews = scope.evaluation(), reviews_of(scope)
+findings = findings_of(evaluation)
 on_came_bench = published.is_came_bench(benchmark) and all(each.turns for each in run.trajectories.values())
 view.show_template(
     "runs",
     evaluation=evaluation,
     benchmark=benchmark,
     findings=findings,
-    reviewed=reviewed_figures(evaluation, scope.reviews()),
+    cost=cost_of(run),
+    reviewed=reviewed_figures(evaluation, reviews),
+    losses={**findings.losses, **{facet: losses(evaluation.results, facet, reviews) for facet in ("cause", "tag")}},
+    facets=facets_with(reviews),
     other_graders=[
         (other, *disagreements(evaluation, other)) for other in scope.graded["run"].values() if other is not evaluation
     ],

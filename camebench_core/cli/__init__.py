@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from camebench_core.cli import benchmark, compare, report, score, serve
+from camebench_core.cli import benchmark, compare, report, reviews, score, serve
 from camebench_core.cli.remedies import WORDING
 from camebench_core.export.tables import printable
 from camebench_core.problems import InputError
@@ -40,6 +40,7 @@ main = _Commands(
         score.score,
         compare.compare,
         report.report,
+        reviews.reviews,
     ],
     help="Read CAME-Bench, score a run, and learn why its answers failed. With no command, opens the app.",
     context_settings={"help_option_names": ["-h", "--help"]},

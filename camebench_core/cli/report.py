@@ -8,6 +8,9 @@ from camebench_core.cli.grading import Paths, diagnosed, evaluate_paths, grading
 from camebench_core.cli.terminal import PATH, note, say
 from camebench_core.formats.table.roles import FieldMapping
 from camebench_core.problems import InputError
+from camebench_core.results.reviews import NO_REVIEWS
+from camebench_core.workspace.database import WorkspaceError
+from camebench_core.workspace.store import Workspace
 
 
 @click.command()
@@ -22,8 +25,13 @@ def report(paths: Paths, data: Paths, grader: str, model: str, fields: FieldMapp
         raise click.UsageError("--out names one of the inputs.")
     evaluation = diagnosed(*evaluate_paths([paths], data, grader, model, fields))
     try:
+        reviews = Workspace().reviews.of(evaluation.run)
+    except WorkspaceError as error:
+        reviews = NO_REVIEWS
+        note(f"warning: the report holds no reviews. {error}")
+    try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(html_report(evaluation), encoding="utf-8")
+        out.write_text(html_report(evaluation, reviews), encoding="utf-8")
     except OSError as error:
         raise InputError(f"can't be written: {error.strerror}", str(out)) from error
     note(REMINDER)

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
+from camebench_core.grading.figures import harness_f1, own_figures
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import Problem
 from camebench_core.results.comparison import Comparison, PairedTest
 from camebench_core.results.evaluation import Evaluation, Result, Summary
 from camebench_core.results.facets import in_order, summaries
-from camebench_core.results.reviews import Review, Reviews, review_of
+from camebench_core.results.reviews import Reviews, review_of
 
 Json = dict[str, Any]
 
@@ -78,6 +79,9 @@ def result_record(result: Result) -> Json:
         "stage_message": stage.message if stage else None,
         "stage_turn_ids": list(stage.turn_ids) if stage else [],
         "causes": [{**vars(cause), "turn_ids": list(cause.turn_ids)} for cause in result.causes],
+        "basis": result.basis,
+        "estimated_turn_recall": result.estimated_recall,
+        "citation_doubted": bool(result.uncited or result.evidence.gold_checks),
     }
 
 
@@ -89,9 +93,22 @@ def result_rows(evaluation: Evaluation, results: Iterable[Result], reviews: Revi
         row |= {"grader": evaluation.grader.label, "measure": evaluation.measure}
         if reviews is not None:
             review = review_of(result, reviews)
-            row |= {f"review_{name}": value if review else None for name, value in asdict(review or Review()).items()}
+            row |= {
+                f"review_{name}": getattr(review, name, None) for name in ("score", "cause", "gold_looks_wrong", "note")
+            }
+            row["review_tags"] = list(review.tags) if review else None
         rows.append(row)
     return rows
+
+
+def _other_figures(evaluation: Evaluation) -> Json:
+    grades = [result.grade for result in evaluation.results]
+    figures = {
+        **{figure.key: figure.value for figure in own_figures(grades)},
+        "recorded_token_f1": evaluation.recorded_overlap,
+        "harness_f1": harness_f1(evaluation.grader, grades),
+    }
+    return {key: value for key, value in figures.items() if value is not None}
 
 
 def evaluation_record(evaluation: Evaluation) -> Json:
@@ -102,6 +119,8 @@ def evaluation_record(evaluation: Evaluation) -> Json:
         "measure": evaluation.measure,
         "summary": summary_record(evaluation.summary),
         "by_type": {name: summary_record(summary) for name, summary in summaries(evaluation, "type").items()},
+        "other_figures": _other_figures(evaluation),
+        "saw_evidence": evaluation.run.saw_evidence,
         "types_left_out": dict(evaluation.types_left_out),
         "questions": [result_record(result) for result in evaluation.results],
         "problems": _problems(evaluation.run.problems),

@@ -3,13 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 from camebench_core.caching import CacheOwner
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.causes import find_causes
+from camebench_core.diagnosis.facts import Fact
 from camebench_core.diagnosis.outcome import Cause, Stage
 from camebench_core.diagnosis.stages import find_stage
 from camebench_core.grading.grades import Grader, Status, answers, grade_answer
+from camebench_core.results.cost import QuestionCost, mean_cost, question_cost
 from camebench_core.results.statistics import Interval, mean, score_interval
 from camebench_core.runs.run import QuestionKey, Run
 
@@ -38,6 +41,10 @@ class Result(Case):
     @property
     def lost(self) -> float:
         return 1 - self.grade.score.f1 if self.failed and self.grade.score else 0.0
+
+    @cached_property
+    def cost(self) -> QuestionCost:
+        return question_cost(self.trajectory, self.grade.answer.prediction)
 
     def recall_at(self, depth: int | None) -> float | None:
         """The share of the cited answer turns among the first `depth` retrieved, or among all."""
@@ -71,6 +78,11 @@ class Result(Case):
         # Free-text gold can be there in other words.
         return seen or (False if self.question.listed_gold else None)
 
+    @property
+    def uncited(self) -> list[Fact]:
+        """The parts of a free-text gold that only turns outside the question's citation state."""
+        return [] if self.question.listed_gold else self.needs.uncited
+
     @cached_property
     def stage(self) -> Stage | None:
         return find_stage(self) if self.failed else None
@@ -96,6 +108,9 @@ class Summary:
     f1_with_missing_as_zero: float | None
     answer_turn_recall: float | None
     with_turn_ids: int
+    context_tokens: float | None
+    """What the reader saw for a question, on average."""
+    context_tokens_estimated: bool
 
 
 def summarise(results: Sequence[Result]) -> Summary:
@@ -103,6 +118,7 @@ def summarise(results: Sequence[Result]) -> Summary:
     f1s = [score.f1 for score in scores]
     missing = sum(result.status == "missing" for result in results)
     recalls = [recall for result in results if (recall := result.answer_turn_recall) is not None]
+    cost = mean_cost(result.cost for result in results)
     return Summary(
         questions=len(results),
         graded=len(scores),
@@ -115,6 +131,8 @@ def summarise(results: Sequence[Result]) -> Summary:
         f1_with_missing_as_zero=mean([*f1s, *[0.0] * missing]) if scores else None,
         answer_turn_recall=mean(recalls),
         with_turn_ids=len(recalls),
+        context_tokens=cost.context_tokens,
+        context_tokens_estimated=cost.estimated,
     )
 
 
@@ -139,6 +157,17 @@ class Evaluation(CacheOwner):
     def measure(self) -> str:
         """What the `f1` figures are: "F1", "accuracy" or "token F1"."""
         return self.grader.measure([result.grade for result in self.results])
+
+    @cached_property
+    def recorded_overlap(self) -> float | None:
+        """The token F1 that the run records beside its judge's verdicts."""
+        return mean(prediction.recorded_overlap for prediction in self.run.predictions.values())
+
+    @cached_property
+    def estimated_recall(self) -> tuple[float, int] | None:
+        """Answer-turn recall as the notes that the reader saw suggest it, and over how many questions."""
+        known = [recall for result in self.results if (recall := result.estimated_recall) is not None]
+        return (fmean(known), len(known)) if known else None
 
     @cached_property
     def types_left_out(self) -> Mapping[str, int]:

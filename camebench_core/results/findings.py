@@ -1,41 +1,54 @@
 """Where a run loses its score, in figures and in a few plain sentences."""
 
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from camebench_core.caching import derived
-from camebench_core.diagnosis.outcome import KINDS
-from camebench_core.formats.question_types import type_name
-from camebench_core.problems import counted
-from camebench_core.results.evaluation import Evaluation, Summary
+from camebench_core.results.evaluation import Evaluation, Result, Summary
 from camebench_core.results.facets import FACETS, Loss, grouped, losses, summaries
+from camebench_core.results.patterns import PATTERNS
+from camebench_core.results.remarks import Sentence, remarks_on
 from camebench_core.results.retrieval import Retrieval, retrieval_of
 from camebench_core.runs.run import QuestionKey
-from camebench_core.text.words import listed
 
-_FEWEST = 5
-"""Fewer questions than this show no pattern."""
-_STAGE_SENTENCES = {
-    "memory": "Memory is the costliest known stage: the run's own notes are wrong",
-    "retrieval": "Retrieval is the costliest known stage: the evidence never reached the reader",
-    "reader": "The reader is the costliest known stage: it had the evidence and still erred",
-}
+_MOST_FIXES = 3
+_FEWEST_FAILURES = 3
+_LEAST_SHARE = 0.04
+"""Fewer failures than these, or a smaller share of the lost score, show no pattern."""
+_SHARPNESS = 4
+_MOST_OVERLAP = 0.7
 
 
 @dataclass(frozen=True)
-class Sentence:
+class Fix:
+    """A pattern in the failures."""
+
     text: str
-    filters: Mapping[str, str] = field(default_factory=dict)
-    """The facet values that select the questions behind it."""
+    cost: float
+    """By how much the run's mean would rise if these failures were mended."""
+    filters: Mapping[str, str]
+    """The facet values that select them."""
 
 
 @dataclass(frozen=True)
 class Findings:
-    sentences: list[Sentence]
+    fixes: list[Fix]
+    remarks: list[Sentence]
     scores: Mapping[str, Mapping[str, Summary]]
     losses: Mapping[str, list[Loss]]
     retrieval: Retrieval | None
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return [*(Sentence(f"{fix.text} That costs {fix.cost:.4f}.", fix.filters) for fix in self.fixes), *self.remarks]
+
+
+class _Candidate(NamedTuple):
+    text: str
+    facet: str
+    value: str
+    is_sharp: bool
 
 
 @derived
@@ -45,114 +58,57 @@ def findings_of(evaluation: Evaluation) -> Findings:
         for facet in ("stage", "cause", "type", "slot", "entity", "partition", "wrong")
     }
     scores = {facet: summaries(evaluation, facet) for facet in ("type", "domain", "scale", "within", "distance")}
-    retrieval = retrieval_of(evaluation)
-    sentences = [
-        *_about_losses(evaluation, ranked),
-        *_about_retrieval(evaluation, retrieval),
-        *_about_coverage(evaluation),
-    ]
-    return Findings(sentences, scores, ranked, retrieval)
+    candidates = [*_patterns(evaluation), *_weak_groups(evaluation, ranked), *_favourite_mistake(ranked["wrong"])]
+    return Findings(
+        _worth_fixing(evaluation, candidates), remarks_on(evaluation), scores, ranked, retrieval_of(evaluation)
+    )
 
 
-def _about_losses(evaluation: Evaluation, ranked: Mapping[str, list[Loss]]) -> list[Sentence]:
-    summary, lost = evaluation.summary, f"of the lost {evaluation.measure}"
-    if not summary.graded:
-        return []
-    if not ranked["type"]:
-        return [Sentence("Every graded question is answered correctly.")]
-    sentences = []
-    if group := _main_loss(evaluation, ranked):
-        facet, top, part = group
-        name = FACETS[facet].name(top.value)
-        text = (
-            f"{name[:1].upper()}{name[1:]} questions are the main loss: {top.share:.0%} {lost}, "
-            f"from {part:.0%} of the questions."
-        )
-        sentences.append(Sentence(text, {facet: top.value}))
-    elif (
-        len(sizeable := {name: each for name, each in summaries(evaluation, "type").items() if each.graded >= _FEWEST})
-        > 1
-    ):
-        weakest = min(sizeable, key=lambda name: sizeable[name].f1 or 0)
-        text = (
-            f"The loss is spread over the question types. The weakest is {type_name(weakest)}, "
-            f"at {sizeable[weakest].f1:.2f} against {summary.f1:.2f} overall."
-        )
-        sentences.append(Sentence(text, {"type": weakest}))
-    stages = {loss.value: loss for loss in ranked["stage"]}
-    if known := next((loss for loss in stages.values() if loss.value != "unknown"), None):
-        open_share = stages["unknown"].share if "unknown" in stages else 0
-        caveat = f" For another {open_share:.0%} the stage can't be told." if open_share > known.share else ""
-        text = (
-            f"{_STAGE_SENTENCES[known.value]} in {counted(known.failures, 'failure')}, "
-            f"{known.share:.0%} {lost}.{caveat}"
-        )
-        sentences.append(Sentence(text, {"stage": known.value}))
-    if (cause := next((loss for loss in ranked["cause"] if loss.value != "unexplained"), None)) and cause.share >= 0.2:
-        text = (
-            f"The costliest known cause is “{KINDS[cause.value].lower()}”: {counted(cause.failures, 'failure')}, "
-            f"{cause.share:.0%} {lost}."
-        )
-        sentences.append(Sentence(text, {"cause": cause.value}))
-    names = [loss for loss in ranked["wrong"] if len(loss.value.split()) <= 6]
-    if (wrong := max(names, key=lambda loss: loss.failures, default=None)) and wrong.failures >= 3:
-        total = sum(loss.failures for loss in ranked["wrong"])
-        sentences.append(
-            Sentence(f"“{wrong.value}” is {wrong.failures} of the {total} wrong items.", {"wrong": wrong.value})
-        )
-    return sentences
+def _failures(evaluation: Evaluation, facet: str, value: str) -> set[Result]:
+    return {result for result in grouped(evaluation, facet)[value] if result.failed}
 
 
-def _main_loss(evaluation: Evaluation, ranked: Mapping[str, list[Loss]]) -> tuple[str, Loss, float] | None:
-    """The costliest slot or type, whichever loses more beyond its share of the questions; None if neither does."""
-    options = []
+def _worth_fixing(evaluation: Evaluation, candidates: list[_Candidate]) -> list[Fix]:
+    """The costliest, with sharp patterns favoured, and none that is mostly the same failures as another."""
+    total = sum(result.lost for result in evaluation.results)
+    weighed = []
+    for candidate in candidates:
+        failures = _failures(evaluation, candidate.facet, candidate.value)
+        lost = sum(result.lost for result in failures)
+        if len(failures) >= _FEWEST_FAILURES and lost >= _LEAST_SHARE * total:
+            fix = Fix(candidate.text, lost / evaluation.summary.graded, {candidate.facet: candidate.value})
+            weighed.append((lost * (_SHARPNESS if candidate.is_sharp else 1), fix, failures))
+    chosen: list[tuple[Fix, set[Result]]] = []
+    for _, fix, failures in sorted(weighed, key=lambda each: -round(each[0], 6)):
+        if all(len(failures & other) <= _MOST_OVERLAP * len(failures | other) for _, other in chosen):
+            chosen.append((fix, failures))
+    return sorted((fix for fix, _ in chosen[:_MOST_FIXES]), key=lambda fix: -round(fix.cost, 6))
+
+
+def _patterns(evaluation: Evaluation) -> Iterator[_Candidate]:
+    for key, failures in grouped(evaluation, "pattern").items():
+        yield _Candidate(PATTERNS[key].sentence.format(f"{len(failures):,}"), "pattern", key, PATTERNS[key].is_sharp)
+
+
+def _weak_groups(evaluation: Evaluation, ranked: Mapping[str, list[Loss]]) -> Iterator[_Candidate]:
+    """A slot or type that loses far more than its share of the questions."""
     for facet in ("slot", "type"):
         for top in ranked[facet][:1]:
-            part = (
-                sum(result.f1 is not None for result in grouped(evaluation, facet)[top.value])
-                / evaluation.summary.graded
-            )
-            if evaluation.summary.graded >= _FEWEST and top.share >= max(0.25, part + 0.08):
-                options.append((facet, top, part))
-    return max(options, key=lambda option: option[1].share - option[2], default=None)
+            graded = sum(result.f1 is not None for result in grouped(evaluation, facet)[top.value])
+            if top.share >= max(0.25, 1.5 * (part := graded / evaluation.summary.graded)):
+                name = FACETS[facet].name(top.value)
+                text = (
+                    f"{name[:1].upper()}{name[1:]} questions are the main loss: {top.share:.0%} of the lost "
+                    f"{evaluation.measure}, from {part:.0%} of the questions."
+                )
+                yield _Candidate(text, facet, top.value, is_sharp=False)
 
 
-def _about_retrieval(evaluation: Evaluation, retrieval: Retrieval | None) -> list[Sentence]:
-    if retrieval is None or retrieval.recall is None or evaluation.summary.graded:
-        return []
-    text = (
-        f"This run has no graded answers. It retrieves {retrieval.recall:.0%} of the answer turns, "
-        f"and none of them for {retrieval.evidence['none']} of {counted(retrieval.questions, 'question')}."
-    )
-    return [Sentence(text, {"evidence": "none", "status": "all"})]
-
-
-def _about_coverage(evaluation: Evaluation) -> list[Sentence]:
-    summary, sentences = evaluation.summary, []
-    if summary.missing:
-        absent = listed([f"{type_name(name)} ({size:,})" for name, size in evaluation.types_left_out.items()])
-        text = f"The run leaves out {summary.missing:,} of {summary.questions:,} questions" + (
-            f", including all of {absent}." if absent else "."
-        )
-        if summary.f1_with_missing_as_zero is not None:
-            text += f" Counting them as 0, {evaluation.measure} would be {summary.f1_with_missing_as_zero:.4f}."
-        sentences.append(Sentence(text, {"status": "missing"}))
-    if evaluation.run.unknown:
-        sentences.append(
-            Sentence(
-                f"Left out, as not in this data: {counted(evaluation.run.unknown, 'question')} of the run's files."
-            )
-        )
-    ungraded = Counter(result.grade.explanation for result in evaluation.results if result.status == "ungraded")
-    if ungraded and (summary.graded or not summary.with_turn_ids):
-        text = (
-            f"Ungraded, and so outside the means: {counted(ungraded.total(), 'question')}. "
-            f"{ungraded.most_common(1)[0][0]}"
-        )
-        sentences.append(Sentence(text, {"status": "ungraded"}))
-    if evaluation.measure == "token F1":
-        sentences.append(Sentence("Token F1 is word overlap, and punishes long answers. An LLM judge gives accuracy."))
-    return sentences
+def _favourite_mistake(wrong: list[Loss]) -> Iterator[_Candidate]:
+    total = sum(loss.failures for loss in wrong)
+    names = [loss for loss in wrong if len(loss.value.split()) <= 6]
+    if (top := max(names, key=lambda loss: loss.failures, default=None)) and top.failures * 5 >= total:
+        yield _Candidate(f"“{top.value}” is {top.failures} of the {total} wrong items.", "wrong", top.value, False)
 
 
 def differ(one: Evaluation, other: Evaluation, key: QuestionKey) -> bool | None:

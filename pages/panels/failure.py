@@ -7,28 +7,29 @@ from camebench_core.results.comparison import compare
 from camebench_core.results.evaluation import Result
 from camebench_core.results.findings import differ
 from camebench_core.results.reviews import Review
+from camebench_core.runs.notes import Note
 from camebench_core.runs.run import QuestionKey
 from camebench_core.text.words import shorten
 from camebench_core.workspace.kept_runs import RunInfo
 from camebench_core.workspace.run_catalog import RunOverview
 from pages.panels.transcript import selected_turn, transcript
 from pages.render import view
-from pages.render.marking import Highlights, with_turn_links, word_comparison
+from pages.render.marking import Highlights, with_spans, with_turn_links, word_comparison
 from pages.state import url
 from pages.state.scope import Scope
 from pages.state.shared import shared
 
 _MOST_HIGHLIGHTED = 12
+_MOST_SEEN = 30
 
 
-def failure_detail(scope: Scope, result: Result, review: Review | None) -> Markup:
-    trajectory, match, evidence = result.trajectory, result.grade.match, result.evidence
+def failure_detail(scope: Scope, result: Result, review: Review | None = None) -> Markup:
+    trajectory, match = result.trajectory, result.grade.match
     extra = match.extra[:_MOST_HIGHLIGHTED]
     highlights = Highlights([shorten(item.sought, 200) for item in match.gold[:60]], [item.sought for item in extra])
-    confusions = [cause for cause in result.causes[:_MOST_HIGHLIGHTED] if cause.item and cause.kind != "omitted"]
-    sources = [index for cause in confusions for index in trajectory.positions(cause.turn_ids[:1])]
-    proof = trajectory.positions(result.stage.turn_ids if result.stage and result.stage.name == "memory" else ())
-    opening = next(iter((*proof, *sources, *evidence.supporting, *result.retrieved)), None)
+    sources = _sources(result)
+    faulty = trajectory.positions(result.stage.turn_ids if result.stage and result.stage.name == "memory" else ())
+    opening = next(iter((*faulty, *sources, *result.needed, *result.reached)), None)
     selected = selected_turn(trajectory, otherwise=opening)
 
     def link(position: int) -> str:
@@ -39,20 +40,22 @@ def failure_detail(scope: Scope, result: Result, review: Review | None) -> Marku
             message, {trajectory.labels[index]: index for index in trajectory.positions(turn_ids)}, link
         )
 
-    noted = dict.fromkeys([*([] if selected is None or trajectory.turns else [selected]), *evidence.supporting])
+    noted = dict.fromkeys([*([] if selected is None else [selected]), *result.needed])
     return view.render(
         "failure",
         result=result,
-        review=review,
         grader=scope.evaluation().grader,
         measure=scope.evaluation().measure,
         highlights=highlights,
-        marks=_strip(result, [*proof, *sources]),
+        marks=_strip(result, sources, faulty),
         selected=selected,
         link=link,
         linked=linked,
         words=word_comparison,
-        notes=[belief_in(trajectory, note) for note in result.notes_on(noted)],
+        with_spans=with_spans,
+        graded_parts=match.parts if result.evidence.gold or scope.evaluation().grader.kind != "recorded" else (),
+        seen=_in_rank_order(result),
+        notes=[] if trajectory.turns else [belief_in(trajectory, note) for note in result.notes_on(noted)],
         transcript=transcript(trajectory, start_at=opening, highlights=highlights) if trajectory.turns else None,
         other_graders=_other_graders(scope, result),
         other_runs=_other_runs(scope, result),
@@ -68,14 +71,32 @@ def changed_since(scope: Scope, baseline: RunInfo) -> set[QuestionKey]:
     return {pair.run.key for pair in pairs if pair.outcome != "tied"}
 
 
-def _strip(result: Result, sources: list[int]) -> list[tuple[int, str]]:
+def _sources(result: Result) -> list[int]:
+    """The turns that the wrong items came from. A turn or note that the reader never got is not one of them."""
+    if result.stage and result.stage.sources:
+        return list(result.stage.sources)
+    confusions = (cause for cause in result.causes[:_MOST_HIGHLIGHTED] if cause.item and cause.kind != "omitted")
+    cited = [index for cause in confusions for index in result.trajectory.positions(cause.turn_ids[:1])]
+    return cited if result.basis is None else [index for index in cited if index in result.reached]
+
+
+def _strip(result: Result, sources: list[int], faulty: list[int]) -> list[tuple[int, str]]:
     """Each turn that matters with its part in the story, those to draw on top last."""
-    known = result.prediction.turn_ids is not None
-    marks = dict.fromkeys(result.retrieved[:200], "retrieved")
-    for index in (*result.evidence.cited, *result.evidence.supporting):
+    reached = dict.fromkeys([*result.reached, *result.retrieved])
+    marks = dict.fromkeys(list(reached)[:200], "retrieved")
+    for index in (*result.evidence.cited, *result.needed):
         marks.pop(index, None)
-        marks[index] = "cited" if not known else "found" if index in result.retrieved else "missed"
-    return [*marks.items(), *((index, "source") for index in dict.fromkeys(sources))]
+        marks[index] = "cited" if result.basis is None else "found" if index in reached else "missed"
+    above = dict.fromkeys(faulty, "faulty") | dict.fromkeys(sources, "source")
+    return [*marks.items(), *above.items()]
+
+
+def _in_rank_order(result: Result) -> list[tuple[int, Note, bool]]:
+    """The first notes that the reader saw, and all that are on a needed turn, each with its rank."""
+    needed = set(result.needed)
+    most = len(result.seen or ()) if url.get("seen") else _MOST_SEEN
+    ranked = ((rank, note, not needed.isdisjoint(note.turns)) for rank, note in enumerate(result.seen or (), 1))
+    return [(rank, note, is_needed) for rank, note, is_needed in ranked if is_needed or rank <= most]
 
 
 def _other_graders(scope: Scope, result: Result) -> list[tuple[str, str, float | None]]:

@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 from camebench_core.answers.overlap import tokens
 from camebench_core.explore.search import Search
 from camebench_core.text.finding import finder
+from camebench_core.text.words import Span
 
 _FOLD_ABOVE = 700
 _SHOWN = 360
@@ -31,18 +32,29 @@ class Highlights:
     def mark(self, text: str, near: Iterable[str] = (), fold_above: int = _FOLD_ABOVE) -> Markup:
         """A long text folds around its first highlight, or else around the first of the names in `near`."""
         spans = self.spans(text)
-        if len(text) <= fold_above:
-            return _marked(text, spans, 0, len(text))
-        focus = spans[0][0] if spans else next((span[0] for name in near for span in finder(name).spans(text)), 0)
-        shown = min(_SHOWN, fold_above * 2 // 3)
-        start = text.rfind(" ", 0, max(0, focus - shown // 3)) + 1
-        stop = text.find(" ", start + shown)
-        stop = min(len(text), start + 2 * shown) if stop < 0 else stop
-        parts = (_marked(text, spans, *part) for part in ((0, start), (start, stop), (stop, len(text))))
-        return Markup(
-            '<span class="fold"><span class="rest">{}</span><span class="dots">{}</span>{}<span class="rest">{}</span>'
-            '<span class="dots">{}</span> <button data-unfold></button></span>'
-        ).format(next(parts), "… " if start else "", next(parts), next(parts), " …" if stop < len(text) else "")
+        if spans or len(text) <= fold_above:
+            return folded(text, spans, fold_above)
+        return folded(text, spans, fold_above, next((span[0] for name in near for span in finder(name).spans(text)), 0))
+
+
+def folded(text: str, spans: Sequence[Marked], fold_above: int, focus: int = 0) -> Markup:
+    """A long text shows only what is around its first mark, or else around `focus`, until it is unfolded."""
+    if len(text) <= fold_above:
+        return _marked(text, spans, 0, len(text))
+    focus = spans[0][0] if spans else focus
+    shown = min(_SHOWN, fold_above * 2 // 3)
+    start = text.rfind(" ", 0, max(0, focus - shown // 3)) + 1
+    stop = text.find(" ", start + shown)
+    stop = min(len(text), start + 2 * shown) if stop < 0 else stop
+    parts = (_marked(text, spans, *part) for part in ((0, start), (start, stop), (stop, len(text))))
+    return Markup(
+        '<span class="fold"><span class="rest">{}</span><span class="dots">{}</span>{}<span class="rest">{}</span>'
+        '<span class="dots">{}</span> <button data-unfold></button></span>'
+    ).format(next(parts), "… " if start else "", next(parts), next(parts), " …" if stop < len(text) else "")
+
+
+def with_spans(text: str, spans: Iterable[Span], kind: str, fold_above: int = _FOLD_ABOVE) -> Markup:
+    return folded(text, sorted((start, end, kind) for start, end in spans), fold_above)
 
 
 def _marked(text: str, spans: Iterable[Marked], start: int, stop: int) -> Markup:

@@ -153,9 +153,14 @@ def test_another_host_gets_a_warning(camebench, monkeypatch):
     ]
 
 
-@pytest.mark.parametrize(("address", "trusted"), [("127.0.0.1", True), ("0.0.0.0", False)])
-def test_only_a_local_visitor_may_name_a_path_or_an_endpoint(monkeypatch, address, trusted):
-    monkeypatch.setattr("pages.components.server.st.get_option", lambda name: address)
+@pytest.mark.parametrize(
+    ("address", "hosts", "trusted"),
+    [("127.0.0.1", ["localhost"], True), ("0.0.0.0", ["*"], False), ("127.0.0.1", ["lab.example"], False)],
+)
+def test_only_a_local_visitor_may_name_a_path_or_an_endpoint(monkeypatch, address, hosts, trusted):
+    monkeypatch.setattr(
+        "pages.render.server.st.get_option", {"server.address": address, "server.allowedHosts": hosts}.get
+    )
     app = AppTest.from_file(str(Path(__file__).with_name("panels_driver.py")), default_timeout=60).run()
     labels = {box.label for box in app.text_input}
     assert (list(app.exception), "Model" in labels) == ([], True)

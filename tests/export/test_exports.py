@@ -5,14 +5,15 @@ import pytest
 
 from camebench_core.export import tables
 from camebench_core.export.plain import result_rows
-from camebench_core.results.reviews import Review, review_key
 from tests.support.builders import benchmark_of, graded, jsonl
+from tests.support.reviewing import review, reviews_of
 
 
 @pytest.mark.parametrize("formula", ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=A1", "  =A1", "＝A1"])
 def test_a_formula_stays_text_in_the_csv(formula):
     evaluation = graded([{"id": "hotel", "prediction": formula}], benchmark_of())
-    reviews = {review_key(evaluation.results[0]): Review(0.5, note=formula)}
+    review(evaluation, "hotel", score=0.5, note=formula)
+    reviews = reviews_of(evaluation)
     first, second, *_ = csv.DictReader(io.StringIO(tables.as_csv(result_rows(evaluation, evaluation.results, reviews))))
     assert (first["prediction"], first["review_note"], first["f1"], first["review_score"]) == (
         f"'{formula}",
