@@ -8,7 +8,9 @@ from camebench_core.results.facets import facets_with, losses
 from camebench_core.results.findings import disagreements, findings_of
 from camebench_core.results.reviews import reviewed_figures
 from pages.panels.add_run import example_run, preview_and_keep
-from pages.panels.judge import is_judging, judge_dialog, judge_status
+from pages.panels.jobs import is_busy, job_status
+from pages.panels.judge import judge_dialog
+from pages.panels.reader import reader_button
 from pages.panels.run_actions import export_menu, manage_menu
 from pages.panels.uploads import upload_boxes
 from pages.render import view
@@ -31,12 +33,13 @@ if info:
     with st.container(horizontal=True, vertical_alignment="center"):
         view.show_template("run_title", name=info.name, evaluation=scope.evaluation() if run else None)
         if run:
-            if st.button("Grade with an LLM", disabled=is_judging(info.id)):
+            if st.button("Grade with an LLM", disabled=is_busy(info.id)):
                 judge_dialog(info.id, run)
+            reader_button(scope, info, run)
             export_menu(scope.evaluation(), reviews_of(scope))
         if info.kept:
             manage_menu(info)
-    judge_status(info.id)
+    job_status(info.id)
 
 with st.spinner("Grading and diagnosing"):
     overviews = [(each, shared().runs.overview(each, scope.data_id, benchmark)) for each in scope.listed_runs.values()]
@@ -49,7 +52,11 @@ if not run:
 
 evaluation, reviews = scope.evaluation(), reviews_of(scope)
 findings = findings_of(evaluation)
-on_came_bench = published.is_came_bench(benchmark) and all(each.turns for each in run.trajectories.values())
+on_came_bench = (
+    published.is_came_bench(benchmark)
+    and all(each.turns for each in run.trajectories.values())
+    and not run.saw_evidence
+)
 view.show_template(
     "runs",
     evaluation=evaluation,

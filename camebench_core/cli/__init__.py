@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from camebench_core.cli import benchmark, compare, report, reviews, score, serve
+from camebench_core.cli import benchmark, compare, report, reviews, run, score, serve
 from camebench_core.cli.remedies import WORDING
 from camebench_core.export.tables import printable
 from camebench_core.problems import InputError
@@ -37,6 +37,8 @@ main = _Commands(
         benchmark.encode,
         benchmark.inspect,
         benchmark.demo,
+        run.run,
+        run.answer,
         score.score,
         compare.compare,
         report.report,

@@ -91,7 +91,7 @@ def _patterns(evaluation: Evaluation) -> Iterator[_Candidate]:
 
 
 def _weak_groups(evaluation: Evaluation, ranked: Mapping[str, list[Loss]]) -> Iterator[_Candidate]:
-    """A slot or type that loses far more than its share of the questions."""
+    """A slot, or else a type, that loses far more than its share of the questions."""
     for facet in ("slot", "type"):
         for top in ranked[facet][:1]:
             graded = sum(result.f1 is not None for result in grouped(evaluation, facet)[top.value])
@@ -102,6 +102,7 @@ def _weak_groups(evaluation: Evaluation, ranked: Mapping[str, list[Loss]]) -> It
                     f"{evaluation.measure}, from {part:.0%} of the questions."
                 )
                 yield _Candidate(text, facet, top.value, is_sharp=False)
+                return
 
 
 def _favourite_mistake(wrong: list[Loss]) -> Iterator[_Candidate]:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from camebench_core.workspace.database import Database, default_home
 from camebench_core.workspace.kept_benchmarks import KeptBenchmarks
+from camebench_core.workspace.kept_replies import KeptReplies
 from camebench_core.workspace.kept_reviews import KeptReviews
 from camebench_core.workspace.kept_runs import KeptRuns
 from camebench_core.workspace.kept_verdicts import KeptVerdicts
@@ -16,6 +17,7 @@ class Workspace:
         self.benchmarks = KeptBenchmarks(self._database)
         self.runs = KeptRuns(self._database)
         self.reviews = KeptReviews(self._database)
+        self.replies = KeptReplies(self._database)
         self.verdicts = KeptVerdicts(self._database)
 
     def check_writable(self) -> None:

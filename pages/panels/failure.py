@@ -12,6 +12,7 @@ from camebench_core.runs.run import QuestionKey
 from camebench_core.text.words import shorten
 from camebench_core.workspace.kept_runs import RunInfo
 from camebench_core.workspace.run_catalog import RunOverview
+from pages.panels.ask_again import second_answers
 from pages.panels.transcript import selected_turn, transcript
 from pages.render import view
 from pages.render.marking import Highlights, with_spans, with_turn_links, word_comparison
@@ -28,7 +29,7 @@ def failure_detail(scope: Scope, result: Result, review: Review | None = None) -
     extra = match.extra[:_MOST_HIGHLIGHTED]
     highlights = Highlights([shorten(item.sought, 200) for item in match.gold[:60]], [item.sought for item in extra])
     sources = _sources(result)
-    faulty = trajectory.positions(result.stage.turn_ids if result.stage and result.stage.name == "memory" else ())
+    faulty = [proof.turn for proof in result.stage.proofs] if result.stage and result.stage.name == "memory" else []
     opening = next(iter((*faulty, *sources, *result.needed, *result.reached)), None)
     selected = selected_turn(trajectory, otherwise=opening)
 
@@ -57,6 +58,7 @@ def failure_detail(scope: Scope, result: Result, review: Review | None = None) -
         seen=_in_rank_order(result),
         notes=[] if trajectory.turns else [belief_in(trajectory, note) for note in result.notes_on(noted)],
         transcript=transcript(trajectory, start_at=opening, highlights=highlights) if trajectory.turns else None,
+        second_answers=second_answers(scope, result),
         other_graders=_other_graders(scope, result),
         other_runs=_other_runs(scope, result),
         baseline_id=url.get("baseline"),
