@@ -2,21 +2,25 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
 from camebench_core.answers.abstention import declines
 from camebench_core.answers.judge_role import JUDGE_ROLE
 from camebench_core.answers.overlap import token_score
+from camebench_core.answers.reply import as_parts, conclusion_within, spoken
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Figure, Item, Match, Prompt, Score, Verdict, WholeMatch
 
+WHOLE_REPLY = (
+    'Reply with one JSON object and nothing else:\n{"reason": "<one or two sentences>", "correct": <true or false>}'
+)
 _WHOLE = (
     JUDGE_ROLE
     + "It holds a question, the gold answer and a model's answer. The answer is correct when it commits to the "
     "same facts as the gold, in any wording and at any length; a date may be written in any form. It is wrong when it "
     "contradicts the gold, gives only part of it, or hedges between alternatives. If the gold describes what a good "
     "answer should do, check that the answer does it. If should_abstain is true, the conversation doesn't hold the "
-    "answer, and the answer is correct only if it says that it can't tell.\n"
-    'Reply with one JSON object and nothing else:\n{"reason": "<one or two sentences>", "correct": <true or false>}'
+    "answer, and the answer is correct only if it says that it can't tell.\n" + WHOLE_REPLY
 )
 
 
@@ -26,8 +30,8 @@ class FreeText:
     ids_are_unique = True
 
     def overlap(self, question: Question, answer: str) -> Score:
-        """The offline metric, for an answer that was due and was given."""
-        return token_score(question.gold or "", answer)
+        """The offline metric, for an answer that was due."""
+        return Score.of(0.0, 0.0) if declines(answer, question) else token_score(question.gold or "", answer)
 
     def instructions(self, question: Question) -> str:
         """The judge's system prompt."""
@@ -37,32 +41,46 @@ class FreeText:
         return None
 
     def match(self, question: Question, answer: str | None, trajectory: Trajectory) -> Match:
-        return WholeMatch((Item(question.gold),) if question.gold else (), (Item(answer),) if answer else (), ())
+        reply = answer or ""
+        said = spoken(reply)
+        start, end = conclusion_within(reply, said)
+        return WholeMatch(
+            gold=(Item(question.gold),) if question.gold else (),
+            answer=(Item(reply[start:end]),) if start < end else (),
+            pairs=(),
+            parts=as_parts(reply, (start, end)),
+            judged_parts=as_parts(reply, said),
+        )
 
     def abstained(self, question: Question, answer: str, match: Match) -> bool:
-        return declines(answer, question)
+        return declines(_conclusion(match), question)
 
     def flat_score(self, share: float) -> Score:
         return Score.verdict(share == 1)
 
     def offline_score(self, question: Question, answer: str, match: Match) -> Score:
-        abstained = self.abstained(question, answer, match)
-        if question.expects_abstention or abstained:
-            share = float(question.expects_abstention and abstained)
+        if question.expects_abstention:
+            share = float(self.abstained(question, answer, match))
             return Score(share, share, share)
-        return self.overlap(question, answer)
+        return self.overlap(question, _conclusion(match))
 
     def prompt(self, question: Question, answer: str, match: Match) -> Prompt:
+        parts = match.judged_parts if isinstance(match, WholeMatch) else ()
         data = {
             "question": question.text,
             "gold": question.gold,
             "should_abstain": question.expects_abstention,
-            "answer": answer,
+            "answer": answer[slice(*parts[0])] if parts else answer,
         }
         return Prompt(self.instructions(question), json.dumps(data, ensure_ascii=False), None)
 
     def judged(self, match: Match, verdict: Verdict) -> tuple[Score, Match]:
-        return Score.verdict(bool(verdict.correct)), match
+        read = replace(match, parts=match.judged_parts) if isinstance(match, WholeMatch) else match
+        return Score.verdict(bool(verdict.correct)), read
 
     def own_figures(self, scored: Sequence[tuple[Question, Score]]) -> list[Figure]:
         return []
+
+
+def _conclusion(match: Match) -> str:
+    return match.answer[0].text if match.answer else ""

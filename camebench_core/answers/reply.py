@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from camebench_core.text.words import Span
+from camebench_core.text.words import Span, lowered
 
 _THOUGHT = r"(?:think(?:ing)?|thoughts?|reasoning|scratchpad|analysis|reflection)"
 _OPENS_THOUGHT = re.compile(rf"<(?:{_THOUGHT}|\|begin_of_thought\||\|channel\|>analysis<\|message\|)>|\[think\]")
@@ -30,11 +30,11 @@ def spoken(reply: str) -> Span:
     start, end = 0, len(reply)
     if "<" not in reply and "[" not in reply:
         return trimmed(reply, start, end)
-    lowered = _lowered(reply)
-    closings = [hit.end() for hit in _tags(_CLOSES_THOUGHT, lowered, 0)]
+    text = lowered(reply)
+    closings = [hit.end() for hit in _tags(_CLOSES_THOUGHT, text, 0)]
     if closings and reply[closings[-1] :].strip():
         start = closings[-1]
-    opening = next(_tags(_OPENS_THOUGHT, lowered, start), None)
+    opening = next(_tags(_OPENS_THOUGHT, text, start), None)
     if opening and not reply[start : opening.start()].strip():
         last_line = max(opening.end(), reply.rfind("\n\n", 0, len(reply.rstrip())))
         answer = labelled(reply, (last_line, end), stated=True) if not closings else None
@@ -44,7 +44,7 @@ def spoken(reply: str) -> Span:
 
 def labelled(reply: str, within: Span, *, stated: bool = False) -> Span | None:
     """What follows the last "Final answer:" or else "Answer:", in any markup. With `stated`, "the answer is" too."""
-    offset, text = within[0], _lowered(reply[within[0] : within[1]])
+    offset, text = within[0], lowered(reply[within[0] : within[1]])
     found = None
     if "\\" in text and (boxes := list(_BOXED.finditer(text))):
         found = boxes[0].span(1) if len(boxes) == 1 else (boxes[0].start(), boxes[-1].end())
@@ -58,14 +58,13 @@ def labelled(reply: str, within: Span, *, stated: bool = False) -> Span | None:
     return (start, end) if start < end else None
 
 
-def conclusion_span(reply: str) -> Span:
-    said = spoken(reply)
+def conclusion_within(reply: str, said: Span) -> Span:
     return labelled(reply, said, stated=True) or said
 
 
 def conclusion(reply: str) -> str:
     """What a free-text reply is graded on: the answer that it labels, or else all that it says."""
-    return reply[slice(*conclusion_span(reply))]
+    return reply[slice(*conclusion_within(reply, spoken(reply)))]
 
 
 def as_parts(reply: str, *spans: Span) -> tuple[Span, ...]:
@@ -76,11 +75,6 @@ def as_parts(reply: str, *spans: Span) -> tuple[Span, ...]:
 def trimmed(text: str, start: int, end: int) -> Span:
     part = text[start:end].lstrip()
     return end - len(part), end - len(part) + len(part.rstrip())
-
-
-def _lowered(text: str) -> str:
-    """In lower case and of the same length, which `str.lower` doesn't promise."""
-    return text.encode("ascii", "replace").lower().decode()
 
 
 def _tags(tag: re.Pattern[str], text: str, start: int) -> Iterator[re.Match[str]]:

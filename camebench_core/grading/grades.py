@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Protocol
 
+from camebench_core.answers.reply import spoken
 from camebench_core.caching import derived
 from camebench_core.formats.entries import Prediction
 from camebench_core.model import Question, Trajectory
@@ -12,6 +13,8 @@ from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.scoring import TIE, Match, Score
 
 Status = Literal["correct", "partial", "wrong", "abstained", "error", "ungraded", "missing"]
+_PLAINLY_SHORT = 80
+"""A longer reply that seems to abstain may hold an answer after all, so a judge reads it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +55,13 @@ class Answer:
     @property
     def evident_score(self) -> Score | None:
         """The score of an answer that needs no judging."""
-        if not (self.text or "").strip():
-            return self.question.rules.flat_score(0.0)
+        start, end = spoken(self.text or "")
+        if self.abstained and end - start < _PLAINLY_SHORT:
+            return self.question.rules.flat_score(float(self.question.expects_abstention))
         return (
-            self.question.rules.flat_score(float(self.question.expects_abstention))
-            if self.abstained and len(self.text or "") < 80
-            else None
+            None
+            if self.match.answer or (self.question.expects_abstention and start < end)
+            else self.question.rules.flat_score(0.0)
         )
 
 
@@ -143,6 +147,6 @@ def _status(answer: Answer, score: Score | None) -> Status:
         return "ungraded"
     if score.f1 >= 1 - TIE:
         return "correct"
-    if score.f1 > TIE:
-        return "partial"
-    return "abstained" if answer.abstained and not answer.question.expects_abstention else "wrong"
+    if answer.abstained and not answer.question.expects_abstention:
+        return "abstained"
+    return "partial" if score.f1 > TIE else "wrong"

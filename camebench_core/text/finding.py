@@ -7,10 +7,12 @@ from functools import cached_property, lru_cache
 from camebench_core.text.citations import is_source, written_out
 from camebench_core.text.names import name_words
 from camebench_core.text.values import sole_value
+from camebench_core.text.words import UNSPACED, fold, plain, shorten, words
 from camebench_core.text.words import Span as Span
-from camebench_core.text.words import fold, shorten, words
 
 _LONGEST_ITEM = 400
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_LETTER = rf"[^\W_{UNSPACED}]"
 _DENIAL = re.compile(
     r"(?:(?:\bnot|\bnever|n['’]t)(?: (?:choose|chosen?|pick|select|book|stay|go with|use|cite|decide on)\w*)?"
     r"|\b(?:neither|nor|except|instead of|than|versus|unlike))\s+(?:the\s+|at\s+)*[\"“$]?$",
@@ -25,7 +27,7 @@ class Finder:
     """Finds one item in many texts. Its patterns are costly to build and to run, so plain substring tests go first."""
 
     def __init__(self, item: str) -> None:
-        self._item = item
+        self._item = item = plain(item)
         self._is_source = is_source(item)
         self._value = sole_value(item)
         too_long = len(item) > _LONGEST_ITEM
@@ -47,7 +49,9 @@ class Finder:
             return re.compile(re.escape(self._item) if self._item.strip() else "(?!)", re.I)
         body = r"[\W_]*(?:the\W+)?".join("(?:and|&)" if word == "and" else re.escape(word) for word in self._words)
         closing = r"(?:\.?\))?" if self._item.endswith(")") else ""
-        return re.compile(rf"(?<![^\W_]){body}(?![^\W_]){closing}", re.I)
+        before = "" if _UNSPACED.match(self._words[0]) else rf"(?<!{_LETTER})"
+        after = "" if _UNSPACED.match(self._words[-1][-1:]) else rf"(?!{_LETTER})"
+        return re.compile(f"{before}{body}{after}{closing}", re.I)
 
     def is_in(self, text: str, folded: str | None = None) -> bool:
         """`folded` is `fold(text)`, for callers that have it already."""
@@ -60,6 +64,7 @@ class Finder:
         folded = fold(text) if folded is None else folded
         if self.needle not in folded:
             return []
+        text = plain(text)
         found: list[Span] = []
         if all(word in folded or word == "and" for word in self._words):
             found = [hit.span() for hit in self._pattern.finditer(text)]
@@ -115,7 +120,7 @@ def is_denied(text: str, start: int) -> bool:
 
 
 def affirms(text: str, item: str) -> bool:
-    return any(not is_denied(text, start) for start, _ in finder(item).spans(text))
+    return any(not is_denied(plain(text), start) for start, _ in finder(item).spans(text))
 
 
 def passage(text: str, items: Iterable[str], width: int = 220) -> str:

@@ -8,6 +8,18 @@ from typing import NamedTuple
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|(?:[^\W\d_][\u0300-\u036f]*)+|&")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
+UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff"
+"""For a character class: the scripts that put no spaces between words, such as Chinese, Japanese and Thai."""
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}，。、；：！？（）「」《》]+")
+_PLAIN = {
+    **dict.fromkeys("\u2010\u2011\u2012\u2212", "-"),
+    **dict.fromkeys("‘’‚‛ʼ′´‹›", "'"),
+    **dict.fromkeys("“”„‟″«»", '"'),
+    **dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u200a\u202f\u3000", " "),
+}
+_FOLDED = str.maketrans(
+    _PLAIN | dict.fromkeys("–—―﹘", "-") | dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff", "")
+)
 Span = tuple[int, int]
 """Where a part of a text starts and ends."""
 
@@ -19,6 +31,7 @@ class Word(NamedTuple):
 
 
 def fold(text: str) -> str:
+    """Without case, accents and invisible characters, and with the keyboard's dashes, quotes and spaces."""
     if text.isascii():
         return text.lower()
     # Most of a text is ASCII, which lowers far faster as bytes.
@@ -27,7 +40,33 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _fold_run(text: str) -> str:
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold().replace("’", "'")
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.translate(_FOLDED))).casefold()
+
+
+def plain(text: str) -> str:
+    """With the keyboard's hyphens, quotes and spaces, and each character in its place. A dash stays: it parts words."""
+    if not text.isascii():
+        for typeset, typed in _PLAIN.items():
+            text = text.replace(typeset, typed)
+    return text
+
+
+def lowered(text: str) -> str:
+    """For English cue words. It keeps each character's place, which `str.lower` doesn't promise."""
+    return text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
+
+
+def spaced(text: str) -> str:
+    """Sets each character of a script without spaces apart as a word, and drops its punctuation."""
+    return _UNSPACED_RUN.sub(lambda run: f" {' '.join(filter(str.isalnum, run[0]))} ", text)
+
+
+@lru_cache(maxsize=65536)
+def stem(word: str) -> str:
+    """Porter's, which leaves words of two letters alone."""
+    from snowballstemmer import stemmer  # it loads every language, which most commands need not wait for
+
+    return str(stemmer("porter").stemWord(word)) if len(word) > 2 else word
 
 
 def words(text: str) -> list[Word]:

@@ -55,10 +55,14 @@ class JudgeGrader:
         return bool(self.unjudged) and not self.judged
 
     @property
+    def name(self) -> str:
+        """The same for every run."""
+        return f"{self.judge.label} (earlier rules)" if self.earlier else self.judge.label
+
+    @property
     def label(self) -> str:
-        marks = ["earlier rules"] if self.earlier else []
-        marks += [f"partial: {self.judged:,} of {self.judged + self.unjudged:,} judged"] if self.unjudged else []
-        return f"{self.judge.label} ({'; '.join(marks)})" if marks else self.judge.label
+        partial = f" (partial: {self.judged:,} of {self.judged + self.unjudged:,} judged)"
+        return self.name + partial if self.unjudged else self.name
 
     def grade(self, answer: Answer, prediction: Prediction) -> Grade:
         if settled := ungradable(answer, prediction):
@@ -98,7 +102,7 @@ class Judging:
 
     def adopt(self) -> None:
         """Makes the judge one of this run's graders. Verdicts that it merely shares with another run don't."""
-        self._store.note_judged(self._judge, _answers_id(self._run))
+        self._store.note_judged(self._judge, answers_id(self._run))
         self._adopted = True
 
 
@@ -109,7 +113,7 @@ def llm_grader(run: Run, judge: Judge, store: VerdictStore) -> JudgeGrader:
 
 def judge_graders(run: Run, store: VerdictStore, run_id: str = "") -> list[JudgeGrader]:
     """Those that have judged this run."""
-    graders = [llm_grader(run, judge, store) for judge in store.judges_of(_answers_id(run))]
+    graders = [llm_grader(run, judge, store) for judge in store.judges_of(answers_id(run))]
     # 1.0 didn't record which run it judged, so any verdict counts, unless the run came later and they are a mere few.
     for judge in store.earlier_judges():
         readings = (_grader(judge.id, judge, asked, store, earlier=True) for asked in earlier_askings(run))
@@ -142,7 +146,7 @@ def _keyed_prompts(asked: Mapping[QuestionKey, Asking], judge: Judge) -> dict[Qu
 
 
 @derived
-def _answers_id(run: Run) -> str:
+def answers_id(run: Run) -> str:
     """From the content, so that a run judged by a command has that grader in the app, under any name."""
     return fingerprint(sorted(f"{answer.question.text}\0{answer.text}" for answer in answers(run) if answer.text))
 
