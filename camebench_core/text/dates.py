@@ -114,7 +114,7 @@ def periods_meant(text: str, near: date | None = None) -> list[Dated]:
     for dated in dates_in(text, near):
         lead = _COUNTED_FROM.search(text, max(0, dated.start - 50), dated.start)
         if lead and dated.period.days == 1:
-            dated = Dated(_counted(lead, dated.period.first), lead.start(), dated.end)
+            dated = Dated(_counted(lead, dated.period.first), lead.start(), dated.end)  # noqa: PLW2901
         found.append(dated)
     return found
 

@@ -149,7 +149,3 @@ def _keyed_prompts(asked: Mapping[QuestionKey, Asking], judge: Judge) -> dict[Qu
 def answers_id(run: Run) -> str:
     """From the content, so that a run judged by a command has that grader in the app, under any name."""
     return fingerprint(sorted(f"{answer.question.text}\0{answer.text}" for answer in answers(run) if answer.text))
-
-
-def prompts_of(run: Run) -> Mapping[QuestionKey, Prompt]:
-    return {key: asking.prompt for key, asking in askings(run).items() if isinstance(asking.prompt, Prompt)}
