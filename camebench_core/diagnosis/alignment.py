@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 
+import numpy as np
 from msgspec.structs import replace
 
 from camebench_core.caching import derived
@@ -11,16 +12,18 @@ from camebench_core.diagnosis.terms import plain_words, terms
 from camebench_core.diagnosis.turn_index import turn_index
 from camebench_core.model import Trajectory
 from camebench_core.runs.notes import Note
+from camebench_core.text.dates import dates_in, without_dates
 
 _OPENING_WORDS = 4
 _WORDS_IN_A_QUOTATION = 8
-_LEAST_SHARE = 0.4
+_LEAST_SHARE = 0.35
 _ELSEWHEN = 0.55
-_OTHER_SPEAKER = 0.75
+_OTHER_SPEAKER = 0.6
 _AS_GOOD = 0.9
 _MOST_TURNS = 3
+_TELLING = 2
 _ID = re.compile(r"\b[A-Z]\d+:\d+\b|\b[\w-]*turn[-_]\d+\b")
-_SENTENCE_END = re.compile(r"(?<=[a-z)\"”][.!?]) +(?=[A-Z])| \| ")
+_SENTENCE_END = re.compile(r"(?<=[a-z)\"”][.!?]) +(?=[A-Z])|; ")
 _ATTACHMENT = re.compile(r"\n\[[^\n]*\]$")
 
 
@@ -30,11 +33,16 @@ def align(note: Note, trajectory: Trajectory) -> Note:
     whole = _quoted_whole(note, trajectory, by_id) if trajectory.turns else []
     found = dict.fromkeys([*by_id, *whole], True)
     if trajectory.turns and not by_id:
-        day = note.time.date() if note.time else None
-        for statement in _unquoted(note, trajectory, whole):
-            for position, is_quoted in _sources(statement, day, note.speaker, trajectory):
+        day = _day(note, trajectory)
+        parts = _unquoted(note, trajectory, whole)
+        for statement in parts:
+            for position, is_quoted in _sources(statement, day, note.speaker, trajectory).items():
                 if is_quoted or not whole:
                     found.setdefault(position, is_quoted)
+        if len(parts) > _MOST_TURNS and day:  # a session's summary, whose strays are false matches
+            session = set(turn_index(trajectory).on_day.get(day, ()))
+            if 2 * len(session & found.keys()) > len(found):
+                found = {position: is_quoted for position, is_quoted in found.items() if position in session}
     if not found:
         return note
     turn_id = trajectory.turn_ids[by_id[0]] if note.turn_id and by_id else note.turn_id
@@ -45,6 +53,14 @@ def align(note: Note, trajectory: Trajectory) -> Note:
 def statements(text: str) -> list[str]:
     """A summary's lines and sentences, each of which may come from another turn."""
     return [part for line in text.splitlines() for part in _SENTENCE_END.split(line) if part.strip()]
+
+
+def _day(note: Note, trajectory: Trajectory) -> date | None:
+    """The day of its stamp or, for a stamp in a form that we don't know, a session's day that its text names."""
+    if note.time:
+        return note.time.date()
+    days = (dated.period.first for dated in dates_in(note.text) if dated.period.days == 1)
+    return next((day for day in days if day in turn_index(trajectory).on_day), None)
 
 
 def _spaced(text: str) -> str:
@@ -105,30 +121,39 @@ def _unquoted(note: Note, trajectory: Trajectory, whole: list[int]) -> list[str]
     return [line for line in edges if not any(text[:40] in _spaced(line) or _spaced(line) in text for text in quoted)]
 
 
-def _sources(statement: str, day: date | None, speaker: str, trajectory: Trajectory) -> Iterator[tuple[int, bool]]:
+def _sources(statement: str, day: date | None, speaker: str, trajectory: Trajectory) -> dict[int, bool]:
     """The turns that hold most of a statement's weight, and whether each is quoted."""
     index = turn_index(trajectory)
-    sought = terms(statement) - index.names
-    shared = index.shared(sought)
-    scores = shared / (1 + index.sizes / (30 * index.rarest)) ** 0.25
-    fit = shared / max(index.weight(sought), index.rarest)
-    if day in index.on_day and len(index.on_day) > 1:
-        scores[index.on_day[day]] /= _ELSEWHEN
-        fit[index.on_day[day]] /= _ELSEWHEN
-    if (role := _speaker(statement, speaker, trajectory)) is not None:
-        scores[index.spoken_by[role]] /= _OTHER_SPEAKER
+    sought = terms(without_dates(statement)) - index.names
+    shared, whole = index.shared(sought), max(index.weight(sought), index.rarest)
+    stamped = index.on_day.get(day, []) if day and len(index.on_day) > 1 else []
+    scores = shared * index.brevity
+    if (role := speaker_of(statement, speaker, trajectory)) is not None:
+        scores *= np.where(index.spoken_by[role], 1, _OTHER_SPEAKER)
+    by_words = int(scores.argmax())
+    scores[stamped] /= _ELSEWHEN
     best = int(scores.argmax())
-    if fit[best] < _LEAST_SHARE:
-        return
-    if _quotes_part(statement, trajectory.turns[best].text):
-        yield best, True
-        return
+    if _quotes_part(statement, trajectory.turns[by_words].text):
+        return {by_words: True}
+    found = []
     rivals = (scores >= scores[best] * _AS_GOOD).nonzero()[0]
-    if len(rivals) <= _MOST_TURNS:
-        yield from ((int(position), False) for position in sorted(rivals, key=lambda position: -scores[position]))
+    if len(rivals) <= _MOST_TURNS and shared[best] >= _LEAST_SHARE * whole * (_ELSEWHEN if best in stamped else 1):
+        found = sorted(map(int, rivals), key=lambda position: -scores[position])
+    # A note that is revised keeps its words and gets a new stamp, or takes in what a later turn says.
+    if shared[by_words] >= max(_LEAST_SHARE * whole, shared[best] + index.rarest / 2):
+        found.append(by_words)
+    for _ in range(_MOST_TURNS):
+        sought = sought.difference(*(index.terms[position] for position in found))
+        if index.weight(sought) < _TELLING * index.rarest:
+            break
+        shared = index.shared(sought)
+        if shared.max() < max(_TELLING * index.rarest, index.weight(sought) / 4):
+            break
+        found.append(int((shared * index.brevity).argmax()))
+    return dict.fromkeys(found, False)
 
 
-def _speaker(statement: str, speaker: str, trajectory: Trajectory) -> str | None:
+def speaker_of(statement: str, speaker: str, trajectory: Trajectory) -> str | None:
     """The note's own speaker, else the first one that it names."""
     text = f"{speaker} {statement}".lower().replace("_", " ")
     named = [(at, role) for role in trajectory.roles if (at := text.find(role.lower().replace("_", " "))) >= 0]

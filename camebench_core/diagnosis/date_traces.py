@@ -24,6 +24,7 @@ from camebench_core.text.dates import (
 )
 from camebench_core.text.words import Span
 
+_NEAR = 62
 _BEST_FIRST: tuple[Reason | None, ...] = ("had_enough", None, "date_changed", "date_lost", "detail_lost")
 
 
@@ -39,6 +40,34 @@ def is_anchored(note: Note, said: datetime) -> bool:
     day = day_of(said)
     stamped = note.time is not None and day_of(note.time) == day
     return stamped or any(dated.period == day for dated in dates_in(note.full_text, said))
+
+
+def checked_for_dates(case: Case, trace: Trace) -> Trace:
+    """Where a question is about time, a note that kept a fact must also have kept when it was."""
+    note, turn = trace.proof.note, case.trajectory.turns[trace.proof.turn]
+    counts_time = case.needs.asks_time_span and not any(fact.turns for fact in case.needs.facts)
+    if not (note and turn.time and trace.proof.given and (counts_time or dates_in(case.question.text))):
+        return trace
+    if trace.reason not in ("had_enough", None) or trace.proof.turn not in note.turns:
+        return trace
+    part = part_on(note, turn.text)
+    if not note.verbatim and (wrong := _misdated(part, turn.text, turn.time)):
+        return Trace("date_changed", _marked(trace.proof, note, _words(part, wrong)), instead=_words(part, wrong))
+    if not (note.time or case.days_seen) and (counts_time or case.grade.answer.abstained):
+        return Trace("date_lost", trace.proof)
+    return trace
+
+
+def _misdated(part: str, turn: str, said: datetime) -> Dated | None:
+    """A date in a note that is nowhere near its turn's day or any time that the turn names."""
+    named = [day_of(said), *(dated.period for dated in (*relative_times_in(turn, said), *dates_in(turn, said)))]
+    reach = max((span.days for span in durations_in(turn)), default=0) + _NEAR
+    return next((d for d in dates_in(part, said) if all(abs(d.period.gap(known)) > reach for known in named)), None)
+
+
+def _marked(proof: Proof, note: Note, words: str) -> Proof:
+    start = note.text.find(words) if words else -1
+    return replace(proof, note=note, note_spans=((start, start + len(words)),) if start >= 0 else ())
 
 
 def _time_spans(text: str, said: datetime, gold: Period) -> tuple[Span, ...]:
@@ -58,22 +87,23 @@ def _check_date(
     for note in notes:
         if bare.turn in note.turns:
             part = text if bare.turn in note.verbatim else part_on(note, text)
-            if bare.turn not in note.verbatim and not _is_about(part, text, topic):
+            if bare.turn not in note.verbatim and not _is_about(part, text, topic, detail):
                 continue
             reason, marked = _what_became(case, note, part, text, said, gold, detail)
         elif marked := _dated_elsewhere(note, topic, said, gold):
             reason = "had_enough"
+        elif marked := _misdated_elsewhere(case, note):
+            reason = "date_changed"
         else:
             continue
-        start = note.text.find(marked) if marked else -1
-        spans = ((start, start + len(marked)),) if start >= 0 else ()
-        traces.append(Trace(reason, replace(bare, note=note, note_spans=spans), detail, marked))
+        traces.append(Trace(reason, _marked(bare, note, marked), detail, marked))
     return min(traces, key=lambda trace: _BEST_FIRST.index(trace.reason), default=None)
 
 
-def _is_about(part: str, turn: str, topic: frozenset[str]) -> bool:
-    """A turn can tell of several events."""
-    return bool(terms(part) & topic) or not terms(turn) & topic
+def _is_about(part: str, turn: str, topic: frozenset[str], time: str) -> bool:
+    """A turn can tell of several events: the one asked about has the question's words, or stands beside its time."""
+    dating = next((terms(sentence) - terms(time) for sentence in statements(turn) if time and time in sentence), None)
+    return bool(terms(part) & topic or len(terms(part) & (dating or set())) > 1) or not terms(turn) & topic
 
 
 def _what_became(
@@ -85,12 +115,15 @@ def _what_became(
         return "had_enough", _words(part, right)
     anchored = is_anchored(note, said)
     known = {day_of(said), *(dated.period for dated in dates_in(turn, said))}
-    if wrong := next((d for d in stated if d.period not in known and d.period.gap(gold)), None):
-        return "date_changed", _words(part, wrong)
-    relative = time_named(part, said, gold)
+    relative = next((dated for dated in relative_times_in(part, said) if abs(dated.period.gap(gold)) <= 7), None)
     kept = _words(part, relative) if relative else detail if terms(detail) <= terms(part) else ""
+    for dated in stated:
+        if dated.period not in known and dated.period.gap(gold) and (_answered(case, dated.period) or not (kept and anchored)):
+            return "date_changed", _words(part, dated)
     if note.time and not anchored and not day_of(note.time).gap(gold):  # stamped with the event's own day
         return "had_enough", kept
+    if note.time and not anchored and _answered(case, day_of(note.time)):
+        return "date_changed", str(day_of(note.time))
     if not anchored:
         # The day may stand in a heading that we didn't read as this note's.
         heads = note.time is None and day_of(said) in case.days_seen and not any(n.time for n in case.seen or ())
@@ -111,6 +144,19 @@ def _dated_elsewhere(note: Note, topic: frozenset[str], said: datetime, gold: Pe
                 if fits(dated.period, gold):
                     return _words(part, dated)
     return ""
+
+
+def _misdated_elsewhere(case: Case, note: Note) -> str:
+    """The answer's date, where a note on another turn about the same event made it up."""
+    topic, turns = case.needs.topic, case.trajectory.turns
+    if note.verbatim or not note.turns or 3 * len(terms(note.text) & topic) < 2 * max(len(topic), 1):
+        return ""
+    wrong = [_misdated(note.text, turns[turn].text, said) for turn in note.turns if (said := turns[turn].time)]
+    return _words(note.text, wrong[0]) if wrong and wrong[0] and all(wrong) and _answered(case, wrong[0].period) else ""
+
+
+def _answered(case: Case, period: Period) -> bool:
+    return any(not given.period.gap(period) for given in dates_in(case.reply, period.first))
 
 
 def _words(text: str, dated: Dated) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from camebench_core.diagnosis.alignment import statements
+from camebench_core.diagnosis.alignment import speaker_of, statements
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.facts import Fact
 from camebench_core.diagnosis.outcome import Proof
@@ -13,6 +13,7 @@ from camebench_core.diagnosis.turn_index import turn_index
 from camebench_core.runs.notes import Note
 
 _KEPT = 0.6
+_RARE = 0.6
 _LOST = 0.45
 _STATED_ELSEWHERE = 0.75
 
@@ -53,7 +54,9 @@ def _check_fact(case: Case, fact: Fact, notes: Sequence[Note]) -> Trace | None:
     }
     own = sorted(shares, key=lambda pair: (-shares[pair], len(pair[1].turns)))
     if own and shares[own[0]] >= _KEPT:
-        return Trace("had_enough", proof(*own[0], fact.terms), fact.text)
+        keeping = [(turn, note) for turn, note in own if shares[turn, note] >= _KEPT]
+        clear = [(turn, note) for turn, note in keeping if _keeps_topic(case, turn, note)]
+        return Trace("had_enough" if clear else None, proof(*(clear or keeping)[0], fact.terms), fact.text)
     elsewhere = sorted(_stating(case, fact, notes), key=lambda pair: not pair[0])
     if elsewhere and elsewhere[0][0]:
         return Trace("had_enough", proof(fact.turns[0], elsewhere[0][1], fact.terms), fact.text)
@@ -65,26 +68,38 @@ def _check_fact(case: Case, fact: Fact, notes: Sequence[Note]) -> Trace | None:
             found = proof(turn, note, changed)
             instead = ", ".join(dict.fromkeys(note.text[start:end] for start, end in found.note_spans))
             return Trace("detail_changed" if instead else "detail_lost", found, fact.text, instead)
-    return None
+    return Trace(None, proof(fact.turns[0], elsewhere[0][1], fact.terms), fact.text) if elsewhere else None
+
+
+def _keeps_topic(case: Case, turn: int, note: Note) -> bool:
+    """A detail is of use only if the note tells what it is a detail of."""
+    told = [turn_index(case.trajectory).terms[other] for other in case.needs.turns if abs(other - turn) <= 2]
+    topic = case.needs.topic
+    return turn in note.verbatim or bool(terms(note.full_text) & topic) or not any(held & topic for held in told)
 
 
 def _stating(case: Case, fact: Fact, notes: Sequence[Note]) -> Iterator[tuple[bool, Note]]:
-    """Notes from other turns that have the fact's words, and whether they say them of the same matter and person."""
+    """Notes from other turns that have the fact's words, and whether they clearly say them of the same matter."""
     index, turns, topic = turn_index(case.trajectory), case.trajectory.turns, case.needs.topic
     least = _STATED_ELSEWHERE * index.weight(fact.terms)
     asked_about = terms(case.question.text) & index.names
+    is_rare = max(index.weight([term]) for term in fact.terms) >= _RARE * index.rarest
+    near = {turn + step for turn in fact.turns for step in (-2, -1, 1, 2)}
     for note in notes:
         if index.weight(fact.terms & terms(note.full_text)) < least:
             continue
-        parts = [f"{turns[turn].role}: {turns[turn].text}" for turn in note.verbatim] or statements(note.text)
-        for part in parts:
-            held = terms(f"{part} {note.speaker} {note.entity}")
-            if index.weight(fact.terms & held) >= least:
-                speaks = terms(part.partition(":")[0]) if note.verbatim else held
-                same_person = not asked_about or not speaks & index.names or bool(asked_about & speaks)
-                is_rare = index.weight(fact.terms) >= 0.7 * index.rarest
-                shared = len(topic & held)
-                yield same_person and (is_rare or (shared > 0 and 2 * shared >= len(topic))), note
+        quoted = [(turns[turn].role, turns[turn].text) for turn in note.verbatim]
+        for speaker, part in quoted or [(note.speaker, part) for part in statements(note.text)]:
+            held, subject = terms(f"{part} {note.entity}"), terms(speaker_of(part, speaker, case.trajectory) or "")
+            is_of_another = asked_about and subject and not asked_about & (subject | (held if quoted else set()))
+            if index.weight(fact.terms & held) < least or is_of_another:
+                continue
+            shared = len(topic & held)
+            telling = not near.isdisjoint(note.turns) or (is_rare and len(case.needs.facts) == 1)
+            if shared and (2 * shared >= len(topic) or telling):
+                yield True, note
+            elif is_rare:
+                yield False, note
 
 
 def _is_about(case: Case, fact: Fact, turn: int, note: Note) -> bool:

@@ -9,7 +9,7 @@ from itertools import groupby
 from camebench_core.caching import derived
 from camebench_core.model import Trajectory
 from camebench_core.runs.notes import Note
-from camebench_core.text.dates import read_stamp
+from camebench_core.text.dates import read_stamp, without_dates
 
 _LABEL = r"(?:note|memory|fact|chunk|passage|doc(?:ument)?|result|episode|item|context|excerpt|snippet|source)"
 _NUMBERED = re.compile(
@@ -24,9 +24,9 @@ _OPENING_STAMP = re.compile(r"\[([^\[\]]{6,70})\]:?\s*|\(([^()]{6,70})\):?\s*|(.
 _CLOSING_REMARK = re.compile(r"[(\[]([^()\[\]]{4,300})[)\]]\.?$|----TIMESTAMP:(.{8,30})$")
 _NAMED_VALUE = re.compile(r"([A-Za-z_ ]{2,24}): (.*)")
 _STAMP_WORDS = re.compile(
-    r"\b(?:as|of|on|at|from|to|in|the|and|utc|present|now|session|conversation|chat|date[ds]?|time(?:stamp)?|when|range"
+    r"\b(?:as|of|on|at|from|to|in|the|and|utc|t|present|now|session|conversation|chat|date[ds]?|time(?:stamp)?|when|range"
     r"|event|valid|created|mentioned|recorded|occurred|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)"
-    r"(?![^\W_])|[\W\d_]",
+    r"\b|[\W\d]",
     re.I,
 )
 
@@ -131,7 +131,7 @@ def _stamp(text: str) -> datetime | None:
     stamp = read_stamp(text)
     if stamp is None:
         return None
-    says_more = _STAMP_WORDS.sub("", stamp[1]) and not _HEADING.fullmatch(text)
+    says_more = _STAMP_WORDS.sub("", without_dates(stamp[1]).replace("_", " ")) and not _HEADING.fullmatch(text)
     return None if says_more else stamp[0]
 
 

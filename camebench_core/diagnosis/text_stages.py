@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from camebench_core.diagnosis.case import Case
-from camebench_core.diagnosis.date_traces import trace_date
+from camebench_core.diagnosis.date_traces import checked_for_dates, trace_date
+from camebench_core.diagnosis.facts import Fact
 from camebench_core.diagnosis.fact_traces import trace_fact, trace_turn
 from camebench_core.diagnosis.outcome import LOOK_ALIKE, STAGE_OF, Proof, Stage
 from camebench_core.diagnosis.terms import terms
@@ -94,9 +95,10 @@ def _traces(case: Case) -> list[Trace]:
         enough = [trace for trace in dated if trace.reason == "had_enough"]
         return enough or dated or [trace_turn(case, turn) for turn in needs.turns]
     lacking = [fact for fact in needs.facts if fact.text in case.lacking] or needs.facts
-    traces = [trace_fact(case, fact) for fact in lacking if fact.turns]
+    lacking = _joined(lacking) if len(lacking) == len(needs.facts) else lacking
+    traces = [checked_for_dates(case, trace_fact(case, fact)) for fact in lacking if fact.turns]
     if not traces:
-        return _inferred(case, [_dated(case, trace_turn(case, turn)) for turn in needs.turns])
+        return _inferred(case, [checked_for_dates(case, trace_turn(case, turn)) for turn in needs.turns])
     if not case.saw_raw_turns or len(needs.facts) > 1 or traces[0].reason != "had_enough":
         return traces
     # A raw turn that states the gold may still need the other answer turns to be understood.
@@ -105,12 +107,13 @@ def _traces(case: Case) -> list[Trace]:
     return [*traces, *(trace_turn(case, turn) for turn in needs.turns if turn not in explained)]
 
 
-def _dated(case: Case, trace: Trace) -> Trace:
-    """To count the days between two events, the reader needs the day of each."""
-    note, said = trace.proof.note, case.trajectory.turns[trace.proof.turn].time
-    if case.needs.asks_time_span and note and said and trace.proof.given and not (note.time or case.days_seen):
-        return trace._replace(reason="date_lost")
-    return trace
+def _joined(facts: list[Fact]) -> list[Fact]:
+    """An answer that has none of what one turn states lacks one thing, however the gold is punctuated."""
+    if len(facts) < 2 or not all(fact.turns for fact in facts) or len({fact.turns[0] for fact in facts}) > 1:
+        return facts
+    _, *sets = zip(*((fact.text, fact.terms, fact.detail) for fact in facts), strict=True)
+    own, detail = (frozenset().union(*each) for each in sets)
+    return [Fact(", ".join(fact.text for fact in facts), own, facts[0].turns[:1], detail)]
 
 
 def _inferred(case: Case, traces: list[Trace]) -> list[Trace]:
@@ -128,6 +131,7 @@ def _sentence(case: Case, traces: list[Trace]) -> str:
     details = listed([f"“{shorten(text, 60)}”" for text in dict.fromkeys(t.detail for t in traces[:3]) if text])
     has = f", for {details}" if details else ""
     note = f"The run's note on {turn}"
+    day = day_of(said) if (said := case.trajectory.turns[proof.turn].time) else None
     unseen = "" if proof.given else " The reader didn't get that note either."
     match reason:
         case "had_enough":
@@ -145,11 +149,11 @@ def _sentence(case: Case, traces: list[Trace]) -> str:
         case "detail_changed":
             return f"{note} has “{shorten(instead, 60)}” in place of “{shorten(detail, 60)}”.{unseen}"
         case "date_changed":
-            return f"{note} dates the event “{instead}”, and the turn puts it at {case.needs.when}.{unseen}"
+            truth = f"the gold is {case.needs.when}" if case.needs.when else f"it was said on {day}"
+            return f"{note} dates the event “{instead}”, but {truth}.{unseen}"
         case "date_lost":
-            said = case.trajectory.turns[proof.turn].time
             needs = f", which “{detail}” needs" if detail else ""
-            return f"{note} lost the day on which it was said{needs}: {said and day_of(said)}.{unseen}"
+            return f"{note} lost the day on which it was said{needs}: {day}.{unseen}"
     return f"The reader saw notes on {turns}, and either they or the reader may be at fault."
 
 

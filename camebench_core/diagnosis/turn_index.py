@@ -27,7 +27,8 @@ class TurnIndex:
         self._weights = {term: math.log(1 + len(turns) / len(positions)) for term, positions in holding.items()}
         self.rarest = math.log(1 + len(turns))
         """The weight of a term that one turn holds."""
-        self.sizes = np.array([self.weight(held) for held in self.terms])
+        self.brevity = np.array([(1 + self.weight(held) / (30 * self.rarest)) ** -0.25 for held in self.terms])
+        """A long turn shares words with anything, so it counts for a little less."""
         self.spoken_by = {role: np.array([turn.role == role for turn in turns]) for role in trajectory.roles}
         self.on_day: dict[date, list[int]] = {}
         for position, turn in enumerate(turns):

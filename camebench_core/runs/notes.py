@@ -64,21 +64,6 @@ def notes_seen(prediction: Prediction) -> tuple[Note, ...]:
     return tuple(note for snippet in prediction.snippets for note in notes_in(snippet))
 
 
-@derived
-def notes_by_question(run: Run) -> Mapping[QuestionKey, tuple[Note, ...]]:
-    return {key: notes_seen(prediction) for key, prediction in run.predictions.items()}
-
-
-@derived
-def pooled_notes(run: Run) -> Mapping[str, Mapping[Note, list[QuestionKey]]]:
-    """For each trajectory, every distinct note and the questions that it reached."""
-    pooled: dict[str, dict[Note, list[QuestionKey]]] = {}
-    for key, notes in notes_by_question(run).items():
-        for note in dict.fromkeys(notes):
-            pooled.setdefault(key.trajectory, {}).setdefault(note, []).append(key)
-    return pooled
-
-
 def _notes_in(value: Any) -> Iterator[Note]:
     if isinstance(value, list):
         for child in value:

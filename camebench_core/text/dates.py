@@ -39,6 +39,8 @@ _DATE = re.compile(
     rf"|(?:(?P<season>{_SEASON}),? (?:of )?)?(?P<alone>{_YEAR})\b(?![.,]\d))",
     re.I,
 )
+_DIGIT = re.compile(r"\d")
+_YEAR_OF_A_RANGE = re.compile(rf" ?(?:[-–]|to|and|through|until) ?[\w ]{{3,16}},? ({_YEAR})\b")
 _LEADS_TO_MONTH = re.compile(r"\b(?:in|of|since|during|until|by|early|late|mid|last|next|this)[ -]$", re.I)
 _CLOCK = re.compile(r"(?<![\d:+])(\d\d?):(\d\d)(?::\d\d(?:\.\d+)?)?(?: ?([ap])\.?m\b\.?|Z|[+-]\d\d:\d\d)?", re.I)
 _RELATIVE = re.compile(
@@ -106,6 +108,11 @@ def dates_in(text: str, near: date | None = None) -> list[Dated]:
             if period := _stated(hit, near):
                 found.append(Dated(period, *hit.span()))
     return found
+
+
+def without_dates(text: str) -> str:
+    """Also without those that lack a year."""
+    return _DATE.sub(lambda hit: " " if _DIGIT.search(hit[0]) else hit[0], text) if _DIGIT.search(text) else text
 
 
 def periods_meant(text: str, near: date | None = None) -> list[Dated]:
@@ -184,6 +191,8 @@ def _stated(hit: re.Match[str], near: date | None) -> Period | None:
     days = [int(day.lower().rstrip("stndrh")) for day in hit.group("day", "until", "day_after", "until_after") if day]
     if hit["year"]:
         year = int(hit["year"])
+    elif days and (shared := _YEAR_OF_A_RANGE.match(hit.string, hit.end())):
+        year = int(shared[1])
     elif near and hit["month"][0].isupper() and (days or _names_month(hit)):
         year = near.year
     else:
