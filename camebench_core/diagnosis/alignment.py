@@ -1,7 +1,7 @@
 """Ties a note to the turns that it came from: by their ids, by quotation, or by the rare words that they share."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import date
 
 import numpy as np

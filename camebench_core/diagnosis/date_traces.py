@@ -118,7 +118,11 @@ def _what_became(
     relative = next((dated for dated in relative_times_in(part, said) if abs(dated.period.gap(gold)) <= 7), None)
     kept = _words(part, relative) if relative else detail if terms(detail) <= terms(part) else ""
     for dated in stated:
-        if dated.period not in known and dated.period.gap(gold) and (_answered(case, dated.period) or not (kept and anchored)):
+        if (
+            dated.period not in known
+            and dated.period.gap(gold)
+            and (_answered(case, dated.period) or not (kept and anchored))
+        ):
             return "date_changed", _words(part, dated)
     if note.time and not anchored and not day_of(note.time).gap(gold):  # stamped with the event's own day
         return "had_enough", kept

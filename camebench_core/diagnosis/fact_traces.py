@@ -82,7 +82,7 @@ def _stating(case: Case, fact: Fact, notes: Sequence[Note]) -> Iterator[tuple[bo
     """Notes from other turns that have the fact's words, and whether they clearly say them of the same matter."""
     index, turns, topic = turn_index(case.trajectory), case.trajectory.turns, case.needs.topic
     least = _STATED_ELSEWHERE * index.weight(fact.terms)
-    asked_about = terms(case.question.text) & index.names
+    asked_about = case.needs.subjects
     is_rare = max(index.weight([term]) for term in fact.terms) >= _RARE * index.rarest
     near = {turn + step for turn in fact.turns for step in (-2, -1, 1, 2)}
     for note in notes:

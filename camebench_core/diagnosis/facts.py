@@ -51,6 +51,11 @@ class Needs:
         return terms(self.question.text) - terms(" ".join(self.trajectory.roles))
 
     @cached_property
+    def subjects(self) -> frozenset[str]:
+        """The terms of the speakers whom the question names."""
+        return terms(self.question.text) & terms(" ".join(self.trajectory.roles))
+
+    @cached_property
     def when(self) -> Period | None:
         """The gold, where a date is asked for."""
         if not _ASKS_TIME.search(self.question.text):
@@ -137,11 +142,11 @@ class Needs:
             return ()
         stating = [position for position, held in enumerate(index.terms) if own <= held]
         beside = [position for position in stating if any(abs(position - other) <= 2 for other in self.cited)]
-        on_topic = [
-            position for position in stating if 2 * len(self.topic & index.terms[position]) >= len(self.topic) > 0
-        ]
-        found = beside or on_topic
-        return tuple(found) if len(found) <= _MOST_STATING else ()
+        # Further off, the words may be chance, so they count only where the answer turns have nothing of the gold.
+        cited = frozenset().union(*(index.terms[position] for position in self.cited))
+        if not beside and not any(part & cited for part in self.parts.values()):
+            beside = [position for position in stating if 2 * len(self.topic & index.terms[position]) > len(self.topic)]
+        return tuple(beside) if len(beside) <= _MOST_STATING else ()
 
 
 @derived

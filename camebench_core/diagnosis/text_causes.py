@@ -2,6 +2,9 @@
 
 import re
 
+import numpy as np
+
+from camebench_core.diagnosis.alignment import statements
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.outcome import Cause
 from camebench_core.diagnosis.terms import plain_words, spans_of, terms
@@ -15,6 +18,7 @@ from camebench_core.text.dates import (
     periods_meant,
     relative_time_in,
     relative_times_in,
+    without_dates,
 )
 from camebench_core.text.finding import passage, states
 from camebench_core.text.words import listed, shorten
@@ -22,6 +26,9 @@ from camebench_core.text.words import listed, shorten
 _AGAINST = re.compile(r"\b(?:not|no|never|neither|or|but|either|instead)\b|n['’]t\b", re.I)
 _MOST_EXTRA_TERMS = 3
 _LEAST_COPIED = 0.6
+_ABOUT_MEMORY = terms(
+    "answer based context conversation indicated information memory provided recently recorded specifically"
+)
 
 
 def text_cause(case: Case) -> Cause:
@@ -146,20 +153,46 @@ def _other_turn(case: Case) -> Cause | None:
     if not turns or not needs.cited or needs.is_opinion or len(case.lacking) < len(needs.parts):
         return None
     index = turn_index(case.trajectory)
-    said = terms(case.reply) - index.names - terms(case.question.text)
-    gold = terms(case.question.gold or "") - terms(case.question.text)
-    if not said or 3 * len(said & gold) > min(len(gold), len(said)):
+    given = terms(case.question.text) | index.names
+    claims = (terms(without_dates(sentence)) - given - _ABOUT_MEMORY for sentence in statements(case.reply))
+    claim, gold = next(filter(None, claims), frozenset()), terms(case.question.gold or "") - given
+    if not claim or 3 * len(claim & gold) > min(len(gold), len(claim)):
         return None
-    shared, whole = index.shared(said), index.weight(said)
-    scores = shared + index.shared(needs.topic) / 4
-    scores[case.reached] += shared[case.reached] / 4
+    source = _noted_in(case, claim) if case.seen else None
+    source = _told_in(case, claim) if source is None else source
+    # What the turns around the answer say is the same matter, told less exactly.
+    if source is None or any(abs(source - turn) <= 2 for turn in needs.turns):
+        return None
+    shared = index.shared(claim)
+    if max(shared[turn] for turn in needs.turns) > max(index.weight(claim) / 3, shared[source] / 2):
+        return None
+    text, role = turns[source].text, turns[source].role
+    is_others = needs.subjects and not terms(role) & needs.subjects
+    speaker = f"what {role} says in {case.named([source])}" if is_others else f"what {case.named([source])} says"
+    message = f"The answer is {speaker}; the gold is from {case.named(needs.turns)}."
+    words = [text[start:end] for start, end in spans_of(claim, text)]
+    return _cause("other_turn", message, case.ids([source, *needs.turns]), passage(text, words))
+
+
+def _noted_in(case: Case, claim: frozenset[str]) -> int | None:
+    """The turn behind the best-ranked note that makes this claim."""
+    index = turn_index(case.trajectory)
+    least, shared = _LEAST_COPIED * index.weight(claim), index.shared(claim)
+    for note in case.seen or ():
+        if note.turns and not note.verbatim and index.weight(claim & terms(note.text)) >= least:
+            source = max(note.turns, key=lambda turn: shared[turn])
+            if shared[source] >= least / 2:
+                return source
+    return None
+
+
+def _told_in(case: Case, claim: frozenset[str]) -> int | None:
+    """The turn that makes this claim. Common words prove it only on the question's topic, or if the reader had it."""
+    index = turn_index(case.trajectory)
+    shared, on_topic = index.shared(claim), index.shared(case.needs.topic)
+    on_topic[1:] = np.maximum(on_topic[1:], on_topic[:-1])  # a reply is on the topic of its question
+    scores = (shared + on_topic / 4) * (shared >= _LEAST_COPIED * index.weight(claim))
+    scores[case.reached] *= 1.25
     best = int(scores.argmax())
-    own = max(shared[turn] for turn in needs.turns)
-    is_rare = shared[best] >= index.rarest or best in case.reached or bool(index.terms[best] & needs.topic)
-    if best in needs.turns or shared[best] < _LEAST_COPIED * whole or 2 * own > shared[best] or not is_rare:
-        return None
-    text = turns[best].text
-    speaker = "" if any(turns[turn].role == turns[best].role for turn in needs.turns) else f", by {turns[best].role}"
-    message = f"The answer is what {case.named([best])} says{speaker}; the gold is from {case.named(needs.turns)}."
-    words = [text[start:end] for start, end in spans_of(said, text)]
-    return _cause("other_turn", message, case.ids([best, *needs.turns]), passage(text, words))
+    is_proof = shared[best] >= 1.5 * index.rarest or best in case.reached or on_topic[best]
+    return best if scores[best] and is_proof else None

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.date_traces import checked_for_dates, trace_date
-from camebench_core.diagnosis.facts import Fact
 from camebench_core.diagnosis.fact_traces import trace_fact, trace_turn
+from camebench_core.diagnosis.facts import Fact
 from camebench_core.diagnosis.outcome import LOOK_ALIKE, STAGE_OF, Proof, Stage
 from camebench_core.diagnosis.terms import terms
 from camebench_core.diagnosis.text_causes import text_cause

@@ -7,11 +7,9 @@ from typing import Any, Literal
 
 import msgspec
 
-from camebench_core.caching import derived
 from camebench_core.files.fields import Fields, as_ids, as_text, plain_key
 from camebench_core.files.records import parse_json
 from camebench_core.formats.entries import Prediction
-from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.text.dates import read_stamp
 
 Tie = Literal["quoted", "matched"]
