@@ -40,8 +40,8 @@ class Job:
         """What to tell the user before the job starts."""
         reused = f"; {counted(self.stored, 'stored reply', 'stored replies')} will be reused" if self.stored else ""
         return (
-            f"{counted(self.requests, 'request')} with about {counted(self.tokens, 'token')} "
-            f"will go to {self.endpoint.host}{reused}"
+            f"{counted(self.requests, 'request')} will go to {self.endpoint.host}, "
+            f"with about {counted(self.tokens, 'token')} in all{reused}"
         )
 
     @property

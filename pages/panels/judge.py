@@ -7,12 +7,10 @@ from camebench_core.grading.judge.job import JudgeJob
 from camebench_core.problems import InputError
 from camebench_core.runs.run import Run
 from pages.panels.endpoint import endpoint_fields
-from pages.panels.jobs import is_busy, job_status, start_job
+from pages.panels.jobs import start_job
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state.shared import shared
-
-is_judging, judge_status = is_busy, job_status
 
 
 @st.dialog("Grade with an LLM judge")

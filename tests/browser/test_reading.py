@@ -1,0 +1,64 @@
+import re
+import threading
+
+from playwright.sync_api import expect
+
+from tests.support.builders import ids, jsonl, trajectory_files, write
+from tests.support.servers import reader_server
+
+DIALOG = '[role="dialog"]'
+ROWS = [
+    {"id": "hotel", "prediction": "Birch Bay Inn", "turn_ids": ids(2, 5)},
+    {"id": "hotels", "prediction": "Elm Court Hotel", "turn_ids": ids(1)},
+]
+
+
+def start(serve, folder):
+    write(folder, {**trajectory_files(), "mine.jsonl": jsonl(ROWS)})
+    return serve("--data", folder / "traj-0", "--run", folder / "mine.jsonl", OPENAI_API_KEY="sk-from-environment")
+
+
+def test_a_reader_answers_a_run_across_a_cancel_and_compare_shows_the_ceiling(serve, visit, tmp_path):
+    released = threading.Event()
+    with reader_server("Elm Court Hotel") as reader:
+        fair = reader.behave
+        reader.behave = lambda request: (len(reader.requests) == 1 or released.wait(60)) and fair(request)
+        tab = visit(start(serve, tmp_path), "runs")
+        tab.press("Answer with a reader")
+        tab.type("Endpoint", reader.url)
+        tab.type("Model", "small")
+        tab.tick("Add the evidence")
+        tab.shows(re.compile(rf"2 requests will go to 127.0.0.1:{reader.server_port}, with about \d+ tokens"), DIALOG)
+        tab.press("Start answering")
+        tab.shows("Answering: 1 of 2")
+        tab.press("Cancel")
+        tab.shows("Cancelled. 1 of 2")
+        released.set()
+        tab.open("runs").press("Answer with a reader")
+        expect(tab.page.get_by_label("Endpoint", exact=True)).to_have_value(reader.url)
+        expect(tab.page.get_by_label("Model", exact=True)).to_have_value("small")
+        tab.tick("Add the evidence")
+        tab.shows("every reply is stored", DIALOG)
+        tab.press("Start answering")
+        tab.shows("mine, read by small with the evidence", "h1")
+    assert [request["authorization"] for request in reader.requests] == ["Bearer none"] * 2
+    tab.shows("saw the evidence")
+    tab.go("Compare")
+    tab.shows("Perfect retrieval would gain 0.5000 F1")
+
+
+def test_a_question_asked_again_stands_beside_the_old_answer_and_changes_no_figure(serve, visit, tmp_path):
+    with reader_server("Elm Court Hotel", "Café Río Lodge") as reader:
+        tab = visit(start(serve, tmp_path), "failures?question=hotel")
+        tab.press("Ask again")
+        tab.type("Endpoint", reader.url)
+        tab.type("Model", "![small](planted)")
+        tab.page.get_by_role("button", name="Ask", exact=True).click()
+        tab.shows(re.compile(r"evidence added.*Elm Court Hotel; Café Río Lodge.*partial", re.S), DIALOG)
+        tab.tick("Without a note")
+        tab.page.get_by_role("button", name="Ask", exact=True).click()
+        tab.shows(re.compile("all but turn 2.*I don't know.*abstained", re.S), DIALOG)
+    tab.open("failures?question=hotel")
+    tab.shows(re.compile(r"Birch Bay Inn.*wrong.*!\[small\].*partial.*abstained", re.S), ".second-answers")
+    tab.go("Runs")
+    tab.shows("F10.3333", ".tiles")

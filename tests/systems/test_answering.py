@@ -1,0 +1,128 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from camebench_core.formats.entries import Prediction
+from camebench_core.llm.endpoint import Endpoint
+from camebench_core.results.ceiling import evidence_gain
+from camebench_core.results.comparison import compare
+from camebench_core.systems.asking_again import AskingAgain
+from camebench_core.systems.context import Context
+from camebench_core.workspace.store import Workspace
+from tests.support.builders import benchmark_of, graded_path, ids, jsonl, result_of, trajectory_files, write
+from tests.support.servers import error, reader_server
+
+BENCHMARK = benchmark_of()
+TRAJECTORY = BENCHMARK.trajectories["traj-0"]
+NOTES = [
+    {"turn_id": turn_id, "note": text} for turn_id, text in zip(ids(2, 5), ("Café Río Lodge", "Birch"), strict=True)
+]
+
+
+@pytest.fixture
+def reader(monkeypatch):
+    with reader_server("Elm Court Hotel", "Café Río Lodge") as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        yield server
+
+
+@pytest.fixture
+def answer(camebench, reader, tmp_path):
+    def answer_rows(rows, *options, out="out.jsonl", status=0):
+        write(tmp_path, {**trajectory_files(), "source.jsonl": jsonl(rows)})
+        paths = (tmp_path / "source.jsonl", "--data", tmp_path / "traj-0", "--out", tmp_path / out)
+        result = camebench("answer", *paths, "--reader", "small", *options, status=status)
+        return result.stderr if status else [json.loads(line) for line in (tmp_path / out).read_bytes().splitlines()]
+
+    return answer_rows
+
+
+def test_the_evidence_mends_a_retrieval_failure_and_compare_says_so(answer, tmp_path):
+    rows = [{"id": name, "turn_ids": ids(turn)} for name, turn in (("hotel", 5), ("hotels", 1), ("price", 5))]
+    assert answer(rows)[0]["prediction"] == "I don't know"
+    added = answer(rows, "--add-evidence", out="added.jsonl")[0]
+    assert (added["prediction"], added["turn_ids"]) == ("Elm Court Hotel", ids(1, 10, 5))
+    plain, ceiling = (graded_path(tmp_path / name, BENCHMARK) for name in ("out.jsonl", "added.jsonl"))
+    assert (plain.run.saw_evidence, ceiling.run.saw_evidence) == (False, True)
+    gain = evidence_gain(compare(plain, ceiling))
+    assert (gain.gain, gain.retrieval_failures, gain.mended, gain.same_reader) == (pytest.approx(4 / 9), 3, 2, True)
+    assert (evidence_gain(compare(ceiling, plain)), evidence_gain(compare(plain, plain))) == (gain, None)
+
+
+def test_snippets_reach_the_reader_word_for_word_and_the_old_answer_does_not(answer, reader):
+    snippet = json.dumps({"turns": NOTES}, indent=1, ensure_ascii=False)
+    (row,) = answer(
+        [{"id": "hotel", "prediction": "Old", "f1": 1, "memory_snippets": [snippet], "turn_ids": ids(2, 5)}]
+    )
+    assert (row["prediction"], row["memory_snippets"], "f1" in row) == ("Café Río Lodge", [snippet], False)
+    sent = reader.requests[0]["messages"][1]["content"]
+    assert (snippet in sent, "Old" in sent, "could stay" in sent) == (True, False, False)
+
+
+def test_a_budget_cuts_a_snippet_between_its_notes_and_the_evidence_last(answer):
+    rows = [{"id": "hotel", "memory_snippets": [json.dumps(NOTES)], "turn_ids": ids(2, 5)}]
+    (row,) = answer(rows, "--budget", "15")
+    assert (row["turn_ids"], json.loads(*row["memory_snippets"])["text"]) == (ids(2), "Café Río Lodge")
+    (row,) = answer(rows, "--budget", "30", "--add-evidence", out="added.jsonl")
+    assert (row["turn_ids"], row["prediction"]) == (ids(1, 10), "Elm Court Hotel")
+
+
+def test_a_failed_retrieval_stays_a_failure_and_what_saw_the_evidence_stays_marked(answer):
+    rows = [{"id": "hotel", "error": "Crashed"}, {"id": "price", "turn_ids": []}]
+    written = answer([{**row, "saw_evidence": True} for row in rows])
+    assert [(row.get("error"), row.get("prediction"), row["saw_evidence"]) for row in written] == [
+        ("Crashed", None, True),
+        (None, "I don't know", True),
+    ]
+
+
+def test_a_run_without_retrieval_and_the_answers_to_another_run_are_refused(answer):
+    assert "nothing to read" in answer([{"id": "hotel", "prediction": "A"}], status=1)
+    rows = [{"id": "hotel", "turn_ids": ids(1)}]
+    answer(rows)
+    assert "holds another run" in answer([{"id": "hotel", "turn_ids": ids(2)}], status=1)
+    assert "evidence was not set" in answer(rows, "--add-evidence", status=1)
+    assert "left untouched" in answer(rows, out="source.jsonl", status=1)
+
+
+def test_a_refused_job_leaves_no_file_and_a_stopped_one_goes_on(answer, reader, tmp_path):
+    rows, fair = [{"id": name, "turn_ids": ids(1)} for name in ("hotel", "price")], reader.behave
+    reader.behave = lambda request: error(401, "No")
+    answer(rows, status=1)
+    assert not (tmp_path / "out.jsonl").exists()
+    reader.behave = lambda request: fair(request) if len(reader.requests) == 2 else error(402, "No credit")
+    answer(rows, status=1)
+    assert len((tmp_path / "out.jsonl").read_bytes().splitlines()) == 1
+    reader.behave = fair
+    assert (len(answer(rows)), len(reader.requests)) == (2, 4)
+
+
+@given(st.lists(st.text(min_size=1, max_size=300), max_size=6), st.integers(1, 150))
+def test_no_context_is_over_its_budget_and_none_that_fits_is_changed(snippets, budget):
+    whole = Context.retrieved(TRAJECTORY, Prediction(snippets=tuple(snippets)))
+    cut = whole.within(budget)
+    assert cut.tokens <= budget
+    assert whole.tokens > budget or cut.text == whole.text
+
+
+@pytest.mark.parametrize(
+    "retrieval",
+    [
+        {"turn_ids": ids(2, 5)},
+        {"memory_snippets": [json.dumps(NOTES, ensure_ascii=False)]},
+        {"memory_snippets": ["1. They liked Café Río Lodge.\n2. They saw Birch Bay Inn."]},
+    ],
+)
+def test_one_question_is_asked_again_with_each_context(reader, retrieval):
+    asking = AskingAgain(result_of(BENCHMARK, "hotel", "Wrong", **retrieval))
+    assert ["Café Río Lodge" in name for name in asking.notes] == [True, False]
+    said = []
+    for trial in (asking.as_retrieved, asking.with_evidence, asking.without(0)):
+        job = asking.job(trial, Endpoint.at(reader.url, "small"), Workspace().replies)
+        job.start()
+        assert job.wait(30)
+        said.append(job.rows()[0].prediction)
+    assert said == ["Café Río Lodge", "Elm Court Hotel; Café Río Lodge", "I don't know"]
+    assert "Birch" in reader.requests[-1]["messages"][1]["content"]
