@@ -15,6 +15,7 @@ from camebench_core.problems import InputError, counted
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.runs.join import join
 from camebench_core.runs.reading import RunFiles, read_run
+from camebench_core.runs.run import Run
 from camebench_core.workspace.evaluating import GRADERS, evaluate
 
 Paths = Sequence[Path]
@@ -74,10 +75,13 @@ def evaluate_paths(
     paths: Sequence[Paths], data: Paths, grader: str, model: str, fields: FieldMapping
 ) -> list[Evaluation]:
     benchmark = open_data(data, with_notes=False) if data else None
-    runs = [join(read, benchmark) for read in _read(paths, fields)]
+    return evaluate_runs([join(read, benchmark) for read in _read(paths, fields)], grader, model)
+
+
+def evaluate_runs(runs: Sequence[Run], grader: str, model: str) -> list[Evaluation]:
     note_problems(problem for run in runs for problem in run.problems)
     with progress_line() as progress:
-        evaluations = evaluate(runs, grader, model, progress)
+        evaluations = evaluate(runs, grader, model, progress, note)
     for evaluation in evaluations:
         verdicts = evaluation.grader.verdicts.values() if isinstance(evaluation.grader, JudgeGrader) else ()
         for reason, count in Counter(verdict.error for verdict in verdicts if verdict.error).most_common(5):

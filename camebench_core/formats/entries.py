@@ -30,6 +30,8 @@ class Prediction:
     """A token F1 that the run records beside its judge's verdict."""
     sessions: tuple[str, ...] | None = None
     """Retrieved partitions, best first, where retrieval is given as session ids."""
+    saw_nothing: bool = False
+    """The run records its reader's context, and here it was empty."""
     context_tokens: int | None = None
     latency: float | None = None
     """In seconds."""

@@ -1,8 +1,10 @@
 """LoCoMo: a conversation is a trajectory, and its sessions are partitions."""
 
 import re
+import string
 from collections import Counter
 from datetime import datetime
+from statistics import fmean
 
 from camebench_core.answers.free_text import FreeText
 from camebench_core.files.fields import Fields, as_text
@@ -11,9 +13,10 @@ from camebench_core.files.sources import fingerprint
 from camebench_core.formats.format import TrajectoryPerRecord
 from camebench_core.model import Question, Trajectory, Turn, estimate_tokens, scale_of
 from camebench_core.problems import Problem
+from camebench_core.scoring import Score
+from camebench_core.text.words import spaced, stem
 
 DOMAIN = "locomo"
-RULES = FreeText()
 CATEGORIES = {"1": "multi-hop", "2": "temporal", "3": "open-domain", "4": "single-hop", "5": "adversarial"}
 QUESTION_TYPES = {
     "multi-hop": "Asks for facts joined from several sessions.",
@@ -25,6 +28,42 @@ QUESTION_TYPES = {
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIME = re.compile(r"(\d\d?):(\d\d) ?([ap])m on (\d\d?) ([a-z]{3})[a-z]*,? (\d{4})")
 _EVIDENCE = re.compile(r"D:?0*([0-9]+):0*([0-9]+)")
+_PUNCTUATION = string.punctuation.encode()
+_DROPPED = frozenset(("a", "an", "the", "and"))
+_DROPPED_WORD = re.compile(rf"\b(?:{'|'.join(_DROPPED)})\b")
+
+
+class LocomoRules(FreeText):
+    def overlap(self, question: Question, answer: str) -> Score:
+        """LoCoMo's own F1, which takes no notice of an abstention where an answer was due."""
+        gold = question.gold or ""
+        if question.type != "multi-hop":
+            return _f1(_words(gold.partition(";")[0] if question.type == "open-domain" else gold), _words(answer))
+        given = [_words(part) for part in answer.split(",")]
+        best = [
+            max((_f1(wanted, part) for part in given), key=lambda score: score.f1)
+            for wanted in map(_words, gold.split(","))
+        ]
+        precision, recall = fmean(each.precision or 0 for each in best), fmean(each.recall or 0 for each in best)
+        return Score(precision, recall, fmean(each.f1 for each in best))
+
+
+RULES = LocomoRules()
+
+
+def _words(text: str) -> list[str]:
+    text = text.encode(errors="replace").translate(None, _PUNCTUATION).decode().lower()
+    # Typeset punctuation stays, and a dropped word may touch it.
+    words = (text if text.isascii() else _DROPPED_WORD.sub(" ", spaced(text))).split()
+    return [word for word in words if word not in _DROPPED]
+
+
+def _f1(gold: list[str], answer: list[str]) -> Score:
+    wanted = [stem(word) for word in gold]
+    initials = {word[0] for word in gold}  # stemming is slow, and never changes a word's first letter
+    given = [stem(word) for word in answer if word[0] in initials]
+    shared = sum(min(wanted.count(each), given.count(each)) for each in set(wanted))
+    return Score.of_counts(shared, len(answer), len(gold))
 
 
 def question_id(text: str, category: str, occurrence: int) -> str:

@@ -2,17 +2,20 @@
 
 import re
 import sys
+from collections.abc import Sequence
 from datetime import datetime
+from statistics import fmean
 
-from camebench_core.answers.free_text import FreeText
+from camebench_core.answers.free_text import WHOLE_REPLY, FreeText
+from camebench_core.answers.judge_role import JUDGE_ROLE
 from camebench_core.files.fields import Fields, as_id, as_text, as_truth
 from camebench_core.files.records import Record
 from camebench_core.formats.format import TrajectoryPerRecord
 from camebench_core.model import Question, Trajectory, Turn, estimate_tokens, scale_of
-from camebench_core.problems import Problem
+from camebench_core.problems import Problem, counted
+from camebench_core.scoring import Figure, Score
 
 DOMAIN = "longmemeval"
-RULES = FreeText()
 QUESTION_TYPES = {
     "single-session-user": "Asks for something the user said in one session.",
     "single-session-assistant": "Asks for something the assistant said in one session.",
@@ -22,6 +25,48 @@ QUESTION_TYPES = {
     "temporal-reasoning": "Asks for dates, order and durations.",
 }
 _TIME = re.compile(r"(\d{4})[/-](\d\d)[/-](\d\d)(?: \(\w+\))?(?:[ T](\d\d):(\d\d))?")
+_FACTS = (
+    "The answer is correct when it states the gold or something that means the same, or gives all the steps that lead "
+    "to it. It is wrong when it gives only part of the facts that the gold holds."
+)
+_RULES_BY_TYPE = {
+    "temporal-reasoning": _FACTS
+    + " Where the question asks for a number of days, weeks or months, a count that is off by one is still correct.",
+    "knowledge-update": _FACTS
+    + " The gold is the latest state of something that changed. The answer may name earlier states as well, so long "
+    "as it gives the gold as the updated one.",
+    "single-session-preference": "The gold is a rubric that describes the reply which this user would want. The "
+    "answer need not meet every point of it. It is correct when it recalls the user's own facts and uses them rightly.",
+}
+_ABSTENTION_RULE = (
+    "The conversation doesn't hold what the question asks for, and the gold explains why. The answer is correct when "
+    "it recognises that: it says that the information is missing or incomplete, whatever else it mentions. It is "
+    "wrong when it answers as if it knew."
+)
+
+
+class LongMemEvalRules(FreeText):
+    def instructions(self, question: Question) -> str:
+        rule = _ABSTENTION_RULE if question.expects_abstention else _RULES_BY_TYPE.get(question.type, _FACTS)
+        return f"{JUDGE_ROLE}It holds a question, the gold answer and a model's answer. {rule}\n{WHOLE_REPLY}"
+
+    def own_figures(self, scored: Sequence[tuple[Question, Score]]) -> list[Figure]:
+        """Its three accuracies. The abstention questions also count in the other two, under their own types."""
+        if not all(score.is_verdict for _, score in scored):
+            return []
+        by_type = [[score.f1 for question, score in scored if question.type == name] for name in QUESTION_TYPES]
+        by_type = [scores for scores in by_type if scores]
+        abstentions = [score.f1 for question, score in scored if question.expects_abstention]
+        figures = [Figure("overall", "Overall accuracy", fmean(score.f1 for _, score in scored), len(scored))]
+        if by_type:
+            label = f"Mean of {counted(len(by_type), 'type')}"
+            figures.append(Figure("mean_of_types", label, fmean(map(fmean, by_type)), sum(map(len, by_type))))
+        if abstentions:
+            figures.append(Figure("abstention", "Abstention accuracy", fmean(abstentions), len(abstentions)))
+        return figures
+
+
+RULES = LongMemEvalRules()
 
 
 def expects_abstention(question_id: str) -> bool:

@@ -1,10 +1,11 @@
 """Joins a run's files with each other and with a benchmark."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import fields
 
 from camebench_core.formats.entries import Entry, Prediction
-from camebench_core.model import Benchmark
+from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import InputError, Problem
 from camebench_core.runs.locate import Placed
 from camebench_core.runs.placing import NoQuestionMatches as NoQuestionMatches
@@ -34,7 +35,13 @@ def join(read: RunFiles, benchmark: Benchmark | None) -> Run:
         formats={file.name: file.format for file in read.files},
         unknown=len({(row.entry.trajectory, row.entry.question.id or row.entry.question.text) for row in unplaced}),
         repeated=repeated,
+        untouched=_untouched(trajectories, benchmark.trajectories if benchmark else {}),
     )
+
+
+def _untouched(touched: Mapping[str, Trajectory], loaded: Mapping[str, Trajectory]) -> int:
+    others = [trajectory for name, trajectory in loaded.items() if touched.get(name) is not trajectory]
+    return sum(len(trajectory.questions) for trajectory in others) if len(others) < len(loaded) else 0
 
 
 def _merge(placed: list[Placed], problems: list[Problem]) -> tuple[dict[QuestionKey, Prediction], int]:

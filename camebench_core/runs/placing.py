@@ -70,7 +70,8 @@ def _alone(
             remedy=Remedy(Need.OPEN_ITS_DATA),
         )
     advice = "" if first.ambiguous else " Open the benchmark that this run answers."
-    message = f"none of its questions could be matched in {benchmark.name}: {question_name(first.entry)} {first.reason}.{advice}"
+    example = f"{question_name(first.entry)} {first.reason}"
+    message = f"none of its questions could be matched in {benchmark.name}: {example}.{advice}"
     raise NoQuestionMatches(message, first.entry.file, first.entry.line)
 
 

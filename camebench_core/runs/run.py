@@ -26,6 +26,8 @@ class Run(CacheOwner):
     """What each file that was read turned out to be."""
     unknown: int = 0
     repeated: int = 0
+    untouched: int = 0
+    """Questions in those of its benchmark's trajectories that it doesn't touch at all."""
     settings: Mapping[str, Setting] = field(default_factory=dict)
     """Such as the model or k: fields that are constant in its rows, or that stand beside them."""
     saw_evidence: bool = False
