@@ -4,10 +4,8 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
-import snowballstemmer
-
 from camebench_core.text.dates import NUMBER_WORDS
-from camebench_core.text.words import Span, fold
+from camebench_core.text.words import Span, fold, stem
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{_IDEOGRAPHS}]|[^\W\d_{_IDEOGRAPHS}]+")
@@ -61,8 +59,4 @@ def spans_of(sought: Collection[str], text: str) -> tuple[Span, ...]:
 
 @lru_cache(maxsize=262144)
 def _term(word: str) -> str:
-    if word in _SILENT:
-        return ""
-    # A stemmer holds the word that it works on, so threads can't share one.
-    stem: str = snowballstemmer.stemmer("english").stemWord(_SAME_AS.get(word, word).replace(",", ""))
-    return stem
+    return "" if word in _SILENT else stem(_SAME_AS.get(word, word).replace(",", ""))

@@ -67,7 +67,7 @@ def _not_abstained(case: Case) -> Cause:
 
 
 def _date(case: Case, gold: Period) -> Cause | None:
-    reply, cited, turns = case.reply, case.needs.cited, case.trajectory.turns
+    reply, cited, turns = case.reply, case.needed, case.trajectory.turns
     told = {index: time for index in cited if turns and (time := turns[index].time)}
     in_question = {dated.period for dated in periods_meant(case.question.text)}
     given = [d for d in periods_meant(reply, next(iter(told.values()), gold.first)) if d.period not in in_question]
@@ -87,7 +87,7 @@ def _date(case: Case, gold: Period) -> Cause | None:
             words = [turns[index].text[dated.start : dated.end] for dated in relative_times_in(turns[index].text, time)]
             message = f"{period} is when it was said, in {case.named([index])}. The event was at another time: {gold}."
             return _cause("session_date", message, case.ids([index]), passage(turns[index].text, words))
-    gap = gold.gap(period)
+    gap = (period.first - gold.first).days if period.days > 27 and gold.days > 27 else gold.gap(period)
     message = f"{period} is {in_words(gap)} {'after' if gap > 0 else 'before'} the gold, {gold}."
     return _cause("other_date", message, case.ids(cited))
 

@@ -21,6 +21,14 @@ NUMBER_WORDS = {
     )
 } | {"thirty": 30, "forty": 40, "fifty": 50}
 _COUNTS = NUMBER_WORDS | {"a": 1, "an": 1, "couple": 2, "few": 3, "several": 4}
+_PARTS_OF_A_MONTH = {
+    **dict.fromkeys(("early", "beginning"), (1, 10)),
+    **dict.fromkeys(("mid", "middle"), (10, 20)),
+    **dict.fromkeys(("late", "end", "last week"), (21, 31)),
+    "first week": (1, 8),
+    "second week": (6, 15),
+    "third week": (13, 22),
+}
 _DAYS_AWAY = {"day before yesterday": -2, "yesterday": -1, "last night": -1, "tomorrow": 1, "day after tomorrow": 2}
 
 _MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + r"|sept)\b\.?"
@@ -52,10 +60,11 @@ _RELATIVE = re.compile(
     re.I,
 )
 _COUNTED_FROM = re.compile(
-    rf"\b(?:(?P<count>{_COUNT}) )?(?P<what>{_WEEKDAY}|{_UNIT})s? (?P<way>before|prior to|preceding|after|following|of)"
-    r" (?:the )?$",
+    rf"\b(?:(?:(?P<count>{_COUNT}) )?(?P<what>{_WEEKDAY}|{_UNIT})s? |shortly |just |sometime )"
+    r"(?P<way>before|prior to|preceding|after|following|of) (?:the )?$",
     re.I,
 )
+_PART_OF_MONTH = re.compile(rf"\b({'|'.join(_PARTS_OF_A_MONTH)})(?:end)?(?: of| in)?[ -]$", re.I)
 _DURATION = re.compile(rf"\b(?P<count>{_COUNT})[ -](?P<unit>{_UNIT})s?\b", re.I)
 
 
@@ -70,7 +79,9 @@ class Period(NamedTuple):
             return f"{first.day} {month}"
         if self == _months(first.year, 1, 12):
             return str(first.year)
-        return month if self == _months(first.year, first.month) else f"{day_of(first)} to {day_of(last)}"
+        if self == _months(first.year, first.month):
+            return month
+        return f"{first.day if first.replace(day=1) == last.replace(day=1) else day_of(first)} to {day_of(last)}"
 
     @property
     def days(self) -> int:
@@ -116,14 +127,8 @@ def without_dates(text: str) -> str:
 
 
 def periods_meant(text: str, near: date | None = None) -> list[Dated]:
-    """Like `dates_in`, but "the Friday before 15 July 2023" is 14 July."""
-    found = []
-    for dated in dates_in(text, near):
-        lead = _COUNTED_FROM.search(text, max(0, dated.start - 50), dated.start)
-        if lead and dated.period.days == 1:
-            dated = Dated(_counted(lead, dated.period.first), lead.start(), dated.end)  # noqa: PLW2901
-        found.append(dated)
-    return found
+    """Like `dates_in`, but "the Friday before 15 July 2023" is 14 July, and "early May" is ten days."""
+    return [_led(dated, text) for dated in dates_in(text, near)]
 
 
 def relative_times_in(text: str, said: date) -> list[Dated]:
@@ -171,9 +176,10 @@ def read_stamp(text: str) -> tuple[datetime, str] | None:
 
 
 def in_words(days: int) -> str:
-    """ "3 days", "2 weeks", "4 years"."""
+    """ "3 days", "2 weeks", "4 years", rounded."""
     days = abs(days)
-    unit = "day" if days < 14 else "week" if days < 60 else "month" if days < 700 else "year"
+    unit = "day" if days < 14 else "week" if days < 29 else "month" if days < 700 else "year"
+    unit = {7: "week", 365: "year", 366: "year"}.get(days, unit)
     count = round(days / _UNIT_DAYS[unit])
     return f"{count} {unit}{'' if count == 1 else 's'}"
 
@@ -236,9 +242,20 @@ def _relative(hit: re.Match[str], said: date) -> Period:
     return _step(said, hit["what"].casefold(), way)
 
 
+def _led(dated: Dated, text: str) -> Dated:
+    """A date together with the words before it."""
+    (first, last), start = dated.period, max(0, dated.start - 50)
+    if first == last and (lead := _COUNTED_FROM.search(text, start, dated.start)):
+        return Dated(_counted(lead, first), lead.start(), dated.end)
+    if dated.period == _months(first.year, first.month) and (lead := _PART_OF_MONTH.search(text, start, dated.start)):
+        since, until = _PARTS_OF_A_MONTH[lead[1].casefold()]
+        return Dated(Period(first.replace(day=since), last.replace(day=min(until, last.day))), lead.start(), dated.end)
+    return dated
+
+
 def _counted(lead: re.Match[str], day: date) -> Period:
     way = {"of": 0, "after": 1, "following": 1}.get(lead["way"].casefold(), -1)
-    what, count = lead["what"].casefold(), _count(lead["count"] or "1")
+    what, count = (lead["what"] or "week").casefold(), _count(lead["count"] or "1")
     return _away(day, what, way * count) if count > 1 and what in _UNIT_DAYS else _step(day, what, way)
 
 
