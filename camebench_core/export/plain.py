@@ -16,7 +16,7 @@ from camebench_core.results.reviews import Reviews, review_of
 Json = dict[str, Any]
 
 
-def _problems(problems: Iterable[Problem]) -> list[Json]:
+def problem_records(problems: Iterable[Problem]) -> list[Json]:
     return [{key: getattr(problem, key) for key in ("level", "file", "line", "message")} for problem in problems]
 
 
@@ -24,7 +24,7 @@ def benchmark_record(benchmark: Benchmark) -> Json:
     return {
         "synthetic": benchmark.synthetic,
         "trajectories": [trajectory_record(trajectory) for trajectory in benchmark.trajectories.values()],
-        "problems": _problems(benchmark.problems),
+        "problems": problem_records(benchmark.problems),
     }
 
 
@@ -123,7 +123,7 @@ def evaluation_record(evaluation: Evaluation) -> Json:
         "saw_evidence": evaluation.run.saw_evidence,
         "types_left_out": dict(evaluation.types_left_out),
         "questions": [result_record(result) for result in evaluation.results],
-        "problems": _problems(evaluation.run.problems),
+        "problems": problem_records(evaluation.run.problems),
     }
 
 
@@ -148,5 +148,5 @@ def comparison_record(comparison: Comparison) -> Json:
             for facet, groups in comparison.breakdowns.items()
         },
         "warnings": comparison.warnings,
-        "problems": _problems((*comparison.baseline.run.problems, *comparison.run.run.problems)),
+        "problems": problem_records((*comparison.baseline.run.problems, *comparison.run.run.problems)),
     }
