@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Protocol
 
 import msgspec
@@ -104,7 +105,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Step:
-    """Consecutive turns with the same action, entities and partitions."""
+    """A request and its replies: consecutive turns with the same action, entities and partitions."""
 
     start: int
     stop: int
@@ -154,6 +155,11 @@ class Trajectory(CacheOwner):
         return tuple(str(number) for number in range(1, len(self.turn_ids) + 1))
 
     @cached_property
+    def is_numbered(self) -> bool:
+        """Whether every label is a number."""
+        return all(label.isdecimal() for label in self.labels)
+
+    @cached_property
     def _labelled(self) -> Mapping[str, int]:
         return {label: index for index, label in enumerate(self.labels)}
 
@@ -200,11 +206,26 @@ class Trajectory(CacheOwner):
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
-        keys = [(turn.action, turn.entities, turn.partitions) for turn in self.turns]
-        starts = [index for index, key in enumerate(keys) if not index or not key[0] or key != keys[index - 1]]
-        stops = [*starts[1:], len(keys)]
+        turns = self.turns
+        keys = [(turn.action, turn.entities, turn.partitions) for turn in turns]
+
+        def asks_again(index: int, opener: str) -> bool:
+            """The opener, after a reply, asks a question or says something that is answered in its turn."""
+            if turns[index].role != opener or turns[index - 1].role == opener:
+                return False
+            end = index
+            while end < len(turns) and keys[end] == keys[index]:
+                if turns[end].role != opener or b"?" in turns[end].utf8:
+                    return True
+                end += 1
+            return False
+
+        starts: list[int] = []
+        for index, key in enumerate(keys):
+            if not index or not key[0] or key != keys[index - 1] or asks_again(index, turns[starts[-1]].role):
+                starts.append(index)
         return tuple(
-            Step(start, stop, *keys[start], self.turns[start].role) for start, stop in zip(starts, stops, strict=False)
+            Step(start, stop, *keys[start], turns[start].role) for start, stop in pairwise([*starts, len(keys)])
         )
 
     @cached_property

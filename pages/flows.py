@@ -3,6 +3,7 @@
 import streamlit as st
 
 from camebench_core.charts.flows import lives_figure, sankey_figure
+from camebench_core.domains.travel import is_decision
 from camebench_core.explore.flows import action_flows, lives, object_flows, steps_of, turns_behind
 from pages.panels.controls import filter_row
 from pages.panels.transcript import transcript
@@ -13,6 +14,7 @@ from pages.state.paging import paged
 from pages.state.scope import current_scope
 
 VIEWS = {"actions": "Action → next action", "objects": "Action → object", "lives": "Entity lives"}
+MOST_LISTED_STEPS = 200
 
 trajectory = current_scope().trajectory()
 if not trajectory.actions:
@@ -33,7 +35,7 @@ with filter_row() as row:
 shown = url.get("view") if url.get("view") in VIEWS else "lives" if entity else "actions"
 steps = steps_of(trajectory, partition, speaker)
 source, target = url.get("from"), url.get("to")
-flows = object_flows(steps) if shown == "objects" else action_flows(steps) if shown == "actions" else {}
+flows = object_flows(steps) if shown == "objects" else action_flows(trajectory, steps) if shown == "actions" else {}
 every_life = lives(steps) if shown == "lives" or entity else []
 life = next((life for life in every_life if life.entity == entity), None)
 page = paged(every_life, 20, every_life.index(life) if life else None)
@@ -44,26 +46,38 @@ else:
     behind = (life.steps if life else []) if entity else steps
     title, positions = entity, [index for step in behind for index in range(step.start, step.stop)]
 
-chart_column, transcript_column = st.columns([11, 9])
-with chart_column:
-    view.show_template("flows", trajectory=trajectory, views=VIEWS, shown=shown, steps=len(steps), page=page)
-    if flows:
-        view.chart(
-            "flows", sankey_figure(flows, 340 if shown == "actions" else 570, targets_are_actions=shown == "actions")
-        )
-    elif shown == "lives" and page.rows:
-        view.chart("lives", lives_figure(trajectory, page.rows))
-    else:
-        view.notice("No steps to show for these filters.")
-    if flows and shown == "actions":
-        view.show_template("flow_counts", flows=flows, source=source, target=target)
+figure, left_out = None, 0
+if flows:
+    figure = sankey_figure(flows, 340 if shown == "actions" else 570, targets_are_actions=shown == "actions")
+elif shown == "lives" and page.rows:
+    figure, left_out = lives_figure(trajectory, page.rows)
 
 
 @view.following("turn")
 def turns() -> None:
-    reading = transcript(trajectory, positions, highlights=Highlights(gold=[entity] if entity else []), title=title)
-    view.show_template("flow_turns", trajectory=trajectory, life=life, transcript=reading)
+    own = life.steps if life else []
+    view.show_template(
+        "flow_turns",
+        trajectory=trajectory,
+        steps=[step for rank, step in enumerate(own) if rank < MOST_LISTED_STEPS or is_decision(step.action)],
+        total=len(own),
+        transcript=transcript(trajectory, positions, highlights=Highlights([entity] if entity else []), title=title),
+    )
 
 
-with transcript_column:
+with st.container(horizontal=True, key="split"):
+    view.show_template(
+        "flows",
+        trajectory=trajectory,
+        views=VIEWS,
+        shown=shown,
+        steps=len(steps),
+        filtered=bool(partition or speaker),
+        page=page,
+        chart=figure and view.plotted(shown, figure),
+        left_out=left_out,
+        flows=flows,
+        source=source,
+        target=target,
+    )
     turns()

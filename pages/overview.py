@@ -6,9 +6,9 @@ import streamlit as st
 
 from camebench_core.explore.search import has_all_words
 from camebench_core.results.facets import in_order
+from pages.panels.controls import filter_row
 from pages.panels.open_data import open_data_panel
 from pages.render import view
-from pages.state import url
 from pages.state.paging import paged
 from pages.state.scope import current_scope
 
@@ -20,9 +20,9 @@ else:
     trajectories = list(benchmark.trajectories.values())
     types = Counter(question.type for trajectory in trajectories for question in trajectory.questions)
     view.show_template("overview_summary", benchmark=benchmark, trajectories=trajectories, questions=types.total())
-    if len(trajectories) > 20 and (
-        query := url.search_box("Find a trajectory", "Its id, or words of a question or its type", resets=["page"])
-    ):
+    if len(trajectories) > 20:
+        with filter_row() as row:
+            query = row.search_box("Find a trajectory", "Its id, or words of a question or its type", resets=["page"])
         trajectories = [
             each
             for each in trajectories

@@ -1,6 +1,7 @@
 """How does day-1 differ from day-2?"""
 
-from camebench_core.explore.sides import choice, recurrence, row_names, side_kind, sides
+from camebench_core.explore.final_choices import slot_checks
+from camebench_core.explore.sides import choices, recurrence, row_names, side_kind, sides
 from pages.panels.controls import filter_row
 from pages.panels.transcript import selected_turn, transcript
 from pages.render import view
@@ -62,7 +63,8 @@ def side_by_side() -> None:
         right=right,
         rows=row_names(left, right),
         recurrence=list(recurrence(trajectory).items())[:MOST_ON_THE_MAP],
-        choice=lambda name, entity: choice(everyone[name], entity),
+        choices=choices(trajectory),
+        checks=slot_checks(trajectory),
         entity=entity,
         transcripts=transcripts,
     )

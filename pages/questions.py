@@ -10,6 +10,7 @@ from pages.render import view
 from pages.render.marking import Highlights
 from pages.state import url
 from pages.state.paging import paged
+from pages.state.reviewing import doubts_of
 from pages.state.scope import current_scope
 
 RESETS = ["question", "turn", "page"]
@@ -20,25 +21,25 @@ trajectory = benchmark.trajectories.get(scope.trajectory_id) or scope.trajectory
 lone = len(trajectory.questions) == 1 and len(benchmark.trajectories) > 1
 
 with filter_row() as row:
-    query = row.search_box("Search questions", "Words of the question, its gold or its id", resets=RESETS)
+    query = row.search_box("Search questions", "Words of a question, gold or id", resets=RESETS)
     over = row.choose(
         "Over",
         "over",
         {"one": "this trajectory", "all": "all trajectories"},
         "all" if lone else "one",
         resets=["page"],
-        width=170,
+        width=140,
     )
     sources = list(benchmark.trajectories.values()) if over == "all" else [trajectory]
     everything = [evidence for source in sources for evidence in evidence_by_question(source).values()]
     types = in_order({evidence.question.type for evidence in everything})
-    kind = row.choose("Type", "type", {name: type_name(name) for name in types}, resets=RESETS, width=200)
+    kind = row.choose("Type", "type", {name: type_name(name) for name in types}, resets=RESETS, width=150)
     partition = row.choose(
         "Partition",
         "partition",
         in_order({name for source in sources for name in source.partitions}),
         resets=RESETS,
-        width=150,
+        width=120,
     )
     has_items = any(evidence.question.listed_gold for evidence in everything)
     doubtful = has_items and row.switch("Gold not in its cited turns", "doubtful", resets=RESETS)
@@ -51,6 +52,7 @@ listed = [
     and (not doubtful or evidence.gold_checks)
     and has_all_words(query, evidence.question.id, evidence.question.text, evidence.question.gold)
 ]
+doubts = doubts_of(scope)
 
 
 @view.following("question", "turn", "page")
@@ -80,6 +82,7 @@ def list_and_evidence() -> None:
         trajectory=trajectory,
         several=over == "all",
         types=[kind] if kind else types,
+        doubts=doubts,
         transcript=reading,
     )
 

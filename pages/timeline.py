@@ -1,19 +1,21 @@
 """What happened when?"""
 
-import json
 import re
-from bisect import bisect_left, bisect_right
 
 import streamlit as st
+from markupsafe import Markup
 
 from camebench_core.charts.timeline import timeline_figure
 from camebench_core.explore.search import search
-from camebench_core.explore.timeline import TurnFilter, clock, lane_kinds, panels, within
+from camebench_core.explore.timeline import TurnFilter, among, clock, lane_kinds, panels, stepper, within
+from pages.panels.beliefs import notes_on_turn
 from pages.panels.controls import filter_row
+from pages.panels.system_lanes import system_lanes
 from pages.panels.transcript import selected_turn, transcript
 from pages.render import view
 from pages.render.marking import Highlights
 from pages.state import url
+from pages.state.recent import recent
 from pages.state.scope import current_scope
 
 scope = current_scope()
@@ -29,49 +31,53 @@ with filter_row() as row:
         row.choose_several("Entity", "entity", trajectory.entities, resets=["turn"]),
     )
 
+system = system_lanes(scope, trajectory)
 kinds = lane_kinds(trajectory)
-lanes = url.get("lanes") if url.get("lanes") in kinds else kinds[0]
+lanes = next(kind for kind in (url.get("lanes"), system.kind, kinds[0]) if kind in kinds)
 by_time = url.get("axis") == "time" and trajectory.period is not None
 zoom = re.fullmatch(r"([0-9]{1,9})-([0-9]{1,9})", url.get("range"))
 first, last = (max(1, int(zoom[1])), min(len(trajectory.turns), int(zoom[2]))) if zoom else (1, len(trajectory.turns))
 positions = chosen.positions(trajectory)
+in_view = within(positions, first - 1, last - 1)
+
 found = search(trajectory, query, typos=typos)
+hits, hits_outside = among(found.hits, in_view)
+near_hits = 0 if hits or typos else len(among(search(trajectory, query, typos=True).hits, in_view)[0])
+disagreements = among(sorted(system.believed.disagreeing), in_view)[0] if system.believed else []
+opening = next(iter(hits or disagreements or in_view), None)
 
 
-@st.cache_resource(max_entries=24, show_spinner=False)
-def drawn(*settings: object) -> tuple[str | None, bool, int]:
-    """The figure for these settings, whether its marks group turns, and how many turns it has no time for."""
-    stacked = panels(trajectory, within(positions, first - 1, last - 1), lanes, by_time=by_time, hits=found.hits)
-    return (
-        json.dumps(timeline_figure(trajectory, stacked)) if stacked[0].marks else None,
-        stacked[0].binned,
-        stacked[0].undated,
-    )
+def draw() -> tuple[Markup | None, bool, int]:
+    """The chart, whether its marks group turns, and how many turns it has no time for."""
+    stacked = panels(trajectory, in_view, lanes, by_time=by_time, hits=hits, believed=system.believed)
+    title = system.believed.title if system.believed else ""
+    chart = view.plotted("timeline", timeline_figure(trajectory, stacked, title)) if stacked[0].marks else None
+    return chart, stacked[0].binned, stacked[0].undated
 
 
-figure, binned, undated = drawn(
-    scope.benchmark().fingerprint, trajectory.id, repr(chosen), lanes, by_time, first, last, query, typos
-)
-opening = found.hits[0] if found.hits else next(iter(within(positions, first - 1, last - 1)), None)
+settings = (chosen, lanes, by_time, first, last, query, typos, system.kind, system.run_id, system.run_name)
+chart, binned, undated = recent((scope.benchmark().fingerprint, trajectory.id, *settings), draw)
 
 
 @view.following("turn")
 def turns() -> None:
     selected = selected_turn(trajectory, otherwise=opening)
+    run = scope.runs["run"] if system.believed else None
     view.show_template(
         "timeline_turns",
         trajectory=trajectory,
         query=query,
-        hits=found.hits,
-        hits_before=bisect_left(found.hits, selected or 0),
-        hits_through=bisect_right(found.hits, selected or 0),
+        hits=stepper(hits, selected),
+        hits_outside=hits_outside,
+        near_hits=near_hits,
+        disagreements=stepper(disagreements, selected),
+        notes=notes_on_turn(run, trajectory, selected) if run and selected is not None else None,
         cursor=None if selected is None else clock(trajectory)[selected] if by_time else selected + 1,
         transcript=transcript(trajectory, positions, start_at=opening, highlights=Highlights(search=found)),
     )
 
 
-chart_column, transcript_column = st.columns([11, 9])
-with chart_column:
+with st.container(horizontal=True, key="split"):
     view.show_template(
         "timeline",
         trajectory=trajectory,
@@ -79,12 +85,10 @@ with chart_column:
         lanes=lanes,
         by_time=by_time,
         zoom=(first, last) if zoom else None,
+        chart=chart,
         binned=binned,
         undated=undated,
+        system=system,
+        disagreements=len(disagreements),
     )
-    if figure:
-        view.chart("timeline", figure)
-    else:
-        view.notice("No turn passes these filters in this range.")
-with transcript_column:
     turns()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from camebench_core.charts.style import (
@@ -15,11 +16,15 @@ from camebench_core.charts.style import (
     translucent,
     turn_axis,
 )
-from camebench_core.explore.flows import Flows, Life
+from camebench_core.explore.flows import Flows, Life, stacked
 from camebench_core.model import Step, Trajectory
 from camebench_core.problems import counted
 
-_MOST_STEPS_IN_A_LIFE = 40
+_MARK = 10
+_ROW = 12
+_BETWEEN_LIVES = 14
+_MARKS_ACROSS = 18
+"""As many as fit side by side in a window of 1024 pixels."""
 
 
 def sankey_figure(flows: Flows, height: int, *, targets_are_actions: bool) -> Figure:
@@ -62,75 +67,77 @@ def sankey_figure(flows: Flows, height: int, *, targets_are_actions: bool) -> Fi
     return {"data": [trace], "layout": layout(height, margin={"l": 2, "r": 2, "t": 10, "b": 12})}
 
 
-def lives_figure(trajectory: Trajectory, lives: Sequence[Life]) -> Figure:
-    """A dotted stretch of a line is a move to another partition, whose name stands above it."""
-    marks = [(lane, life, step) for lane, life in enumerate(lives) for step in _telling(life.steps)]
+def lives_figure(trajectory: Trajectory, lives: Sequence[Life]) -> tuple[Figure, int]:
+    """The figure, and how many steps it leaves out. Marks that would touch stand below each other."""
+    low, high = min(life.steps[0].start for life in lives), max(life.steps[-1].start for life in lives)
+    span = max(high - low, 1)
     lines: dict[str, dict[str, list[float | None]]] = {dash: {"x": [], "y": []} for dash in ("solid", "dot")}
-    captions = []
-    named: dict[int, tuple[float, tuple[str, ...]]] = {}
-    span = max(step.start for _, _, step in marks) - min(step.start for _, _, step in marks) + 1
-    for index, (lane, _, step) in enumerate(marks):
-        if index and marks[index - 1][0] == lane:
-            earlier = marks[index - 1][2]
+    marks: list[tuple[Life, Step, int]] = []
+    captions: list[tuple[Step, int]] = []
+    baselines, y = [], _BETWEEN_LIVES + _ROW // 2  # in pixels, from the top
+    for life in lives:
+        rows = stacked(life, span / _MARKS_ACROSS)
+        baselines.append(y)
+        marks += [(life, step, y + row * _ROW) for step, row in rows]
+        captions += [(step, y - _MARK // 2) for step in _captioned([step for step, _ in rows], span / 7)]
+        for (earlier, _), (step, _) in pairwise(rows):
             line = lines["solid" if earlier.partitions == step.partitions else "dot"]
             line["x"] += [earlier.start + 1, step.start + 1, None]
-            line["y"] += [lane, lane, None]
-        where, partitions = named.get(lane, (-span, ()))
-        has_room = step.start - where > span / 11
-        captions.append(literal(", ".join(step.partitions), 12) if has_room and step.partitions != partitions else "")
-        if captions[-1]:
-            named[lane] = (step.start, step.partitions)
-    roles = list(trajectory.roles)
-    points = {
-        "type": "scatter",
-        "mode": "markers+text",
-        "x": [step.start + 1 for _, _, step in marks],
-        "y": [lane for lane, _, _ in marks],
-        "text": captions,
+            line["y"] += [y, y, None]
+        y += _ROW * (1 + max(row for _, row in rows)) + _BETWEEN_LIVES + (4 if trajectory.partitions else -2)
+    traces = [
+        {"mode": "lines", **line, "line": {"color": NEUTRAL, "width": 1.2, "dash": dash}, "hoverinfo": "skip"}
+        for dash, line in lines.items()
+    ]
+    names = {
+        "mode": "text",
+        "x": [step.start + 1 for step, _ in captions],
+        "y": [above for _, above in captions],
+        "text": [literal(", ".join(step.partitions), 12) for step, _ in captions],
         "textposition": "top center",
         "textfont": {"size": 10},
         "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
+    margins = lane_margins(life.entity for life in lives)
+    settings = layout(
+        y + margins["t"] + margins["b"],
+        margin=margins,
+        xaxis=turn_axis(trajectory, low + 1, high + 1, span * 0.04) | {"fixedrange": True},
+        yaxis=lane_axis([life.entity for life in lives]) | {"showgrid": False, "tickvals": baselines, "range": [y, 0]},
+    )
+    figure = {"data": [*traces, names, _life_marks(trajectory, marks)], "layout": settings}
+    return figure, sum(len(life.steps) for life in lives) - len(marks)
+
+
+def _captioned(steps: Sequence[Step], apart: float) -> list[Step]:
+    """Those that enter another partition and have room for its name."""
+    chosen: list[Step] = []
+    for step in steps:
+        if not chosen or (step.partitions != chosen[-1].partitions and step.start - chosen[-1].start > apart):
+            chosen.append(step)
+    return [step for step in chosen if step.partitions]
+
+
+def _life_marks(trajectory: Trajectory, marks: Sequence[tuple[Life, Step, int]]) -> dict[str, Any]:
+    first_speaker = next(iter(trajectory.roles), "")
+    return {
+        "mode": "markers",
+        "x": [step.start + 1 for _, step, _ in marks],
+        "y": [y for _, _, y in marks],
+        "cliponaxis": False,
         "marker": {
-            "size": 11 if len(marks) < 250 else 8,
+            "size": _MARK,
             "opacity": 1,
-            "color": [action_colour(step.action) for _, _, step in marks],
-            "symbol": ["circle" if roles[:1] == [step.role] else "diamond" for _, _, step in marks],
+            "color": [action_colour(step.action) for _, step, _ in marks],
+            "symbol": ["circle" if step.role == first_speaker else "diamond" for _, step, _ in marks],
         },
         "hoverinfo": "text",
-        "hovertext": [_describe(trajectory, life, step) for _, life, step in marks],
+        "hovertext": [_describe(trajectory, life, step) for life, step, _ in marks],
         "customdata": [
-            {"set": {"entity": life.entity, "turn": trajectory.labels[step.start]}} for _, life, step in marks
+            {"set": {"entity": life.entity, "turn": trajectory.labels[step.start]}} for life, step, _ in marks
         ],
     }
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            **line,
-            "line": {"color": NEUTRAL, "width": 1.2, "dash": dash},
-            "hoverinfo": "skip",
-        }
-        for dash, line in lines.items()
-    ]
-    y_axis = lane_axis([life.entity for life in lives]) | {"showgrid": False, "range": [len(lives) - 0.5, -0.8]}
-    height = min(46 * len(lives) + 70, 560)
-    return {
-        "data": [*traces, points],
-        "layout": layout(
-            height,
-            margin=lane_margins(life.entity for life in lives),
-            xaxis=turn_axis("turn") | {"fixedrange": True, "tickformat": ",d"},
-            yaxis=y_axis,
-        ),
-    }
-
-
-def _telling(steps: list[Step]) -> list[Step]:
-    """A very long life keeps the first step of each action in each partition, and its last."""
-    if len(steps) <= _MOST_STEPS_IN_A_LIFE:
-        return steps
-    firsts = {(step.partitions, step.action, step.role): step for step in reversed(steps)}
-    return sorted({*firsts.values(), steps[-1]}, key=lambda step: step.start)
 
 
 def _describe(trajectory: Trajectory, life: Life, step: Step) -> str:

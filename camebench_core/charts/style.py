@@ -3,13 +3,17 @@
 import html
 import zlib
 from collections.abc import Iterable
+from itertools import count
+from math import ceil, floor
 from typing import Any
 
+from camebench_core.model import Trajectory
 from camebench_core.text.words import shorten
 
 Figure = dict[str, Any]
 """In Plotly's schema. A mark's `customdata` says how a click on it changes the URL."""
 _LONGEST_LANE_NAME = 28
+_MOST_TICKS = 7
 NEUTRAL = "#8c96a3"
 FAINT = "rgba(140, 150, 163, 0.22)"
 # After Okabe and Ito's colour-blind-safe palette. The two domains never share a chart, so they can share colours.
@@ -74,11 +78,18 @@ def lane_axis(names: list[str], size: int = 12) -> dict[str, Any]:
     }
 
 
-def turn_axis(title: str) -> dict[str, Any]:
-    return {
-        "title": {"text": title, "standoff": 6},
-        "showgrid": False,
-        "zeroline": False,
-        "ticks": "outside",
-        "tickcolor": FAINT,
+def x_axis(low: float, high: float) -> dict[str, Any]:
+    return {"range": [low, high], "showgrid": False, "zeroline": False, "ticks": "outside", "tickcolor": FAINT}
+
+
+def turn_axis(trajectory: Trajectory, low: float, high: float, margin: float) -> dict[str, Any]:
+    """Turns stand at their place, from 1. A tick shows the turn's own number, or else its place."""
+    rounded = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    step = next(step for step in rounded if high - low < step * _MOST_TICKS)
+    places = range(ceil(low / step) * step, floor(high) + 1, step)
+    return x_axis(low - margin, high + margin) | {
+        "title": {"text": "turn", "standoff": 6},
+        "tickangle": 0,
+        "tickvals": list(places),
+        "ticktext": [f"{int(trajectory.labels[place - 1]) if trajectory.is_numbered else place:,}" for place in places],
     }

@@ -12,6 +12,7 @@ from camebench_core.charts.style import (
     layout,
     literal,
     turn_axis,
+    x_axis,
 )
 from camebench_core.explore.timeline import Mark, Timeline
 from camebench_core.model import Trajectory
@@ -20,40 +21,52 @@ _PLOT_HEIGHT = 530
 _PLOT_WIDTH = 480
 _AXIS_HEIGHT = 50
 _GAP = 14
+_DISAGREEMENT = {"symbol": "x", "size": 9, "color": "#e5322d"}
 
 
-def timeline_figure(trajectory: Trajectory, panels: Sequence[Timeline]) -> Figure:
-    """Stacks the panels over one x axis."""
+def timeline_figure(trajectory: Trajectory, panels: Sequence[Timeline], lower_title: str = "") -> Figure:
+    """Stacks the panels over one x axis. A lower panel with a title is a system's, and its hits are disagreements."""
     main, *others = panels
-    heights = [min(_PLOT_HEIGHT, (60 if others else 110) * len(main.lanes))]
-    heights += [min(_PLOT_HEIGHT - heights[0] - _GAP, 30 * len(panel.lanes)) for panel in others]
-    total = sum(heights) + _GAP * len(others)
+    if lower_title and others:
+        lane_height = min(30, max(13, (_PLOT_HEIGHT - 60) // sum(len(panel.lanes) for panel in panels)))
+        heights, gap = [lane_height * len(panel.lanes) for panel in panels], 2 * _GAP
+    else:
+        heights, gap = [min(_PLOT_HEIGHT, (60 if others else 110) * len(main.lanes))], _GAP
+        heights += [min(_PLOT_HEIGHT - heights[0] - gap, 30 * len(panel.lanes)) for panel in others]
+    total = sum(heights) + gap * len(others)
     low, high = (end(mark.x for mark in main.marks) for end in (min, max))
     margin = max((high - low) * 0.015, 1000 if main.by_time else 0.7)
-    x_axis = (
-        turn_axis("") | {"type": "date"}
+    across = (
+        x_axis(low - margin, high + margin) | {"type": "date"}
         if main.by_time
-        else turn_axis("turn") | {"tickformat": ",d", "dtick": 1 if high - low < 12 else None}
+        else turn_axis(trajectory, low, high, margin)
     )
     settings = layout(
         total + _AXIS_HEIGHT,
         margin=lane_margins(name for panel in panels for name in panel.lanes),
-        xaxis=x_axis | {"range": [low - margin, high + margin], "anchor": "free", "position": 0},
+        xaxis=across | {"anchor": "free", "position": 0},
     )
     columns = max(len({mark.x for mark in main.marks}), 110) if main.binned or main.by_time else high - low + 1
     width = max(1.5, min(14, _PLOT_WIDTH / columns * 0.7))
     traces, top = [], total
     for suffix, panel, height in zip(("", "2"), panels, heights, strict=False):
-        lane_height = height / len(panel.lanes)
-        settings[f"yaxis{suffix}"] = lane_axis(panel.lanes, 12 if lane_height > 13 else 9) | {
+        per_lane = height / len(panel.lanes)
+        settings[f"yaxis{suffix}"] = lane_axis(panel.lanes, 12 if per_lane > 13 else 10 if per_lane > 11 else 9) | {
             "domain": [(top - height) / total, top / total]
         }
-        traces += [trace | {"yaxis": f"y{suffix}"} for trace in _traces(trajectory, panel, lane_height, width)]
-        top -= height + _GAP
+        is_system = bool(suffix and lower_title)
+        own = _traces(trajectory, panel, per_lane, width, is_system=is_system)
+        traces += [trace | {"yaxis": f"y{suffix}"} for trace in own if trace["x"]]
+        if is_system:
+            place = {"xref": "paper", "x": 0, "xanchor": "left", "yref": "paper", "y": top / total, "yanchor": "bottom"}
+            settings["annotations"] = [{"text": f"<b>{literal(lower_title, 44)}</b>", "showarrow": False, **place}]
+        top -= height + gap
     return {"data": traces, "layout": settings | {"dragmode": "select", "selectdirection": "h"}}
 
 
-def _traces(trajectory: Trajectory, panel: Timeline, lane_height: float, width: float) -> list[dict[str, Any]]:
+def _traces(
+    trajectory: Trajectory, panel: Timeline, lane_height: float, width: float, *, is_system: bool
+) -> list[dict[str, Any]]:
     path = {
         "type": "scatter",
         "mode": "lines",
@@ -70,6 +83,8 @@ def _traces(trajectory: Trajectory, panel: Timeline, lane_height: float, width: 
         own = [mark for mark in panel.marks if next(iter(mark.actions)) == action]
         marker = {"symbol": "line-ns", "size": size, "line": {"color": action_colour(action), "width": width}}
         traces.append(_points(trajectory, own, 0, marker) | {"opacity": 0.5 if hits else 1})
+    if is_system:
+        return [*traces, _points(trajectory, hits, 0, _DISAGREEMENT) | {"name": "disagreements"}]
     pointer = {
         "symbol": "triangle-down",
         "size": 9 if lane_height > 20 else 7,

@@ -1,16 +1,20 @@
 """What was done to what, counted by step."""
 
+from bisect import bisect_left, bisect_right, insort
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from camebench_core.caching import derived
+from camebench_core.domains.travel import is_decision
 from camebench_core.model import Step, Trajectory
 
 OTHERS = "(all others)"
 NOTHING = "(no entity)"
 _MOST_ACTIONS = 9
 _MOST_OBJECTS = 21
+_MOST_NEIGHBOURS = 5
 
 Flows = Mapping[tuple[str, str], Sequence[Sequence[Step]]]
 """For each source and target, its occurrences, each as the steps that make it up."""
@@ -34,9 +38,17 @@ def steps_of(trajectory: Trajectory, partition: str = "", speaker: str = "") -> 
     ]
 
 
-def action_flows(steps: Sequence[Step]) -> Flows:
-    name = _grouping((step.action for step in steps), _MOST_ACTIONS)
-    return _collect(((name[first.action], name[second.action]), (first, second)) for first, second in pairwise(steps))
+def action_flows(trajectory: Trajectory, steps: Sequence[Step]) -> Flows:
+    """Each of these steps with the one that came next in the dialogue, whether or not that is among them."""
+    following = _following(trajectory)
+    pairs = [(step, following[step.start]) for step in steps if step.start in following]
+    name = _grouping((step.action for pair in pairs for step in pair), _MOST_ACTIONS)
+    return _collect(((name[first.action], name[second.action]), (first, second)) for first, second in pairs)
+
+
+@derived
+def _following(trajectory: Trajectory) -> Mapping[int, Step]:
+    return {first.start: second for first, second in pairwise(steps_of(trajectory))}
 
 
 def object_flows(steps: Sequence[Step]) -> Flows:
@@ -55,6 +67,27 @@ def lives(steps: Sequence[Step]) -> list[Life]:
         for name in step.entities:
             found.setdefault(name, []).append(step)
     return sorted((Life(*pair) for pair in found.items()), key=lambda life: -len(life.steps))
+
+
+def stacked(life: Life, apart: float) -> list[tuple[Step, int]]:
+    """The steps to draw, each with its row, so that those of a row lie `apart` turns from each other.
+
+    Where steps crowd, the least telling are left out. A decision never is.
+    """
+    firsts = {(step.partitions, step.action, step.role): step for step in reversed(life.steps)}
+    sure = {step.start for step in (life.steps[0], life.steps[-1])}
+    sure.update(step.start for step in life.steps if is_decision(step.action))
+    drawn = sorted(sure)
+    for start in dict.fromkeys(step.start for step in (*reversed(firsts.values()), *life.steps)):
+        near = bisect_left(drawn, start + apart) - bisect_right(drawn, start - apart)
+        if start not in sure and near < _MOST_NEIGHBOURS:
+            insort(drawn, start)
+    row_ends: list[int] = []
+    rows = {}
+    for start in drawn:
+        rows[start] = row = next((row for row, end in enumerate(row_ends) if start - end >= apart), len(row_ends))
+        row_ends[row : row + 1] = [start]
+    return [(step, rows[step.start]) for step in life.steps if step.start in rows]
 
 
 def turns_behind(flows: Flows, source: str, target: str) -> list[int]:

@@ -13,6 +13,8 @@ from camebench_core.text.finding import Span, finder
 from camebench_core.text.words import fold
 
 _LETTERS = re.compile(r"[^\W\d_]{3,}")
+_TURN_PREFIX = re.compile(r"^(?:turn[-_:]?)?\s*(?:#|no\.)?\s*")
+_NUMBER = re.compile(r"[0-9]{1,9}|[0-9]{1,3}(?:[, ][0-9]{3}){1,2}")
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class _TextIndex:
         self._trajectory = trajectory
         self._folded = [fold(turn.text) for turn in trajectory.turns]
         self.stating = lru_cache(maxsize=4096)(self._stating)
-        self.search = lru_cache(maxsize=1)(self._search)  # paging repeats one search
+        self.search = lru_cache(maxsize=2)(self._search)  # paging repeats one search, exact and forgiving
 
     @cached_property
     def _vocabulary(self) -> list[str]:
@@ -77,6 +79,23 @@ def turns_stating(trajectory: Trajectory, item: str) -> tuple[int, ...]:
 def search(trajectory: Trajectory, query: str, *, typos: bool = False) -> Search:
     """The turns that hold the phrase, in any case, in their text or their entity's name."""
     return _text_index(trajectory).search(query, typos) if _terms(query) else Search()
+
+
+def find_turn(trajectory: Trajectory, typed: str) -> int | None:
+    """The turn that a person means by "5", "turn 5", "#5", "1,204" or "d1:3", or by its id.
+
+    Where turns have no numbers of their own, a number is a place in the dialogue, as on the timeline's axis.
+    """
+    if (exact := trajectory.locate(typed.strip())) is not None or not typed:
+        return exact
+    name = _TURN_PREFIX.sub("", fold(typed).strip())
+    if not _NUMBER.fullmatch(name):
+        return next((index for index, label in enumerate(trajectory.labels) if fold(label) == name), None)
+    number = int(re.sub("[, ]", "", name))
+    if trajectory.is_numbered:
+        return next((index for index, label in enumerate(trajectory.labels) if int(label) == number), None)
+    labelled = trajectory.locate(name)
+    return number - 1 if labelled is None and 1 <= number <= len(trajectory.labels) else labelled
 
 
 @lru_cache(maxsize=64)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from camebench_core.caching import derived
 from camebench_core.domains import travel
 from camebench_core.explore.evidence import evidence_by_question
+from camebench_core.explore.final_choices import is_uncertain, slot_checks
 from camebench_core.model import Question, Step, Trajectory
 from camebench_core.text.plans import SLOTS
 
@@ -14,7 +15,7 @@ OTHER_SLOT = "other"
 
 @dataclass(frozen=True)
 class SideEntry:
-    """An entity in one row of the table. `state` is "final", "replaced" or empty."""
+    """An entity in one row of the table. `state` is "final", "replaced", "uncertain" or empty."""
 
     entity: str
     turn: int
@@ -93,19 +94,28 @@ def recurrence(trajectory: Trajectory) -> Mapping[str, Mapping[str, list[Step]]]
     return dict(sorted(found.items(), key=lambda pair: -len(pair[1])))
 
 
-def choice(side: Side, entity: str) -> str:
-    """ "final" or "replaced" if the entity was chosen on this side."""
-    states = {entry.state for entries in side.rows.values() for entry in entries if entry.entity == entity}
-    return next((state for state in ("final", "replaced") if state in states), "")
+@derived
+def choices(trajectory: Trajectory) -> Mapping[tuple[str, str], str]:
+    """By side and entity, the state of each entity that was chosen there; the surest, if it was for several slots."""
+    entries = [(side.name, entry) for side in sides(trajectory).values() for row in side.rows.values() for entry in row]
+    return {
+        (name, entry.entity): state
+        for state in ("replaced", "uncertain", "final")
+        for name, entry in entries
+        if entry.state == state
+    }
 
 
 def _by_slot(trajectory: Trajectory, partition: str) -> dict[str, list[SideEntry]]:
-    rows: dict[str, list[SideEntry]] = {}
+    """A slot that the gold asks for has its row even if no candidate was found for it."""
+    rows: dict[str, list[SideEntry]] = {slot: [] for name, slot in slot_checks(trajectory) if name == partition}
     for candidate in travel.candidates(trajectory).get(partition, ()):
-        state = "final" if candidate.is_final else "replaced" if candidate.decisions else ""
-        entry = SideEntry(
-            candidate.entity, candidate.raised, state, candidate.decisions[-1] if candidate.decisions else None
-        )
+        state, decided = "", None
+        if candidate.decisions:
+            unsure = is_uncertain(trajectory, partition, candidate.slot)
+            state = "uncertain" if unsure else "final" if candidate.is_final else "replaced"
+            decided = candidate.decisions[-1]
+        entry = SideEntry(candidate.entity, candidate.raised, state, decided)
         rows.setdefault(candidate.slot or OTHER_SLOT, []).append(entry)
     return rows
 

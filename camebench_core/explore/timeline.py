@@ -2,10 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -69,6 +69,7 @@ class Mark:
     actions: Mapping[str, int]
     """Turns by action, the commonest first."""
     first_hit: int | None
+    """Of the search or, in a system's lanes, of its disagreements with the truth."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,15 @@ class Timeline:
     """Turns that a time axis has no place for."""
 
 
+@dataclass(frozen=True)
+class Believed:
+    """Where a system filed the turns, by position."""
+
+    title: str
+    lanes: Mapping[int, tuple[str, ...]]
+    disagreeing: Collection[int]
+
+
 def lane_kinds(trajectory: Trajectory) -> list[str]:
     present = {"partition": trajectory.partitions, "speaker": True, "entity": trajectory.entities}
     return [kind for kind in LANES if present[kind]]
@@ -90,6 +100,37 @@ def lane_kinds(trajectory: Trajectory) -> list[str]:
 
 def within(positions: Sequence[int], first: int, last: int) -> Sequence[int]:
     return positions[bisect_left(positions, first) : bisect_right(positions, last)]
+
+
+def among(wanted: Sequence[int], positions: Sequence[int]) -> tuple[list[int], list[int]]:
+    """Those of the wanted turns that are among these, and those that aren't."""
+    passing = positions if isinstance(positions, range) or not wanted else set(positions)
+    inside: list[int] = []
+    outside: list[int] = []
+    for position in wanted:
+        (inside if position in passing else outside).append(position)
+    return inside, outside
+
+
+@dataclass(frozen=True)
+class Stepper:
+    """The way through some turns, such as a search's hits, from the selected turn. It goes round at the ends."""
+
+    total: int
+    number: int | None
+    """The selected turn's, from 1, if it is one of them."""
+    previous: int
+    next: int
+
+
+def stepper(positions: Sequence[int], selected: int | None) -> Stepper | None:
+    if not positions:
+        return None
+    before, through = (
+        (0, 0) if selected is None else (bisect_left(positions, selected), bisect_right(positions, selected))
+    )
+    number = through if through > before else None
+    return Stepper(len(positions), number, positions[before - 1], positions[through % len(positions)])
 
 
 @derived
@@ -104,27 +145,46 @@ def clock(trajectory: Trajectory) -> Sequence[float | None]:
 
 
 def panels(
-    trajectory: Trajectory, positions: Sequence[int], lane_kind: str, *, by_time: bool, hits: Sequence[int] = ()
+    trajectory: Trajectory,
+    positions: Sequence[int],
+    lane_kind: str,
+    *,
+    by_time: bool,
+    hits: Sequence[int] = (),
+    believed: Believed | None = None,
 ) -> list[Timeline]:
-    """The lanes that were asked for and, where those are few, the entities' lanes to fill the room below."""
+    """The lanes that were asked for. Below them, a system's lanes or, where there is room, the entities'."""
     main = timeline(trajectory, positions, lane_kind, by_time=by_time, hits=hits)
-    if (
-        lane_kind == "entity"
-        or len(main.lanes) > _FEW_LANES
-        or not any(trajectory.turns[index].entities for index in positions)
-    ):
+    if believed:
+        filed = [index for index in positions if believed.lanes.get(index)]
+        below = _laid_out(trajectory, filed, believed.lanes.__getitem__, "system", by_time, believed.disagreeing)
+    elif lane_kind == "entity" or len(main.lanes) > _FEW_LANES:
         return [main]
-    return [main, timeline(trajectory, positions, "entity", by_time=by_time)]
+    else:
+        below = timeline(trajectory, positions, "entity", by_time=by_time)
+    return [main, below] if set(below.lanes) - {NO_LANE} else [main]
 
 
 def timeline(
     trajectory: Trajectory, positions: Sequence[int], lane_kind: str, *, by_time: bool, hits: Sequence[int] = ()
 ) -> Timeline:
     turns, lanes_of = trajectory.turns, LANES[lane_kind]
+    return _laid_out(trajectory, positions, lambda index: lanes_of(turns[index]), lane_kind, by_time, hits)
+
+
+def _laid_out(
+    trajectory: Trajectory,
+    positions: Sequence[int],
+    lanes_at: Callable[[int], tuple[str, ...]],
+    lane_kind: str,
+    by_time: bool,
+    hits: Collection[int],
+) -> Timeline:
     times = clock(trajectory) if by_time else None
     placed = [index for index in positions if times[index] is not None] if times else positions
-    rows = [(index, name) for index in placed for name in lanes_of(turns[index]) or (NO_LANE,)]
-    lanes, lane_of = _lanes(Counter(name for _, name in rows), in_given_order=lane_kind != "partition")
+    rows = [(index, name) for index in placed for name in lanes_at(index) or (NO_LANE,)]
+    most = MOST_LANES if lane_kind in ("partition", "system") else _MOST_OTHER_LANES
+    lanes, lane_of = _lanes(Counter(name for _, name in rows), most, in_given_order=lane_kind != "partition")
     if not rows:
         return Timeline([], [], [], by_time, False, len(positions))
     index = np.array([position for position, _ in rows])
@@ -140,8 +200,7 @@ def timeline(
     return Timeline(lanes, marks, path, by_time, binned, len(positions) - len(placed))
 
 
-def _lanes(sizes: Counter[str], *, in_given_order: bool) -> tuple[list[str], dict[str, int]]:
-    most = _MOST_OTHER_LANES if in_given_order else MOST_LANES
+def _lanes(sizes: Counter[str], most: int, *, in_given_order: bool) -> tuple[list[str], dict[str, int]]:
     kept = {name for name, _ in sizes.most_common(most if len(sizes) <= most else most - 1)}
     names = [name for name in sizes if name in kept]
     names.sort(key=lambda name: (name == NO_LANE, () if in_given_order else natural_key(name)))
@@ -160,15 +219,23 @@ def _columns(x: np.ndarray, lane: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _marks(
-    trajectory: Trajectory, index: np.ndarray, lane: np.ndarray, column: np.ndarray, x: np.ndarray, hits: Sequence[int]
+    trajectory: Trajectory,
+    index: np.ndarray,
+    lane: np.ndarray,
+    column: np.ndarray,
+    x: np.ndarray,
+    hits: Collection[int],
 ) -> list[Mark]:
     cell = lane * (int(column.max()) + 1) + column
     order = np.argsort(cell, kind="stable")
-    turns, hit = trajectory.turns, set(hits)
+    starts = np.flatnonzero(np.diff(cell[order], prepend=-1))
+    turns, hit, ordered = trajectory.turns, set(hits), index[order].tolist()
+    places = zip(lane[order[starts]].tolist(), x[order[starts]].tolist(), strict=True)
     marks = []
-    for rows in np.split(order, np.flatnonzero(np.diff(cell[order])) + 1):
-        members = index[rows].tolist()
-        actions = dict(Counter([turns[member].action for member in members]).most_common())
+    for (start, stop), place in zip(pairwise([*starts.tolist(), len(ordered)]), places, strict=True):
+        members = ordered[start:stop]
+        own = [turns[member].action for member in members]
+        actions = dict(Counter(own).most_common()) if len(own) > 1 else {own[0]: 1}
         first_hit = next((member for member in members if member in hit), None) if hit else None
-        marks.append(Mark(int(lane[rows[0]]), float(x[rows[0]]), members[0], members[-1], actions, first_hit))
+        marks.append(Mark(*place, members[0], members[-1], actions, first_hit))
     return marks

@@ -16,6 +16,8 @@ from pages.state.page_table import PAGES, Page
 from pages.state.scope import Scope
 from pages.state.shared import shared
 
+_KEPT_ACROSS_TRAJECTORIES = (*url.SCOPE, "view", "axis", "beliefs")
+
 
 def run_app() -> None:
     scripts = [
@@ -56,8 +58,8 @@ def _resolve(page: Page) -> Scope:
     except InputError as error:
         scope.faults["data"] = explained(error)
         return scope
-    if "run" in page.selects:
-        _resolve_runs(scope, [role for role in ("run", "baseline") if role in page.selects])
+    if "run" in page.selects or (page.shows_run_with and url.get(page.shows_run_with)):
+        _resolve_runs(scope, ["run", "baseline"] if "baseline" in page.selects else ["run"])
     shared().benchmarks.note_used(scope.data_id, scope.run_id if "run" in scope.graded else "")
     choices = _trajectories(page, scope)
     scope.trajectory_id = url.get("trajectory") or (next(iter(choices), "") if "trajectory" in page.selects else "")
@@ -149,19 +151,18 @@ def _sidebar(path: str, scope: Scope) -> None:
         groups.setdefault(PAGES[target].group, []).append((PAGES[target].title, href, target == path))
     choices = Controls()
     choices.choose("Data", "data", shared().benchmarks.names(), scope.data_id, keep=scope.kept_with_other_data())
-    if "run" in page.selects and scope.listed_runs:
+    if scope.listed_runs:
         names = {key: info.name for key, info in scope.listed_runs.items()}
         if "baseline" in page.selects:
-            choices.choose("Baseline", "baseline", names, scope.ids.get("baseline", ""), resets=("page",))
-        choices.choose(
-            "Run", "run", names, scope.ids.get("run", ""), resets=("trajectory", "question", "turn", "page", "within")
-        )
-        if len(graders := _graders(scope)) > 1:
+            choices.choose("Baseline", "baseline", names, scope.ids.get("baseline", ""), resets=("page", "swapped"))
+        resets = ("question", "page", "within", "swapped", *(("trajectory", "turn") if "run" in page.selects else ()))
+        choices.choose("Run", "run", names, scope.ids.get("run", ""), resets=resets)
+        if "run" in page.selects and len(graders := _graders(scope)) > 1:
             choices.choose("Grader", "grader", graders, scope.grader_id, resets=("page", "disagree"))
     trajectories = _trajectories(page, scope)
     if "trajectory" in page.selects and trajectories:
         described = {name: _describe(trajectory) for name, trajectory in trajectories.items()}
-        choices.choose("Trajectory", "trajectory", described, scope.trajectory_id, keep=(*url.SCOPE, "view", "axis"))
+        choices.choose("Trajectory", "trajectory", described, scope.trajectory_id, keep=_KEPT_ACROSS_TRAJECTORIES)
     view.show_template(
         "navigation",
         groups=groups,
@@ -181,6 +182,8 @@ def _destinations(scope: Scope) -> dict[str, str]:
     destinations = {}
     for path, page in PAGES.items():
         query = dict(links.scope)
+        if page.compares_runs and query.pop("swapped", None) == query.get("baseline", ()):
+            query["run"], query["baseline"] = query["baseline"], query.get("run", [])
         if scope.trajectory_id not in (_trajectories(page, scope) if "run" in page.selects else benchmark.trajectories):
             query.pop("trajectory", None)
         destinations[path] = url.href(path, query | url.last_seen().get(url.place(path, defaults | query), {}))

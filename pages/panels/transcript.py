@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from camebench_core.explore.evidence import questions_by_turn
 from camebench_core.explore.references import introductions
+from camebench_core.explore.search import find_turn
 from camebench_core.model import Trajectory
 from pages.render import view
 from pages.render.marking import Highlights
@@ -16,7 +17,7 @@ _BEFORE, _AFTER = 4, 16
 
 
 def selected_turn(trajectory: Trajectory, parameter: str = "turn", *, otherwise: int | None = None) -> int | None:
-    asked = trajectory.locate(url.get(parameter).strip())
+    asked = find_turn(trajectory, url.get(parameter))
     return otherwise if asked is None else asked
 
 

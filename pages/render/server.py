@@ -1,5 +1,7 @@
 """What the web server does besides Streamlit: it serves the chart library, and turns away other sites."""
 
+from collections.abc import Sequence
+from fnmatch import fnmatch
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,10 +16,21 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from camebench_core.workspace.launch import is_loopback
 
+_REFUSAL = "This app only answers at localhost. Behind a proxy, name its host in STREAMLIT_SERVER_ALLOWED_HOSTS."
+
 
 def is_local() -> bool:
     """Whether only this machine can reach the app, so that its visitor is its owner."""
+    return _listens_on_loopback() and all(map(is_loopback, _allowed_hosts()))
+
+
+def _listens_on_loopback() -> bool:
     return is_loopback(st.get_option("server.address"))
+
+
+def _allowed_hosts() -> Sequence[str]:
+    """Beside the local names, those by which a proxy serves the app."""
+    return [host.lower() for host in st.get_option("server.allowedHosts")]
 
 
 async def _plotly(request: Request) -> FileResponse:
@@ -33,21 +46,23 @@ class _OwnSiteOnly:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or not is_local() or _is_own(Headers(scope=scope)):
+        if scope["type"] == "lifespan" or not _listens_on_loopback() or _is_own(Headers(scope=scope)):
             await self._app(scope, receive, send)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
         else:
-            await PlainTextResponse("This app only answers at localhost.", 403)(scope, receive, send)
+            await PlainTextResponse(_REFUSAL, 403)(scope, receive, send)
 
 
 def _is_own(headers: Headers) -> bool:
     sites = [f"//{headers.get('host', '')}", *headers.getlist("origin")]
     try:
-        return all(is_loopback(urlsplit(site).hostname) for site in sites)
+        names = [urlsplit(site).hostname or "" for site in sites]
     except ValueError:
         return False
+    return all(is_loopback(name) or any(fnmatch(name, host) for host in _allowed_hosts()) for name in names)
 
 
-ROUTES = [Route("/vendor/plotly.js", _plotly)]
+# The page asks for it beside its own address, which has `server.baseUrlPath` in front.
+ROUTES = [Route("/{base:path}vendor/plotly.js", _plotly)]
 MIDDLEWARE = [Middleware(_OwnSiteOnly)]

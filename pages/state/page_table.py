@@ -8,16 +8,19 @@ class Page(NamedTuple):
     group: str
     selects: tuple[str, ...]
     """What the sidebar offers beside the data."""
+    shows_run_with: str = ""
+    """A parameter with which a page about the benchmark shows a run too."""
+    compares_runs: bool = False
 
 
 PAGES = {
     "": Page("Overview", "Benchmark", ()),
-    "timeline": Page("Timeline", "Benchmark", ("trajectory",)),
+    "timeline": Page("Timeline", "Benchmark", ("trajectory",), shows_run_with="beliefs"),
     "partitions": Page("Partitions", "Benchmark", ("trajectory",)),
     "flows": Page("Flows", "Benchmark", ("trajectory",)),
     "questions": Page("Questions", "Benchmark", ("trajectory",)),
     "runs": Page("Runs", "Your system", ("run",)),
     "failures": Page("Failures", "Your system", ("run",)),
     "memory": Page("Memory", "Your system", ("run", "trajectory")),
-    "compare": Page("Compare", "Your system", ("run", "baseline")),
+    "compare": Page("Compare", "Your system", ("run", "baseline"), compares_runs=True),
 }

@@ -6,9 +6,7 @@ import streamlit as st
 
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.results.evaluation import Evaluation
-from camebench_core.results.reviews import Reviews
 from camebench_core.runs.run import Run
-from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.kept_runs import RunInfo
 from pages.render import view
 from pages.state import url
@@ -71,12 +69,6 @@ class Scope:
     @property
     def run_id(self) -> str:
         return self.ids["run"]
-
-    def reviews(self) -> Reviews:
-        try:
-            return shared().workspace.reviews.of_run(self.run_id)
-        except WorkspaceError:  # the shell has reported it
-            return {}
 
 
 def current_scope() -> Scope:

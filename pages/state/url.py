@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Literal
-from urllib.parse import parse_qs, urlencode
+from urllib.parse import parse_qs, quote_plus
 
 import streamlit as st
 
@@ -11,8 +12,11 @@ from pages.state.page_table import PAGES
 
 Change = str | int | Sequence[str] | None
 Query = dict[str, list[str]]
-SCOPE = ("data", "trajectory", "run", "baseline", "grader")
-"""What is selected in the sidebar, and so carries over from page to page."""
+SCOPE = ("data", "trajectory", "run", "baseline", "grader", "swapped")
+"""What is selected in the sidebar, and so carries over from page to page.
+
+`swapped` names the baseline while it has changed places with the run, so that one of its own answers can be read.
+"""
 
 
 def get(name: str, default: str = "") -> str:
@@ -24,14 +28,18 @@ def get_all(name: str) -> tuple[str, ...]:
 
 
 def changed(query: Mapping[str, list[str]], changes: Mapping[str, Change]) -> Query:
-    lists = {
-        name: [str(value)] if isinstance(value, str | int) else list(value or ()) for name, value in changes.items()
-    }
-    return {name: values for name, values in {**query, **lists}.items() if values and values != [""]}
+    result = dict(query)
+    for name, value in changes.items():
+        result[name] = [str(value)] if isinstance(value, (str, int)) else list(value or ())
+    return {name: values for name, values in result.items() if values and values != [""]}
+
+
+_quoted = lru_cache(maxsize=4096)(quote_plus)  # a page has hundreds of links, which repeat each other
 
 
 def href(page: str, query: Query) -> str:
-    return f"./{page}?{urlencode(query, doseq=True)}"
+    pairs = [f"{_quoted(name)}={_quoted(value)}" for name, values in query.items() for value in values]
+    return f"./{page}?{'&'.join(pairs)}"
 
 
 class Links:

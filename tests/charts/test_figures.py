@@ -12,9 +12,9 @@ def test_every_figure_is_valid_plotly(demo, name):
     trajectory = demo.trajectories[name]
     steps, everything = flows.steps_of(trajectory), range(len(trajectory.turns))
     figures = [
-        sankey_figure(flows.action_flows(steps), 300, targets_are_actions=True),
+        sankey_figure(flows.action_flows(trajectory, steps), 300, targets_are_actions=True),
         sankey_figure(flows.object_flows(steps), 300, targets_are_actions=False),
-        lives_figure(trajectory, flows.lives(steps)),
+        lives_figure(trajectory, flows.lives(steps))[0],
     ]
     for kind in timeline.lane_kinds(trajectory):
         figures += [

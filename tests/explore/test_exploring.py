@@ -1,3 +1,4 @@
+from itertools import combinations
 from random import Random
 
 import pytest
@@ -6,11 +7,17 @@ from camebench_core.demo.travel import write_trip
 from camebench_core.explore import flows, sides, timeline
 from camebench_core.explore.evidence import evidence_by_question
 from camebench_core.explore.references import introductions
-from camebench_core.explore.search import search
+from camebench_core.explore.search import find_turn, search
+from camebench_core.formats.loading import open_paths
+from camebench_core.model import Step
 from camebench_core.results import published
 from camebench_core.results.facets import select
 from camebench_core.results.retrieval import retrieval_of
-from tests.support.builders import benchmark_of, graded, ids, jsonl, trajectory_files
+from tests.support.builders import benchmark_of, graded, ids, jsonl, trajectory_files, turn_rows
+
+
+def trajectory_of(script):
+    return benchmark_of({"traj-0/turns.jsonl": jsonl(turn_rows(script))}).trajectories["traj-0"]
 
 
 @pytest.fixture
@@ -56,12 +63,94 @@ def test_turns_without_labels_still_have_a_lane():
 
 
 def test_flows_count_steps_and_lead_to_their_turns(trip):
-    counted = flows.action_flows(flows.steps_of(trip, "day-1"))
+    counted = flows.action_flows(trip, flows.steps_of(trip, "day-1"))
     assert {pair: len(found) for pair, found in counted.items()} == {
-        ("PROPOSE", "PROPOSE"): 1, ("PROPOSE", "INQUIRE"): 1, ("INQUIRE", "DECIDE"): 1,
+        ("PROPOSE", "PROPOSE"): 1, ("PROPOSE", "INQUIRE"): 1, ("INQUIRE", "PROPOSE"): 1,
         ("DECIDE", "PROPOSE"): 1, ("PROPOSE", "DECIDE"): 1, ("DECIDE", "DECIDE"): 1,
     }  # fmt: skip
     assert flows.turns_behind(counted, "PROPOSE", "INQUIRE") == [1, 2, 3]
+
+
+def test_with_a_filter_only_true_successions_are_counted(trip):
+    counted = flows.action_flows(trip, flows.steps_of(trip, speaker="travel_agent"))
+    assert {pair: len(found) for pair, found in counted.items()} == {
+        ("INQUIRE", "PROPOSE"): 1,
+        ("INQUIRE", "DECIDE"): 1,
+    }
+    assert all(first.stop == second.start for found in counted.values() for first, second in found)
+
+
+@pytest.mark.parametrize(
+    ("said", "starts"),
+    [
+        (["user: Price?", "agent: $5.", "agent: Cheap.", "user: Rating?", "agent: 4."], [0, 3]),
+        (["user: Price?", "agent: $5.", "user: Tell me the rating.", "agent: 4."], [0, 2]),
+        (["user: Price?", "agent: $5.", "user: And the rating?"], [0, 2]),
+        (["user: Price?", "agent: $5.", "user: Thanks."], [0]),
+        (["user: Price?", "user: In dollars?", "agent: $5."], [0]),
+    ],
+)
+def test_a_step_ends_where_its_opener_makes_a_new_request(said, starts):
+    script = [(role, "day-1", "INQUIRE", "Oak Inn", text) for role, text in (line.split(": ") for line in said)]
+    assert [step.start for step in trajectory_of(script).steps] == starts
+
+
+def test_the_sample_asks_for_a_price_and_then_for_a_rating(samples):
+    trip = open_paths([samples / "encoded_benchmark_codec"]).trajectories["traj-0"]
+    assert [(step.start + 1, step.stop) for step in trip.steps if 167 <= step.start < 173] == [(168, 170), (171, 173)]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_crowded_life_keeps_every_decision_and_no_mark_covers_another(seed):
+    random = Random(seed)
+    actions = random.choices(["INQUIRE", "COMPARE", "DECIDE"], (10, 10, 1), k=150)
+    starts = sorted(random.sample(range(600), 150))
+    steps = [
+        Step(start, start + 1, action, ("Oak",), (), "user") for start, action in zip(starts, actions, strict=True)
+    ]
+    drawn = flows.stacked(flows.Life("Oak", steps), 30)
+    assert {step for step in steps if step.action == "DECIDE"} | {steps[0], steps[-1]} <= {step for step, _ in drawn}
+    assert len(drawn) < len(steps)
+    assert all(row != other or b.start - a.start >= 30 for (a, row), (b, other) in combinations(drawn, 2))
+
+
+@pytest.mark.parametrize("typed", ["5", " turn 5 ", "#5", "Turn #5", "turn-5", "05", "５", "trip-a-turn-5"])
+def test_a_turn_is_found_as_people_type_it(trip, typed):
+    assert find_turn(trip, typed) == 4
+
+
+def test_a_number_is_a_place_only_where_turns_have_no_numbers():
+    def with_ids(names):
+        rows = ({"id": name, "role": "a", "content": "Hi"} for name in names)
+        return benchmark_of({"t/turns.jsonl": jsonl(rows)}).trajectories["t"]
+
+    sessions, gapped = with_ids(f"D{n // 20 + 1}:{n % 20 + 1}" for n in range(1300)), with_ids(["turn-0", "turn-7"])
+    assert [find_turn(sessions, typed) for typed in ("1,204", "turn d2:1", "0", "1301")] == [1203, 20, None, None]
+    assert [find_turn(gapped, typed) for typed in ("#7", "2", "", "turn")] == [1, None, None, None]
+
+
+def test_hits_are_stepped_through_within_the_filter(trip):
+    decisions = timeline.TurnFilter(actions=("DECIDE",)).positions(trip)
+    inside, outside = timeline.among(search(trip, "elm court").hits, decisions)
+    assert (inside, outside) == ([9], [0, 2, 3])
+    assert [timeline.stepper(outside, selected) for selected in (0, 1, 3)] == [
+        timeline.Stepper(3, 1, 3, 2),
+        timeline.Stepper(3, None, 0, 2),
+        timeline.Stepper(3, 3, 2, 0),
+    ]
+
+
+def test_search_folds_the_dashes_quotes_and_spaces_that_models_write():
+    texts = ["long-term plan's", "Long\u2011term\u202fplan’s", "long–term\u00a0plan‘s", "long term plans"]
+    found = search(trajectory_of([("user", "", "", "", text) for text in texts]), "long-term plan's")
+    assert (found.hits, found.spans(texts[1])) == ((0, 1, 2), [(0, 16)])
+
+
+def test_a_systems_lanes_stand_under_the_true_ones_with_its_disagreements(trip):
+    believed = timeline.Believed("Its segments", {0: ("hotels",), 4: ("hotels",), 7: ("food",)}, {4})
+    true, own = timeline.panels(trip, range(10), "partition", by_time=False, believed=believed)
+    assert (true.lanes, own.lanes) == (["day-1", "day-2"], ["hotels", "food"])
+    assert [(mark.first, mark.first_hit) for mark in own.marks] == [(0, None), (4, 4), (7, None)]
 
 
 def test_the_long_tail_of_objects_is_grouped():

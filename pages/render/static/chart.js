@@ -23,6 +23,14 @@ function placeCursors() {
   }
 }
 
+// A mark changes parameters or leads to another page. A heat map has a link for each row and a query for each column.
+function follow({ customdata, data, pointNumber }) {
+  if (customdata?.set) return change(customdata.set);
+  const { rows, columns } = data?.meta ?? {};
+  const href = customdata?.href ?? (rows && `${rows[pointNumber[0]]}&${columns[pointNumber[1]]}`);
+  if (href) navigate(new URL(href, location.href));
+}
+
 function zoomTo(selection) {
   const ends = (selection?.points ?? []).flatMap((point) => point.customdata?.span ?? []);
   if (ends.length) change({ range: `${Math.min(...ends)}-${Math.max(...ends)}`, turn: null });
@@ -41,7 +49,7 @@ const resizing = new ResizeObserver((entries) => {
 });
 
 async function drawChart(chart) {
-  if (!chart.firstChild) chart.append(element("div", { class: "plot" }), element("div", { class: "cursor", hidden: "" }));
+  if (!chart.firstChild) chart.innerHTML = '<div class="plot"></div><div class="cursor" hidden></div>';
   const [plot, text] = [chart.firstChild, chart.dataset.figure];
   if (plot.shown === text) return;
   const { data, layout } = JSON.parse((plot.shown = text));
@@ -51,7 +59,7 @@ async function drawChart(chart) {
   await Plotly.react(plot, data, layout, PLOTLY_SETTINGS);
   if (!plots.has(plot)) {
     plots.add(plot);
-    plot.on("plotly_click", ({ points }) => points[0].customdata?.set && change(points[0].customdata.set));
+    plot.on("plotly_click", ({ points }) => follow(points[0]));
     plot.on("plotly_selected", zoomTo);
     plot.on("plotly_afterplot", placeCursors);
     resizing.observe(plot);

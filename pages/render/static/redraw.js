@@ -15,7 +15,7 @@ function redraw(root, html) {
 }
 
 // These elements have a state of their own, which isn't handed on to another.
-const identity = ({ nodeName, id, dataset }) => `${nodeName} ${id} ${dataset?.pane} ${dataset?.chart} ${dataset?.own}`;
+const identity = ({ nodeName, id, dataset: { pane, chart, own } = {} }) => `${nodeName} ${id} ${pane} ${chart} ${own}`;
 
 function matchChildren(parent, wanted) {
   let shown = parent.firstChild;

@@ -4,6 +4,8 @@
 // A fragment that follows all the parameters that change redraws alone. Anything else reruns the app.
 function navigate(url) {
   if (url.href === location.href) return;
+  // The review bar may first have decisions to send.
+  if (!dispatchEvent(new CustomEvent("camebench-leaving", { cancelable: true, detail: () => navigate(url) }))) return;
   const samePage = url.pathname === location.pathname;
   const [from, to] = [new URLSearchParams(location.search), url.searchParams];
   const changed = [...from.keys(), ...to.keys()].filter((name) => `${from.getAll(name)}` !== `${to.getAll(name)}`);
@@ -100,17 +102,32 @@ function completeAddress(href) {
 function createRoot(parent) {
   const root = parent.appendChild(element("div", { class: "cb" }));
   // On a first load the styles and the width can arrive after the content.
-  const settling = new ResizeObserver(() => scrollPanes(root));
+  const settling = new ResizeObserver(() => arrange(root));
   settling.observe(root);
   setTimeout(() => settling.disconnect(), 1500);
-  if (document.fonts.status === "loading") document.fonts.ready.then(() => scrollPanes(root));
+  if (document.fonts.status === "loading") document.fonts.ready.then(() => arrange(root));
   return root;
 }
 
 // Parts of a page arrive one by one. What needs their layout waits for the frame, which lays them all out once.
 const redrawn = new Set();
 
+function arrange(root) {
+  if (!redrawn.size) requestAnimationFrame(beforePaint);
+  redrawn.add(root);
+}
+
+// A part that fills the window must know what stands above it, such as filters that wrap or a notice.
+function fitToWindow() {
+  for (const part of document.querySelectorAll(".cb > :is(.screen, .full)")) {
+    const root = part.parentElement;
+    const above = Math.round(part.getBoundingClientRect().top + streamlit.scrolled());
+    if (Math.abs(above - (root.above ?? 72)) > 4) root.style.setProperty("--above", `${(root.above = above)}px`);
+  }
+}
+
 function beforePaint() {
+  fitToWindow();
   for (const root of redrawn) scrollPanes(root);
   redrawn.clear();
   placeCursors();
@@ -125,6 +142,7 @@ function pressWaitingKey() {
 for (const [name, listener] of Object.entries(controlListeners)) document.addEventListener(name, listener);
 document.addEventListener("click", onClick);
 document.addEventListener("keydown", onKey);
+addEventListener("resize", fitToWindow);
 setTimeout(loadPlotly, 800); // so that the first chart doesn't wait for it
 
 export default function ({ parentElement, data, setTriggerValue }) {
@@ -132,8 +150,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   Object.assign(root, { follows: data.follows, send: setTriggerValue });
   if (root.shown === data.html) return;
   redraw(root, (root.shown = data.html));
-  if (!redrawn.size) requestAnimationFrame(beforePaint);
-  redrawn.add(root);
+  arrange(root);
   drawCharts(root);
   const scope = root.querySelector("[data-scope]");
   if (scope) completeAddress(scope.dataset.scope);
