@@ -1,40 +1,47 @@
 """Did my change help?"""
 
-import streamlit as st
-
 from camebench_core.problems import InputError
-from camebench_core.results.comparison import Comparison, compare
-from camebench_core.results.facets import FACETS
+from camebench_core.results.ceiling import evidence_gain
 from pages.render import view
 from pages.state import url
+from pages.state.comparing import comparison_of, list_parameters
 from pages.state.paging import paged
 from pages.state.scope import current_scope
 
 scope = current_scope()
 run, baseline = scope.evaluation(), scope.evaluation("baseline")
+try:
+    comparison = comparison_of(baseline, run)
+except InputError as error:
+    view.dead_end(
+        f"{error} Choose another baseline in the sidebar.", ("Upload a run on the Runs page", view.to("runs"))
+    )
 
-# Kept per tab, so that paging doesn't repeat the permutation tests.
-comparison: Comparison | None = st.session_state.get("comparison")
-if comparison is None or comparison.run is not run or comparison.baseline is not baseline:
-    try:
-        comparison = st.session_state["comparison"] = compare(baseline, run)
-    except InputError as error:
-        view.dead_end(
-            f"{error} Choose another baseline in the sidebar.", ("Upload a run on the Runs page", view.to("runs"))
-        )
+with view.progress_bar() as progress:
+    for done, pair in enumerate(comparison.pairs):
+        if pair.baseline.causes or pair.run.causes:
+            progress(done / len(comparison.pairs), "Diagnosing both runs")
 
 outcome = url.get("outcome", "changed")
 chosen = {facet: url.get(facet) for facet in ("type", "scale", "stage", "cause") if url.get(facet)}
-with st.spinner("Comparing"):
-    listed = [
-        pair
-        for pair in comparison.compared
-        if (pair.outcome != "tied" if outcome == "changed" else outcome in (pair.outcome, "all"))
-        and all(
-            value in (*FACETS[facet].of(pair.run), *FACETS[facet].of(pair.baseline)) for facet, value in chosen.items()
-        )
-    ]
-    html = view.render(
-        "compare", comparison=comparison, page=paged(listed, 25), outcome=outcome, chosen=chosen, ids=scope.ids
-    )
-view.show("compare", html)
+ids, grader = scope.ids, run.grader.id
+view.show_template(
+    "compare",
+    comparison=comparison,
+    gain=evidence_gain(comparison),
+    page=paged(comparison.listed(outcome, chosen), 25),
+    outcome=outcome,
+    chosen=chosen,
+    ids=ids,
+    # To Failures, which shows one run. The baseline's link says which of the two is really the run.
+    to_run=view.to("failures", grader=grader, trajectory=None, swapped=None, **list_parameters(outcome, chosen)),
+    to_baseline=view.to(
+        "failures",
+        run=ids["baseline"],
+        baseline=ids["run"],
+        swapped=ids["run"],
+        grader=grader,
+        trajectory=None,
+        **list_parameters(outcome, chosen, for_baseline=True),
+    ),
+)

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 from camebench_core.export.plain import Json
@@ -21,6 +21,16 @@ _LATEX = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
 }
+_LATEX |= {
+    "±": r"$\pm$",
+    "≈": r"$\approx$",
+    "−": "$-$",
+    "“": "``",
+    "”": "''",
+    "†": r"\dag{}",
+    "…": r"\dots{}",
+    "★": r"$\star$",
+}
 _LATEX |= {"|": r"\textbar{}", "–": "--", "[": "{[}", "*": "{*}"} | {
     character: f"\\{character}" for character in "&%$#_{}"
 }
@@ -31,17 +41,28 @@ def figure(value: float | None, digits: int = 4) -> str:
     return "–" if value is None else f"{value:.{digits}f}"
 
 
+def signed(value: float, digits: int = 4) -> str:
+    return f"{value:+.{digits}f}".replace("-", "−") if value else figure(0, digits)
+
+
+def p_figure(p_value: float) -> str:
+    return "< 0.001" if p_value < 0.001 else figure(p_value, 3)
+
+
 def printable(text: str) -> str:
     """Control characters in data must not steer a terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
-def as_csv(rows: Sequence[Json]) -> str:
-    """Safe to open in a spreadsheet: a text that could be taken for a formula gets an apostrophe before it."""
+def as_csv(rows: Sequence[Json], like: Json | None = None) -> str:
+    """Safe to open in a spreadsheet: a text that could be taken for a formula gets an apostrophe before it.
+
+    The columns are those of the first row, or of `like`, which gives even no rows a header.
+    """
     output = io.StringIO()
     writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    columns = [name for name in (rows[0] if rows else ()) if name != "matches"]
-    writer.writerows([columns, *([_cell(row[name]) for name in columns] for row in rows)])
+    columns = [name for name in like or rows[0] if name != "matches"]
+    writer.writerows([map(_cell, columns), *([_cell(row[name]) for name in columns] for row in rows)])
     return output.getvalue()
 
 
@@ -91,10 +112,15 @@ def score_table(evaluation: Evaluation, facets: Sequence[str] = ("type", "domain
     return table
 
 
+def marked(name: str, saw_evidence: bool) -> str:
+    """Such a run's score is a ceiling, which no table may pass off as a system's."""
+    return f"{name} (saw the evidence)" if saw_evidence else name
+
+
 def caption(evaluation: Evaluation) -> str:
     summary = evaluation.summary
     return (
-        f"{evaluation.run.name}: {evaluation.measure} by the {evaluation.grader.label}, "
+        f"{marked(evaluation.run.name, evaluation.run.saw_evidence)}: {evaluation.measure} by the {evaluation.grader.label}, "
         f"over {summary.graded:,} of {summary.questions:,} questions"
     )
 
@@ -105,7 +131,7 @@ def as_text(table: Table) -> str:
         "  ".join(
             cell.rjust(width) if index else cell.ljust(width)
             for index, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
+        ).rstrip()
         for row in table
     )
     return "\n".join(lines)
@@ -115,26 +141,40 @@ def escape_markdown(text: str) -> str:
     return re.sub(r"[\\`*_{}\[\]()<>#|$!~&@:]|(?<=www)\.", lambda hit: "\\" + hit[0], " ".join(text.split()))
 
 
-def as_markdown(evaluation: Evaluation) -> str:
-    header, *rows = ([escape_markdown(cell) for cell in row] for row in score_table(evaluation))
-    lines = ("| " + " | ".join(row) + " |" for row in (header, [":--", *["--:"] * (len(header) - 1)], *rows))
-    return "\n".join(["Scores of " + escape_markdown(caption(evaluation)), "", *lines, ""])
+def escape_latex(text: str) -> str:
+    """Also parts the pairs of characters that TeX would join, such as two hyphens."""
+    apart = re.split(r"(?<=[-`',!?])(?=[-`',])", " ".join(printable(text).replace("\ufffd", "?").split()))
+    return "{}".join("".join(_LATEX.get(character, character) for character in part) for part in apart)
 
 
-def as_latex(evaluation: Evaluation) -> str:
+def markdown_table(table: Table, bold: Container[int] = ()) -> str:
+    """`bold` are the numbers of the rows to stress, from 0 for the first below the header."""
+    header, *rows = ([escape_markdown(cell) for cell in row] for row in table)
+    rows = [[f"**{cell}**" if cell and index in bold else cell for cell in row] for index, row in enumerate(rows)]
+    return "\n".join("| " + " | ".join(row) + " |" for row in (header, [":--", *["--:"] * (len(header) - 1)], *rows))
+
+
+def latex_table(table: Table, caption: str, bold: Container[int] = ()) -> str:
     """Needs the booktabs package."""
-
-    def escape(text: str) -> str:
-        return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
-
-    table = score_table(evaluation)
-    header, *rows = (" & ".join(map(escape, row)) + r" \\" for row in table)
+    header, *rows = ([escape_latex(cell) for cell in row] for row in table)
+    rows = [
+        [rf"\textbf{{{cell}}}" if cell and index in bold else cell for cell in row] for index, row in enumerate(rows)
+    ]
+    head, *body = (" & ".join(row) + r" \\" for row in (header, *rows))
     opening = [
         r"\begin{table}",
         r"\centering",
-        rf"\caption{{{escape(caption(evaluation))}}}",
-        rf"\begin{{tabular}}{{l{'r' * (len(table[0]) - 1)}}}",
+        rf"\caption{{{escape_latex(caption)}}}",
+        rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}",
     ]
     return "\n".join(
-        [*opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
+        [*opening, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
     )
+
+
+def as_markdown(evaluation: Evaluation) -> str:
+    return f"Scores of {escape_markdown(caption(evaluation))}\n\n{markdown_table(score_table(evaluation))}\n"
+
+
+def as_latex(evaluation: Evaluation) -> str:
+    return latex_table(score_table(evaluation), caption(evaluation))

@@ -2,10 +2,11 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from camebench_core.grading.judge.grader import JudgeGrader
 from camebench_core.problems import InputError, counted, some_of
 from camebench_core.results.evaluation import Evaluation, Result
 from camebench_core.results.facets import FACETS, in_order, losses
@@ -106,6 +107,18 @@ class Comparison:
         """The questions graded in both runs or, for runs that only retrieve, all that they share."""
         return self.pairs or self.shared
 
+    def listed(self, outcome: str, chosen: Mapping[str, str]) -> list[QuestionPair]:
+        """Those with this outcome, or `changed` or `all`, and with each facet's chosen value in either run."""
+        return [
+            pair
+            for pair in self.compared
+            if (pair.outcome != "tied" if outcome == "changed" else outcome in (pair.outcome, "all"))
+            and all(
+                value in FACETS[facet].of(pair.run) or value in FACETS[facet].of(pair.baseline)
+                for facet, value in chosen.items()
+            )
+        ]
+
     @cached_property
     def score(self) -> PairedTest | None:
         return paired([(pair.baseline.f1, pair.run.f1) for pair in self.pairs])
@@ -117,6 +130,11 @@ class Comparison:
     @property
     def measure(self) -> str:
         return self.run.measure if self.run.measure == self.baseline.measure else "score"
+
+    @property
+    def grader_name(self) -> str:
+        grader = self.run.grader
+        return grader.name if isinstance(grader, JudgeGrader) else grader.label
 
     @cached_property
     def verdict(self) -> list[str]:
@@ -191,6 +209,13 @@ class Comparison:
                 f"Coverage differs: the baseline has {graded[0]:,} graded questions and the run {graded[1]:,}. "
                 f"Only the {len(self.pairs):,} graded in both are compared."
             )
+        for side in (self.baseline, self.run):
+            if side.grader.unjudged:
+                found.append(
+                    f"The judge has yet to grade {counted(side.grader.unjudged, 'answer')} of {side.run.name}."
+                )
+            if side.run.saw_evidence:
+                found.append(f"{side.run.name} saw the evidence, so its score is a ceiling and no system's.")
         retrieved = [(pair.baseline.prediction.turn_ids, pair.run.prediction.turn_ids) for pair in self.shared]
         if depths := [
             (len(before), len(after)) for before, after in retrieved if before is not None and after is not None
@@ -201,17 +226,23 @@ class Comparison:
                     f"Retrieval depth differs: {before:.1f} turns a question in the baseline, "
                     f"{after:.1f} in the run. More turns raise recall by themselves."
                 )
-        if self.run.grader.kind == "recorded":
-            found.append(
-                "Each run's scores come from its own judge, and the two may differ. "
-                "Grade both with one LLM judge to rule that out."
-            )
-        if self.measure == "token F1":
-            found.append(
-                "Token F1 punishes long answers, right or not, so it mostly compares wordiness. "
-                "An LLM judge compares correctness."
-            )
-        return found
+        return found + grader_warnings(self.run.grader.kind, self.measure)
+
+
+def grader_warnings(kind: str, measure: str) -> list[str]:
+    """Why a gap between runs may be the grader's doing."""
+    found = []
+    if kind == "recorded":
+        found.append(
+            "Each run's scores come from its own judge, and the judges may differ. "
+            "Grade the runs with one LLM judge to rule that out."
+        )
+    if measure == "token F1":
+        found.append(
+            "Token F1 punishes long answers, right or not, so it mostly compares wordiness. "
+            "An LLM judge compares correctness."
+        )
+    return found
 
 
 def compare(baseline: Evaluation, run: Evaluation) -> Comparison:

@@ -1,8 +1,9 @@
 """What a run's answers cost: the tokens that its reader saw, and the time that it took."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+
+import msgspec
 
 from camebench_core.caching import derived
 from camebench_core.formats.entries import Prediction
@@ -10,12 +11,10 @@ from camebench_core.model import DEBATE, TRAVEL, Trajectory, estimate_tokens
 from camebench_core.problems import counted
 from camebench_core.results.statistics import mean
 from camebench_core.runs.run import Run
-
-PAPER_BUDGET = 4096
-"""The most tokens that the reader was given for the retrieval figures of CAME-Bench's paper."""
+from camebench_core.systems.context import PAPER_BUDGET
 
 
-class QuestionCost(NamedTuple):
+class QuestionCost(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """What the run's files don't show is None."""
 
     context_tokens: int | None = None
@@ -79,6 +78,16 @@ def mean_cost(costs: Iterable[QuestionCost]) -> Cost:
         measured=sum(cost.context_tokens is not None for cost in listed),
         latency=mean(cost.latency for cost in listed),
         over_budget=sum(cost.over_budget for cost in listed),
+    )
+
+
+def pooled_cost(repeats: Sequence[Cost]) -> Cost:
+    return Cost(
+        context_tokens=mean(cost.context_tokens for cost in repeats),
+        estimated=any(cost.estimated for cost in repeats),
+        measured=sum(cost.measured for cost in repeats),
+        latency=mean(cost.latency for cost in repeats),
+        over_budget=sum(cost.over_budget for cost in repeats),
     )
 
 

@@ -8,12 +8,16 @@ import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from camebench_core.scoring import TIE
 
 Interval = tuple[float, float]
 MOST_FOR_EXACT_TEST = 20
 _RESAMPLES = 20_000
+_BATCH = 2000
+_BYTE_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0) * 2.0 - 1
+"""For each value of a byte, its eight bits as signs."""
 _Z = 1.959963984540054
 
 
@@ -57,21 +61,46 @@ def _t_interval(values: Sequence[float], lowest: float) -> Interval:
     return max(lowest, centre - half), min(1.0, centre + half)
 
 
-def permutation_p_value(differences: Sequence[float]) -> float:
+def permutation_p_value(differences: ArrayLike) -> float:
     """Two-sided: how often random signs on the differences give a sum at least as far from 0.
 
     Exact up to `MOST_FOR_EXACT_TEST` differences that are not ties, and from seeded draws beyond.
     """
-    sizes = np.sort([abs(difference) for difference in differences if abs(difference) > TIE])
-    observed = abs(math.fsum(difference for difference in differences if abs(difference) > TIE)) - 10 * TIE
+    untied = np.asarray(differences, dtype=float)
+    untied = untied[np.abs(untied) > TIE]
+    sizes, observed = np.sort(np.abs(untied)), abs(math.fsum(untied.tolist())) - 10 * TIE
+    if observed <= 0:
+        return 1.0
     if len(sizes) <= MOST_FOR_EXACT_TEST:
-        sums = np.zeros(1)
-        for size in sizes:
-            sums = np.concatenate((sums + size, sums - size))
-        return float(np.mean(np.abs(sums) >= observed))
-    random = np.random.default_rng(0)
-    as_far = 0
-    for _ in range(_RESAMPLES // 1000):
-        signs = random.integers(0, 2, (1000, len(sizes)), dtype=np.int8) * 2 - 1
-        as_far += int(np.sum(np.abs(signs @ sizes) >= observed))
-    return (as_far + 1) / (_RESAMPLES + 1)
+        # Every sum is one of each half's, and as many fall below -observed as above observed.
+        first, second = _signed_sums(sizes[::2]), np.sort(_signed_sums(sizes[1::2]))
+        return 2 * int(np.sum(len(second) - np.searchsorted(second, observed - first))) / 2.0 ** len(sizes)
+    # By Hoeffding's bound, one draw in a billion would get this far, so drawing is a waste of time.
+    is_remote = 2 * math.exp(-(observed**2) / (2 * float(sizes @ sizes))) < 1e-9
+    return (1 + (0 if is_remote else _draws_as_far(sizes, observed))) / (_RESAMPLES + 1)
+
+
+def _signed_sums(sizes: NDArray[np.float64]) -> NDArray[np.float64]:
+    sums = np.zeros(1)
+    for size in sizes:
+        sums = np.concatenate((sums + size, sums - size))
+    return sums
+
+
+def _draws_as_far(sizes: NDArray[np.float64], observed: float) -> int:
+    """A table of many runs takes hundreds of these tests, so the sums are looked up eight signs at a time."""
+    eights = np.pad(sizes, (0, -len(sizes) % 8)).reshape(-1, 8) @ _BYTE_SIGNS
+    random, as_far = np.random.PCG64(0), 0
+    for _ in range(_RESAMPLES // _BATCH):
+        signs = random.random_raw(_BATCH * len(sizes) // 8).view(np.int8).reshape(_BATCH, -1) < 0
+        sums = eights.take(np.packbits(signs, axis=1) + np.arange(0, eights.size, 256)).sum(axis=1)
+        as_far += int(np.count_nonzero(np.abs(sums) >= observed))
+    return as_far
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Corrected for their number, so that the chance of any false finding among them stays at the chosen level."""
+    corrected, highest = list(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        corrected[index] = highest = min(1.0, max(highest, p_values[index] * (len(p_values) - rank)))
+    return corrected

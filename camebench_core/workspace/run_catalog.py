@@ -3,34 +3,281 @@
 import gc
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from cachetools import LRUCache
 
 from camebench_core.caching import derived
 from camebench_core.demo.baselines import BASELINES
-from camebench_core.demo.files import baseline_run
+from camebench_core.demo.files import baseline_files
 from camebench_core.files.sources import SourceFile, Uploads, from_paths, from_uploads
+from camebench_core.formats.came import turn_prefix
 from camebench_core.grading.grades import Status
-from camebench_core.grading.judge.endpoint import Judge
-from camebench_core.grading.judge.grader import VerdictStore, llm_grader
+from camebench_core.grading.judge.grader import VerdictStore, judge_graders
 from camebench_core.grading.offline import offline_grader, offline_graders
 from camebench_core.model import Benchmark
-from camebench_core.problems import InputError
-from camebench_core.results.evaluation import Evaluation, Summary
-from camebench_core.runs.attach import turn_prefix
-from camebench_core.runs.join import NoQuestionMatches, join
+from camebench_core.problems import InputError, Need, Progress, Remedy, no_progress
+from camebench_core.results.evaluation import Evaluation, Result, Summary
+from camebench_core.results.score_grid import Entrant
+from camebench_core.results.sheets import Sheet
+from camebench_core.runs.join import join
+from camebench_core.runs.named_settings import merged, settings_from_names
+from camebench_core.runs.placing import NoQuestionMatches
+from camebench_core.runs.proposals import Proposal, propose_from_paths
 from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.text.words import shorten
 from camebench_core.workspace.benchmark_catalog import DEMO_ID
 from camebench_core.workspace.database import WorkspaceError
-from camebench_core.workspace.kept_runs import RunInfo, run_id
+from camebench_core.workspace.kept_runs import RunInfo, Settings, run_id
+from camebench_core.workspace.run_sheets import RunSheets, verdicts_revision
 from camebench_core.workspace.store import Workspace
 
 _DEMO_RUNS = {f"demo-{name}": name for name in reversed(BASELINES)}
+
+
+class OtherAnswer(NamedTuple):
+    run: RunInfo
+    answer: str
+    status: Status
+    other_grader: str
+    """The name of the grader that gave the status, where the run has no scores from the one that was asked for."""
+
+
+class _Gradings:
+    """One run's evaluations. A judge's is made anew when that judge has given it more verdicts."""
+
+    def __init__(self, run: Run) -> None:
+        self.run_id = ""
+        """Tells whether the run was kept before the upgrade, which decides on the earlier verdicts that count."""
+        self._run = run
+        self._offline = {grader.id: Evaluation(run, grader) for grader in offline_graders(run)}
+        self._judged: dict[str, tuple[object, Evaluation]] = {}
+        self._revision = 0
+
+    def current(self, revision: int, store: VerdictStore) -> dict[str, Evaluation]:
+        if revision != self._revision:
+            before, self._judged = self._judged, {}
+            for grader in judge_graders(self._run, store, self.run_id) if revision else ():
+                known = before.get(grader.id)
+                if known is None or known[0] != grader.verdicts:
+                    known = (grader.verdicts, Evaluation(self._run, grader))
+                self._judged[grader.id] = known
+            self._revision = revision
+        return self._offline | {key: evaluation for key, (_, evaluation) in self._judged.items()}
+
+
+_gradings = derived(_Gradings)
+
+
+class RunCatalog:
+    def __init__(self, workspace: Workspace, start_paths: Sequence[str] = ()) -> None:
+        self._workspace = workspace
+        self._start_paths = start_paths
+        self._open: LRUCache[tuple[str, str], tuple[Benchmark, Run]] = LRUCache(3)
+        self._overviews: dict[tuple[str, str], RunOverview | str] = {}
+        self._sheets = RunSheets(workspace, self.evaluations)
+        self._lock = threading.RLock()
+
+    @cached_property
+    def _started(self) -> dict[str, Proposal]:
+        """The runs named on the command line, by id. They are shown, not kept."""
+        proposed, started = propose_from_paths(self._start_paths, {}).runs, {}
+        for path in self._start_paths:
+            files = from_paths([path])
+            own = [each for each in proposed if each.files[0].name in {file.name for file in files}]
+            for proposal in own:
+                inner = [
+                    (file.name.removeprefix(Path(path).parent.as_posix()), file.essence())
+                    for file in (files if len(own) == 1 else proposal.files)
+                ]
+                started[run_id(inner, proposal.fields if len(own) > 1 else {})] = proposal
+        return started
+
+    def listed(self, benchmark_id: str) -> dict[str, RunInfo]:
+        try:
+            kept = self._workspace.runs.listed()
+        except WorkspaceError:  # the shell reports it, and the rest of the app still works
+            kept = []
+        started = (RunInfo(key, proposal.name) for key, proposal in self._started.items())
+        demo = [
+            RunInfo(key, f"{name} (demo)", benchmark_id=DEMO_ID)
+            for key, name in _DEMO_RUNS.items()
+            if benchmark_id == DEMO_ID
+        ]
+        return {info.id: info for info in (*started, *kept, *demo)}
+
+    def default_id(self, benchmark_id: str, benchmark: Benchmark, beside: RunInfo | None = None) -> str | None:
+        """The first run about this benchmark, else one that stands alone; as a baseline, the first comparable one."""
+
+        def sheet_of(info: RunInfo) -> Sheet | str:
+            return self._sheets.of([info], benchmark_id, benchmark, self.get)[info.id]
+
+        alone = None
+        for info in self.listed(benchmark_id).values():
+            if info == beside or info.benchmark_id not in (None, benchmark_id):
+                continue
+            if not isinstance(sheet := sheet_of(info), Sheet):
+                continue
+            if beside:
+                if isinstance(other := sheet_of(beside), Sheet) and sheet.shares_questions_with(other):
+                    return info.id
+            elif sheet.questions.has_turns or benchmark_id == DEMO_ID:  # the user's own run comes before the demo's
+                return info.id
+            else:
+                alone = alone or info.id
+        return alone
+
+    def get(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Run:
+        with self._lock:
+            run = self._peek(info, benchmark_id, benchmark)
+            key = (benchmark.fingerprint, info.id)
+            evicts = key not in self._open and len(self._open) == self._open.maxsize
+            self._open[key] = (benchmark, run)
+            if evicts:  # a run and its results refer to each other, so only the collector frees them
+                gc.collect()
+            return run
+
+    def _peek(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Run:
+        """The run, without pushing out one that a tab is showing."""
+        with self._lock:
+            known = self._open.get((benchmark.fingerprint, info.id))
+            if known and known[0] is benchmark and known[1].name == info.name:
+                return known[1]
+        run = self._join(info, benchmark_id, benchmark)
+        _gradings(run).run_id = info.id
+        return run
+
+    def evaluations(self, run: Run) -> dict[str, Evaluation]:
+        """The run under each grader that has scores for it, the default first."""
+        revision = verdicts_revision(self._workspace)
+        with self._lock:
+            return _gradings(run).current(revision, self._workspace.verdicts)
+
+    def overview(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> "RunOverview | str":
+        """The run under its default grader, or why it can't be shown with this benchmark."""
+        with self._lock:
+            key = (benchmark.fingerprint, info.id)
+            if key not in self._overviews:
+                try:
+                    run = self.get(info, benchmark_id, benchmark)
+                    self._overviews[key] = _overview(self.evaluations(run)[offline_grader("auto", run).id])
+                except InputError as error:
+                    self._overviews[key] = str(error)
+            return self._overviews[key]
+
+    def sheets(
+        self, benchmark_id: str, benchmark: Benchmark, progress: Progress = no_progress
+    ) -> list[tuple[RunInfo, Sheet | str]]:
+        """Every listed run's scores, or why it can't be shown with this benchmark."""
+        listed = self.listed(benchmark_id)
+        sheets = self._sheets.of(list(listed.values()), benchmark_id, benchmark, self._peek, progress)
+        return [(info, sheets[key]) for key, info in listed.items()]
+
+    def entrants(self, benchmark_id: str, benchmark: Benchmark, progress: Progress = no_progress) -> list[Entrant]:
+        """Those that can be shown, with the settings that they were given, or else those of their rows and names."""
+        shown = [pair for pair in self.sheets(benchmark_id, benchmark, progress) if isinstance(pair[1], Sheet)]
+        try:
+            given = self._workspace.runs.settings()
+        except WorkspaceError:
+            given = {}
+        named: dict[str, Settings] = {key: proposal.settings for key, proposal in self._started.items()}
+        named |= {key: {"system": name} for key, name in _DEMO_RUNS.items()}
+        if rest := [info for info, _ in shown if info.id not in given and info.id not in named]:
+            named |= zip((info.id for info in rest), settings_from_names([[info.name] for info in rest]), strict=True)
+        return [
+            Entrant(
+                info.id,
+                info.name,
+                given[info.id] if info.id in given else merged(named[info.id], sheet.record.settings),
+                sheet,
+            )
+            for info, sheet in shown
+            if isinstance(sheet, Sheet)
+        ]
+
+    def keep(
+        self,
+        uploads: Uploads,
+        fields: Mapping[str, str],
+        run: Run,
+        benchmark_id: str,
+        benchmark: Benchmark,
+    ) -> str:
+        """With the run's name and settings. It is scored now, while it is at hand."""
+        info = RunInfo(run_id(uploads, fields), run.name, fields, kept=True)
+        if any(benchmark.trajectories.get(name) is trajectory for name, trajectory in run.trajectories.items()):
+            info = replace(info, benchmark_id=benchmark_id, benchmark_name=benchmark.name)
+        self._workspace.runs.keep(info, uploads, run.settings)
+        self._sheets.forget(info.id)
+        _gradings(run).run_id = info.id
+        self._sheets.of([self.listed(benchmark_id)[info.id]], benchmark_id, benchmark, lambda *_: run)
+        return info.id
+
+    def keep_waiting(
+        self,
+        uploads: Uploads,
+        fields: Mapping[str, str],
+        name: str,
+        settings: Settings,
+        waits_for: str,
+    ) -> str:
+        """Keeps a run that fits no open data. `waits_for` describes the data that it needs."""
+        info = RunInfo(run_id(uploads, fields), name, fields, kept=True, waits_for=waits_for)
+        self._workspace.runs.keep(info, uploads, settings)
+        return info.id
+
+    def delete(self, run_id: str) -> None:
+        self._workspace.runs.delete(run_id)
+        self._sheets.forget(run_id)
+
+    def _join(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Run:
+        if not info.waits_for:
+            return join(self._read(info, benchmark_id, benchmark), benchmark)
+        if benchmark_id != DEMO_ID:  # the demo borrows the benchmark's ids
+            with suppress(NoQuestionMatches):
+                return join(self._read(info, benchmark_id, benchmark), benchmark)
+        raise NoQuestionMatches(f"This run waits for {info.waits_for}", remedy=Remedy(Need.OPEN_ITS_DATA))
+
+    def _read(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> RunFiles:
+        if info.id in _DEMO_RUNS:
+            files = baseline_files(benchmark, _DEMO_RUNS[info.id])
+            return read_run([SourceFile.of(*file) for file in files.items()], {}, info.name)
+        if not info.kept:
+            return replace(self._started[info.id].read, name=info.name)
+        read = read_run(from_uploads(self._workspace.runs.files(info.id)), info.fields, info.name)
+        if info.benchmark_id not in (None, benchmark_id, benchmark.fingerprint) and not _can_be_checked(read):
+            raise NoQuestionMatches(
+                f"This run was uploaded for {info.benchmark_name}, "
+                f"and nothing in it shows that it also fits {benchmark.name}."
+            )
+        return read
+
+
+def other_answers(sheets: Sequence[tuple[RunInfo, Sheet | str]], result: Result, grader_id: str) -> list[OtherAnswer]:
+    """What each of these runs answered to the question, and how this grader, or else the run's default, graded it."""
+    found = []
+    for info, sheet in sheets:
+        if isinstance(sheet, Sheet) and (index := sheet.find(result)) is not None:
+            marks = sheet.record.marks.get(grader_id, sheet.default)
+            other_grader = "" if grader_id in sheet.record.marks else marks.name
+            found.append(OtherAnswer(info, sheet.record.answers[index] or "", marks.statuses[index], other_grader))
+    return found
+
+
+def _can_be_checked(read: RunFiles) -> bool:
+    """Question ids alone prove nothing, since they repeat between data sets."""
+    entries = (entry for file in read.files for entry in file.entries)
+    return any(
+        entry.question.text
+        or entry.question.rules.ids_are_unique
+        or any(map(turn_prefix, entry.prediction.turn_ids or ()))
+        for entry in entries
+    )
 
 
 @dataclass(frozen=True)
@@ -48,144 +295,6 @@ class RunOverview:
 
     def can_compare_with(self, other: "RunOverview | str") -> bool:
         return isinstance(other, RunOverview) and not self.questions.isdisjoint(other.questions)
-
-
-class _Gradings:
-    """One run's evaluations. A judge's is made anew when that judge has given more verdicts."""
-
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        self._offline = {grader.id: Evaluation(run, grader) for grader in offline_graders(run)}
-        self._judged: dict[Judge, tuple[int, Evaluation | None]] = {}
-
-    def current(self, judges: Mapping[Judge, int], store: VerdictStore) -> dict[str, Evaluation]:
-        for judge, revision in judges.items():
-            if judge not in self._judged or self._judged[judge][0] != revision:
-                grader = llm_grader(self._run, judge, store)
-                self._judged[judge] = (revision, Evaluation(self._run, grader) if grader.verdicts else None)
-        return self._offline | {judge.id: each for judge, (_, each) in self._judged.items() if each}
-
-
-_gradings = derived(_Gradings)
-
-
-class RunCatalog:
-    def __init__(self, workspace: Workspace, start_paths: Sequence[str] = ()) -> None:
-        self._workspace = workspace
-        self._start_paths = start_paths
-        self._open: LRUCache[tuple[str, str], tuple[Benchmark, Run]] = LRUCache(3)
-        self._overviews: LRUCache[tuple[str, str], RunOverview | str] = LRUCache(200)
-        self._lock = threading.RLock()
-
-    @cached_property
-    def _started(self) -> dict[str, tuple[RunInfo, list[SourceFile]]]:
-        """The runs named on the command line. They are shown, not kept."""
-        started = {}
-        for path in self._start_paths:
-            files = from_paths([path])
-            inner = [(file.name.removeprefix(Path(path).parent.as_posix()), file.load()) for file in files]
-            info = RunInfo(run_id(inner, {}), read_run(files, {}).name)
-            started[info.id] = (info, files)
-        return started
-
-    def listed(self, benchmark_id: str) -> dict[str, RunInfo]:
-        try:
-            kept = self._workspace.runs.listed()
-        except WorkspaceError:  # the shell reports it, and the rest of the app still works
-            kept = []
-        demo = [
-            RunInfo(key, f"{name} (demo)", benchmark_id=DEMO_ID)
-            for key, name in _DEMO_RUNS.items()
-            if benchmark_id == DEMO_ID
-        ]
-        return {info.id: info for info in (*(info for info, _ in self._started.values()), *kept, *demo)}
-
-    def default_id(self, benchmark_id: str, benchmark: Benchmark, beside: RunInfo | None = None) -> str | None:
-        """The first run about this benchmark, else one that stands alone; as a baseline, the first comparable one."""
-        alone = None
-        for info in self.listed(benchmark_id).values():
-            if info == beside or info.benchmark_id not in (None, benchmark_id):
-                continue
-            overview = self.overview(info, benchmark_id, benchmark)
-            if not isinstance(overview, RunOverview):
-                continue
-            if beside:
-                if overview.can_compare_with(self.overview(beside, benchmark_id, benchmark)):
-                    return info.id
-            elif overview.has_turns or benchmark_id == DEMO_ID:  # the user's own run comes before the demo's
-                return info.id
-            else:
-                alone = alone or info.id
-        return alone
-
-    def get(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Run:
-        with self._lock:
-            key = (benchmark.fingerprint, info.id)
-            known = self._open.get(key)
-            if known is None or known[0] is not benchmark or known[1].name != info.name:
-                was_full = len(self._open) == self._open.maxsize
-                self._open[key] = (benchmark, join(self._read(info, benchmark_id, benchmark), benchmark))
-                if was_full:  # a run and its results refer to each other, so only the collector frees them
-                    gc.collect()
-            return self._open[key][1]
-
-    def keep(
-        self, uploads: Uploads, fields: Mapping[str, str], run: Run, benchmark_id: str, benchmark: Benchmark
-    ) -> str:
-        attached = any(benchmark.trajectories.get(name) is trajectory for name, trajectory in run.trajectories.items())
-        info = RunInfo(run_id(uploads, fields), run.name, fields, kept=True)
-        self._workspace.runs.keep(
-            replace(info, benchmark_id=benchmark_id, benchmark_name=benchmark.name) if attached else info, uploads
-        )
-        with self._lock:
-            self._overviews.pop((benchmark.fingerprint, info.id), None)
-        return info.id
-
-    def evaluations(self, run: Run) -> dict[str, Evaluation]:
-        """The run under each grader that has scores for it, the default first."""
-        try:
-            judges = self._workspace.verdicts.judges()
-        except WorkspaceError:
-            judges = {}
-        with self._lock:
-            return _gradings(run).current(judges, self._workspace.verdicts)
-
-    def overview(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> RunOverview | str:
-        """The run under its default grader, or why it can't be shown with this benchmark."""
-        with self._lock:
-            key = (benchmark.fingerprint, info.id)
-            if key not in self._overviews:
-                try:
-                    run = self.get(info, benchmark_id, benchmark)
-                    self._overviews[key] = _overview(self.evaluations(run)[offline_grader("auto", run).id])
-                except InputError as error:
-                    self._overviews[key] = str(error)
-            return self._overviews[key]
-
-    def _read(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> RunFiles:
-        if info.id in _DEMO_RUNS:
-            return read_run(
-                [SourceFile.of(f"{info.id}.jsonl", baseline_run(benchmark, _DEMO_RUNS[info.id]))], {}, info.name
-            )
-        files = from_uploads(self._workspace.runs.files(info.id)) if info.kept else self._started[info.id][1]
-        read = read_run(files, info.fields, info.name)
-        if info.benchmark_id not in (None, benchmark_id, benchmark.fingerprint) and not _can_be_checked(read):
-            raise NoQuestionMatches(
-                f"This run was uploaded for {info.benchmark_name}, "
-                f"and nothing in it shows that it also fits {benchmark.name}."
-            )
-        return read
-
-
-def _can_be_checked(read: RunFiles) -> bool:
-    """Question ids alone prove nothing, since they repeat between data sets."""
-    entries = (entry for file in read.files for entry in file.entries)
-    return any(
-        entry.question.text
-        or entry.question.rules.ids_are_unique
-        or any(map(turn_prefix, entry.prediction.turn_ids or ()))
-        for entry in entries
-    )
 
 
 def _overview(evaluation: Evaluation) -> RunOverview:

@@ -5,49 +5,67 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from camebench_core.export import tables
-from camebench_core.export.plain import result_rows
+from camebench_core.export import experiments, tables
+from camebench_core.export.plain import Json, result_rows
 from camebench_core.export.report import REMINDER, html_report
 from camebench_core.results.evaluation import Evaluation, Result
+from camebench_core.results.experiments import Experiment
 from camebench_core.results.reviews import Reviews
 from camebench_core.workspace.kept_runs import RunInfo
 from pages.state import url
 from pages.state.shared import shared
 
+_BYTE_ORDER_MARK = "\ufeff"
+"""Tells Excel that a file is UTF-8."""
 
-def _download(label: str, evaluation: Evaluation, ending: str, build: Callable[[], str]) -> None:
-    name = re.sub(r"[^\w.-]+", "_", evaluation.run.name)[:80].strip("._") or "run"
+
+def _download(label: str, name: str, ending: str, build: Callable[[], str]) -> None:
+    name = re.sub(r"[^\w.-]+", "_", name)[:80].strip("._") or "run"
     st.download_button(label, build, f"{name}{ending}", "application/octet-stream", on_click="ignore", width="stretch")
 
 
 def question_downloads(evaluation: Evaluation, results: Sequence[Result], reviews: Reviews) -> None:
-    # The byte-order mark tells Excel that the file is UTF-8.
-    _download(
-        "Questions as CSV",
-        evaluation,
-        ".csv",
-        lambda: "\ufeff" + tables.as_csv(result_rows(evaluation, results, reviews)),
-    )
-    _download(
-        "Questions as JSONL",
-        evaluation,
-        "-graded.jsonl",
-        lambda: tables.as_jsonl(result_rows(evaluation, results, reviews)),
-    )
+    def rows() -> list[Json]:
+        return result_rows(evaluation, results, reviews)
+
+    def as_csv() -> str:
+        return _BYTE_ORDER_MARK + tables.as_csv(rows(), *result_rows(evaluation, evaluation.results[:1], reviews))
+
+    _download("Questions as CSV", evaluation.run.name, ".csv", as_csv)
+    _download("Questions as JSONL", evaluation.run.name, "-graded.jsonl", lambda: tables.as_jsonl(rows()))
 
 
 def export_menu(evaluation: Evaluation, reviews: Reviews) -> None:
-    with st.popover("Export"):
-        _download("HTML report", evaluation, ".html", lambda: html_report(evaluation, reviews))
-        _download("Score table as Markdown", evaluation, ".md", lambda: tables.as_markdown(evaluation))
-        _download("Score table as LaTeX", evaluation, ".tex", lambda: tables.as_latex(evaluation))
+    menu = st.popover("Export", key="export-run", on_change="rerun")
+    if not menu.open:
+        return
+    with menu:
+        _download("HTML report", evaluation.run.name, ".html", lambda: html_report(evaluation, reviews))
+        _download("Score table as Markdown", evaluation.run.name, ".md", lambda: tables.as_markdown(evaluation))
+        _download("Score table as LaTeX", evaluation.run.name, ".tex", lambda: tables.as_latex(evaluation))
         question_downloads(evaluation, evaluation.results, reviews)
         st.caption(REMINDER.replace("This report holds", "The report and the questions hold"), width=260)
 
 
+def experiment_menu(experiment: Experiment) -> None:
+    forms: dict[str, tuple[str, Callable[[], str]]] = {
+        "CSV": ("csv", lambda: _BYTE_ORDER_MARK + experiments.as_csv(experiment)),
+        "Markdown": ("md", lambda: experiments.as_markdown(experiment)),
+        "LaTeX": ("tex", lambda: experiments.as_latex(experiment)),
+    }
+    menu = st.popover("Export", key="export-experiment", on_change="rerun")
+    if menu.open:
+        with menu:
+            for form, (extension, build) in forms.items():
+                _download(f"Table as {form}", "experiments", f".{extension}", build)
+
+
 def manage_menu(info: RunInfo) -> None:
     workspace = shared().workspace
-    with st.popover("Rename or delete", key=f"manage-{info.id}"):
+    menu = st.popover("Rename or delete", key=f"manage-{info.id}", on_change="rerun")
+    if not menu.open:
+        return
+    with menu:
         with st.form(f"rename-{info.id}", border=False):
             name = st.text_input("New name", info.name)
             if st.form_submit_button("Rename") and name.strip():
@@ -55,6 +73,7 @@ def manage_menu(info: RunInfo) -> None:
                 st.rerun()
         sure = st.checkbox("Delete its files and reviews for good", key=f"sure-{info.id}")
         if st.button("Delete run", disabled=not sure):
-            workspace.runs.delete(info.id)
+            shared().jobs.forget(info.id)
+            shared().runs.delete(info.id)
             url.go({}, keep=("data",))
             st.rerun()

@@ -1,0 +1,74 @@
+"""Sets many runs in one table."""
+
+from pathlib import Path
+
+import click
+
+from camebench_core.cli.gating import at_most_one
+from camebench_core.cli.grading import Paths, evaluate_runs, grading_options
+from camebench_core.cli.terminal import PATH, note, note_problems, open_data, progress_line, say_json
+from camebench_core.export import experiments
+from camebench_core.export.tables import printable
+from camebench_core.formats.table.roles import FieldMapping
+from camebench_core.results.experiments import Experiment
+from camebench_core.results.score_grid import RECALL, Entrant, ScoreGrid
+from camebench_core.results.sheets import BREAKDOWNS, sheet_of
+from camebench_core.runs.proposals import propose_from_paths
+
+
+@click.command()
+@click.argument("paths", metavar="RUN...", type=PATH, nargs=-1, required=True)
+@click.option(
+    "--group", metavar="SETTING,...", multiple=True, help="Average the runs that agree in these settings, as repeats."
+)
+@click.option("--by", type=click.Choice(list(BREAKDOWNS)), default="type", show_default=True, help="The breakdown.")
+@click.option("--baseline", metavar="NAME", default="", help="Test each row against this row, or this run's.")
+@grading_options
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@click.option("--markdown", is_flag=True, help="Print Markdown.")
+@click.option("--latex", is_flag=True, help="Print a LaTeX table, which needs the booktabs package.")
+def table(
+    paths: Paths,
+    group: tuple[str, ...],
+    by: str,
+    baseline: str,
+    data: Paths,
+    grader: str,
+    model: str,
+    fields: FieldMapping,
+    as_json: bool,
+    as_csv: bool,
+    markdown: bool,
+    latex: bool,
+) -> None:
+    """Which of these runs is best, and at what cost? Each path holds one run, or several."""
+    at_most_one(json=as_json, csv=as_csv, markdown=markdown, latex=latex)
+    benchmark = open_data(data, with_notes=False) if data else None
+    with progress_line(after=1) as progress:
+        proposals, problems = propose_from_paths(dict.fromkeys(paths), fields, progress)
+    note_problems(problems)
+    runs = [proposal.joined(benchmark) for proposal in proposals]
+    evaluations = evaluate_runs(runs, grader, model)
+    entrants = []
+    with progress_line(after=1) as progress:
+        for done, (proposal, evaluation) in enumerate(zip(proposals, evaluations, strict=True)):
+            progress(done / len(runs), f"Grading {proposal.name}")
+            # With its path for an id, a run can be named as the baseline in the way that it was given.
+            path = next((path for path in paths if Path(proposal.files[0].name).is_relative_to(path)), "")
+            entrants.append(Entrant(str(path), proposal.name, evaluation.run.settings, sheet_of([evaluation])))
+    only_retrieve = not any(each.summary.graded for each in evaluations) and entrants[0].has_scores(RECALL)
+    grid = ScoreGrid(entrants, RECALL if only_retrieve else evaluations[0].grader.id)
+    settings = [name.strip() for names in group for name in names.split(",") if name.strip()]
+    experiment = Experiment(grid, settings, by, str(Path(baseline)) if Path(baseline) in paths else baseline)
+    for warning in (*experiment.warnings, *experiment.grader_warnings):
+        note(f"warning: {warning}")
+    if as_json:
+        say_json(
+            experiments.experiment_record(experiment, [*problems, *(each for run in runs for each in run.problems)])
+        )
+    elif as_csv:
+        click.echo(experiments.as_csv(experiment), nl=False, color=True)
+    else:
+        form = experiments.as_markdown if markdown else experiments.as_latex if latex else experiments.as_text
+        click.echo(printable(form(experiment)), nl=False)

@@ -1,0 +1,181 @@
+"""An experiment's table in each form. The page shows these same cells."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from camebench_core.export import tables
+from camebench_core.export.plain import Json, problem_records
+from camebench_core.export.tables import Table, figure, marked, p_figure, signed
+from camebench_core.problems import Problem, some_of
+from camebench_core.results.experiments import Experiment, Row
+from camebench_core.results.facets import FACETS
+from camebench_core.results.sheets import BREAKDOWNS
+
+MARKS = {"best": "★", "near": "†", "": ""}
+
+
+class Cells(NamedTuple):
+    """One row's figures as text. What a row doesn't have is empty."""
+
+    runs: str
+    score: str
+    sd: str
+    interval: str
+    undoubted: str
+    by: list[str]
+    tokens: str
+    latency: str
+    difference: str
+    p_value: str
+
+
+def cells_of(experiment: Experiment, row: Row) -> Cells:
+    cost, gap, undoubted = row.cost, experiment.gaps.get(row), experiment.undoubted(row)
+    return Cells(
+        runs=str(len(row.runs)),
+        score=figure(row.f1),
+        sd="" if row.sd is None else f"± {figure(row.sd)}",
+        interval="–".join(figure(end, 2) for end in row.interval),
+        undoubted="" if undoubted is None else figure(undoubted),
+        by=[figure(score, 3) for score in experiment.breakdown(row).values()],
+        tokens="" if cost.context_tokens is None else f"{'≈' * cost.estimated}{cost.context_tokens:,.0f}",
+        latency="" if cost.latency is None else f"{cost.latency:,.2f} s",
+        difference=signed(gap.difference) + "*" * gap.is_clear if gap else "baseline" * (row is experiment.baseline),
+        p_value=p_figure(gap.p_value) if gap else "",
+    )
+
+
+def column_names(experiment: Experiment) -> list[str]:
+    return [FACETS[BREAKDOWNS[experiment.by]].name(value) for value in experiment.columns]
+
+
+def legend(experiment: Experiment) -> str:
+    """Of the marks that are used."""
+    standings = set(experiment.standings.values())
+    meanings = {
+        "★ best": "best" in standings,
+        "† can't be told from the best": "near" in standings,
+        "* differs from the baseline beyond chance": any(gap.is_clear for gap in experiment.gaps.values()),
+        "≈ estimated": any(row.cost.estimated for row in experiment.rows),
+    }
+    used = "; ".join(meaning for meaning, is_used in meanings.items() if is_used)
+    return used and f"{used}."
+
+
+def experiment_table(experiment: Experiment) -> Table:
+    rows, measure = experiment.rows, experiment.grid.measure
+    cells = [cells_of(experiment, row) for row in rows]
+    columns = [
+        ("Run", [f"{marked(row.name, row.saw_evidence)} {MARKS[experiment.standings[row]]}".strip() for row in rows]),
+        ("Runs", [each.runs if experiment.has_repeats else "" for each in cells]),
+        (measure[0].upper() + measure[1:], [f"{each.score} {each.sd}".strip() for each in cells]),
+        ("95% interval", [each.interval for each in cells]),
+        ("Undoubted", [each.undoubted for each in cells]),
+        *((name, [each.by[index] for each in cells]) for index, name in enumerate(column_names(experiment))),
+        ("Tokens", [each.tokens for each in cells]),
+        ("Latency", [each.latency for each in cells]),
+        ("Difference", [each.difference for each in cells]),
+        ("p", [each.p_value for each in cells]),
+    ]
+    filled = [[title, *(cell or "–" for cell in column)] for title, column in columns if any(column)]
+    return [list(row) for row in zip(*filled, strict=True)]
+
+
+def _caption(experiment: Experiment) -> str:
+    caption = experiment.grid.caption
+    return f"{caption[0].upper()}{caption[1:]}."
+
+
+def _remarks(experiment: Experiment) -> list[str]:
+    said = (legend(experiment), experiment.method, experiment.grid.ungraded_note, experiment.doubt_note)
+    return [remark for remark in said if remark]
+
+
+def _best_rows(experiment: Experiment) -> list[int]:
+    return [index for index, row in enumerate(experiment.rows) if experiment.standings[row] == "best"]
+
+
+def as_text(experiment: Experiment) -> str:
+    sentences = "\n".join(filter(None, (experiment.verdict, *_remarks(experiment))))
+    return "\n\n".join([_caption(experiment), tables.as_text(experiment_table(experiment)), sentences, ""])[:-1]
+
+
+def as_markdown(experiment: Experiment) -> str:
+    table = tables.markdown_table(experiment_table(experiment), _best_rows(experiment))
+    caption, *remarks = map(
+        tables.escape_markdown, (_caption(experiment), " ".join(_remarks(experiment)), *experiment.warnings)
+    )
+    return "\n\n".join([caption, table, *remarks]) + "\n"
+
+
+def as_latex(experiment: Experiment) -> str:
+    caption = " ".join([_caption(experiment), *_remarks(experiment), *experiment.warnings])
+    return tables.latex_table(experiment_table(experiment), caption, _best_rows(experiment))
+
+
+def as_csv(experiment: Experiment) -> str:
+    """The figures are not rounded, and each row says how it was graded."""
+    grid = experiment.grid
+    settings = dict.fromkeys(name for row in experiment.rows for name in row.settings)
+    rows = []
+    for row in experiment.rows:
+        gap = experiment.gaps.get(row)
+        figures = {
+            "runs": len(row.runs),
+            "f1": row.f1,
+            "sd": row.sd,
+            "interval_low": row.interval[0],
+            "interval_high": row.interval[1],
+            **({"f1_undoubted": experiment.undoubted(row)} if experiment.doubt_note else {}),
+            **{f"{experiment.by}:{value}": score for value, score in experiment.breakdown(row).items()},
+            "context_tokens": row.cost.context_tokens,
+            "tokens_estimated": None if row.cost.context_tokens is None else row.cost.estimated,
+            "over_budget": row.cost.over_budget if row.cost.measured else None,
+            "latency": row.cost.latency,
+            "difference": gap and gap.difference,
+            "p_value": gap and gap.p_value,
+            "differs_from_baseline": gap and gap.is_clear,
+            "standing": experiment.standings[row],
+            "saw_evidence": row.saw_evidence,
+            "questions": len(grid.asked),
+            "grader": grid.grader_name,
+            "measure": grid.measure,
+        }
+        own = {f"setting:{name}" if name in ("name", *figures) else name: row.settings.get(name) for name in settings}
+        rows.append({"name": row.name, **own, **figures})
+    return tables.as_csv(rows)
+
+
+def experiment_record(experiment: Experiment, problems: Iterable[Problem]) -> Json:
+    """What the rows' keys can't say is among the problems."""
+    rows = experiment.rows
+    notes = {
+        "Saw the evidence, so these are ceilings and never best": [row.name for row in rows if row.saw_evidence],
+        "Context tokens are estimated for": [row.name for row in rows if row.cost.estimated],
+    }
+    said = [Problem("warning", None, None, each) for each in (*experiment.warnings, *experiment.grader_warnings)]
+    said += [
+        Problem("info", None, None, f"{note}: {some_of(names, len(names))}.") for note, names in notes.items() if names
+    ]
+    return {
+        "grader": experiment.grid.grader_kind,
+        "measure": experiment.grid.measure,
+        "questions": len(experiment.grid.asked),
+        "problems": problem_records([*problems, *said]),
+        "rows": [
+            {
+                "name": row.name,
+                "settings": {**row.settings, **({"saw_evidence": True} if row.saw_evidence else {})},
+                "runs": len(row.runs),
+                "f1": row.f1,
+                "sd": row.sd,
+                "interval": list(row.interval),
+                "by": experiment.breakdown(row),
+                "context_tokens": row.cost.context_tokens,
+                "difference": gap and gap.difference,
+                "p_value": gap and gap.p_value,
+            }
+            for row in rows
+            for gap in [experiment.gaps.get(row)]
+        ],
+    }

@@ -1,0 +1,38 @@
+"""Which of a workspace's runs can stand in one table, and under which grader."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from camebench_core.results.score_grid import RECALL, Entrant, ScoreGrid, sharing_questions
+
+
+@dataclass(frozen=True)
+class Lineup:
+    grid: ScoreGrid
+    graders: dict[str, str]
+    """The ids and names of those that score any of the runs."""
+    unscored: list[Entrant]
+    """Without scores from this grader."""
+    apart: list[Entrant]
+    """About other questions than the runs in the grid."""
+
+
+def line_up(runs: Sequence[Entrant], grader_id: str = "") -> Lineup | None:
+    """Around the first run that has scores. By default under that grader of its own which takes in the most runs."""
+    names = {key: marks.name for run in runs for key, marks in run.sheet.record.marks.items()}
+    names[RECALL] = "answer-turn recall"
+    graders = {key: name for key, name in names.items() if any(run.has_scores(key) for run in runs)}
+    if not graders:
+        return None
+    if grader_id not in graders:
+        own = next(keys for run in runs if (keys := [key for key in graders if run.has_scores(key)]))
+        grader_id = max(own, key=lambda key: (key != RECALL, len(sharing_questions(runs, key))))
+    taken = sharing_questions(runs, grader_id)
+    ids = {run.id for run in taken}
+    rest = [run for run in runs if run.id not in ids]
+    return Lineup(
+        ScoreGrid(taken, grader_id),
+        graders,
+        unscored=[run for run in rest if not run.has_scores(grader_id)],
+        apart=[run for run in rest if run.has_scores(grader_id)],
+    )

@@ -1,0 +1,45 @@
+"""How the score goes with a numeric setting or with the cost."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from camebench_core.results.experiments import Experiment, Row
+from camebench_core.results.settings import describe, is_number, is_repeat, typed, varying, written
+
+TOKENS, LATENCY = "context tokens", "latency (s)"
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    points: list[tuple[float, Row]]
+    """From left to right."""
+
+
+def _place(row: Row, axis: str) -> float | None:
+    if axis in (TOKENS, LATENCY):
+        return row.cost.context_tokens if axis == TOKENS else row.cost.latency
+    value = typed(written(row.settings.get(axis, "")))
+    return value if is_number(value) else None
+
+
+def axes_of(experiment: Experiment) -> list[str]:
+    """Those along which the rows differ, the settings first."""
+    settings = [name for name in varying(row.settings for row in experiment.rows) if not is_repeat(name)]
+    return [
+        axis
+        for axis in dict.fromkeys((*settings, TOKENS, LATENCY))
+        if len({_place(row, axis) for row in experiment.rows} - {None}) > 1
+    ]
+
+
+def lines_of(experiment: Experiment, axis: str) -> list[Line]:
+    """The rows of a line differ only along the axis or, where that is a cost, in the numeric setting that drives it."""
+    swept = axis if axis not in (TOKENS, LATENCY) else axes_of(experiment)[0]
+    apart = [name for name in varying(row.settings for row in experiment.rows) if name != swept]
+    points: dict[tuple[str, bool], list[tuple[float, Row]]] = defaultdict(list)
+    for row in experiment.rows:
+        if (place := _place(row, axis)) is not None:
+            name = describe({key: row.settings[key] for key in apart if key in row.settings})
+            points[name if swept in row.settings else row.name, row.saw_evidence].append((place, row))
+    return [Line(name, sorted(each, key=lambda point: point[0])) for (name, _), each in points.items()]

@@ -1,0 +1,47 @@
+"""Which of my runs is best, and at what cost?"""
+
+import streamlit as st
+
+from camebench_core.export import experiments
+from camebench_core.results.settings import varying
+from camebench_core.results.sheets import BREAKDOWNS
+from pages.panels.controls import filter_row
+from pages.panels.experiment_views import picture, row_link, run_link
+from pages.panels.run_actions import experiment_menu
+from pages.panels.settings import edit_settings
+from pages.render import view
+from pages.state import url
+from pages.state.scope import current_scope
+from pages.state.studying import UNGROUPED, current_study
+
+scope = current_scope()
+study = current_study(scope)
+experiment = study.experiment
+grid = experiment.grid
+
+with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
+    with filter_row() as row:
+        row.choose("Baseline", "baseline", study.baselines(url.get("baseline")), resets=["swapped"])
+        row.choose("Break down by", "by", study.breakdowns, experiment.by)
+        if len(study.lineup.graders) > 1:
+            row.choose("Grader", "grader", study.lineup.graders, grid.grader_id, resets=["page"])
+    if st.button("Settings"):
+        edit_settings(study.entrants)
+    experiment_menu(experiment)
+
+view.show_template(
+    "experiments",
+    experiment=experiment,
+    study=study,
+    cells=[experiments.cells_of(experiment, each) for each in experiment.rows],
+    column_names=experiments.column_names(experiment),
+    facet=BREAKDOWNS[experiment.by],
+    marks=experiments.MARKS,
+    legend=experiments.legend(experiment),
+    settings=list(dict.fromkeys((*varying(run.settings for run in grid.runs), *experiment.group))),
+    ungrouped=UNGROUPED,
+    without=list(url.get_all("without")),
+    run_link=run_link,
+    row_link=row_link(experiment),
+    picture=picture(experiment, scope.benchmark()),
+)

@@ -1,0 +1,81 @@
+"""What the Experiments page shows below its table: the chart, or the heat map and its questions."""
+
+from collections.abc import Callable
+from urllib.parse import urlencode
+
+from markupsafe import Markup
+
+from camebench_core.charts.experiments import heat_map, trend_figure
+from camebench_core.model import Benchmark
+from camebench_core.results.difficulty import PATTERNS, difficulty_of
+from camebench_core.results.experiments import Experiment, Row
+from camebench_core.results.score_grid import Entrant
+from camebench_core.results.sheets import Asked
+from camebench_core.results.trends import axes_of, lines_of
+from pages.render import view
+from pages.state import url
+from pages.state.paging import paged
+
+QUESTIONS = "questions"
+
+
+def picture(experiment: Experiment, benchmark: Benchmark) -> Markup:
+    axes = axes_of(experiment)
+    shown = url.get("view") if url.get("view") in (*axes, QUESTIONS) else next(iter(axes), QUESTIONS)
+    if shown == QUESTIONS:
+        body = _questions(experiment, benchmark)
+    else:
+        figure = trend_figure(lines_of(experiment, shown), shown, experiment.grid.measure, row_link(experiment))
+        body = view.plotted("trend", figure)
+    tabs = {**{axis: f"By {axis}" for axis in axes}, QUESTIONS: "By question"}
+    return view.render("experiment_picture", tabs=tabs, shown=shown, body=body)
+
+
+def run_link(experiment: Experiment, page: str, run: Entrant, **more: url.Change) -> str:
+    scope: dict[str, url.Change] = {"run": run.id, "grader": experiment.grid.grader_id, "trajectory": None}
+    return view.to(page, swapped=None, **scope | more)
+
+
+def row_link(experiment: Experiment) -> Callable[[Row], str]:
+    """To Compare, against the baseline or else the best; from that row itself, to its questions."""
+    reference = experiment.baseline or experiment.best
+
+    def link(row: Row) -> str:
+        if reference is None or row is reference:
+            return run_link(experiment, "failures", row.runs[0])
+        return run_link(experiment, "compare", row.runs[0], baseline=reference.runs[0].id)
+
+    return link
+
+
+def _questions(experiment: Experiment, benchmark: Benchmark) -> Markup:
+    difficulty, asked = difficulty_of(experiment), experiment.grid.asked
+    pattern = url.get("pattern") if difficulty.questions.get(url.get("pattern")) else "all"
+    listed = difficulty.questions[pattern]
+    links = {
+        "rows": [run_link(experiment, "failures", run, status="all") for row in experiment.rows for run in row.runs],
+        "columns": [urlencode({"trajectory": asked[at].key.trajectory, "question": asked[at].key.id}) for at in listed],
+    }
+
+    def name(question: Asked) -> str:
+        trajectory = benchmark.trajectories.get(question.key.trajectory) if question.has_turns else None
+        text = trajectory.question[question.key.id].text if trajectory else question.key.id
+        return f"{question.key.trajectory} · {text}"
+
+    def link(at: int, row: Row) -> str:
+        """To the run of this row that did worst on the question."""
+        run = row.runs[int(row.run_scores[:, at].argmin())]
+        key = experiment.grid.keys_in(run)[at]
+        return run_link(experiment, "failures", run, status="all", trajectory=key.trajectory, question=key.id)
+
+    return view.render(
+        "experiment_questions",
+        experiment=experiment,
+        patterns=PATTERNS,
+        pattern=pattern,
+        difficulty=difficulty,
+        figure=view.plotted("heat", heat_map(experiment, listed, [name(asked[at]) for at in listed], links)),
+        page=paged(listed, 20) if pattern != "all" else None,
+        name=name,
+        link=link,
+    )

@@ -1,0 +1,52 @@
+"""Editing the runs' settings, all in one grid."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from camebench_core.problems import InputError
+from camebench_core.results.score_grid import Entrant
+from camebench_core.results.settings import typed, written
+from pages.render import view
+from pages.render.remedies import explained
+from pages.state.shared import shared
+
+_RUN = " run"
+"""No setting has this name, since theirs are stripped."""
+
+
+@st.dialog("Settings of the runs", width="large")
+def settings_dialog(runs: Sequence[Entrant]) -> None:
+    added = st.text_input("More settings, by name", placeholder="k, seed")
+    known = (name for run in runs for name in run.settings)
+    names = list(dict.fromkeys((*known, *filter(None, map(str.strip, added.split(","))))))
+    # A new column starts the grid afresh, so what was typed so far is carried over.
+    grid = st.session_state.setdefault("settings-grid", {"names": None, "edited": []})
+    if grid["names"] != names:
+        typed_so_far = grid["edited"] or [
+            {name: written(value) for name, value in run.settings.items()} for run in runs
+        ]
+        rows = [
+            {_RUN: run.name, **{name: row.get(name) or "" for name in names}}
+            for run, row in zip(runs, typed_so_far, strict=True)
+        ]
+        grid.update(names=names, rows=rows)
+    grid["edited"] = st.data_editor(grid["rows"], disabled=[_RUN], hide_index=True, key=f"settings-{names}")
+    st.caption("Double-click a cell to change it, or paste from a spreadsheet. An empty cell is no setting.")
+    if st.button("Save", type="primary"):
+        changed = {}
+        for run, row in zip(runs, grid["edited"], strict=True):
+            texts = {name: text for name in names if (text := (row[name] or "").strip())}
+            if texts != {name: written(value) for name, value in run.settings.items()}:
+                changed[run.id] = {name: typed(text) for name, text in texts.items()}
+        try:
+            shared().workspace.runs.set_settings(changed)
+        except InputError as error:
+            view.notice(explained(error), "error")
+        else:
+            st.rerun()
+
+
+def edit_settings(runs: Sequence[Entrant]) -> None:
+    st.session_state.pop("settings-grid", None)
+    settings_dialog(runs)
