@@ -139,6 +139,10 @@ class Reviews:
     def tags(self) -> list[str]:
         return sorted({tag for said in self.questions.values() for tag in said.counted.tags})
 
+    @cached_property
+    def causes(self) -> list[str]:
+        return sorted({said.counted.cause for said in self.questions.values()} - {""})
+
 
 _NOTHING_SAID = QuestionReviews()
 NO_REVIEWS = Reviews()

@@ -1,9 +1,11 @@
 """The reviews that a page shows. A workspace that can't be read has none: the shell has reported it."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from camebench_core.results.doubts import Doubts
-from camebench_core.results.reviews import NO_REVIEWS, Reviews
+from camebench_core.results.reviews import NO_REVIEWS, Reviews, SavedReview
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.settling import Settler
 from pages.state.scope import Scope
@@ -30,3 +32,11 @@ def doubts_of(scope: Scope) -> Doubts:
         return shared().workspace.reviews.doubts()
     except WorkspaceError:
         return Doubts()
+
+
+def current_reviews() -> Sequence[SavedReview]:
+    """Of all runs, loaded or not."""
+    try:
+        return shared().workspace.reviews.current()
+    except WorkspaceError:
+        return ()

@@ -1,0 +1,125 @@
+"""The review bar of the Failures page, and the saving of what its script, static/review.js, sends."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+import msgspec
+import streamlit as st
+from markupsafe import Markup
+
+from camebench_core.diagnosis.outcome import KINDS
+from camebench_core.problems import InputError
+from camebench_core.results.evaluation import Result
+from camebench_core.results.review_edits import Edit, NoteChanged, SetNote, Undo
+from camebench_core.results.reviews import AuditPlan, Reviews
+from camebench_core.results.suspects import REASONS, Suspicion
+from camebench_core.runs.run import QuestionKey
+from pages.render import view
+from pages.render.remedies import explained
+from pages.state import url
+from pages.state.scope import Scope
+from pages.state.shared import shared
+
+
+class _Change(msgspec.Struct):
+    question: QuestionKey
+    edit: Edit
+
+
+class _Plan(msgspec.Struct):
+    size: Annotated[int, msgspec.Meta(ge=1, le=10**9)]
+    seed: Annotated[int, msgspec.Meta(ge=0, le=10**9)]
+
+
+class _Message(msgspec.Struct):
+    id: str
+    changes: list[_Change] = []
+    unsaved: Literal["retry", "replace", "add", "discard"] | None = None
+    """What to do with the changes that couldn't be saved."""
+    audit: _Plan | None = None
+    ask: bool = False
+    query: str | None = None
+
+
+@dataclass
+class Desk:
+    """What one tab has sent about one run."""
+
+    done: str = ""
+    """The id of the last message, by which the script knows that it has arrived."""
+    drawn: int = 0
+    wants_to_ask: bool = False
+    unsaved: list[_Change] = field(default_factory=list)
+    fault: str = ""
+    is_conflict: bool = False
+
+
+def desk_of(scope: Scope) -> Desk:
+    desk: Desk = st.session_state.setdefault(f"desk-{scope.run_id}", Desk())
+    return desk
+
+
+def listen(scope: Scope) -> None:
+    """Mounts the script. In a fragment, its messages redraw that fragment alone."""
+    view.component("review")(key="review", on_message_change=lambda: _receive(scope, st.session_state.review.message))
+
+
+def _receive(scope: Scope, sent: str | None) -> None:
+    desk = desk_of(scope)
+    if sent is None or (message := msgspec.json.decode(sent, type=_Message)).id == desk.done:
+        return
+    desk.done, desk.wants_to_ask = message.id, message.ask
+    again: list[_Change] = []
+    if message.unsaved:
+        again = (
+            [] if message.unsaved == "discard" else [_resolved(scope, each, message.unsaved) for each in desk.unsaved]
+        )
+        desk.unsaved = []
+    if not desk.unsaved:
+        desk.fault = ""
+    for change in (*again, *message.changes):
+        _save(scope, change, desk)
+    if message.audit:
+        try:
+            plan = AuditPlan(message.audit.size, message.audit.seed)
+            shared().workspace.reviews.plan_audit(scope.evaluation().run, scope.run_id, plan)
+        except InputError as error:
+            desk.fault = explained(error)
+    url.arrive(message.query)
+
+
+def _resolved(scope: Scope, change: _Change, how: str) -> _Change:
+    if not isinstance(change.edit, SetNote) or how == "retry":
+        return change
+    shown = shared().workspace.reviews.of(scope.evaluation().run, scope.run_id).of(change.question).mine.note
+    return _Change(change.question, SetNote(change.edit.value, shown if how == "replace" else None))
+
+
+def _save(scope: Scope, change: _Change, desk: Desk) -> None:
+    kept, run = shared().workspace.reviews, scope.evaluation().run
+    try:
+        if isinstance(change.edit, Undo):
+            kept.undo(run, scope.run_id, change.question)
+        else:
+            kept.change(run, scope.run_id, change.question, change.edit)
+    except InputError as error:
+        desk.unsaved.append(change)
+        desk.fault, desk.is_conflict = explained(error), isinstance(error, NoteChanged)
+
+
+def review_bar(
+    scope: Scope, result: Result, reviews: Reviews, suspicions: list[Suspicion] | None = None, *, blind: bool = False
+) -> Markup:
+    """A `blind` bar shows nothing that may tell the grader's verdict, which includes what was said before the audit."""
+    said = reviews.of(result.key)
+    return view.render(
+        "review_bar",
+        result=result,
+        said=said,
+        blind=blind,
+        score=said.mine.blind_score if blind else said.mine.score,
+        run_id=scope.run_id,
+        causes=KINDS,
+        known_tags=[] if blind else reviews.tags[:12],
+        suspicions=[(REASONS[reason], detail) for reason, detail in suspicions or ()],
+    )
