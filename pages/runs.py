@@ -8,6 +8,7 @@ from camebench_core.results.facets import facets_with, losses
 from camebench_core.results.findings import disagreements, findings_of
 from camebench_core.results.reviews import reviewed_figures
 from pages.panels.add_run import example_run, preview_and_keep
+from pages.panels.all_runs import all_runs
 from pages.panels.jobs import is_busy, job_status
 from pages.panels.judge import judge_dialog
 from pages.panels.reader import reader_button
@@ -16,7 +17,6 @@ from pages.panels.uploads import upload_boxes
 from pages.render import view
 from pages.state.reviewing import reviews_of
 from pages.state.scope import current_scope
-from pages.state.shared import shared
 
 scope = current_scope()
 benchmark = scope.benchmark()
@@ -41,17 +41,14 @@ if info:
             manage_menu(info)
     job_status(info.id)
 
-with st.spinner("Grading and diagnosing"):
-    overviews = [(each, shared().runs.overview(each, scope.data_id, benchmark)) for each in scope.listed_runs.values()]
-overviews.sort(key=lambda pair: (isinstance(pair[1], str), not getattr(pair[1], "has_turns", False)))
-own = next((overview for each, overview in overviews if each == info), "")
-run_table = view.render("run_table", overviews=overviews, selected=info, own=own, data_id=scope.data_id)
+run_table = all_runs(scope)
 if not run:
     view.show_template("no_run", message=scope.faults["run"], run_table=run_table)
     st.stop()
 
 evaluation, reviews = scope.evaluation(), reviews_of(scope)
-findings = findings_of(evaluation)
+with st.spinner("Diagnosing"):
+    findings = findings_of(evaluation)
 on_came_bench = (
     published.is_came_bench(benchmark)
     and all(each.turns for each in run.trajectories.values())

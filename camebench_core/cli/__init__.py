@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from camebench_core.cli import benchmark, compare, report, reviews, run, score, serve
+from camebench_core.cli import benchmark, compare, report, reviews, run, score, serve, table
 from camebench_core.cli.remedies import WORDING
 from camebench_core.export.tables import printable
 from camebench_core.problems import InputError
@@ -41,6 +41,7 @@ main = _Commands(
         run.answer,
         score.score,
         compare.compare,
+        table.table,
         report.report,
         reviews.reviews,
     ],

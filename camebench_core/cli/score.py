@@ -1,13 +1,22 @@
 """Grades and diagnoses one run."""
 
+from collections.abc import Iterator
+
 import click
 
+from camebench_core.cli.gating import at_most_one, enforce, markdown_option, require_complete_option
 from camebench_core.cli.grading import Paths, diagnosed, evaluate_paths, grading_options
-from camebench_core.cli.terminal import PATH, say, say_json
+from camebench_core.cli.terminal import PATH, note, say, say_json
 from camebench_core.export import plain, tables
+from camebench_core.export.summaries import score_summary
 from camebench_core.formats.table.roles import FieldMapping
+from camebench_core.problems import counted
+from camebench_core.results import gates
+from camebench_core.results.cost import cost_of
+from camebench_core.results.evaluation import Evaluation
 from camebench_core.results.facets import FACETS
 from camebench_core.results.findings import findings_of
+from camebench_core.results.remarks import remarks_on
 
 
 @click.command()
@@ -15,28 +24,59 @@ from camebench_core.results.findings import findings_of
 @grading_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every question's diagnosis.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print one CSV row per question.")
+@markdown_option
+@click.option("--min-score", type=click.FloatRange(0, 1), metavar="X", help="Exit with 3 if the score is below X.")
+@require_complete_option
 def score(
-    paths: Paths, data: Paths, grader: str, model: str, fields: FieldMapping, as_json: bool, as_csv: bool
+    paths: Paths,
+    data: Paths,
+    grader: str,
+    model: str,
+    fields: FieldMapping,
+    as_json: bool,
+    as_csv: bool,
+    markdown: bool,
+    min_score: float | None,
+    require_complete: bool,
 ) -> None:
     """Grade and diagnose one run, given as files and folders."""
-    if as_json and as_csv:
-        raise click.UsageError("Choose --json or --csv, not both.")
-    evaluation = diagnosed(*evaluate_paths([paths], data, grader, model, fields))
-    if as_json:
-        say_json(plain.evaluation_record(evaluation))
+    at_most_one(json=as_json, csv=as_csv, markdown=markdown)
+    (evaluation,) = evaluate_paths([paths], data, grader, model, fields)
+    checks = [] if min_score is None else [gates.reaches(evaluation, min_score)]
+    checks += [gates.is_complete(evaluation)] if require_complete else []
+    if as_json or as_csv:  # the other forms hold these themselves
+        for remark in remarks_on(evaluation):
+            if remark.is_warning:
+                note(f"warning: {remark.text}")
+    if markdown:
+        say(score_summary(evaluation, checks))
+    elif as_json:
+        say_json(plain.evaluation_record(diagnosed(evaluation)))
     elif as_csv:
-        click.echo(tables.as_csv(plain.result_rows(evaluation, evaluation.results)), nl=False, color=True)
+        click.echo(tables.as_csv(plain.result_rows(diagnosed(evaluation), evaluation.results)), nl=False, color=True)
     else:
-        findings = findings_of(evaluation)
-        blocks = [tables.caption(evaluation), tables.as_text(tables.score_table(evaluation))]
-        for facet in ("stage", "cause"):
-            rows = [
-                [FACETS[facet].name(loss.value), str(loss.failures), f"{loss.lost:.4f}"]
-                for loss in findings.losses[facet]
-            ]
-            blocks += (
-                [tables.as_text([[FACETS[facet].title, "Failures", f"Lost {evaluation.measure}"], *rows])]
-                if rows
-                else []
-            )
-        say("\n\n".join(filter(None, [*blocks, "\n".join(sentence.text for sentence in findings.sentences)])))
+        say("\n\n".join(filter(None, _blocks(diagnosed(evaluation)))))
+    enforce(checks)
+
+
+def _blocks(evaluation: Evaluation) -> Iterator[str]:
+    findings = findings_of(evaluation)
+    yield tables.caption(evaluation)
+    yield tables.as_text(tables.score_table(evaluation))
+    for facet in ("stage", "cause"):
+        name, header = FACETS[facet].name, [FACETS[facet].title, "Failures", f"Lost {evaluation.measure}"]
+        if rows := [[name(loss.value), str(loss.failures), f"{loss.lost:.4f}"] for loss in findings.losses[facet]]:
+            yield tables.as_text([header, *rows])
+    yield "\n".join(sentence.text for sentence in findings.sentences)
+    yield "\n".join(_side_figures(evaluation))
+
+
+def _side_figures(evaluation: Evaluation) -> Iterator[str]:
+    if evaluation.estimated_recall:
+        recall, questions = evaluation.estimated_recall
+        yield f"Answer-turn recall, estimated from notes: {recall:.2f} over {counted(questions, 'question')}"
+    cost = cost_of(evaluation.run)
+    if cost.context_tokens is not None:
+        yield f"Context tokens a question, {'estimated' if cost.estimated else 'recorded'}: {cost.context_tokens:,.0f}"
+    if cost.latency is not None:
+        yield f"Latency: {cost.latency:.3g} s a question"

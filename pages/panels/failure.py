@@ -1,5 +1,7 @@
 """One question of a run, laid out for the Failures page."""
 
+from collections.abc import Sequence
+
 from markupsafe import Markup
 
 from camebench_core.diagnosis.beliefs import belief_in
@@ -7,11 +9,13 @@ from camebench_core.results.comparison import compare
 from camebench_core.results.evaluation import Result
 from camebench_core.results.findings import differ
 from camebench_core.results.reviews import Review
+from camebench_core.results.sheets import Sheet
 from camebench_core.runs.notes import Note
 from camebench_core.runs.run import QuestionKey
 from camebench_core.text.words import shorten
 from camebench_core.workspace.kept_runs import RunInfo
-from camebench_core.workspace.run_catalog import RunOverview
+from camebench_core.workspace.run_catalog import OtherAnswer, other_answers
+from pages.panels.all_runs import run_sheets
 from pages.panels.ask_again import second_answers
 from pages.panels.transcript import selected_turn, transcript
 from pages.render import view
@@ -22,9 +26,12 @@ from pages.state.shared import shared
 
 _MOST_HIGHLIGHTED = 12
 _MOST_SEEN = 30
+Sheets = Sequence[tuple[RunInfo, Sheet | str]]
 
 
-def failure_detail(scope: Scope, result: Result, review: Review | None = None) -> Markup:
+def failure_detail(
+    scope: Scope, result: Result, review: Review | None = None, *, sheets: Sheets | None = None
+) -> Markup:
     trajectory, match = result.trajectory, result.grade.match
     extra = match.extra[:_MOST_HIGHLIGHTED]
     highlights = Highlights([shorten(item.sought, 200) for item in match.gold[:60]], [item.sought for item in extra])
@@ -60,7 +67,7 @@ def failure_detail(scope: Scope, result: Result, review: Review | None = None) -
         transcript=transcript(trajectory, start_at=opening, highlights=highlights) if trajectory.turns else None,
         second_answers=second_answers(scope, result),
         other_graders=_other_graders(scope, result),
-        other_runs=_other_runs(scope, result),
+        other_runs=_other_runs(scope, result, run_sheets(scope) if sheets is None else sheets),
         baseline_id=url.get("baseline"),
     )
 
@@ -111,14 +118,6 @@ def _other_graders(scope: Scope, result: Result) -> list[tuple[str, str, float |
     ]
 
 
-def _other_runs(scope: Scope, result: Result) -> list[tuple[str, str, str, str]]:
-    found: list[tuple[str, str, str, str]] = []
-    for info in scope.listed_runs.values():
-        overview = shared().runs.overview(info, scope.data_id, scope.benchmark()) if info.id != scope.run_id else None
-        if (
-            isinstance(overview, RunOverview)
-            and (answer := overview.answers.get(result.key))
-            and answer[0] == result.question.fingerprint
-        ):
-            found.append((info.id, info.name, *answer[1:]))
-    return sorted(found, key=lambda row: row[0] != url.get("baseline"))
+def _other_runs(scope: Scope, result: Result, sheets: Sheets) -> list[OtherAnswer]:
+    others = (other for other in other_answers(sheets, result, scope.grader_id) if other.run.id != scope.run_id)
+    return sorted(others, key=lambda other: other.run.id != url.get("baseline"))
