@@ -13,6 +13,7 @@ from pages.panels.jobs import is_busy, job_status
 from pages.panels.judge import judge_dialog
 from pages.panels.reader import reader_button
 from pages.panels.run_actions import export_menu, manage_menu
+from pages.panels.run_reviews import review_exchange, review_summary
 from pages.panels.uploads import upload_boxes
 from pages.render import view
 from pages.state.reviewing import reviews_of
@@ -24,6 +25,9 @@ benchmark = scope.benchmark()
 with st.container(horizontal=True, vertical_alignment="bottom", key="add-run"):
     uploads = upload_boxes("run", "Add a run: JSONL, the harness's files, CSV or a zip", "Or a whole results folder")
     st.download_button("Example file", lambda: example_run(benchmark), "example-run.jsonl", on_click="ignore")
+    if (sharing := st.popover("Share reviews", key="share-reviews", on_change="rerun")).open:
+        with sharing:
+            review_exchange()
 if uploads:
     preview_and_keep(scope, uploads)
     st.stop()
@@ -66,6 +70,7 @@ view.show_template(
     other_graders=[
         (other, *disagreements(evaluation, other)) for other in scope.graded["run"].values() if other is not evaluation
     ],
+    review_summary=review_summary(scope),
     published=published if on_came_bench else None,
     run_table=run_table,
 )

@@ -5,13 +5,9 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from camebench_core.diagnosis.beliefs import belief_in
-from camebench_core.results.comparison import compare
 from camebench_core.results.evaluation import Result
-from camebench_core.results.findings import differ
-from camebench_core.results.reviews import Review
 from camebench_core.results.sheets import Sheet
 from camebench_core.runs.notes import Note
-from camebench_core.runs.run import QuestionKey
 from camebench_core.text.words import shorten
 from camebench_core.workspace.kept_runs import RunInfo
 from camebench_core.workspace.run_catalog import OtherAnswer, other_answers
@@ -22,16 +18,13 @@ from pages.render import view
 from pages.render.marking import Highlights, with_spans, with_turn_links, word_comparison
 from pages.state import url
 from pages.state.scope import Scope
-from pages.state.shared import shared
 
 _MOST_HIGHLIGHTED = 12
 _MOST_SEEN = 30
 Sheets = Sequence[tuple[RunInfo, Sheet | str]]
 
 
-def failure_detail(
-    scope: Scope, result: Result, review: Review | None = None, *, sheets: Sheets | None = None
-) -> Markup:
+def failure_detail(scope: Scope, result: Result, *, sheets: Sheets | None = None) -> Markup:
     trajectory, match = result.trajectory, result.grade.match
     extra = match.extra[:_MOST_HIGHLIGHTED]
     highlights = Highlights([shorten(item.sought, 200) for item in match.gold[:60]], [item.sought for item in extra])
@@ -66,18 +59,9 @@ def failure_detail(
         notes=[] if trajectory.turns else [belief_in(trajectory, note) for note in result.notes_on(noted)],
         transcript=transcript(trajectory, start_at=opening, highlights=highlights) if trajectory.turns else None,
         second_answers=second_answers(scope, result),
-        other_graders=_other_graders(scope, result),
         other_runs=_other_runs(scope, result, run_sheets(scope) if sheets is None else sheets),
         baseline_id=url.get("baseline"),
     )
-
-
-def changed_since(scope: Scope, baseline: RunInfo) -> set[QuestionKey]:
-    """The questions whose score differs from the baseline's, under the same grader."""
-    catalog = shared().runs
-    before = catalog.evaluations(catalog.get(baseline, scope.data_id, scope.benchmark())).get(scope.grader_id)
-    pairs = compare(before, scope.evaluation()).compared if before else ()
-    return {pair.run.key for pair in pairs if pair.outcome != "tied"}
 
 
 def _sources(result: Result) -> list[int]:
@@ -106,16 +90,6 @@ def _in_rank_order(result: Result) -> list[tuple[int, Note, bool]]:
     most = len(result.seen or ()) if url.get("seen") else _MOST_SEEN
     ranked = ((rank, note, not needed.isdisjoint(note.turns)) for rank, note in enumerate(result.seen or (), 1))
     return [(rank, note, is_needed) for rank, note, is_needed in ranked if is_needed or rank <= most]
-
-
-def _other_graders(scope: Scope, result: Result) -> list[tuple[str, str, float | None]]:
-    own = scope.evaluation()
-    others = [other for other in scope.graded["run"].values() if other is not own]
-    return [
-        (other.grader.label, other.measure, other.by_key[result.key].f1)
-        for other in others
-        if differ(own, other, result.key)
-    ]
 
 
 def _other_runs(scope: Scope, result: Result, sheets: Sheets) -> list[OtherAnswer]:

@@ -78,14 +78,13 @@ def test_a_run_gains_its_transcript_and_all_survives_a_restart(serve, visit, tmp
     tab.shows("my system", "h1")
     tab.page.keyboard.press("Escape")
     tab.click("disagree on 1 of 2")
-    tab.shows("The graders disagree: F1 1.00 by the fuzzy grader")
+    tab.shows("By the fuzzy grader, F1 is 1.00")
     tab.shows("aren't loaded", ".stored")
+    tab.page.keyboard.type("eThe judge was strict\n")
     for score in ("1", "0.5"):
-        tab.press("Review")
-        tab.page.get_by_label("Corrected score").fill(score)
-        tab.page.get_by_label("Note").fill("The judge was strict")
-        tab.press("Save review")
-        tab.shows(f"score {float(score):.2f}", ".review")
+        tab.page.keyboard.type(f"s{score}\n")
+        tab.settle()
+    tab.shows("Score 0.50", ".review")
 
     other = visit(first, "runs")
     tab.go("Overview")
@@ -98,9 +97,8 @@ def test_a_run_gains_its_transcript_and_all_survives_a_restart(serve, visit, tmp
     first.process.kill()
     tab = visit(serve(), f"failures?data={tab.query['data']}&review=reviewed")
     tab.is_at_turn(4)
-    tab.press("Review")
-    tab.press("Undo last save")
-    tab.shows("score 1.00", ".review")
+    tab.key("u")
+    tab.shows("✎ right", ".entry.selected")
     (row,) = csv.DictReader(tab.download("Questions as CSV").read_text(encoding="utf-8-sig").splitlines())
     assert (row["id"], row["f1"], row["review_score"], row["review_note"]) == (
         "price",

@@ -88,16 +88,16 @@ def test_markup_in_every_field_stays_text_everywhere(serve, visit, tmp_path):
         stays_text(tab)
         tab.press("Keep this run")
     tab.go("Failures")
-    tab.press("Review")
-    tab.page.get_by_label("Note").fill(MARKUP)
+    tab.key("e")
+    tab.page.get_by_label("Note", exact=True).fill(MARKUP)
+    tab.page.keyboard.press("Enter")
     stays_text(tab)
-    tab.press("Save review")
     tab.shows(MARKUP, ".review")
     rows = list(csv.reader(tab.download("Questions as CSV").read_text(encoding="utf-8-sig").splitlines()))
     assert f"'{MARKUP}" in rows[1]
     assert not any(cell.startswith("=") for row in rows for cell in row)
     tab.page.keyboard.press("Escape")
-    for name in ("Memory", "Compare", "Partitions", "Questions", "Timeline", "Flows", "Runs"):
+    for name in ("Memory", "Compare", "Experiments", "Partitions", "Questions", "Timeline", "Flows", "Runs"):
         tab.go(name)
         stays_text(tab)
         if name in ("Timeline", "Flows"):
