@@ -1,12 +1,11 @@
 """Everything that a diagnosis may draw on for one question."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from camebench_core.diagnosis.facts import Needs, needs_of
-from camebench_core.diagnosis.memory import Memory, memories
+from camebench_core.diagnosis.memory import Memory, memories, usual_tie
 from camebench_core.diagnosis.outcome import Basis
 from camebench_core.diagnosis.terms import terms
 from camebench_core.explore.evidence import Evidence, evidence_of
@@ -71,7 +70,8 @@ class Case:
 
     @property
     def saw_nothing(self) -> bool:
-        return self._given_turns == [] and not self.prediction.turn_ids and not self.prediction.sessions
+        prediction = self.prediction
+        return self._given_turns == [] and not prediction.turn_ids and not prediction.sessions
 
     @cached_property
     def days_seen(self) -> set[Period]:
@@ -90,7 +90,7 @@ class Case:
         if self.prediction.turn_ids is not None:
             return self.retrieved
         if self.prediction.sessions is None:
-            return None
+            return [] if self.prediction.saw_nothing else None
         turns = list(enumerate(self.trajectory.turns))
         return [index for name in self.prediction.sessions for index, turn in turns if name in turn.partitions]
 
@@ -125,12 +125,12 @@ class Case:
     @cached_property
     def basis(self) -> Basis | None:
         """What the stage rests on. None where the run doesn't say what its reader saw, or none of that can be tied."""
+        if self.prediction.saw_nothing and self.prediction.turn_ids is None and self.memory:
+            return usual_tie(self.memory.sample)
         if self._given_turns is not None:
             return "turn_ids"
-        ties = Counter(note.tie for note in self.seen or () if note.tie)
-        if ties:
-            return "quoted" if ties["quoted"] > ties["matched"] else "matched"
-        return "matched" if self.seen is not None and self.trajectory.turns else None
+        can_be_tied = self.trajectory.turns or any(note.tie for note in self.seen or ())
+        return usual_tie(self.seen) if self.seen is not None and can_be_tied else None
 
     @cached_property
     def estimated_recall(self) -> float | None:

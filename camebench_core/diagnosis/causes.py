@@ -3,10 +3,9 @@
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.confusions import confusion_of
 from camebench_core.diagnosis.outcome import Cause
-from camebench_core.diagnosis.text_causes import text_cause
+from camebench_core.diagnosis.text_causes import abstention, text_cause
 from camebench_core.scoring import Item
 from camebench_core.text.finding import passage, states
-from camebench_core.text.words import shorten
 
 _MOST_TRACED = 30
 
@@ -15,12 +14,7 @@ def find_causes(case: Case) -> tuple[Cause, ...]:
     grade, match = case.grade, case.grade.match
     if grade.status == "error":
         return (Cause("unexplained", None, (), None, grade.explanation),)
-    opening = []
-    if grade.status == "abstained":
-        message = "The model abstained where an answer was due."
-        opening = [
-            Cause("abstained", None, case.ids(case.evidence.supporting), shorten(grade.answer.text or "", 200), message)
-        ]
+    opening = [abstention(case)] if grade.status == "abstained" else []
     if not case.evidence.gold or grade.answer.text is None:
         return tuple(opening) or (text_cause(case),)
     if not match.omitted and not match.extra:

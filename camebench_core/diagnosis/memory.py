@@ -1,6 +1,6 @@
 """A run's memory of one trajectory: its distinct notes, each aligned once, from its snippets and from its store."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from camebench_core.diagnosis.splitting import split_text
 from camebench_core.files.fields import Fields
 from camebench_core.files.records import parse_json
 from camebench_core.model import Trajectory
-from camebench_core.runs.notes import Note, notes_in
+from camebench_core.runs.notes import Note, Tie, notes_in, without_retrieval_figures
 from camebench_core.runs.run import Run
 
 
@@ -24,6 +24,7 @@ class Memory:
         self._store = store
         self._aligned = cache(lambda note: align(note, trajectory))
         self._notes_in = cache(self._read)
+        self._seen = cache(self._read_all)
 
     @property
     def is_whole(self) -> bool:
@@ -32,7 +33,12 @@ class Memory:
 
     def seen(self, question_id: str) -> tuple[Note, ...]:
         """What one question's reader was given, in rank order."""
-        return tuple(note for snippet in self._snippets.get(question_id, ()) for note in self._notes_in(snippet))
+        return self._seen(question_id)
+
+    @property
+    def sample(self) -> tuple[Note, ...]:
+        """One question's notes, which show of what kind the run's are."""
+        return self.seen(next(iter(self._snippets), ""))
 
     @cached_property
     def notes(self) -> Mapping[Note, list[str]]:
@@ -71,6 +77,10 @@ class Memory:
             found.setdefault(note.text.strip(), []).append(note)
         return found
 
+    def _read_all(self, question_id: str) -> tuple[Note, ...]:
+        snippets = map(without_retrieval_figures, self._snippets.get(question_id, ()))
+        return tuple(note for snippet in snippets for note in self._notes_in(snippet))
+
     def _read(self, snippet: str) -> tuple[Note, ...]:
         notes = notes_in(snippet)
         if len(notes) == 1 and notes[0] == Note(notes[0].text) and notes[0].text.strip() not in self._stored_as:
@@ -96,6 +106,11 @@ class Memory:
             speaker=note.speaker or stored.speaker,
             segment=note.segment or stored.segment,
         )
+
+
+def usual_tie(notes: Iterable[Note]) -> Tie:
+    ties = [note.tie for note in notes]
+    return "quoted" if ties.count("quoted") > ties.count("matched") else "matched"
 
 
 @derived

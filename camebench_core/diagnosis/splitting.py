@@ -12,11 +12,12 @@ from camebench_core.runs.notes import Note
 from camebench_core.text.dates import read_stamp, without_dates
 
 _LABEL = r"(?:note|memory|fact|chunk|passage|doc(?:ument)?|result|episode|item|context|excerpt|snippet|source)"
-_NUMBERED = re.compile(
-    rf"^(?:#+ |--+ )?(?:\[(?:{_LABEL} ?)?(\d{{1,4}})\]|(\d{{1,4}})[.)](?= )|{_LABEL} #?(\d{{1,4}})\b[:.]?|#(\d{{1,4}})\b)"
-    r"(?: --+$)?\s*",
-    re.I | re.M,
+_NUMBER = (
+    rf"(?:#+ |--+ )?(?:\[(?:{_LABEL} ?)?(\d{{1,4}})\]|(\d{{1,4}})[.)](?= )|{_LABEL} #?(\d{{1,4}})\b[:.]?|#(\d{{1,4}})\b)"
+    r"(?: --+$)? *"
 )
+_NUMBERED = re.compile(_NUMBER, re.I)
+_NUMBERED_LINE = re.compile(rf"\n{_NUMBER}", re.I | re.M)
 _BULLET = re.compile(r"\s*[-*•] +")
 _RULE = re.compile(r"\s*(?:[-=*_#~]{3,}|</?[\w -]{1,40}>|```\w*)?\s*")
 _HEADING = re.compile(r"\s*(?:#+ .*|[-=]{2,} .* [-=]{2,}|\*\*[^*]+\*\*:?|[^.!?:]{1,80}:|<\w+ [^<>]*>)\s*")
@@ -36,8 +37,8 @@ def split_text(text: str, trajectory: Trajectory) -> list[Note]:
     text = text.strip()
     if "\n" not in text:
         return [_note(text[mark.end() :] if (mark := _NUMBERED.match(text)) else text)] if text else []
-    inner = _inner_lines(trajectory)
-    marks = _numbering(text, inner)
+    text = f"\n{text}"
+    marks = _numbering(text, _inner_lines(trajectory))
     if not marks:
         return list(_by_lines(text, trajectory))
     ends = [*(mark.start() for mark in marks[1:]), len(text)]
@@ -55,10 +56,10 @@ def _inner_lines(trajectory: Trajectory) -> frozenset[int]:
 def _numbering(text: str, inner: frozenset[int]) -> list[re.Match[str]]:
     """The marks that count the notes: those of the first one's style, unless bullets or dates came before."""
     marks: list[re.Match[str]] = []
-    for mark in _NUMBERED.finditer(text):
+    for mark in _NUMBERED_LINE.finditer(text):
         if marks and mark.lastindex != marks[0].lastindex:
             continue
-        end = text.find("\n", mark.start())
+        end = text.find("\n", mark.end())
         if hash(text[mark.start() : end if end >= 0 else None].strip()) not in inner:
             marks.append(mark)
     before = text[: marks[0].start()].splitlines() if marks else ()

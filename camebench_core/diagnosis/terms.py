@@ -1,11 +1,11 @@
 """A text's terms: the stems of the words that carry its meaning."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from camebench_core.text.dates import NUMBER_WORDS
-from camebench_core.text.words import Span, fold, stem
+from camebench_core.text.words import Span, fold, shorten, stem
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{_IDEOGRAPHS}]|[^\W\d_{_IDEOGRAPHS}]+")
@@ -55,6 +55,12 @@ def spans_of(sought: Collection[str], text: str) -> tuple[Span, ...]:
             joins = spans and word.start() - spans[-1][1] < 12 and not terms(text[spans[-1][1] : word.start()])
             spans.append((spans.pop()[0] if joins else word.start(), word.end()))
     return tuple(spans)
+
+
+def around(text: str, spans: Sequence[Span], width: int = 220) -> str:
+    """The stretch of a text that has the first of these spans, else its opening."""
+    start = text.rfind(" ", 0, max(0, spans[0][0] - width // 3)) + 1 if spans else 0
+    return ("…" if start else "") + shorten(text[start:], width)
 
 
 @lru_cache(maxsize=262144)

@@ -7,7 +7,7 @@ import numpy as np
 from camebench_core.diagnosis.alignment import statements
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.outcome import Cause
-from camebench_core.diagnosis.terms import plain_words, spans_of, terms
+from camebench_core.diagnosis.terms import around, plain_words, spans_of, terms
 from camebench_core.diagnosis.turn_index import turn_index
 from camebench_core.text.dates import (
     Period,
@@ -20,10 +20,10 @@ from camebench_core.text.dates import (
     relative_times_in,
     without_dates,
 )
-from camebench_core.text.finding import passage, states
+from camebench_core.text.finding import states
 from camebench_core.text.words import listed, shorten
 
-_AGAINST = re.compile(r"\b(?:not|no|never|neither|or|but|either|instead)\b|n['’]t\b", re.I)
+_AGAINST = re.compile(r"\b(?:not|no|never|neither|or|but|either|instead)\b|n['’]t\b")
 _MOST_EXTRA_TERMS = 3
 _LEAST_COPIED = 0.6
 _ABOUT_MEMORY = terms(
@@ -39,18 +39,37 @@ def text_cause(case: Case) -> Cause:
     if not case.question.gold:
         return _cause("unexplained", "Without the gold there is no telling what is wrong.")
     if case.grade.answer.abstained:
-        message = "The model abstained where an answer was due."
-        return Cause("abstained", None, case.ids(case.evidence.cited), shorten(case.reply, 200), message)
+        return abstention(case)
+    if agreeing(case):
+        return _cause("grader_disagrees", "The answer holds all of the gold and nothing against it.")
     if case.needs.when:
         found = _date(case, case.needs.when)
     else:
-        found = _duration(case) or _count(case) or _holds_gold(case) or _omitted(case) or _other_turn(case)
+        found = _duration(case) or _count(case) or _omitted(case) or _other_turn(case)
     if found:
         return found
-    if len(case.question.gold) > 3 and states(case.reply, case.question.gold):
+    if len(case.question.gold) > 3 and not case.lacking and states(case.reply, case.question.gold):
         message = "The answer holds the gold word for word. Check whether the rest of it makes it wrong."
         return _cause("unexplained", message)
     return _cause("unexplained", "No date, number or other turn shows what the answer was confused with.")
+
+
+def abstention(case: Case) -> Cause:
+    message = "The model abstained where an answer was due."
+    return _cause("abstained", message, case.ids(case.needed), shorten(case.reply, 200))
+
+
+def agreeing(case: Case) -> bool:
+    """Whether the answer holds all of the gold, and no denial, hedge, further item or number."""
+    gold, reply = case.question.gold or "", case.reply
+    if case.grade.answer.abstained or set(_AGAINST.findall(reply.lower())) != set(_AGAINST.findall(gold.lower())):
+        return False
+    if when := case.needs.when:
+        given = {dated.period for dated in periods_meant(reply)}
+        return given == {when} and not relative_time_in(reply)
+    extra = terms(reply) - terms(gold) - terms(case.question.text)
+    adds = extra and ("," in reply or " and " in reply or any(term[0].isdigit() for term in extra))
+    return bool(terms(gold)) and terms(gold) <= terms(reply) and len(extra) <= _MOST_EXTRA_TERMS and not adds
 
 
 def _cause(kind: str, message: str, turn_ids: tuple[str, ...] = (), quote: str | None = None) -> Cause:
@@ -76,17 +95,16 @@ def _date(case: Case, gold: Period) -> Cause | None:
         message = f"“{relative}” is relative, and the answer doesn't say to which day. The gold is {gold}."
         return _cause("unresolved_date", message, case.ids(cited)) if relative else None
     if all(not dated.period.gap(gold) for dated in given):
-        is_gold = all(dated.period == gold for dated in given) and not relative and not _AGAINST.search(reply)
-        return _cause("grader_disagrees", f"The answer gives the gold's date, {gold}.") if is_gold else None
+        return None
     anchored = [found for dated in given for found in relative_times_in(reply, dated.period.first)]
     if any(fits(dated.period, gold) for dated in (*given, *anchored)):
         return None
     period = next(dated.period for dated in given if dated.period.gap(gold))
     for index, time in told.items():
         if period == day_of(time):
-            words = [turns[index].text[dated.start : dated.end] for dated in relative_times_in(turns[index].text, time)]
+            spans = [(start, end) for _, start, end in relative_times_in(turns[index].text, time)]
             message = f"{period} is when it was said, in {case.named([index])}. The event was at another time: {gold}."
-            return _cause("session_date", message, case.ids([index]), passage(turns[index].text, words))
+            return _cause("session_date", message, case.ids([index]), around(turns[index].text, spans))
     gap = (period.first - gold.first).days if period.days > 27 and gold.days > 27 else gold.gap(period)
     message = f"{period} is {in_words(gap)} {'after' if gap > 0 else 'before'} the gold, {gold}."
     return _cause("other_date", message, case.ids(cited))
@@ -126,26 +144,19 @@ def _numbers(text: str) -> list[str]:
     return list(dict.fromkeys(term for word in found for term in terms(word) if term[0].isdigit()))
 
 
-def _holds_gold(case: Case) -> Cause | None:
-    gold, said = case.question.gold or "", terms(case.reply)
-    extra = said - terms(gold) - terms(case.question.text)
-    against = {word.lower() for word in _AGAINST.findall(case.reply)} ^ {w.lower() for w in _AGAINST.findall(gold)}
-    if not terms(gold) or not terms(gold) <= said or against or len(extra) > _MOST_EXTRA_TERMS:
-        return None
-    if extra and ("," in case.reply or " and " in case.reply or any(term[0].isdigit() for term in extra)):
-        return None
-    return _cause("grader_disagrees", "The answer holds all of the gold and nothing against it.")
-
-
 def _omitted(case: Case) -> Cause | None:
     lacking = case.lacking
     if not lacking or len(lacking) == len(case.needs.parts):
         return None
-    stating = [fact.turns[0] for fact in case.needs.facts if fact.text in lacking and fact.turns]
+    stated = [fact for fact in case.needs.facts if fact.text in lacking and fact.turns]
+    stating = [fact.turns[0] for fact in stated]
     where = f", stated in {case.named(stating)}" if stating else ""
-    message = f"The answer lacks {listed([f'“{shorten(text, 60)}”' for text in lacking])}{where}."
-    quote = passage(case.trajectory.turns[stating[0]].text, lacking) if stating else None
-    return _cause("omitted", message, case.ids(stating), quote)
+    named = [f"“{shorten(text, 60)}”" for text in lacking]
+    message = f"The answer lacks {listed(named if len(named) < 5 else [*named[:3], f'{len(named) - 3} more'])}{where}."
+    text = case.trajectory.turns[stating[0]].text if stated else ""
+    return _cause(
+        "omitted", message, case.ids(stating), around(text, spans_of(stated[0].detail, text)) if text else None
+    )
 
 
 def _other_turn(case: Case) -> Cause | None:
@@ -170,8 +181,7 @@ def _other_turn(case: Case) -> Cause | None:
     is_others = needs.subjects and not terms(role) & needs.subjects
     speaker = f"what {role} says in {case.named([source])}" if is_others else f"what {case.named([source])} says"
     message = f"The answer is {speaker}; the gold is from {case.named(needs.turns)}."
-    words = [text[start:end] for start, end in spans_of(claim, text)]
-    return _cause("other_turn", message, case.ids([source, *needs.turns]), passage(text, words))
+    return _cause("other_turn", message, case.ids([source, *needs.turns]), around(text, spans_of(claim, text)))
 
 
 def _noted_in(case: Case, claim: frozenset[str]) -> int | None:

@@ -7,12 +7,11 @@ from camebench_core.diagnosis.date_traces import checked_for_dates, trace_date
 from camebench_core.diagnosis.fact_traces import trace_fact, trace_turn
 from camebench_core.diagnosis.facts import Fact
 from camebench_core.diagnosis.outcome import LOOK_ALIKE, STAGE_OF, Proof, Stage
-from camebench_core.diagnosis.terms import terms
-from camebench_core.diagnosis.text_causes import text_cause
+from camebench_core.diagnosis.terms import around, terms
+from camebench_core.diagnosis.text_causes import agreeing, text_cause
 from camebench_core.diagnosis.traces import Trace
 from camebench_core.runs.notes import Note
 from camebench_core.text.dates import day_of
-from camebench_core.text.finding import passage
 from camebench_core.text.words import listed, shorten
 
 _FIRST_TO_BLAME = ("retrieval", "memory", None, "reader")
@@ -24,7 +23,7 @@ def text_stage(case: Case) -> Stage:
             "unknown",
             "An abstention was due: the conversation doesn't hold the answer, and cited turns only resemble it.",
         )
-    if case.seen is None and case.prediction.turn_ids is None:
+    if case.seen is None and case.basis is None:
         return Stage("unknown", "Nothing records what its reader saw, so the stage can't be told.")
     if not case.trajectory.turns or not case.needed:
         return _without_turns(case)
@@ -40,7 +39,7 @@ def text_stage(case: Case) -> Stage:
         STAGE_OF[reason] if reason else "unknown",
         _sentence(case, alike) + _miscited(case),
         case.ids([*(trace.proof.turn for trace in alike), *(case.needs.cited if case.needs.uncited else ())]),
-        passage(note.text, [note.text[start:end] for start, end in traces[0].proof.note_spans]) if note else "",
+        around(note.text, traces[0].proof.note_spans) if note else "",
         reason,
         _proofs(traces),
     )
@@ -79,11 +78,10 @@ _ONLY_OVERLAP = "A partial word overlap doesn't show that the answer is wrong. A
 
 
 def _may_be_right(case: Case) -> str:
-    kind = text_cause(case).kind
-    if kind == "grader_disagrees":
+    if agreeing(case):
         return "The answer holds all of the gold, so the fault may be the grader's."
-    is_overlap = case.grade.status == "partial" and kind == "unexplained"
-    return _ONLY_OVERLAP if is_overlap and any(own & terms(case.reply) for own in case.needs.parts.values()) else ""
+    overlaps = case.grade.status == "partial" and any(own & terms(case.reply) for own in case.needs.parts.values())
+    return _ONLY_OVERLAP if overlaps and text_cause(case).kind == "unexplained" else ""
 
 
 def _traces(case: Case) -> list[Trace]:

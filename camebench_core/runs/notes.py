@@ -21,6 +21,7 @@ _TIME = ("time", "timestamp", "date", "date_time", "session_date", "mentioned_at
 _SPEAKER = ("speaker", "role")
 _SEGMENT = ("segment", "context_scope", "topic")
 _BOOKKEEPING = re.compile(r"(?:score|rank|similarity|distance|relevance|confidence|index|order|ids?|timestamp)$")
+_RETRIEVAL_FIGURE = re.compile(r'"\w*(?:[Ss]core|[Rr]ank|similarity|distance|relevance)": ?-?\d[\d.e+-]*')
 _NOT_SHOWN = {plain_key(name) for name in (*_TURN, *_TURNS, *_ENTITY, "turn_index", "note_id", "trajectory")}
 _NOT_SAID = {plain_key(name) for name in (*_TIME, *_SPEAKER, *_SEGMENT, "trajectory")}
 
@@ -50,6 +51,11 @@ class Note(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
         """What the note says, without its bookkeeping: a rank of 2 doesn't state a rating of 2."""
         said = (value for name, value in self.fields if not _BOOKKEEPING.search(plain_key(name)))
         return "\n".join((self.text, "" if self.hides_entity else self.entity, *said))
+
+
+def without_retrieval_figures(snippet: str) -> str:
+    """A score or a rank belongs to one retrieval. With it, no note would be the same for two questions."""
+    return _RETRIEVAL_FIGURE.sub('"score": null', snippet) if snippet[:1] in "{[" else snippet
 
 
 def notes_in(snippet: str) -> list[Note]:

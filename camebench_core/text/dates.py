@@ -114,7 +114,7 @@ def day_of(moment: date) -> Period:
 def dates_in(text: str, near: date | None = None) -> list[Dated]:
     """The dates that a text states outright. One without a year counts only with `near`, whose year it takes."""
     found = []
-    for hit in _DATE.finditer(text):
+    for hit in _DATE.finditer(text) if near or _DIGIT.search(text) else ():
         with suppress(ValueError):  # such as 31 June
             if period := _stated(hit, near):
                 found.append(Dated(period, *hit.span()))
