@@ -18,7 +18,8 @@ LONGEST_PAUSE = 120.0
 
 @dataclass(frozen=True)
 class RetryPolicy:
-    timeout: float = 120.0
+    timeout: float = 600.0
+    """A model on a CPU, or one that reasons, can take minutes, and a retry would pay for them again."""
     attempts: int = 4
     concurrency: int = 4
     grace: float = 3.0
@@ -52,7 +53,7 @@ def open_client(endpoint: Endpoint, key: str, policy: RetryPolicy, stop: threadi
     return openai.OpenAI(
         base_url=endpoint.base_url,
         api_key=key,
-        timeout=policy.timeout,
+        timeout=openai.Timeout(policy.timeout, connect=10),
         max_retries=policy.attempts - 1,
         default_headers=headers,
         default_query={"api-version": endpoint.api_version} if endpoint.api_version else None,
