@@ -1,0 +1,113 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from camebench_core.cli import main
+from camebench_core.results.facets import select
+from camebench_core.results.reviews import Review, reviewed_figures
+from camebench_core.workspace.benchmark_catalog import BenchmarkCatalog
+from camebench_core.workspace.run_catalog import RunCatalog
+from camebench_core.workspace.store import Workspace
+from tests.release.test_released_links import restore
+from tests.support.builders import benchmark_of, graded, jsonl
+from tests.support.reviewing import key_of, review, reviews_of, said_of
+
+ROWS = [{"id": "hotel", "prediction": "Birch Bay Inn"}, {"id": "price", "prediction": "1250"}]
+
+
+def reviews(home, *arguments):
+    return CliRunner().invoke(main, ["reviews", *map(str, arguments)], env={"CAMEBENCH_HOME": str(home)})
+
+
+def exported(home, out):
+    assert reviews(home, "export", "--out", out).exit_code == 0
+    return out
+
+
+@pytest.fixture
+def theirs(tmp_path):
+    evaluation = graded(ROWS, benchmark_of())
+    review(evaluation, "hotel", home=tmp_path / "ada", score=1.0, note="Fair – enough", tags=("lenient",))
+    review(evaluation, "price", home=tmp_path / "ada", gold_looks_wrong=True)
+    return exported(tmp_path / "ada", tmp_path / "ada.jsonl")
+
+
+def test_the_file_holds_the_reviewers_words_and_no_benchmark_text(theirs, tmp_path):
+    alone = graded([{"question": "Who keeps the bees?", "gold": "Imogen", "prediction": "Quentin"}])
+    review(alone, alone.results[0].key.id, "b", home=tmp_path / "ada", score=0.0)
+    text = exported(tmp_path / "ada", theirs).read_text(encoding="utf-8")
+    assert "Fair – enough" in text
+    assert not [word for word in ("Birch", "Elm", "chosen", "1,250", "bees", "Imogen", "Quentin") if word in text]
+
+
+def test_importing_twice_or_ones_own_file_changes_nothing(theirs, home, tmp_path):
+    assert reviews(home, "import", theirs).output == "Imported 2 reviews.\n"
+    for workspace in (home, tmp_path / "ada"):
+        before = (workspace / "workspace.sqlite").read_bytes()
+        assert reviews(workspace, "import", theirs).output == "Imported 0 reviews; 2 already here.\n"
+        assert (workspace / "workspace.sqlite").read_bytes() == before
+
+
+def test_reviews_wait_for_their_run_and_are_exported_again_meanwhile(theirs, home, tmp_path):
+    reviews(home, "import", theirs)
+    assert exported(home, tmp_path / "again.jsonl").read_bytes() == theirs.read_bytes()
+    evaluation = graded({"renamed.jsonl": jsonl(ROWS)}, benchmark_of())
+    assert said_of(evaluation, "hotel", "b").counted == Review(1.0, note="Fair – enough", tags=("lenient",))
+    assert reviews_of(evaluation, "b").doubted == {key_of(evaluation, "price")}
+
+
+def test_reviewers_who_differ_are_both_kept_and_the_users_own_score_counts(theirs, home):
+    evaluation = graded(ROWS, benchmark_of())
+    review(evaluation, "hotel", score=0.0)
+    reviews(home, "import", theirs)
+    both = reviews_of(evaluation)
+    assert [saved.review.score for saved, _ in said_of(evaluation, "hotel").remarks] == [0, 1]
+    assert [each.key.id for each in select(evaluation, {"review": ["reviewers differ"]}, reviews=both)] == ["hotel"]
+    assert reviewed_figures(evaluation, both).f1 == 0.5
+
+
+def test_a_reviewers_later_word_counts_whichever_file_comes_first(theirs, home, tmp_path):
+    evaluation = graded(ROWS, benchmark_of())
+    review(evaluation, "hotel", home=tmp_path / "ada", score=0.5)
+    review(evaluation, "price", home=tmp_path / "ada", gold_looks_wrong=False)
+    for file in (exported(tmp_path / "ada", tmp_path / "later.jsonl"), theirs):
+        reviews(home, "import", file)
+    assert (said_of(evaluation, "hotel").counted.score, reviews_of(evaluation).doubted) == (0.5, set())
+
+
+@pytest.mark.parametrize(
+    "saved_as", [lambda text: text.encode("utf-16"), lambda text: (text * 2).replace("\n", "\r\n").encode("utf-8-sig")]
+)
+def test_a_file_that_was_saved_again_or_joined_to_another_imports_alike(theirs, home, saved_as):
+    theirs.write_bytes(saved_as(theirs.read_text(encoding="utf-8")))
+    assert (reviews(home, "import", theirs).exit_code, len(Workspace().reviews.current())) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "said"),
+    [
+        (lambda good: jsonl(ROWS), "is not a file of exported reviews"),
+        (lambda good: b"", "ada.jsonl"),
+        (lambda good: b"%PDF-1.7\n", "ada.jsonl"),
+        (lambda good: good[:-40], "line 3: is damaged"),
+        (lambda good: good + jsonl(ROWS), "line 4: is not a review"),
+        (lambda good: good.replace(b'"score":1.0', b'"score":7'), "review.score"),
+        (lambda good: good.replace(b'reviews":1', b'reviews":2'), "newer version"),
+    ],
+)
+def test_a_file_of_another_kind_is_refused_and_nothing_changes(theirs, home, spoil, said):
+    theirs.write_bytes(spoil(theirs.read_bytes()))
+    refusal = reviews(home, "import", theirs)
+    assert (refusal.exit_code, said in refusal.output, home.exists()) == (1, True, False), refusal.output
+
+
+def test_reviews_of_the_first_release_travel_before_their_runs_were_opened(home, tmp_path):
+    restore(home)
+    file = exported(home, tmp_path / "old.jsonl")
+    assert sum(bool(json.loads(line).get("review", {}).get("note")) for line in file.read_bytes().splitlines()) == 18
+    reviews(tmp_path / "other", "import", file)
+    benchmark, catalog = BenchmarkCatalog(Workspace()).get("0f683ee6a254"), RunCatalog(Workspace())
+    run = catalog.get(catalog.listed("0f683ee6a254")["74b043d21ca5"], "0f683ee6a254", benchmark)
+    arrived = Workspace(tmp_path / "other").reviews.of(run, "74b043d21ca5")
+    assert sorted(key.id for key, said in arrived.questions.items() if said.others) == ["hotel", "hotels", "price"]
