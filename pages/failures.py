@@ -3,6 +3,7 @@
 import streamlit as st
 
 from camebench_core.results.evaluation import Result
+from pages.panels.all_runs import run_sheets
 from pages.panels.audit import audit_screen
 from pages.panels.failure import failure_detail
 from pages.panels.failure_filters import PARAMETERS, Filters, suspects_of
@@ -24,7 +25,8 @@ with view.progress_bar() as progress:
     for done, result in enumerate(evaluation.results):
         if result.stage and result.causes:
             progress(done / len(evaluation.results), "Diagnosing")
-    suspects = suspects_of(scope)
+sheets = run_sheets(scope)
+suspects = suspects_of(scope, sheets)
 filters = Filters(scope, suspects)
 
 
@@ -42,7 +44,8 @@ def list_and_detail() -> None:
     listed, detail = filters.listed(reviews), None
     if selected := selection(listed):
         resolve(scope, selected)
-        detail = review_bar(scope, selected, reviews, suspects.of(selected)) + failure_detail(scope, selected)
+        bar = review_bar(scope, selected, reviews, suspects.of(selected))
+        detail = bar + failure_detail(scope, selected, sheets=sheets)
     queue = "suspects" if url.get("suspect") else "failures"
     show_list(scope, listed, selected, reviews, detail, queue, filters.controls(reviews), filters.chips(reviews))
 

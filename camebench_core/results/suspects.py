@@ -1,18 +1,18 @@
 """Verdicts that there is a reason to doubt. A reason is no proof: only a person's review changes a figure."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from camebench_core.diagnosis.terms import terms
+from camebench_core.files.sources import fingerprint
 from camebench_core.grading.grades import Status
 from camebench_core.problems import some_of
 from camebench_core.results.audit import is_pass
 from camebench_core.results.evaluation import Evaluation, Result
 from camebench_core.results.findings import differ
-from camebench_core.runs.run import QuestionKey
+from camebench_core.results.sheets import Sheet
 from camebench_core.text.dates import dates_in
-from camebench_core.text.words import shorten
 
 REASONS = {
     "gold_absent": "Passed without all of the gold",
@@ -29,17 +29,12 @@ class Suspicion(NamedTuple):
     detail: str
 
 
-class OtherRun(NamedTuple):
-    name: str
-    measure: str
-    answers: Mapping[QuestionKey, tuple[str, Status, str]]
-
-
 @dataclass(frozen=True)
 class Suspects:
     evaluation: Evaluation
     other_graders: Sequence[Evaluation] = ()
-    other_runs: Sequence[OtherRun] = ()
+    other_runs: Sequence[tuple[str, Sheet]] = ()
+    """Each with its name."""
 
     def of(self, result: Result) -> list[Suspicion]:
         if result.f1 is None or result.status == "error":
@@ -68,13 +63,13 @@ class Suspects:
         )
 
     def _runs_disagree(self, result: Result) -> str:
-        own = (result.question.fingerprint, shorten(result.prediction.answer or "", 600))
-        differing = [
-            f"{held[1]} in {other.name}"
-            for other in self.other_runs
-            if (held := other.answers.get(result.key)) and (held[0], held[2]) == own and not own[1].endswith("…")
-            if _differ(result.status, held[1], (self.evaluation.measure, other.measure))
-        ]
+        digest, differing = fingerprint([result.prediction.answer or ""]), []
+        for name, sheet in self.other_runs:
+            if (index := sheet.find(result)) is not None and sheet.record.answer_digests[index] == digest:
+                # An offline grader can't differ from itself, so the other run's own judge is the one to ask.
+                marks = sheet.default
+                if _differ(result.status, marks.statuses[index], (self.evaluation.measure, marks.measure)):
+                    differing.append(f"{marks.statuses[index]} in {name} ({marks.name})")
         return f"The same answer is {some_of(differing)}." if differing else ""
 
 

@@ -58,10 +58,6 @@ class KeptReviews:
             known = self._matched[run] = (current, (run_id, audit), match_reviews(current, run, run_id, audit))
         return known[2]
 
-    def of_run(self, run_id: str) -> Reviews:
-        """Only until its last caller uses `of`."""
-        return Reviews()
-
     def doubts(self) -> Doubts:
         return Doubts(self.current())
 

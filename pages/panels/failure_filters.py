@@ -6,29 +6,26 @@ from camebench_core.results.evaluation import FAILED, Result
 from camebench_core.results.facets import FACETS, REVIEW_STATES, facets_with, grouped, select
 from camebench_core.results.findings import differ
 from camebench_core.results.reviews import Reviews
-from camebench_core.results.suspects import REASONS, OtherRun, Suspects
+from camebench_core.results.sheets import Sheet
+from camebench_core.results.suspects import REASONS, Suspects
 from camebench_core.text.words import shorten
-from camebench_core.workspace.run_catalog import RunOverview
+from camebench_core.workspace.kept_runs import RunInfo
 from pages.panels.controls import Control, Controls
-from pages.panels.failure import changed_since
-from pages.state import url
+from pages.state import comparing, url
 from pages.state.scope import Scope
-from pages.state.shared import shared
 
 _FACETS = (*FACETS, "tag", "review")
-PARAMETERS = (*_FACETS, "q", "suspect", "disagree", "changed")
+PARAMETERS = (*_FACETS, "q", "suspect", "disagree", *comparing.PARAMETERS)
 _RESETS = ("question", "turn", "page")
 _WITH_A_BOX = {"type": "Type", "within": "Trajectory", "stage": "Stage", "cause": "Main cause", "tag": "Tag"}
 
 
-def suspects_of(scope: Scope) -> Suspects:
+def suspects_of(scope: Scope, sheets: Sequence[tuple[RunInfo, Sheet | str]]) -> Suspects:
     evaluation = scope.evaluation()
-    others = (info for info in scope.listed_runs.values() if info.id != scope.run_id)
-    overviews = [(info.name, shared().runs.overview(info, scope.data_id, scope.benchmark())) for info in others]
     return Suspects(
         evaluation,
         [other for other in scope.graded["run"].values() if other is not evaluation],
-        [OtherRun(name, each.measure, each.answers) for name, each in overviews if isinstance(each, RunOverview)],
+        [(info.name, sheet) for info, sheet in sheets if isinstance(sheet, Sheet) and info.id != scope.run_id],
     )
 
 
@@ -36,10 +33,12 @@ class Filters:
     def __init__(self, scope: Scope, suspects: Suspects) -> None:
         self._scope, self._evaluation, self._suspects = scope, scope.evaluation(), suspects
         self._listed: tuple[object, list[Result]] = (None, [])
+        self._compared: comparing.ComparedList | None = None
 
     def listed(self, reviews: Reviews) -> list[Result]:
         """Stays as it is while the filters do, so that a review doesn't pull a question from under the next key."""
         if (asked := [url.get_all(name) for name in PARAMETERS]) != self._listed[0]:
+            self._compared = comparing.compared_list(self._scope)
             self._listed = (asked, self._select(reviews))
         return self._listed[1]
 
@@ -57,20 +56,20 @@ class Filters:
         row.search_box("Search", "Any text", resets=_RESETS)
         return row.added
 
-    def chips(self, reviews: Reviews) -> list[tuple[str, str]]:
-        """The filters that only a link can set, each with its parameter."""
+    def chips(self, reviews: Reviews) -> list[tuple[str, Sequence[str]]]:
+        """The filters that only a link can set, each with its parameters."""
         scope, facets = self._scope, facets_with(reviews)
         boxed = (*_WITH_A_BOX, "review", *(() if url.get("suspect") else ("status",)))
-        chips = [
-            (f"{facets[facet].title}: {shorten(facets[facet].name(value), 40)}", facet)
+        chips: list[tuple[str, Sequence[str]]] = [
+            (f"{facets[facet].title}: {shorten(facets[facet].name(value), 40)}", [facet])
             for facet in _FACETS
             for value in url.get_all(facet)
             if facet not in boxed or len(url.get_all(facet)) > 1
         ]
-        if url.get("changed") and (baseline := scope.listed_runs.get(url.get("baseline"))):
-            chips.append((f"Differs from {shorten(baseline.name, 24)}", "changed"))
+        if self._compared:
+            chips.append((shorten(self._compared.label, 60), comparing.PARAMETERS))
         if rival := scope.graded["run"].get(url.get("disagree")):
-            chips.append((f"Graded otherwise by the {rival.grader.label}", "disagree"))
+            chips.append((f"Graded otherwise by the {rival.grader.label}", ["disagree"]))
         return chips
 
     def _values(self, facet: str, reviews: Reviews) -> Sequence[str]:
@@ -93,9 +92,8 @@ class Filters:
         statuses = {"failed": FAILED, "all": ()}.get(status, (status,))
         chosen = {facet: url.get_all(facet) for facet in _FACETS} | {"status": statuses}
         listed = select(evaluation, chosen, url.get("q"), reviews)
-        if url.get("changed") and (baseline := scope.listed_runs.get(url.get("baseline"))):
-            changed = changed_since(scope, baseline)
-            listed = [result for result in listed if result.key in changed]
+        if self._compared:
+            listed = [result for result in listed if result.key in self._compared.keys]
         if rival := scope.graded["run"].get(url.get("disagree")):
             listed = [result for result in listed if differ(evaluation, rival, result.key)]
         return self._suspects.among(listed, url.get("suspect")) if url.get("suspect") else listed

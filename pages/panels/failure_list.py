@@ -41,7 +41,7 @@ def show_list(
     detail: Markup | None,
     queue: str,
     controls: Sequence[Control] = (),
-    chips: Sequence[tuple[str, str]] = (),
+    chips: Sequence[tuple[str, Sequence[str]]] = (),
 ) -> None:
     """`queue` is "failures", "suspects" or "audit"."""
     at = listed.index(selected) if selected in listed else None
@@ -57,7 +57,7 @@ def show_list(
         link=lambda result: f"{stem}&{urlencode({'trajectory': result.key.trajectory, 'question': result.key.id})}",
         queue=queue,
         controls=controls,
-        chips=chips,
+        chips=[(label, view.here(**dict.fromkeys((*names, *FOLLOWED)))) for label, names in chips],
         asked=url.get("question"),
         reviews=reviews,
         desk=desk,

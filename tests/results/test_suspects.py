@@ -1,5 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
+from camebench_core.results.evaluation import Evaluation
+from camebench_core.results.sheets import sheet_of
 from camebench_core.results.suspects import Suspects
 from tests.support.builders import benchmark_of, graded
 
@@ -41,8 +45,19 @@ def test_a_lists_verdict_is_held_against_its_items(answer, score, expected):
 
 
 def test_split_votes_are_suspect():
-    found = reasons(free_text("oboe", "an oboe", votes=[True, False, True]))
+    judged = free_text("oboe", "an oboe", llm_score=1)
+    voted = {key: replace(each, votes=(True, False, True)) for key, each in judged.run.predictions.items()}
+    found = reasons(Evaluation(replace(judged.run, predictions=voted), judged.grader))
     assert found == {"split_votes": "2 of the judge's 3 votes passed it."}
+
+
+@pytest.mark.parametrize(
+    ("answer", "score", "is_suspect"), [("flute", 1, True), ("flute", 0, False), ("oboe", 1, False)]
+)
+def test_only_the_same_answer_graded_otherwise_in_another_run_is_suspect(answer, score, is_suspect):
+    other = sheet_of([free_text("oboe", answer, llm_score=score)])
+    found = reasons(free_text("oboe", "flute", llm_score=0), (), [("theirs", other)])
+    assert found == ({"runs_disagree": "The same answer is correct in theirs (recorded scores)."} if is_suspect else {})
 
 
 def test_graders_that_disagree_are_suspect_and_more_reasons_come_first():

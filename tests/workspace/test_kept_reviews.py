@@ -160,7 +160,7 @@ def test_a_doubt_from_the_first_release_shows_without_its_run_being_chosen(home)
 
 
 def test_a_review_that_the_first_release_lost_at_the_join_comes_back(home):
-    rows = [{"id": "hotel", "question": ASKS, "gold": "Elm Court Hotel", "prediction": "X"}]
+    rows = [{"id": "hotel", "question": ASKS, "gold": "elm court hotel.", "prediction": "X"}]
     workspace, benchmark = Workspace(), benchmark_of()
     workspace.runs.keep(RunInfo("a", "run"), [("run.jsonl", jsonl(rows))])
     review(graded(rows), "hotel", note="made alone")
