@@ -7,12 +7,10 @@ from functools import cached_property, lru_cache
 from camebench_core.text.citations import is_source, written_out
 from camebench_core.text.names import name_words
 from camebench_core.text.values import sole_value
-from camebench_core.text.words import UNSPACED, fold, plain, shorten, words
+from camebench_core.text.words import fold, has_unspaced, plain, shorten, without_unspaced, words
 from camebench_core.text.words import Span as Span
 
 _LONGEST_ITEM = 400
-_UNSPACED = re.compile(f"[{UNSPACED}]")
-_LETTER = rf"[^\W_{UNSPACED}]"
 _DENIAL = re.compile(
     r"(?:(?:\bnot|\bnever|n['’]t)(?: (?:choose|chosen?|pick|select|book|stay|go with|use|cite|decide on)\w*)?"
     r"|\b(?:neither|nor|except|instead of|than|versus|unlike))\s+(?:the\s+|at\s+)*[\"“$]?$",
@@ -29,6 +27,7 @@ class Finder:
     def __init__(self, item: str) -> None:
         self._item = item = plain(item)
         self._is_source = is_source(item)
+        self._is_unspaced = has_unspaced(item)
         self._value = sole_value(item)
         too_long = len(item) > _LONGEST_ITEM
         self._words = [] if self._value is not None or too_long else [word.folded for word in name_words(item)]
@@ -49,9 +48,7 @@ class Finder:
             return re.compile(re.escape(self._item) if self._item.strip() else "(?!)", re.I)
         body = r"[\W_]*(?:the\W+)?".join("(?:and|&)" if word == "and" else re.escape(word) for word in self._words)
         closing = r"(?:\.?\))?" if self._item.endswith(")") else ""
-        before = "" if _UNSPACED.match(self._words[0]) else rf"(?<!{_LETTER})"
-        after = "" if _UNSPACED.match(self._words[-1][-1:]) else rf"(?!{_LETTER})"
-        return re.compile(f"{before}{body}{after}{closing}", re.I)
+        return re.compile(body if self._is_unspaced else rf"(?<![^\W_]){body}(?![^\W_]){closing}", re.I)
 
     def is_in(self, text: str, folded: str | None = None) -> bool:
         """`folded` is `fold(text)`, for callers that have it already."""
@@ -64,7 +61,7 @@ class Finder:
         folded = fold(text) if folded is None else folded
         if self.needle not in folded:
             return []
-        text = plain(text)
+        text = plain(text) if self._is_unspaced else without_unspaced(plain(text))
         found: list[Span] = []
         if all(word in folded or word == "and" for word in self._words):
             found = [hit.span() for hit in self._pattern.finditer(text)]

@@ -56,6 +56,15 @@ def lowered(text: str) -> str:
     return text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
 
 
+def has_unspaced(text: str) -> bool:
+    return not text.isascii() and _UNSPACED_RUN.search(text) is not None
+
+
+def without_unspaced(text: str) -> str:
+    """With spaces in its place, so that a name or a number in the midst of Chinese has edges."""
+    return text if text.isascii() else _UNSPACED_RUN.sub(lambda run: " " * len(run[0]), text)
+
+
 def spaced(text: str) -> str:
     """Sets each character of a script without spaces apart as a word, and drops its punctuation."""
     return _UNSPACED_RUN.sub(lambda run: f" {' '.join(filter(str.isalnum, run[0]))} ", text)

@@ -14,15 +14,6 @@ class KeptVerdicts:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def judges(self) -> dict[Judge, int]:
-        """Each judge that has given verdicts, with a number that changes whenever it gives another."""
-        return {
-            Judge(url, model): latest
-            for url, model, latest in self._database.read(
-                "SELECT url, model, max(number) FROM verdicts GROUP BY url, model"
-            )
-        }
-
     def revision(self) -> int:
         """Grows with each verdict and each judging."""
         rows = self._database.read(
