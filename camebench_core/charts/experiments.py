@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from camebench_core.charts.style import FAINT, Figure, layout, literal, translucent, turn_axis
+from camebench_core.charts.style import FAINT, Figure, layout, literal, translucent
 from camebench_core.results.experiments import Experiment, Row
 from camebench_core.results.trends import Line
 
@@ -18,6 +18,10 @@ _HEAT = [[0, "#f9dcc4"], [0.5, "#8fb8de"], [1, "#1a5fa8"]]
 
 def _label(name: str, row: Row, length: int) -> str:
     return literal(name, length) + (" (saw the evidence)" if row.saw_evidence else "")
+
+
+def _axis(title: str) -> dict[str, object]:
+    return {"title": {"text": title, "standoff": 6}, "gridcolor": FAINT, "zeroline": False, "fixedrange": True}
 
 
 def trend_figure(lines: Sequence[Line], axis: str, measure: str, link: Callable[[Row], str]) -> Figure:
@@ -56,13 +60,8 @@ def trend_figure(lines: Sequence[Line], axis: str, measure: str, link: Callable[
             margin={"l": 52, "r": 8, "t": 6, "b": 44},
             showlegend=len(lines) > 1,
             legend={"itemclick": False, "itemdoubleclick": False},
-            xaxis=turn_axis(literal(axis)) | ticks | {"type": "log" if is_wide else "linear", "fixedrange": True},
-            yaxis={
-                "title": {"text": measure, "standoff": 6},
-                "gridcolor": FAINT,
-                "zeroline": False,
-                "fixedrange": True,
-            },
+            xaxis=_axis(literal(axis)) | ticks | {"type": "log" if is_wide else "linear", "showgrid": False},
+            yaxis=_axis(measure),
         ),
     }
 

@@ -91,8 +91,9 @@ def _remarks(experiment: Experiment) -> list[str]:
     return [remark for remark in said if remark]
 
 
-def _best_rows(experiment: Experiment) -> list[int]:
-    return [index for index, row in enumerate(experiment.rows) if experiment.standings[row] == "best"]
+def _best_scores(experiment: Experiment) -> tables.Places:
+    column = 2 if experiment.has_repeats else 1
+    return [(down, column) for down, row in enumerate(experiment.rows, 1) if experiment.standings[row] == "best"]
 
 
 def as_text(experiment: Experiment) -> str:
@@ -101,7 +102,7 @@ def as_text(experiment: Experiment) -> str:
 
 
 def as_markdown(experiment: Experiment) -> str:
-    table = tables.markdown_table(experiment_table(experiment), _best_rows(experiment))
+    table = tables.markdown_table(experiment_table(experiment), _best_scores(experiment))
     caption, *remarks = map(
         tables.escape_markdown, (_caption(experiment), " ".join(_remarks(experiment)), *experiment.warnings)
     )
@@ -110,7 +111,7 @@ def as_markdown(experiment: Experiment) -> str:
 
 def as_latex(experiment: Experiment) -> str:
     caption = " ".join([_caption(experiment), *_remarks(experiment), *experiment.warnings])
-    return tables.latex_table(experiment_table(experiment), caption, _best_rows(experiment))
+    return tables.latex_table(experiment_table(experiment), caption, _best_scores(experiment))
 
 
 def as_csv(experiment: Experiment) -> str:

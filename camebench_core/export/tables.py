@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 from camebench_core.export.plain import Json
@@ -14,6 +14,8 @@ from camebench_core.text.words import fold
 
 Table = list[list[str]]
 """The first row is the header, and the first column holds names."""
+Places = Container[tuple[int, int]]
+"""Of cells in a table, by row and column."""
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -147,19 +149,21 @@ def escape_latex(text: str) -> str:
     return "{}".join("".join(_LATEX.get(character, character) for character in part) for part in apart)
 
 
-def markdown_table(table: Table, bold: Container[int] = ()) -> str:
-    """`bold` are the numbers of the rows to stress, from 0 for the first below the header."""
-    header, *rows = ([escape_markdown(cell) for cell in row] for row in table)
-    rows = [[f"**{cell}**" if cell and index in bold else cell for cell in row] for index, row in enumerate(rows)]
+def _written(table: Table, escape: Callable[[str], str], bold: Places, stress: str) -> Table:
+    return [
+        [(stress if (down, across) in bold else "{}").format(escape(cell)) for across, cell in enumerate(row)]
+        for down, row in enumerate(table)
+    ]
+
+
+def markdown_table(table: Table, bold: Places = ()) -> str:
+    header, *rows = _written(table, escape_markdown, bold, "**{}**")
     return "\n".join("| " + " | ".join(row) + " |" for row in (header, [":--", *["--:"] * (len(header) - 1)], *rows))
 
 
-def latex_table(table: Table, caption: str, bold: Container[int] = ()) -> str:
+def latex_table(table: Table, caption: str, bold: Places = ()) -> str:
     """Needs the booktabs package."""
-    header, *rows = ([escape_latex(cell) for cell in row] for row in table)
-    rows = [
-        [rf"\textbf{{{cell}}}" if cell and index in bold else cell for cell in row] for index, row in enumerate(rows)
-    ]
+    header, *rows = _written(table, escape_latex, bold, r"\textbf{{{}}}")
     head, *body = (" & ".join(row) + r" \\" for row in (header, *rows))
     opening = [
         r"\begin{table}",

@@ -6,6 +6,7 @@ is 20 times slower and draws other p-values. The tests hold ours to scipy's.
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +16,6 @@ from camebench_core.scoring import TIE
 Interval = tuple[float, float]
 MOST_FOR_EXACT_TEST = 20
 _RESAMPLES = 20_000
-_BATCH = 2000
 _BYTE_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0) * 2.0 - 1
 """For each value of a byte, its eight bits as signs."""
 _Z = 1.959963984540054
@@ -88,14 +88,24 @@ def _signed_sums(sizes: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def _draws_as_far(sizes: NDArray[np.float64], observed: float) -> int:
-    """A table of many runs takes hundreds of these tests, so the sums are looked up eight signs at a time."""
-    eights = np.pad(sizes, (0, -len(sizes) % 8)).reshape(-1, 8) @ _BYTE_SIGNS
-    random, as_far = np.random.PCG64(0), 0
-    for _ in range(_RESAMPLES // _BATCH):
-        signs = random.random_raw(_BATCH * len(sizes) // 8).view(np.int8).reshape(_BATCH, -1) < 0
-        sums = eights.take(np.packbits(signs, axis=1) + np.arange(0, eights.size, 256)).sum(axis=1)
+    """A table of many runs takes hundreds of these tests, so each byte of signs looks up its share of the sum."""
+    count = len(sizes)
+    # `count` bytes hold eight draws, so every eighth draw starts at the same bit.
+    columns = _sign_bits(1 << count.bit_length())[: _RESAMPLES // 8 * count].reshape(-1, count).T.copy()
+    as_far = 0
+    for draw in range(8):
+        byte, bit = divmod(draw * count, 8)
+        shares = np.concatenate((np.zeros(bit), sizes, np.zeros(-(bit + count) % 8))).reshape(-1, 8) @ _BYTE_SIGNS
+        sums = shares.take(columns[byte : byte + len(shares)] + np.arange(0, shares.size, 256)[:, None]).sum(axis=0)
         as_far += int(np.count_nonzero(np.abs(sums) >= observed))
     return as_far
+
+
+@cache
+def _sign_bits(most: int) -> NDArray[np.uint8]:
+    """The seeded signs of all the draws, one after another, for up to this many differences."""
+    random = np.random.PCG64(0)
+    return np.concatenate([np.packbits(random.random_raw(_RESAMPLES // 8).view(np.int8) < 0) for _ in range(most)])
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

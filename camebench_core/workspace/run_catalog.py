@@ -4,7 +4,7 @@ import gc
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -18,10 +18,10 @@ from camebench_core.files.sources import SourceFile, Uploads, from_paths, from_u
 from camebench_core.formats.came import turn_prefix
 from camebench_core.grading.grades import Status
 from camebench_core.grading.judge.grader import VerdictStore, judge_graders
-from camebench_core.grading.offline import offline_grader, offline_graders
+from camebench_core.grading.offline import offline_graders
 from camebench_core.model import Benchmark
-from camebench_core.problems import InputError, Need, Progress, Remedy, no_progress
-from camebench_core.results.evaluation import Evaluation, Result, Summary
+from camebench_core.problems import Need, Progress, Remedy, no_progress
+from camebench_core.results.evaluation import Evaluation, Result
 from camebench_core.results.score_grid import Entrant
 from camebench_core.results.sheets import Sheet
 from camebench_core.runs.join import join
@@ -29,8 +29,7 @@ from camebench_core.runs.named_settings import merged, settings_from_names
 from camebench_core.runs.placing import NoQuestionMatches
 from camebench_core.runs.proposals import Proposal, propose_from_paths
 from camebench_core.runs.reading import RunFiles, read_run
-from camebench_core.runs.run import QuestionKey, Run
-from camebench_core.text.words import shorten
+from camebench_core.runs.run import Run
 from camebench_core.workspace.benchmark_catalog import DEMO_ID
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.kept_runs import RunInfo, Settings, run_id
@@ -46,6 +45,7 @@ class OtherAnswer(NamedTuple):
     status: Status
     other_grader: str
     """The name of the grader that gave the status, where the run has no scores from the one that was asked for."""
+    saw_evidence: bool
 
 
 class _Gradings:
@@ -79,7 +79,6 @@ class RunCatalog:
         self._workspace = workspace
         self._start_paths = start_paths
         self._open: LRUCache[tuple[str, str], tuple[Benchmark, Run]] = LRUCache(3)
-        self._overviews: dict[tuple[str, str], RunOverview | str] = {}
         self._sheets = RunSheets(workspace, self.evaluations)
         self._lock = threading.RLock()
 
@@ -157,18 +156,6 @@ class RunCatalog:
         revision = verdicts_revision(self._workspace)
         with self._lock:
             return _gradings(run).current(revision, self._workspace.verdicts)
-
-    def overview(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> "RunOverview | str":
-        """The run under its default grader, or why it can't be shown with this benchmark."""
-        with self._lock:
-            key = (benchmark.fingerprint, info.id)
-            if key not in self._overviews:
-                try:
-                    run = self.get(info, benchmark_id, benchmark)
-                    self._overviews[key] = _overview(self.evaluations(run)[offline_grader("auto", run).id])
-                except InputError as error:
-                    self._overviews[key] = str(error)
-            return self._overviews[key]
 
     def sheets(
         self, benchmark_id: str, benchmark: Benchmark, progress: Progress = no_progress
@@ -265,7 +252,8 @@ def other_answers(sheets: Sequence[tuple[RunInfo, Sheet | str]], result: Result,
         if isinstance(sheet, Sheet) and (index := sheet.find(result)) is not None:
             marks = sheet.record.marks.get(grader_id, sheet.default)
             other_grader = "" if grader_id in sheet.record.marks else marks.name
-            found.append(OtherAnswer(info, sheet.record.answers[index] or "", marks.statuses[index], other_grader))
+            answer, status = sheet.record.answers[index] or "", marks.statuses[index]
+            found.append(OtherAnswer(info, answer, status, other_grader, sheet.record.saw_evidence))
     return found
 
 
@@ -278,31 +266,3 @@ def _can_be_checked(read: RunFiles) -> bool:
         or any(map(turn_prefix, entry.prediction.turn_ids or ()))
         for entry in entries
     )
-
-
-@dataclass(frozen=True)
-class RunOverview:
-    """What lists need of a run, small enough to hold for every run in the workspace."""
-
-    grader: str
-    measure: str
-    summary: Summary
-    has_turns: bool
-    questions: frozenset[str]
-    """The fingerprints of those that it holds."""
-    answers: Mapping[QuestionKey, tuple[str, Status, str]]
-    """Each question's fingerprint, status and shortened answer."""
-
-    def can_compare_with(self, other: "RunOverview | str") -> bool:
-        return isinstance(other, RunOverview) and not self.questions.isdisjoint(other.questions)
-
-
-def _overview(evaluation: Evaluation) -> RunOverview:
-    answers = {
-        result.key: (result.question.fingerprint, result.status, shorten(result.prediction.answer, 600))
-        for result in evaluation.results
-        if result.prediction.answer is not None
-    }
-    has_turns = any(trajectory.turns for trajectory in evaluation.run.trajectories.values())
-    held = frozenset(result.question.fingerprint for result in evaluation.results if result.status != "missing")
-    return RunOverview(evaluation.grader.label, evaluation.measure, evaluation.summary, has_turns, held, answers)

@@ -99,9 +99,10 @@ class RunSheets:
                 for each in evaluations
             )
             scored = Scored(sheet_of(evaluations), Judged(answers_id(run), judges, revision, finished == len(judges)))
-        self._held.setdefault(benchmark.fingerprint, {})[info.id] = _Held(stamp, revision, scored)
-        if info.kept:
+        if info.kept:  # read back, it shares its list of questions with the other runs
             self._cache.save(info.id, benchmark.fingerprint, stamp, scored)
+            scored = self._cache.find(info.id, benchmark.fingerprint, stamp) or scored
+        self._held.setdefault(benchmark.fingerprint, {})[info.id] = _Held(stamp, revision, scored)
         return scored
 
     def _is_current(self, judged: Judged, revision: int) -> bool:
