@@ -11,7 +11,6 @@ from camebench_core.runs.notes import Note
 from camebench_core.text.words import shorten
 from camebench_core.workspace.kept_runs import RunInfo
 from camebench_core.workspace.run_catalog import OtherAnswer, other_answers
-from pages.panels.all_runs import run_sheets
 from pages.panels.ask_again import second_answers
 from pages.panels.transcript import selected_turn, transcript
 from pages.render import view
@@ -24,7 +23,7 @@ _MOST_SEEN = 30
 Sheets = Sequence[tuple[RunInfo, Sheet | str]]
 
 
-def failure_detail(scope: Scope, result: Result, *, sheets: Sheets | None = None) -> Markup:
+def failure_detail(scope: Scope, result: Result, *, sheets: Sheets) -> Markup:
     trajectory, match = result.trajectory, result.grade.match
     extra = match.extra[:_MOST_HIGHLIGHTED]
     highlights = Highlights([shorten(item.sought, 200) for item in match.gold[:60]], [item.sought for item in extra])
@@ -59,7 +58,7 @@ def failure_detail(scope: Scope, result: Result, *, sheets: Sheets | None = None
         notes=[] if trajectory.turns else [belief_in(trajectory, note) for note in result.notes_on(noted)],
         transcript=transcript(trajectory, start_at=opening, highlights=highlights) if trajectory.turns else None,
         second_answers=second_answers(scope, result),
-        other_runs=_other_runs(scope, result, run_sheets(scope) if sheets is None else sheets),
+        other_runs=_other_runs(scope, result, sheets),
         baseline_id=url.get("baseline"),
     )
 
