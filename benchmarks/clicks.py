@@ -45,7 +45,7 @@ def _settle(page: Page) -> None:
     page.wait_for_timeout(250)
 
 
-def _time(
+def time_clicks(
     page: Page, watched: str, act: Callable[[int], object], prepare: Callable[[int], object] = lambda _: None
 ) -> float:
     """The median in milliseconds until what `watched` selects has changed and been painted."""
@@ -60,7 +60,7 @@ def _time(
 
 
 @contextmanager
-def _visit(browser: Browser, address: str, ready: str) -> Iterator[Page]:
+def visit(browser: Browser, address: str, ready: str) -> Iterator[Page]:
     page = browser.new_page(viewport={"width": 1366, "height": 768})
     page.goto(address)
     page.wait_for_selector(ready, state="attached", timeout=120_000)
@@ -77,15 +77,15 @@ def first_paint(browser: Browser, command: list[str | Path], home: Path, ready: 
     times = []
     for _ in range(5):
         start = time.perf_counter()
-        with serving(command, home) as server, _visit(browser, server.url, ready):
+        with serving(command, home) as server, visit(browser, server.url, ready):
             times.append(time.perf_counter() - start)
     return statistics.median(times)
 
 
 def empty_app(browser: Browser, home: Path) -> tuple[float, float]:
     """Its click-to-paint time and its memory."""
-    with serving(EMPTY_APP, home) as server, _visit(browser, server.url, '[data-testid="stText"]') as page:
-        return _time(
+    with serving(EMPTY_APP, home) as server, visit(browser, server.url, '[data-testid="stText"]') as page:
+        return time_clicks(
             page, '[data-testid="stText"]', lambda _: page.get_by_role("button", name="Click").click()
         ), megabytes(server)
 
@@ -101,7 +101,7 @@ def app_clicks(browser: Browser, folder: Path, home: Path) -> dict[str, float]:
     times = {}
     with (
         serving(_app(folder), home) as server,
-        _visit(browser, f"{server.url}/timeline?trajectory=traj-12", ".point") as page,
+        visit(browser, f"{server.url}/timeline?trajectory=traj-12", ".point") as page,
     ):
 
         def point_at_mark(repeat: int) -> None:
@@ -129,13 +129,15 @@ def app_clicks(browser: Browser, folder: Path, home: Path) -> dict[str, float]:
             page.wait_for_selector("text=Open other data")
 
         page.get_by_role("link", name="Later").click()
-        times["Next turns"] = _time(page, _SELECTED_TURN, lambda _: page.get_by_role("link", name="Later").click())
-        times["Click a mark"] = _time(page, _SELECTED_TURN, press, point_at_mark)
-        times["Change a filter"] = _time(
+        times["Next turns"] = time_clicks(
+            page, _SELECTED_TURN, lambda _: page.get_by_role("link", name="Later").click()
+        )
+        times["Click a mark"] = time_clicks(page, _SELECTED_TURN, press, point_at_mark)
+        times["Change a filter"] = time_clicks(
             page, ".ytick text", take, lambda repeat: offer("Partition", f"day-{repeat + 10}")
         )
         order = (6, 7, 8, 9, 10, 11, 13, 4, 3, 2, 12)
-        times["Change trajectory"] = _time(
+        times["Change trajectory"] = time_clicks(
             page, ".xtick text, .ytick text", take, lambda repeat: offer("Trajectory", f"traj-{order[repeat]} ")
         )
         for name, shown in _PAGES.items():
@@ -143,17 +145,17 @@ def app_clicks(browser: Browser, folder: Path, home: Path) -> dict[str, float]:
             def open_page(_: int, name: str = name) -> None:
                 go(name)
 
-            times[f"Change page: {name}"] = _time(page, shown, open_page, leave)
+            times[f"Change page: {name}"] = time_clicks(page, shown, open_page, leave)
         go("Failures")
         page.wait_for_selector(".detail")
-        times["Next failure"] = _time(page, ".count", lambda _: page.keyboard.press("j"))
+        times["Next failure"] = time_clicks(page, ".count", lambda _: page.keyboard.press("j"))
     return times
 
 
 def app_memory(browser: Browser, folder: Path, home: Path) -> dict[str, float]:
     """The server's resident memory as it is used."""
     sizes = {}
-    with serving(_app(folder), home) as server, _visit(browser, server.url, "nav") as page:
+    with serving(_app(folder), home) as server, visit(browser, server.url, "nav") as page:
         for name in ("Partitions", "Flows", "Questions", "Runs", "Compare", "Timeline"):
             page.locator("nav").get_by_role("link", name=name).click()
             _settle(page)

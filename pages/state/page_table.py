@@ -23,4 +23,5 @@ PAGES = {
     "failures": Page("Failures", "Your system", ("run",)),
     "memory": Page("Memory", "Your system", ("run", "trajectory")),
     "compare": Page("Compare", "Your system", ("run", "baseline"), compares_runs=True),
+    "experiments": Page("Experiments", "Your system", (), compares_runs=True),
 }
