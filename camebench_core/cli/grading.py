@@ -8,7 +8,9 @@ import click
 
 from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_problems, open_data, progress_line
 from camebench_core.files.sources import from_paths
-from camebench_core.formats.table.roles import ROLES, FieldMapping
+from camebench_core.formats.entries import Reading
+from camebench_core.formats.table.mapping import FieldMapping, unknown_roles
+from camebench_core.formats.table.roles import ROLES
 from camebench_core.grading.judge.endpoint import DEFAULT_MODEL
 from camebench_core.grading.judge.grader import JudgeGrader
 from camebench_core.problems import InputError, counted
@@ -25,7 +27,7 @@ def _mapping(context: click.Context, parameter: click.Parameter, pairs: tuple[st
     mapping = {}
     for pair in pairs:
         role, equals, name = pair.partition("=")
-        if not equals or role not in ROLES:
+        if not equals or unknown_roles({role: name}):
             raise click.BadParameter(f"{pair!r} is not ROLE=NAME. The roles are {', '.join(ROLES)}.")
         mapping[role] = name
     return mapping
@@ -47,7 +49,8 @@ def grading_options(command: Callable[..., None]) -> Callable[..., None]:
             metavar="ROLE=NAME",
             multiple=True,
             callback=_mapping,
-            help=f"Which field has a role: {', '.join(ROLES)}.",
+            help=f"Which field has a role: {', '.join(ROLES)}. FILE:ROLE=NAME is for one file, "
+            "and only=NAME chooses one of the systems in a file.",
         ),
     )
     for option in reversed(options):
@@ -90,6 +93,18 @@ def evaluate_runs(runs: Sequence[Run], grader: str, model: str) -> list[Evaluati
                 "Run this again to retry."
             )
     return evaluations
+
+
+def reading_lines(run: Run) -> list[str]:
+    """Which field of each file had which role."""
+    lines = []
+    for reading in Reading.merged(run.readings):
+        roles = [
+            f"{role.label} from {' + '.join(f'“{name}”' for name in role.fields)}{' (a guess)' * role.is_guess}"
+            for role in reading.described()
+        ]
+        lines.append(f"Read {reading.file}: {', '.join(roles) or reading.format}")
+    return lines
 
 
 def diagnosed(evaluation: Evaluation) -> Evaluation:

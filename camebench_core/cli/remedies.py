@@ -7,5 +7,6 @@ WORDING: Wording = {
     Need.OPEN_ITS_DATA: "Give the benchmark that it answers as --data.",
     Need.ADD_AS_RUN: "Give it to `camebench score`.",
     Need.NAME_A_FIELD: "Say which field is which, as with --field {}=NAME.",
+    Need.CHOOSE_A_SYSTEM: 'Choose one, as with --field "only={}", or give the file to `camebench table`.',
     Need.DOWNLOAD_AGAIN: "Download the benchmark again with `camebench fetch`.",
 }

@@ -11,7 +11,7 @@ from camebench_core.answers.item_lists import ItemLists
 from camebench_core.domains.debate import EVIDENCE_ID, evidence_names
 from camebench_core.files.fields import Fields, as_id, as_ids, as_text
 from camebench_core.files.records import Record
-from camebench_core.formats.format import BenchmarkFormat
+from camebench_core.formats.format import BenchmarkFormat, Clues, Reference
 from camebench_core.model import DEBATE, SCALES, TRAVEL, Question, Trajectory, Turn, estimate_tokens, scale_of
 from camebench_core.problems import Problem, counted, some_of
 
@@ -28,6 +28,7 @@ QUESTION_TYPES = {
 }
 UNKNOWN_TYPE = "unknown"
 RULES = ItemLists()
+ANSWER_FIELDS = ("free_form_answer", "single_choice_id", "multiple_choice_ids")
 TURNS, QUESTIONS, MANIFEST = "a benchmark's turns", "a benchmark's questions", "the encoded benchmark's manifest"
 _TRAJECTORY_IN_PATH = re.compile(r"traj-[0-9]+(?![a-z0-9])")
 _STAMP = "----TIMESTAMP:"
@@ -62,6 +63,7 @@ class Came(BenchmarkFormat):
 
     rules = RULES
     question_types = QUESTION_TYPES
+    history_fields = ("question_turn_ids",)
 
     def recognise(self, record: Fields) -> str | None:
         if any(Fields(entry).has("blob", "canary") for entry in record.items("files")[:1]):
@@ -69,6 +71,19 @@ class Came(BenchmarkFormat):
         if record.has("content") and record.has("answer", "answer_turn_ids", "question_turn_ids"):
             return QUESTIONS
         return TURNS if record.has("content") and record.has("role", "partition", "action") else None
+
+    def is_behind(self, clues: Clues) -> bool:
+        return any(map(turn_prefix, clues.names)) or any(re.fullmatch(r"type.?[1-4]", each) for each in clues.types)
+
+    def type_named(self, spelling: str) -> str:
+        return question_type(spelling)
+
+    def own_question(self, question: Question) -> Question:
+        """A table may judge its answers whole, and then its own rules stand."""
+        return question
+
+    def resolve(self, name: str, trajectory: Trajectory | None) -> Reference:
+        return super().resolve(name, trajectory) if trajectory else Reference(name if turn_prefix(name) else None)
 
 
 FORMAT = Came()
@@ -108,6 +123,10 @@ def answer_text(answer: Any) -> str | None:
     if choices := fields.child("multiple_choice_ids").items("choice_ids") or fields.items("multiple_choice_ids"):
         return json.dumps([as_id(choice) for choice in choices], ensure_ascii=False)
     return fields.text("free_form_answer") or fields.id("single_choice_id") or None
+
+
+def answer_reasoning(answer: Any) -> str:
+    return Fields(answer).text("answer_reasoning")
 
 
 def read_question(fields: Fields) -> Question:

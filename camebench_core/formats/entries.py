@@ -1,11 +1,17 @@
 """What a run's files say, before it is tied to a benchmark."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import fmean
+from typing import TYPE_CHECKING, NamedTuple
 
+from camebench_core.formats.table.roles import role_label
 from camebench_core.model import Question
-from camebench_core.problems import place
+from camebench_core.problems import place, some_of
 from camebench_core.scoring import Score
+
+if TYPE_CHECKING:
+    from camebench_core.formats.format import BenchmarkFormat
 
 Setting = str | int | float | bool
 
@@ -36,6 +42,11 @@ class Prediction:
     latency: float | None = None
     """In seconds."""
 
+    @property
+    def is_empty(self) -> bool:
+        told = (self.error, self.snippets, self.recorded, self.judge_error, self.saw_nothing)
+        return self.answer is None and self.turn_ids is None and self.sessions is None and not any(told)
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -49,19 +60,97 @@ class Entry:
     trajectory: str = ""
     conversation: int | None = None
     """The trajectory's place in the benchmark, in formats that count and don't name."""
+    type_in_id: str | None = None
+    """What stands for the type in an id that is made from the question's content, where it isn't the type itself."""
 
     @property
     def place(self) -> str:
         return place(self.file, self.line)
 
 
+class Role(NamedTuple):
+    label: str
+    fields: tuple[str, ...]
+    is_guess: bool
+
+
 @dataclass(frozen=True)
-class RunFile:
-    name: str
+class Reading:
+    """What a file turned out to be."""
+
+    file: str
     format: str
+    roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The fields that had each role, in a table."""
+    guessed: frozenset[str] = frozenset()
+    """The roles that rest on the look of the values alone."""
+    unused: tuple[str, ...] = ()
+    """Fields that could have had a role."""
+
+    @property
+    def answers(self) -> bool:
+        return "prediction" in self.roles
+
+    @property
+    def scores(self) -> bool:
+        return not self.roles.keys().isdisjoint(("verdict", "f1", "recall"))
+
+    @property
+    def retrieves(self) -> bool:
+        return not self.roles.keys().isdisjoint(("turn_ids", "sessions", "memory_snippets"))
+
+    def described(self) -> list[Role]:
+        return [Role(role_label(role), fields, role in self.guessed) for role, fields in self.roles.items()]
+
+    @staticmethod
+    def merged(readings: Sequence["Reading"]) -> list["Reading"]:
+        """One for all the files that were read alike."""
+        alike: dict[tuple[object, ...], list[Reading]] = {}
+        for each in readings:
+            alike.setdefault((each.format, *each.described(), each.unused), []).append(each)
+        return [replace(same[0], file=some_of([each.file for each in same], 1)) for same in alike.values()]
+
+
+class Total(NamedTuple):
+    """A figure that a file states for itself."""
+
+    field: str
+    value: float
+    is_count: bool = False
+    """Of correct answers. Any other is a mean, perhaps in percent."""
+    is_f1: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.value:g} as “{self.field}”"
+
+    def agrees(self, scores: Sequence[float]) -> bool:
+        """To the digits that it gives, which are at least those of a whole percent."""
+        if self.is_count or not scores:
+            return bool(scores) and self.value in (scores.count(1), sum(scores))
+        decimals = len(f"{self.value:.6f}".rstrip("0").partition(".")[2])
+        scale, least = (100, 0) if self.value > 1 else (1, 2)
+        return abs(self.value - scale * fmean(scores)) <= max(0.51 * 10 ** -max(decimals, least), 1e-4 * scale)
+
+
+@dataclass(frozen=True, eq=False)
+class RunFile:
+    reading: Reading
     entries: tuple[Entry, ...]
     haystack: tuple[str, ...] | None = None
     """Every turn id that the file's questions name. Only the harness's files, which hold whole questions, have it."""
     dataset_name: str = ""
-    roles: Mapping[str, str] = field(default_factory=dict)
-    """The field that had each role."""
+    benchmark: "BenchmarkFormat | None" = None
+    """The one that its rows show."""
+    totals: tuple[Total, ...] = ()
+    settings: Mapping[str, Setting] = field(default_factory=dict)
+    saw_evidence: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.reading.file
+
+    @property
+    def roles(self) -> Mapping[str, str]:
+        """The first field of each role that holds a result."""
+        results = ("prediction", "verdict", "f1", "turn_ids", "sessions", "memory_snippets")
+        return {role: fields[0] for role, fields in self.reading.roles.items() if role in results}

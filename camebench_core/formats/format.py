@@ -1,13 +1,41 @@
 """What a format's module offers. Each lists its `FORMAT` in `registry.py`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from camebench_core.files.fields import Fields
 from camebench_core.files.records import Record
+from camebench_core.files.sources import fingerprint
 from camebench_core.formats.entries import RunFile
-from camebench_core.model import Rules, Trajectory
+from camebench_core.formats.known import Fit
+from camebench_core.model import Question, Rules, Trajectory
 from camebench_core.problems import Problem
+
+
+def id_from_content(text: str, question_type: str, occurrence: int) -> str:
+    """For questions without ids, so that runs agree on them even without their benchmark."""
+    content = fingerprint((" ".join(text.split()), question_type))
+    return f"q-{content[:8]}" + (f"-{occurrence}" if occurrence > 1 else "")
+
+
+class Clues(NamedTuple):
+    """What a table of results shows of its benchmark, when that isn't loaded."""
+
+    fields: Fields
+    type_field: str
+    types: Collection[str]
+    names: Collection[str]
+    """Of its questions, trajectories and turns."""
+    has_text: bool
+
+
+class Reference(NamedTuple):
+    """What a retrieved id means. One that names a whole session has no turn."""
+
+    turn: str | None = None
+    partition: str | None = None
 
 
 class Format(ABC):
@@ -28,6 +56,32 @@ class BenchmarkFormat(Format):
     rules: Rules
     question_types: Mapping[str, str]
     """A sentence on what each type asks for."""
+    history_fields: tuple[str, ...] = ()
+    """Where its records hold the dialogue. Runs that copy a record bring these along, and they are never results."""
+
+    def is_behind(self, clues: Clues) -> bool:
+        """Whether a table with these clues answers this benchmark."""
+        return any(self.type_named(spelling) in self.question_types for spelling in clues.types)
+
+    def type_named(self, spelling: str) -> str:
+        name = "-".join(spelling.lower().replace("_", " ").split())
+        return name if name in self.question_types else spelling
+
+    def own_question(self, question: Question) -> Question:
+        """A question as a run's row gives it, with what this benchmark's conventions add."""
+        return replace(question, rules=self.rules)
+
+    def resolve(self, name: str, trajectory: Trajectory | None) -> Reference:
+        """What a run means by an id that it retrieved or cites. Without the turns, as far as its spelling tells."""
+        return Reference(name if trajectory and name in trajectory.position else None)
+
+    def partition_of(self, name: str) -> str:
+        """The session that an id names or lies in, by its spelling alone."""
+        return self.resolve(name, None).partition or name
+
+    def numbered(self, question_id: str, trajectories: Sequence[Trajectory]) -> Fit | None:
+        """The question that a run means by an id that it made up from the question's place."""
+        return None
 
 
 class TrajectoryPerRecord(BenchmarkFormat):

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from camebench_core.files.fields import Fields, as_ids, as_texts, as_truth
 from camebench_core.files.records import Record
-from camebench_core.formats.came import answer_text, read_question
-from camebench_core.formats.entries import Entry, Prediction, RunFile
+from camebench_core.formats.came import answer_reasoning, answer_text, read_question
+from camebench_core.formats.entries import Entry, Prediction, Reading, RunFile
 from camebench_core.formats.format import RunFormat
 from camebench_core.formats.table.scores import UnreadableScore, as_fraction
 from camebench_core.problems import Problem
@@ -16,6 +16,7 @@ FOLDERS = ("answer_evaluation", "answer_generation", "retrieval")
 RETRIEVAL_RESULTS = "question_retrieval_results"
 GENERATION_RESULTS = "question_answer_generation_results"
 EVALUATION_RESULTS = "question_answer_evaluation_results"
+_NOTHING_FOUND = "No turns or memory snippets found"
 _FORMATS = {RETRIEVAL_RESULTS: "retrieval", GENERATION_RESULTS: "answers", EVALUATION_RESULTS: "evaluation"}
 
 
@@ -57,9 +58,8 @@ def _read_results(name: str, document: Fields, results: str, problems: list[Prob
         elif results == RETRIEVAL_RESULTS and prediction.turn_ids is None and not prediction.snippets:
             problems.append(Problem("warning", name, None, f"retrieval failed for {question.id}: {_reason(fields)}"))
         entries.append(Entry(name, None, question, prediction))
-    return RunFile(
-        name, f"the harness's {_FORMATS[results]}", tuple(entries), tuple(haystack), document.id("dataset_name")
-    )
+    reading = Reading(name, f"the harness's {_FORMATS[results]}")
+    return RunFile(reading, tuple(entries), tuple(haystack), document.id("dataset_name"))
 
 
 def _succeeded(fields: Fields, has_result: bool) -> bool:
@@ -81,7 +81,7 @@ def _retrieval(fields: Fields) -> Prediction:
 def _generation(fields: Fields) -> Prediction:
     answer = answer_text(fields.get("answer")) or ""
     error = "" if _succeeded(fields, bool(answer)) else _reason(fields)
-    return Prediction(answer, fields.child("answer").text("answer_reasoning"), error)
+    return Prediction(answer, answer_reasoning(fields.get("answer")), error, saw_nothing=_NOTHING_FOUND in error)
 
 
 def _evaluation(fields: Fields, prediction: Prediction) -> Prediction:

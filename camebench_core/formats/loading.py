@@ -13,7 +13,7 @@ from camebench_core.files.sources import SourceFile, StrPath, fingerprint, from_
 from camebench_core.formats import came, codec
 from camebench_core.formats.format import TrajectoryPerRecord
 from camebench_core.formats.registry import Recognised, recognise
-from camebench_core.formats.table.roles import predicts, retrieves
+from camebench_core.formats.table.reader import holds_results, predicts
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import InputError, Need, Problem, Progress, Remedy, WrongKindOfFile, no_progress, some_of
 from camebench_core.text.words import natural_key
@@ -84,8 +84,7 @@ def _pair_of(file: SourceFile) -> _Pair:
 
 
 def _recognise(record: Record) -> Recognised | None:
-    fields = Fields(record.value)
-    return None if predicts(fields) else recognise(fields)
+    return None if predicts(record) else recognise(Fields(record.value))
 
 
 class _Reading:
@@ -132,7 +131,7 @@ class _Reading:
         if kind:
             holds: str | None = kind.holds
         else:
-            holds = "a run's predictions" if predicts(first) or retrieves(first) else came.part_named(first, role)
+            holds = "a run's predictions" if holds_results(opening[0]) else came.part_named(first, role)
         if file.path.name == _BENCHMARK_META:
             self.listed.update((Fields(record.value).id("id"), record.value) for record in records)
         elif holds == came.TURNS:

@@ -3,14 +3,16 @@
 import re
 import string
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from statistics import fmean
 
 from camebench_core.answers.free_text import FreeText
 from camebench_core.files.fields import Fields, as_text
 from camebench_core.files.records import Record
-from camebench_core.files.sources import fingerprint
-from camebench_core.formats.format import TrajectoryPerRecord
+from camebench_core.formats.format import Clues, Reference, TrajectoryPerRecord, id_from_content
+from camebench_core.formats.known import Fit
 from camebench_core.model import Question, Trajectory, Turn, estimate_tokens, scale_of
 from camebench_core.problems import Problem
 from camebench_core.scoring import Score
@@ -27,6 +29,11 @@ QUESTION_TYPES = {
 }
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIME = re.compile(r"(\d\d?):(\d\d) ?([ap])m on (\d\d?) ([a-z]{3})[a-z]*,? (\d{4})")
+_SESSION = re.compile(
+    r"(?:.*[_/:-])??(?:session|sess|[SD])[_ -]?0*([0-9]{1,4})(?:_summary|_observation)?|0*([0-9]{1,4})", re.I
+)
+_NUMBERED = re.compile(r"(?:(conv-[0-9]+)|[a-z_-]*([0-9]{1,3}))[_:/#-]+(?:qa?|question)?[_-]?([0-9]{1,4})", re.I)
+_OWN_NAME = re.compile(r"conv-[0-9]+(?:_.*)?|.*locomo.*|D[0-9]+:[0-9]+", re.I)
 _EVIDENCE = re.compile(r"D:?0*([0-9]+):0*([0-9]+)")
 _PUNCTUATION = string.punctuation.encode()
 _DROPPED = frozenset(("a", "an", "the", "and"))
@@ -66,21 +73,53 @@ def _f1(gold: list[str], answer: list[str]) -> Score:
     return Score.of_counts(shared, len(answer), len(gold))
 
 
-def question_id(text: str, category: str, occurrence: int) -> str:
-    """LoCoMo has no question ids. These come from the content, so that runs agree on them without the benchmark."""
-    return f"q-{fingerprint((' '.join(text.split()), category))[:8]}" + (f"-{occurrence}" if occurrence > 1 else "")
-
-
 class Locomo(TrajectoryPerRecord):
     domain = DOMAIN
     rules = RULES
     question_types = QUESTION_TYPES
+    history_fields = ("conversation", "observation", "session_summary", "event_summary")
 
     def recognise(self, record: Fields) -> str | None:
         return "the LoCoMo benchmark" if record.has("conversation") and record.has("qa") else None
 
     def read(self, name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
         return _read_conversation(name, record, position, problems)
+
+    def is_behind(self, clues: Clues) -> bool:
+        is_numbered = "cat" in clues.type_field and clues.has_text and not CATEGORIES.keys().isdisjoint(clues.types)
+        is_named = any(self.type_named(each) in QUESTION_TYPES for each in clues.types if not each.isdigit())
+        is_copied = clues.fields.has("adversarial_answer") or any(map(_OWN_NAME.fullmatch, clues.names))
+        return is_numbered or is_named or is_copied
+
+    def type_named(self, spelling: str) -> str:
+        return CATEGORIES.get(spelling) or super().type_named(spelling)
+
+    def own_question(self, question: Question) -> Question:
+        """LoCoMo's own scripts copy the trap into the place of the gold."""
+        if question.type == "adversarial":
+            question = replace(question, gold=None, expects_abstention=True, trap=question.gold or "")
+        return super().own_question(question)
+
+    def resolve(self, name: str, trajectory: Trajectory | None) -> Reference:
+        has_turns = trajectory is not None and bool(trajectory.turns)
+        if len(name) > 100:
+            return Reference()
+        if hit := _EVIDENCE.search(name):
+            turn_id = f"D{hit[1]}:{hit[2]}"
+            return Reference(None if trajectory and has_turns and turn_id not in trajectory.position else turn_id)
+        session = f"session-{hit[1] or hit[2]}" if (hit := _SESSION.fullmatch(name)) else None
+        return Reference(None, None if trajectory and has_turns and session not in trajectory.partitions else session)
+
+    def partition_of(self, name: str) -> str:
+        return f"session-{hit[1]}" if (hit := _EVIDENCE.search(name)) else super().partition_of(name)
+
+    def numbered(self, question_id: str, trajectories: Sequence[Trajectory]) -> Fit | None:
+        """Such as `conv-26_q0` or `locomo_0_qa0`, counted from 0."""
+        if hit := _NUMBERED.fullmatch(question_id):
+            for position, trajectory in enumerate(trajectories):
+                if (trajectory.id == hit[1] or str(position) == hit[2]) and int(hit[3]) < len(trajectory.questions):
+                    return Fit(trajectory, trajectory.questions[int(hit[3])])
+        return None
 
 
 FORMAT = Locomo()
@@ -113,7 +152,7 @@ def _read_conversation(name: str, record: Record, position: int, problems: list[
     seen: Counter[str] = Counter()
     for row in map(Fields, fields.items("qa")):
         text, category = row.text("question"), CATEGORIES.get(row.id("category"), row.id("category") or "unknown")
-        seen[first := question_id(text, category, 1)] += 1
+        seen[first := id_from_content(text, category, 1)] += 1
         cited: list[str] = []
         for reference in map(as_text, row.items("evidence")):
             meant = [reference] if reference in turns else [f"D{s}:{t}" for s, t in _EVIDENCE.findall(reference)]
@@ -125,7 +164,7 @@ def _read_conversation(name: str, record: Record, position: int, problems: list[
         answered = row.get("answer") is not None
         questions.append(
             Question(
-                id=question_id(text, category, seen[first]),
+                id=id_from_content(text, category, seen[first]),
                 type=category,
                 text=text,
                 gold=row.text("answer") if answered else None,

@@ -3,14 +3,15 @@
 import re
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from statistics import fmean
 
 from camebench_core.answers.free_text import WHOLE_REPLY, FreeText
 from camebench_core.answers.judge_role import JUDGE_ROLE
-from camebench_core.files.fields import Fields, as_id, as_text, as_truth
+from camebench_core.files.fields import Fields, as_id, as_ids, as_text, as_truth
 from camebench_core.files.records import Record
-from camebench_core.formats.format import TrajectoryPerRecord
+from camebench_core.formats.format import Clues, Reference, TrajectoryPerRecord
 from camebench_core.model import Question, Trajectory, Turn, estimate_tokens, scale_of
 from camebench_core.problems import Problem, counted
 from camebench_core.scoring import Figure, Score
@@ -24,6 +25,7 @@ QUESTION_TYPES = {
     "knowledge-update": "Asks for the latest state of something that changed.",
     "temporal-reasoning": "Asks for dates, order and durations.",
 }
+_SESSION_IDS = "session ids, in order"
 _TIME = re.compile(r"(\d{4})[/-](\d\d)[/-](\d\d)(?: \(\w+\))?(?:[ T](\d\d):(\d\d))?")
 _FACTS = (
     "The answer is correct when it states the gold or something that means the same, or gives all the steps that lead "
@@ -69,7 +71,7 @@ class LongMemEvalRules(FreeText):
 RULES = LongMemEvalRules()
 
 
-def expects_abstention(question_id: str) -> bool:
+def _expects_abstention(question_id: str) -> bool:
     return question_id.endswith("_abs")
 
 
@@ -77,12 +79,41 @@ class LongMemEval(TrajectoryPerRecord):
     domain = DOMAIN
     rules = RULES
     question_types = QUESTION_TYPES
+    history_fields = ("haystack_sessions", "haystack_dates", "haystack_session_ids")
 
     def recognise(self, record: Fields) -> str | None:
         return "the LongMemEval benchmark" if record.has("haystack_sessions") else None
 
     def read(self, name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
         return _read_item(name, record, position, problems)
+
+    def is_behind(self, clues: Clues) -> bool:
+        is_copied = clues.fields.has("autoeval_label", "answer_session_ids")
+        # LoCoMo's runs too may call a category "temporal reasoning".
+        types = {self.type_named(spelling) for spelling in clues.types}
+        is_typed = bool(types) and (types <= QUESTION_TYPES.keys() or len(types & QUESTION_TYPES.keys()) > 2)
+        return is_copied or is_typed or any(map(_expects_abstention, clues.names))
+
+    def own_question(self, question: Question) -> Question:
+        return replace(question, rules=RULES, expects_abstention=_expects_abstention(question.id))
+
+    def resolve(self, name: str, trajectory: Trajectory | None) -> Reference:
+        """A session's id, or that and `_N` for its Nth turn. Its logs write `noans` in ids of what holds no answer."""
+        name = name.replace("noans", "answer")
+        session, _, place = name.rpartition("_")
+        if trajectory is None:
+            return Reference(None, name if name.startswith("answer_") else None)
+        if name in trajectory.position or name in trajectory.partitions:
+            return Reference(name) if name in trajectory.position else Reference(None, name)
+        if not trajectory.turns:
+            cited = trajectory.questions[0].answer_partitions
+            return Reference(None, next((each for each in (name, session) if each in cited), None))
+        names = trajectory.meta.get(_SESSION_IDS, ())
+        if name in names:
+            return Reference(None, f"session-{names.index(name) + 1}")
+        if session in names and (turn_id := f"S{names.index(session) + 1}:{place}") in trajectory.position:
+            return Reference(turn_id, f"session-{names.index(session) + 1}")
+        return Reference()
 
 
 FORMAT = LongMemEval()
@@ -91,7 +122,7 @@ FORMAT = LongMemEval()
 def _read_item(name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
     fields = Fields(record.value)
     item_id = fields.id("question_id") or f"question-{position}"
-    dates, session_ids = fields.items("haystack_dates"), fields.items("haystack_session_ids")
+    dates, session_ids = fields.items("haystack_dates"), list(map(as_id, fields.items("haystack_session_ids")))
     sessions = fields.items("haystack_sessions")
     times = [_parse_time(as_text(date)) for date in dates]
     if len(times) != len(sessions) or None in times:
@@ -116,11 +147,16 @@ def _read_item(name: str, record: Record, position: int, problems: list[Problem]
         gold=fields.text("answer") if fields.get("answer") is not None else None,
         answer_turn_ids=tuple(answer_turn_ids),
         rules=RULES,
-        expects_abstention=expects_abstention(item_id),
+        expects_abstention=_expects_abstention(item_id),
         date=fields.text("question_date"),
+        answer_partitions=tuple(
+            f"session-{session_ids.index(name) + 1}"
+            for name in as_ids(fields.items("answer_session_ids"))
+            if name in session_ids
+        ),
     )
     tokens = estimate_tokens(characters)
-    meta = {"session ids, in order": [as_id(session_id) for session_id in session_ids]}
+    meta = {_SESSION_IDS: session_ids}
     return Trajectory(item_id, (question,), tuple(turns), (), DOMAIN, tokens, scale_of(tokens), meta)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from camebench_core.files.fields import Fields
 from camebench_core.formats import came, harness, locomo, longmemeval
 from camebench_core.formats.format import BenchmarkFormat, Format
+from camebench_core.model import Trajectory
 
 FORMATS: tuple[Format, ...] = (
     harness.FORMAT,
@@ -22,3 +23,7 @@ class Recognised(NamedTuple):
 
 def recognise(record: Fields) -> Recognised | None:
     return next((Recognised(each, holds) for each in FORMATS if (holds := each.recognise(record))), None)
+
+
+def benchmark_of(trajectory: Trajectory) -> BenchmarkFormat:
+    return next((each for each in BENCHMARKS if each.domain == trajectory.domain), came.FORMAT)

@@ -101,3 +101,56 @@ def _hubs(results: list[Result]) -> list[Hub]:
         Hub(*key, count, asked[key[0]]) for key, count in times.items() if count >= 5 and count * 3 >= asked[key[0]]
     ]
     return sorted(hubs, key=lambda hub: (-hub.times / hub.questions, -hub.times))[:8]
+
+
+@dataclass(frozen=True)
+class SessionRetrieval:
+    """For a run that names the sessions that it retrieved, and not the turns."""
+
+    questions: int
+    recall: float | None
+    evidence: dict[str, int]
+    """How many questions had all, some or none of their answer sessions found."""
+    mean_depth: float
+    at_depth: list[AtDepth]
+
+
+def answer_sessions(result: Result) -> set[str]:
+    """Those that the benchmark names, else those of the answer turns."""
+    turns = filter(None, map(result.trajectory.turn, result.question.answer_turn_ids))
+    return set(result.question.answer_partitions) or {name for turn in turns for name in turn.partitions}
+
+
+def session_recall(result: Result, depth: int | None = None) -> float | None:
+    retrieved = result.prediction.sessions
+    if retrieved is None or not (cited := answer_sessions(result)):
+        return None
+    return len(cited.intersection(retrieved[:depth])) / len(cited)
+
+
+def _session_precision(result: Result, depth: int) -> float | None:
+    retrieved = (result.prediction.sessions or ())[:depth]
+    return len(answer_sessions(result).intersection(retrieved)) / len(retrieved) if retrieved else None
+
+
+def session_retrieval_of(evaluation: Evaluation) -> SessionRetrieval | None:
+    recalls = {result: recall for result in evaluation.results if (recall := session_recall(result)) is not None}
+    if not recalls:
+        return None
+    depths = [len(result.prediction.sessions or ()) for result in recalls]
+    found = Counter("none" if recall == 0 else "all" if recall == 1 else "some" for recall in recalls.values())
+    return SessionRetrieval(
+        questions=len(recalls),
+        recall=mean(recalls.values()),
+        evidence={name: found[name] for name in ("all", "some", "none")},
+        mean_depth=statistics.fmean(depths),
+        at_depth=[
+            AtDepth(
+                depth,
+                mean(session_recall(result, depth) for result in recalls),
+                mean(_session_precision(result, depth) for result in recalls),
+            )
+            for depth in _DEPTHS
+            if depth <= max(depths)
+        ],
+    )

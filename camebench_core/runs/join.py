@@ -1,10 +1,10 @@
-"""Joins a run's files with each other and with a benchmark."""
+"""The last step of a run's way in: joins what its files say of each question."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import fields
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
 
-from camebench_core.formats.entries import Entry, Prediction
+from camebench_core.formats.entries import Entry, Prediction, RunFile, Setting
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import InputError, Problem
 from camebench_core.runs.locate import Placed
@@ -12,8 +12,10 @@ from camebench_core.runs.placing import NoQuestionMatches as NoQuestionMatches
 from camebench_core.runs.placing import place, question_name
 from camebench_core.runs.reading import RunFiles
 from camebench_core.runs.run import QuestionKey, Run
+from camebench_core.runs.totals import check_totals
 from camebench_core.text.words import natural_key, shorten
 
+_MOST_LISTED = 20
 _MUST_AGREE = {
     "answer": "answer",
     "turn_ids": "retrieve turns for",
@@ -24,19 +26,33 @@ _MUST_AGREE = {
 
 def join(read: RunFiles, benchmark: Benchmark | None) -> Run:
     problems = list(read.problems)
-    placed, unplaced = place(read, benchmark, problems)
+    files, placed, unplaced = place(read, benchmark, problems)
     trajectories = {row.trajectory.id: row.trajectory for row in placed}
-    predictions, repeated = _merge(placed, problems)
+    by_question, repeated = _last_of_each_file(placed, problems)
+    roles = {file.name: file.roles for file in files}
+    for file in (file for file in files if file.totals):
+        own = (rows[file.name] for rows in by_question.values() if file.name in rows)
+        problems += check_totals(file, [(row.question, row.entry.prediction) for row in own])
     return Run(
         name=read.name,
         trajectories={name: trajectories[name] for name in sorted(trajectories, key=natural_key)},
-        predictions=predictions,
+        predictions={
+            key: _combine(key, [row.entry for row in rows.values()], roles) for key, rows in by_question.items()
+        },
         problems=tuple(problems),
-        formats={file.name: file.format for file in read.files},
+        readings=tuple(file.reading for file in files),
         unknown=len({(row.entry.trajectory, row.entry.question.id or row.entry.question.text) for row in unplaced}),
         repeated=repeated,
         untouched=_untouched(trajectories, benchmark.trajectories if benchmark else {}),
+        settings=_shared_settings(files),
+        saw_evidence=any(file.saw_evidence for file in files),
+        store=read.store,
     )
+
+
+def _shared_settings(files: Sequence[RunFile]) -> dict[str, Setting]:
+    given = {name: value for file in files for name, value in file.settings.items()}
+    return {name: value for name, value in given.items() if all(f.settings.get(name, value) == value for f in files)}
 
 
 def _untouched(touched: Mapping[str, Trajectory], loaded: Mapping[str, Trajectory]) -> int:
@@ -44,44 +60,55 @@ def _untouched(touched: Mapping[str, Trajectory], loaded: Mapping[str, Trajector
     return sum(len(trajectory.questions) for trajectory in others) if len(others) < len(loaded) else 0
 
 
-def _merge(placed: list[Placed], problems: list[Problem]) -> tuple[dict[QuestionKey, Prediction], int]:
-    by_file: dict[QuestionKey, dict[str, Entry]] = defaultdict(dict)
-    repeated = set()
-    for entry, trajectory, question in placed:
-        key = QuestionKey(trajectory.id, question.id)
-        if earlier := by_file[key].get(entry.file):
-            repeated.add(key)
-            first = f" (first on line {earlier.line})" if earlier.line else ""
-            problems.append(
-                Problem(
-                    "warning",
-                    entry.file,
-                    entry.line,
-                    f"{question_name(entry)} is repeated{first}; the last one is used",
-                )
-            )
-        by_file[key][entry.file] = entry
-    return {key: _combine(key, list(entries.values())) for key, entries in by_file.items()}, len(repeated)
+def _last_of_each_file(
+    placed: list[Placed], problems: list[Problem]
+) -> tuple[dict[QuestionKey, dict[str, Placed]], int]:
+    """Each question's row in each file, and how many questions a file repeats."""
+    by_question: dict[QuestionKey, dict[str, Placed]] = defaultdict(dict)
+    repeats: list[tuple[QuestionKey, Entry, Entry]] = []
+    for row in placed:
+        key = QuestionKey(row.trajectory.id, row.question.id)
+        if earlier := by_question[key].get(row.entry.file):
+            repeats.append((key, earlier.entry, row.entry))
+        by_question[key][row.entry.file] = row
+    for _, first, entry in repeats[:_MOST_LISTED]:
+        where = f" (first on line {first.line})" if first.line else ""
+        message = f"{question_name(entry)} is repeated{where}; the last one is used"
+        problems.append(Problem("warning", entry.file, entry.line, message))
+    if rest := repeats[_MOST_LISTED:]:
+        problems.append(Problem("warning", rest[0][2].file, None, f"{len(rest):,} more rows repeat a question"))
+    return by_question, len({key for key, _, _ in repeats})
 
 
-def _combine(key: QuestionKey, entries: list[Entry]) -> Prediction:
+def _combine(key: QuestionKey, entries: list[Entry], roles: Mapping[str, Mapping[str, str]]) -> Prediction:
     """Each file adds what it knows. Two that disagree are two runs."""
     if len(entries) == 1:
         return entries[0].prediction
+    if any("verdict" in roles[entry.file] for entry in entries):
+        entries = [_as_second_figure(entry) if "verdict" not in roles[entry.file] else entry for entry in entries]
     combined = {}
     for field in fields(Prediction):
-        given = [
-            (entry, value) for entry in entries if (value := getattr(entry.prediction, field.name)) != field.default
-        ]
+        given = [(each, value) for each in entries if (value := getattr(each.prediction, field.name)) != field.default]
         if not given:
             continue
-        (first, value), *others = given
+        # What stands beside the answer is what its reader saw.
+        (first, value), *others = sorted(given, key=lambda each: "prediction" not in roles[each[0].file])
         combined[field.name] = value
         for other, differing in others:
-            if field.name in _MUST_AGREE and differing != value:
+            # A search's log and a reader's prompt hold one context in two shapes.
+            is_reshaped = field.name == "snippets" and roles[first.file] != roles[other.file]
+            is_same = differing.strip() == value.strip() if isinstance(value, str) else differing == value
+            if field.name in _MUST_AGREE and not is_same and not is_reshaped:
                 shown = f" ({shorten(value, 60)!r} and {shorten(differing, 60)!r})" if field.name == "answer" else ""
                 raise InputError(
                     f"{first.place} and {other.place} {_MUST_AGREE[field.name]} question {key.id} of {key.trajectory} "
                     f"differently{shown}. They look like two runs: load them one at a time."
                 )
-    return Prediction(**combined)
+    return replace(whole := Prediction(**combined), saw_nothing=whole.saw_nothing and not whole.snippets)
+
+
+def _as_second_figure(entry: Entry) -> Entry:
+    score = entry.prediction.recorded
+    if score is None or score.is_verdict:
+        return entry
+    return replace(entry, prediction=replace(entry.prediction, recorded=None, recorded_overlap=score.f1))

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from camebench_core.formats import harness
 
-_EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip))+$", re.I)
+_EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip|xls[xmb]?|ods))+$", re.I)
 
 
 def own_name(file_name: str) -> str:

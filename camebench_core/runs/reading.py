@@ -1,99 +1,234 @@
-"""Recognises a run's files by their content."""
+"""The first step of a run's way in: recognises its files by their content."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
+from typing import Any, NamedTuple
 
 from camebench_core.files import limits
 from camebench_core.files.fields import Fields
-from camebench_core.files.records import Record, read_records
+from camebench_core.files.records import read_records
 from camebench_core.files.sources import SourceFile
-from camebench_core.formats.entries import RunFile
+from camebench_core.formats.came import turn_prefix
+from camebench_core.formats.entries import Reading, RunFile
 from camebench_core.formats.format import RunFormat
-from camebench_core.formats.registry import Recognised, recognise
-from camebench_core.formats.table.reader import read_table
-from camebench_core.formats.table.roles import FieldMapping, predicts
-from camebench_core.formats.table.rows import Row, table_rows
-from camebench_core.problems import InputError, Need, Problem, Remedy, WrongKindOfFile
+from camebench_core.formats.known import Known
+from camebench_core.formats.registry import recognise
+from camebench_core.formats.store import is_note, read_store
+from camebench_core.formats.table.columns import cell
+from camebench_core.formats.table.mapping import ONLY, FieldMapping, for_file, is_about
+from camebench_core.formats.table.reader import Table, holds_results, predicts
+from camebench_core.formats.table.rows import Row
+from camebench_core.model import Benchmark
+from camebench_core.problems import InputError, Need, Problem, Remedy, WrongKindOfFile, counted, some_of
 from camebench_core.runs.paths import folder_name, own_name
+from camebench_core.text.words import shorten
+
+Source = RunFile | Table
 
 
-@dataclass(frozen=True)
+class _Store(NamedTuple):
+    name: str
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
 class RunFiles:
     """A run as its files give it, not yet joined with a benchmark."""
 
     name: str
-    files: tuple[RunFile, ...]
+    sources: tuple[Source, ...]
     problems: tuple[Problem, ...]
+    store: tuple[str, ...] = ()
+    is_sure: bool = True
+    """False where only a benchmark could make a run of these files."""
+
+    def given(self, known: Known, problems: list[Problem]) -> list[RunFile]:
+        """What the files say. A table's roles depend on the questions that are known."""
+        files, refused = [], []
+        for source in self.sources:
+            try:
+                files.append(source.read(known, problems) if isinstance(source, Table) else source)
+            except InputError as error:
+                refused.append(error)
+        if not any(file.entries for file in files):
+            raise _no_run([source.name for source in self.sources], refused)
+        problems += map(_as_skipped, refused)
+        return [_within_limits(file, problems) for file in files]
+
+    @cached_property
+    def files(self) -> tuple[RunFile, ...]:
+        """As far as they can be read without a benchmark."""
+        return tuple(self.given(Known(), [])) if self.is_sure else ()
+
+    @property
+    def readings(self) -> tuple[Reading, ...]:
+        return tuple(file.reading for file in self.files)
+
+    @property
+    def can_be_checked(self) -> bool:
+        """Whether it shows which data it is about. Question ids alone don't, since they repeat between data sets."""
+        return any(
+            entry.question.text
+            or entry.question.rules.ids_are_unique
+            or any(map(turn_prefix, entry.prediction.turn_ids or ()))
+            for file in self.files
+            for entry in file.entries
+        )
+
+
+class Preview(NamedTuple):
+    reading: Reading
+    columns: list[str]
+    rows: list[dict[str, Any]]
 
 
 def read_run(files: list[SourceFile], mapping: FieldMapping, name: str | None = None) -> RunFiles:
-    read: list[RunFile] = []
     problems: list[Problem] = []
     refused: list[InputError] = []
-    for file in files:
-        found: list[Problem] = []
-        try:
-            kind, records = _open(file, found)
-            if kind and isinstance(kind.format, RunFormat):
-                read += kind.format.read(file.name, records, found)
-            elif kind and not mapping:
-                raise WrongKindOfFile(f"holds {kind.holds}, not a run", file.name, remedy=Remedy(Need.OPEN_AS_DATA))
-            else:
-                read.append(read_table(file.name, records, mapping, found))
-            problems += found
-        except WrongKindOfFile as error:
-            refused.append(error)
-            problems.append(error.as_skipped())
-        except InputError as error:  # a damaged file may be one that matters, so it is more than skipped
-            refused.insert(0, error)
-            problems.append(Problem("warning", file.name, error.problem.line, f"skipped: {error.problem.message}"))
-    if not any(file.entries for file in read):
-        raise _no_run(files, refused)
-    for entry in (entry for file in read for entry in file.entries):
-        if len(entry.prediction.answer or "") > limits.ANSWER_CHARACTERS:
-            message = (
-                f"the answer to {entry.question.id} is longer than the limit of {limits.ANSWER_CHARACTERS:,} characters"
-            )
-            raise InputError(message, entry.file, entry.line)
-    return RunFiles(name or _name_of(read), tuple(read), tuple(problems))
+    opened = list(open_files(files, mapping, problems, refused))
+    stores = [each for each in opened if isinstance(each, _Store)]
+    tables = _obeying([each for each in opened if isinstance(each, Table)], mapping, refused)
+    whole = [each for each in opened if isinstance(each, RunFile)]
+    refusals = {table: refusal for table in tables if (refusal := table.refusal(Known()))}
+    for table in tables if whole else ():  # a harness's folder also holds the logs of its steps
+        if table not in refusals and not table.has_documented_results:
+            refusals[table] = WrongKindOfFile("is none of the harness's three files", table.name)
+    sure = [table for table in tables if table not in refusals]
+    for table in list(refusals):
+        if named := next(filter(None, map(table.beside_rows_of, sure)), None):
+            problems.append(Problem("info", table.name, None, "names no questions, so its rows were matched by order"))
+            sure.append(named)
+            del refusals[table]
+    is_sure = bool(sure) or any(file.entries for file in whole)
+    doubtful = [table for table, why in refusals.items() if isinstance(why, WrongKindOfFile) and len(table.rows) > 1]
+    sources: list[Source] = [*whole, *sure] if is_sure else [*doubtful]
+    refused += (why for table, why in refusals.items() if table not in sources)
+    if not sources:
+        refused += (WrongKindOfFile("holds a memory store, which belongs in its run's folder", s.name) for s in stores)
+        raise _no_run([file.name for file in files], refused)
+    problems += map(_as_skipped, refused)
+    problems += (
+        Problem("info", s.name, None, f"read as the memory store: {counted(len(s.notes), 'note')}") for s in stores
+    )
+    order = {file.name: position for position, file in enumerate(files)}
+    sources.sort(key=lambda source: order[source.name])
+    notes = tuple(note for store in stores for note in store.notes)
+    return RunFiles(name or _name_of(sources), tuple(sources), tuple(problems), notes, is_sure)
 
 
-def first_table(files: list[SourceFile], most: int = 200) -> tuple[str, list[Row]] | None:
-    """The name and first rows of a file whose fields could be given roles. The harness's files need none."""
-    found = None
-    for file in files:
-        try:
-            kind, records = _open(file, [])
-            rows = [] if kind else list(islice(table_rows(records), most))
-        except InputError:
-            continue
-        if kind and isinstance(kind.format, RunFormat):
-            return None
-        if rows and (found is None or len(rows) > len(found[1])):
-            found = (file.name, rows)
+def previews(files: list[SourceFile], mapping: FieldMapping, benchmark: Benchmark | None) -> list[Preview]:
+    """Each table's fields, first rows and roles, also where it can't be read as a run."""
+    known = Known(list(benchmark.trajectories.values()) if benchmark else ())
+    found = []
+    for table in (each.chosen() for each in open_files(files, mapping, [], []) if isinstance(each, Table)):
+        names = [column.name for column in table.columns]
+        rows = [{name: cell(row, name) for name in names} for row in table.rows[:5]]
+        found.append(Preview(table.reading(table.assigned(known)), names, rows))
     return found
 
 
-def _open(file: SourceFile, problems: list[Problem]) -> tuple[Recognised | None, Iterator[Record]]:
+def open_files(
+    files: Sequence[SourceFile], mapping: FieldMapping, problems: list[Problem], refused: list[InputError]
+) -> Iterator[Source | _Store]:
+    for file in files:
+        found: list[Problem] = []
+        try:
+            yield from _open(file, mapping, found, is_alone=len(files) == 1)
+            problems += found
+        except InputError as error:
+            refused.append(error)
+
+
+def _open(
+    file: SourceFile, mapping: FieldMapping, problems: list[Problem], *, is_alone: bool
+) -> Sequence[Source | _Store]:
     if file.path.suffix == ".b64":
         raise WrongKindOfFile("is a blob of the encoded benchmark, not a run", file.name)
-    records = read_records(file.name, file.read(), problems)
-    opening = list(islice(records, 1))
-    first = Fields(opening[0].value if opening else None)
-    return None if predicts(first) else recognise(first), chain(opening, records)
+    rest = read_records(file.name, file.read(), problems)
+    if not (opening := list(islice(rest, 1))):
+        raise WrongKindOfFile("holds no records", file.name)
+    first, records = Fields(opening[0].value), chain(opening, rest)
+    told = for_file(mapping, file.name)
+    kind = recognise(first)
+    if kind and isinstance(kind.format, RunFormat):
+        return kind.format.read(file.name, records, problems)
+    is_named = first.has(*(name.partition(".")[0] for role, name in told.items() if role == "prediction"))
+    if is_note(first) and not is_named and not (is_alone and first.has("id")) and not predicts(opening[0]):
+        return [_Store(file.name, read_store(file.name, records))]
+    if kind and not (told and (is_alone or is_named)) and not holds_results(opening[0]):
+        raise WrongKindOfFile(f"holds {kind.holds}, not a run", file.name, remedy=Remedy(Need.OPEN_AS_DATA))
+    return [Table.of(file.name, list(records), told)]
 
 
-def _name_of(files: list[RunFile]) -> str:
-    names = list(dict.fromkeys(file.name for file in files))
-    own = own_name(names[0])
-    if len(names) == 1 and files[0].haystack is None:
-        return own
-    return folder_name(names) or files[0].dataset_name or own
+def _obeying(tables: list[Table], mapping: FieldMapping, refused: list[InputError]) -> list[Table]:
+    """The tables as the mapping wants them. One that lacks a named field can still add what the reader saw."""
+    for key, wanted in mapping.items():
+        meant = [table for table in tables if is_about(key, table.name)]
+        if key.endswith(ONLY) and wanted and not any(wanted == each.name for table in meant for each in table.systems):
+            names = some_of([f"“{system.name}”" for table in meant for system in table.systems], 12)
+            advice = f"There are {names}." if names else "There is only one."
+            raise InputError(f"No system here is named “{wanted}”", advice=advice)
+        if tables and not meant:
+            raise InputError(f"No table of this run is named {key.rpartition(':')[0]}.")
+    tables = [table.chosen() for table in tables]
+    has_main = any(not table.lacking for table in tables)
+    kept = []
+    for table in tables:
+        if not table.lacking:
+            kept.append(table)
+            continue
+        rest = replace(table, told={role: name for role, name in table.told.items() if role not in table.lacking})
+        reading = rest.reading(rest.alone)
+        if has_main and reading.retrieves and not reading.answers and not reading.scores:
+            kept.append(rest)
+        else:
+            absent = some_of([table.told[role] for role in table.lacking])
+            refused.append(WrongKindOfFile(f"has no field named {absent}", table.name, advice=table.its_fields))
+    return kept
 
 
-def _no_run(files: list[SourceFile], refused: list[InputError]) -> InputError:
-    if len(files) == 1:
-        return refused[0] if refused else InputError("holds no predictions", files[0].name)
-    telling = map(str, sorted(refused, key=lambda error: error.problem.remedy != Remedy(Need.OPEN_AS_DATA))[:4])
-    return InputError("\n".join([f"None of these {len(files)} files holds predictions.", *telling]))
+def _as_skipped(error: InputError) -> Problem:
+    """A damaged file may be one that matters, so it is more than skipped."""
+    if isinstance(error, WrongKindOfFile):
+        return error.as_skipped()
+    return replace(error.problem, level="warning", message=f"skipped: {error.problem.message}")
+
+
+def _within_limits(file: RunFile, problems: list[Problem]) -> RunFile:
+    """A model that loops can write any amount. Where its answer has been scored already, the rest of the run counts."""
+    most = limits.ANSWER_CHARACTERS
+    entries = list(file.entries)
+    for at, entry in enumerate(entries):
+        if len(answer := entry.prediction.answer or "") > most:
+            name = entry.question.id or repr(shorten(entry.question.text, 60))
+            fault = f"the answer to {name} is longer than the limit of {most:,} characters"
+            if entry.prediction.recorded is None:
+                raise InputError(fault, entry.file, entry.line)
+            problems.append(Problem("info", entry.file, entry.line, f"{fault}, and was cut. Its score stands"))
+            entries[at] = replace(entry, prediction=replace(entry.prediction, answer=answer[:most]))
+    return replace(file, entries=tuple(entries))
+
+
+def _name_of(sources: list[Source]) -> str:
+    names = list(dict.fromkeys(source.name for source in sources))
+    first = sources[0]
+    if isinstance(first, Table):
+        return (len(names) > 1 and folder_name(names)) or own_name(names[0])
+    return folder_name(names) or first.dataset_name or own_name(names[0])
+
+
+def _no_run(names: list[str], refused: list[InputError]) -> InputError:
+    if len(names) == 1:
+        return refused[0] if refused else InputError("holds no predictions", names[0])
+    is_data = Remedy(Need.OPEN_AS_DATA)
+    telling = sorted(refused, key=lambda error: (error.problem.remedy != is_data, isinstance(error, WrongKindOfFile)))
+    lines = [f"None of these {len(names)} files holds predictions.", *map(str, telling[:4])]
+    choice = (error.problem.remedy for error in telling if not isinstance(error, WrongKindOfFile))
+    return InputError("\n".join(lines), remedy=next(choice, None))
+
+
+def first_table(files: list[SourceFile]) -> tuple[str, list[Row]] | None:
+    tables = (each for each in open_files(files, {}, [], []) if isinstance(each, Table))
+    return next(((table.name, table.rows[:200]) for table in tables), None)

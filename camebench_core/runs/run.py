@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from camebench_core.caching import CacheOwner
-from camebench_core.formats.entries import Prediction, Setting
+from camebench_core.formats.entries import Prediction, Reading, Setting
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import Problem
 
@@ -22,7 +22,7 @@ class Run(CacheOwner):
     """Those that the run touches: the benchmark's where it has them, else as the run's own files describe them."""
     predictions: Mapping[QuestionKey, Prediction]
     problems: tuple[Problem, ...] = ()
-    formats: Mapping[str, str] = field(default_factory=dict)
+    readings: tuple[Reading, ...] = ()
     """What each file that was read turned out to be."""
     unknown: int = 0
     repeated: int = 0
@@ -42,6 +42,10 @@ class Run(CacheOwner):
         for trajectory in self.trajectories.values():
             for question in trajectory.questions:
                 yield trajectory, question, self.predictions.get(QuestionKey(trajectory.id, question.id))
+
+    @property
+    def formats(self) -> Mapping[str, str]:
+        return {reading.file: reading.format for reading in self.readings}
 
     @property
     def missing(self) -> int:

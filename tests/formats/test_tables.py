@@ -22,9 +22,10 @@ def test_answer_is_the_prediction_only_when_nothing_else_is():
     ]
 
 
-def test_a_table_whose_answers_are_all_the_gold_is_doubted():
+def test_a_table_whose_answers_are_all_the_gold_is_not_graded():
     rows = [{"id": q.id, "answer": q.gold, "mine": "x"} for q in benchmark_of().trajectories["traj-0"].questions]
-    assert "may be the gold" in messages(run_of(rows, benchmark_of()))
+    with pytest.raises(InputError, match="“answer” is the gold"):
+        run_of(rows, benchmark_of())
 
 
 @pytest.mark.parametrize(

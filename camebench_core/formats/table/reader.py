@@ -1,151 +1,198 @@
-"""Runs that are a table of rows: plain JSONL, LoCoMo's and LongMemEval's outputs, and any with a field mapping."""
+"""Runs that are a table of rows, under any names. What each field is depends on the benchmark that is loaded."""
 
-import re
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
-from camebench_core.answers.free_text import FreeText
-from camebench_core.files.fields import Fields, as_id, as_ids, as_text, as_texts, as_truth, plain_key
+from camebench_core.files.fields import Fields, as_truth, plain_key
 from camebench_core.files.records import Record
-from camebench_core.formats import came, locomo, longmemeval
-from camebench_core.formats.came import UNKNOWN_TYPE, answer_text, question_type
-from camebench_core.formats.entries import Entry, Prediction, RunFile
-from camebench_core.formats.table.roles import PREDICTION_NAMES, FieldMapping, guess_roles, judges_whole, roles_of
-from camebench_core.formats.table.rows import Row, table_rows
-from camebench_core.formats.table.scores import OtherScale, UnreadableScore, as_fraction
-from camebench_core.model import Question, Rules
+from camebench_core.formats.entries import Reading, RunFile, Setting
+from camebench_core.formats.known import Known
+from camebench_core.formats.table import hints
+from camebench_core.formats.table.answers import find_answers, standing
+from camebench_core.formats.table.assignment import Assignment, quoted
+from camebench_core.formats.table.columns import EACH, Column, columns_of
+from camebench_core.formats.table.costs import find_costs
+from camebench_core.formats.table.mapping import ONLY
+from camebench_core.formats.table.questions import find_question
+from camebench_core.formats.table.retrieval import find_retrieval
+from camebench_core.formats.table.roles import ROLES
+from camebench_core.formats.table.row_reader import RowReader
+from camebench_core.formats.table.rows import GROUP, Row, find_rows
+from camebench_core.formats.table.settings import settings_of
+from camebench_core.formats.table.systems import System, owner, systems_by_field, systems_by_row
+from camebench_core.formats.table.totals import totals_in
+from camebench_core.formats.table.verdicts import find_scores
 from camebench_core.problems import InputError, Need, Problem, Remedy, WrongKindOfFile, some_of
-from camebench_core.scoring import Score
 
-_RESULTS = ("prediction", "turn_ids", "memory_snippets", "verdict", "f1")
-_NO_ERROR = ("", "none", "null", "nan", "false", "0", "n/a", "-")
+_RESULTS = ("prediction", "turn_ids", "sessions", "memory_snippets", "verdict", "f1", "recall")
+_KEYS = ("question_id", "question")
 
 
-def read_table(name: str, records: Iterable[Record], mapping: FieldMapping, problems: list[Problem]) -> RunFile:
-    rows = list(table_rows(records))
-    layouts = {tuple(row.cells) for row in rows}
-    told = tuple(mapping.items())
-    # A row that lacks its prediction must not have its gold scored in its place.
-    answer_is_gold = any(plain_key(guess_roles(layout, mapping).get("gold", "")) == "answer" for layout in layouts)
-    roles = {layout: roles_of(layout, told, answer_is_gold=answer_is_gold) for layout in layouts}
-    _check_usable(name, rows, roles, mapping)
-    entries = []
-    other_scale = None
-    for number, row in enumerate(rows, 1):
-        cells = {role: row.cells[field] for role, field in roles[tuple(row.cells)].items()}
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    rows: list[Row]
+    beside: Mapping[str, Any]
+    told: Mapping[str, str]
+    """The user's mapping for this file."""
+    has_decimal_commas: bool = False
+    settings: Mapping[str, Setting] = field(default_factory=dict)
+    """Those of the one system that was chosen from several."""
+    hidden: str = ""
 
-        def warn(message: str, row: Row = row, number: int = number) -> None:
-            problems.append(Problem("warning", name, row.line, message if row.line else f"row {number}: {message}"))
+    @classmethod
+    def of(cls, name: str, records: Sequence[Record], told: Mapping[str, str]) -> "Table":
+        rows, beside = find_rows(records, [told[role] for role in _KEYS if told.get(role)])
+        if not any(row.cells for row in rows):
+            raise WrongKindOfFile("holds no records", name)
+        return cls(name, rows, beside, told, records[0].delimiter == ";")
 
-        if "prediction" in cells and cells["prediction"] is None and "prediction" not in mapping:
-            cells["prediction"] = Fields(row.cells).get(*PREDICTION_NAMES)
-        counted = re.fullmatch(r"(?:.*(?:user|conv|conversation)_)?([0-9]{1,6})", row.group)
-        question = _question(cells, roles[tuple(row.cells)], in_conversation=bool(counted))
-        if not question.id and not question.text:
-            warn("the row has no question id and was left out")
-            continue
-        try:
-            recorded = _recorded(cells)
-        except OtherScale as error:
-            recorded = None
-            other_scale = other_scale or Problem(
-                "warning", name, row.line, f"{error}, so all of this file's recorded scores are left out"
-            )
-        except UnreadableScore as error:
-            recorded = None
-            warn(str(error))
-        prediction = _prediction(cells, recorded, Fields(row.cells))
-        if prediction == Prediction(reasoning=prediction.reasoning):
-            warn(f"{question.id or question.text} has no prediction, turn ids or snippets, so it stays ungraded")
-        named = as_id(cells.get("trajectory")) or (
-            row.group if re.fullmatch(r"(?:traj|conv)-[0-9]+", row.group) else ""
+    @cached_property
+    def columns(self) -> list[Column]:
+        return columns_of(self.rows, self.hidden)
+
+    @cached_property
+    def alone(self) -> Assignment:
+        """Its roles as far as it shows them by itself."""
+        return self._assign(Known())
+
+    def assigned(self, known: Known) -> Assignment:
+        return self._assign(known) if known.trajectories else self.alone
+
+    def _assign(self, known: Known) -> Assignment:
+        table = Assignment(self.name, self.rows, self.columns, known)
+        table.obey(self.told)
+        find_question(table)
+        find_answers(table)
+        find_scores(table, totals_in(self.beside))
+        find_retrieval(table)
+        find_costs(table)
+        return table
+
+    @cached_property
+    def lacking(self) -> list[str]:
+        """The roles whose named field it doesn't have."""
+        return Assignment(self.name, self.rows, self.columns, Known()).obey(self.told)
+
+    @cached_property
+    def _by_field(self) -> dict[str, Column]:
+        has_one = any(column.key in map(plain_key, ROLES["prediction"]) and column.is_single for column in self.columns)
+        return {} if has_one and "prediction" not in self.told else systems_by_field(self.columns)
+
+    @cached_property
+    def systems(self) -> list[System]:
+        """Empty where it holds one system."""
+        if found := systems_by_row(self.alone) if not self.alone.roles.keys().isdisjoint(_KEYS) else []:
+            return found
+        is_model = all(column.key.endswith("prediction") for column in self._by_field.values())
+        names = [] if self.told.get("prediction") else self._by_field
+        return [System(name, {"model" if is_model else "system": name}, self.rows) for name in names]
+
+    def chosen(self) -> "Table":
+        """Without the rows and fields of other systems than the one that the user chose, or whose field they named."""
+        table = self
+        system = (
+            next((each for each in self.systems if each.name == self.told.get(ONLY)), None)
+            if ONLY in self.told
+            else None
         )
-        entries.append(Entry(name, row.line, question, prediction, named, int(counted[1]) if counted else None))
-    if other_scale:
-        problems.append(other_scale)
-        entries = [replace(entry, prediction=replace(entry.prediction, recorded=None)) for entry in entries]
-    used = {role: field for found in roles.values() for role, field in found.items() if role in _RESULTS}
-    described = ", ".join(role if role == field else f"{role} from “{field}”" for role, field in used.items())
-    return RunFile(name, f"a table with {described}", tuple(entries), roles=used)
+        if system:
+            table = replace(self, rows=system.rows, beside=_shared(self.beside), settings=system.settings)
+        names = list(table._by_field) if system or self.told.get("prediction") else []
+        own = system.name if system and system.name in names else owner(self.told.get("prediction", ""), names)
+        if own is None:
+            return table
+        others = {column.name for column in table.columns if owner(column.name, names) not in (None, own)}
+        rows = [
+            row._replace(cells={name: cell for name, cell in row.cells.items() if name not in others})
+            for row in table.rows
+        ]
+        told = {"prediction": table._by_field[own].name, **self.told}
+        return replace(table, rows=rows, beside=_shared(self.beside), told=told, hidden=own)
 
+    @property
+    def has_documented_results(self) -> bool:
+        is_plain = any(column.key == "answer" for column in self.alone.roles.get("prediction", ()))
+        return is_plain or any(map(self.alone.is_documented, _RESULTS))
 
-def _check_usable(
-    name: str, rows: list[Row], roles: Mapping[tuple[str, ...], Mapping[str, str]], mapping: FieldMapping
-) -> None:
-    found = {role for layout in roles.values() for role in layout}
-    fields = list(dict.fromkeys(field for row in rows[:50] for field in row.cells))
-    advice = f"Its fields are {some_of(fields, 12)}."
-    name_it = Remedy(Need.NAME_A_FIELD, "prediction")
-    if absent := [field for role, field in mapping.items() if field and role not in found]:
-        raise WrongKindOfFile(f"has no field named {some_of(absent)}", name, advice=advice)
-    if (
-        len(models := [field for field in fields if plain_key(field).endswith("prediction")]) > 1
-        and "prediction" not in found
-    ):
-        raise InputError(f"holds several models' predictions: {some_of(models)}", name, remedy=name_it)
-    if not fields:
-        raise WrongKindOfFile("holds no records", name)
-    if found.isdisjoint(_RESULTS):
-        raise WrongKindOfFile("has no predictions, turn ids or snippets", name, advice=advice, remedy=name_it)
-    if found.isdisjoint(("question_id", "question")):
-        raise WrongKindOfFile(
-            "has no question ids", name, advice=advice, remedy=Remedy(Need.NAME_A_FIELD, "question_id")
+    @property
+    def its_fields(self) -> str:
+        names = [column.name for column in self.columns if column.name != GROUP and EACH not in column.name]
+        return f"Its fields are {some_of(names, 12)}."
+
+    def refusal(self, known: Known, assigned: Assignment | None = None) -> InputError | None:
+        """Why it can't be read as a run."""
+        table = assigned or self.assigned(known)
+        advice = self.its_fields
+        name_it = Remedy(Need.NAME_A_FIELD, "prediction")
+        if self._by_field and "prediction" not in self.told:
+            named = some_of([column.name for column in self._by_field.values()], 8)
+            choose = Remedy(Need.CHOOSE_A_SYSTEM, next(iter(self._by_field)))
+            return InputError(f"holds several models' predictions: {named}", self.name, remedy=choose)
+        if table.roles.keys().isdisjoint(_RESULTS):
+            gold = table.roles.get("gold")
+            advice = f"{quoted(gold)} is the gold. {advice}" if gold else advice
+            return WrongKindOfFile("has no predictions, turn ids or snippets", self.name, advice=advice, remedy=name_it)
+        if table.roles.keys().isdisjoint(_KEYS):
+            remedy = Remedy(Need.NAME_A_FIELD, "question_id")
+            return WrongKindOfFile("has no question ids", self.name, advice=advice, remedy=remedy)
+        return None
+
+    def reading(self, table: Assignment) -> Reading:
+        roles = {role: tuple(column.name for column in table.roles[role]) for role in ROLES if role in table.roles}
+        unused = tuple(column.name for column in table.unused)
+        return Reading(self.name, "a table", roles, frozenset(table.guessed), unused)
+
+    def read(self, known: Known, problems: list[Problem]) -> RunFile:
+        table = self.assigned(known)
+        if refusal := self.refusal(known, table):
+            raise refusal
+        problems += table.problems
+        if systems := systems_by_row(table):
+            message = f"holds {len(systems)} systems or settings, which are mixed here: "
+            message += some_of([f"“{system.name}”" for system in systems], 8)
+            problems.append(Problem("warning", self.name, None, message, Remedy(Need.CHOOSE_A_SYSTEM, systems[0].name)))
+        return RunFile(
+            self.reading(table),
+            RowReader(table, problems, has_decimal_commas=self.has_decimal_commas).entries(),
+            benchmark=table.benchmark,
+            totals=tuple(totals_in(self.beside)),
+            settings={**settings_of(table, self.beside), **self.settings},
+            saw_evidence=any(as_truth(row.cells.get("saw_evidence")) for row in self.rows),
         )
 
+    def beside_rows_of(self, other: "Table") -> "Table | None":
+        """For a file of contexts without questions, whose lists are as long as another file's: its rows, named."""
+        roles, theirs = self.alone.roles, other.alone.roles
+        if "memory_snippets" not in roles or [row.groups for row in self.rows] != [row.groups for row in other.rows]:
+            return None
+        keys = [column.name for role in (*_KEYS, "trajectory", "type") for column in theirs.get(role, ())]
+        rows = [
+            row._replace(cells={name: named.cells.get(name) for name in keys} | row.cells)
+            for row, named in zip(self.rows, other.rows, strict=True)
+        ]
+        return replace(self, rows=rows) if len(rows) > 1 else None
 
-def _question(cells: Mapping[str, Any], roles: Mapping[str, str], *, in_conversation: bool) -> Question:
-    question_id, spelling = as_id(cells.get("question_id")), as_id(cells.get("type"))
-    asked = cells.get("question")
-    gold = answer_text(cells.get("gold"))
-    is_locomo = plain_key(roles.get("type", "")) == "category" and spelling in locomo.CATEGORIES and "question" in cells
-    # LoCoMo's own scripts copy the trap into the place of the gold.
-    trapped = is_locomo and spelling == "5"
-    return Question(
-        id=question_id,
-        type=locomo.CATEGORIES[spelling] if is_locomo else question_type(spelling) if spelling else UNKNOWN_TYPE,
-        text=Fields(asked).text("content") if isinstance(asked, dict) else as_text(asked),
-        gold=None if trapped else gold,
-        rules=_rules(spelling, roles, is_locomo=is_locomo or in_conversation),
-        expects_abstention=trapped or longmemeval.expects_abstention(question_id),
-        trap=(gold or "") if trapped else "",
+
+def predicts(record: Record) -> bool:
+    """Whether a record, or the first row in it, has a field that is named as a prediction."""
+    lists = (cell for cell in record.value.values() if isinstance(cell, list))
+    rows = (Fields(row) for row in (record.value, *(cell[0] for cell in lists if cell)))
+    return any(row.has(*ROLES["prediction"]) or any(key.endswith("prediction") for key in row.values) for row in rows)
+
+
+def holds_results(record: Record) -> bool:
+    """Whether a record has results of a system, which make a run even of a copy of the benchmark."""
+    names = [plain_key(name) for role in ("turn_ids", "memory_snippets", "verdict") for name in ROLES[role]]
+    return predicts(record) or any(
+        column.key in names or standing(column) > 1 or column.is_under(hints.RETRIEVAL, hints.JUDGE)
+        for column in columns_of(find_rows([record]).rows[:20])
     )
 
 
-def _rules(spelling: str, roles: Mapping[str, str], *, is_locomo: bool) -> Rules:
-    if is_locomo:
-        return locomo.RULES
-    if spelling in longmemeval.QUESTION_TYPES:
-        return longmemeval.RULES
-    return FreeText() if judges_whole(roles) else came.RULES
-
-
-def _recorded(cells: Mapping[str, Any]) -> Score | None:
-    precision, recall, f1 = (as_fraction(role, cells.get(role)) for role in ("precision", "recall", "f1"))
-    if f1 is not None:
-        return Score(precision, recall, f1)
-    if precision is not None and recall is not None:
-        return Score.of(precision, recall)
-    if (correct := as_truth(cells.get("verdict"))) is not None:
-        return Score.verdict(correct)
-    share = as_fraction("the verdict", cells.get("verdict"))
-    return None if share is None else Score(None, None, share)
-
-
-def _prediction(cells: Mapping[str, Any], recorded: Score | None, row: Fields) -> Prediction:
-    given = cells.get("prediction")
-    error = as_text(cells.get("error") or None)
-    error = "" if error.strip().lower() in _NO_ERROR else error
-    if not error and given in (None, "") and as_truth(row.get("success")) is False:
-        error = "no reason was recorded"
-    answer = answer_text(given)
-    if answer is None and given and not Fields(given).has("free_form_answer"):
-        answer = as_text(given)
-    return Prediction(
-        answer=answer,
-        reasoning=as_text(cells.get("reasoning")) or Fields(given).text("answer_reasoning"),
-        error=error,
-        turn_ids=None if cells.get("turn_ids") in (None, "") else as_ids(cells["turn_ids"]),
-        snippets=as_texts(cells.get("memory_snippets")),
-        recorded=recorded,
-    )
+def _shared(beside: Mapping[str, Any]) -> dict[str, Any]:
+    """What a file of several systems says of all: its totals are no one system's."""
+    totals = {total.field for total in totals_in(beside)}
+    return {name: value for name, value in beside.items() if name not in totals}

@@ -1,65 +1,322 @@
-"""The rows of a table, wherever a JSON document keeps them."""
+"""The rows of a table, wherever a document keeps them: beside a summary, levels down, grouped or listed twice."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from camebench_core.files.fields import Fields, plain_key
+from camebench_core.files.fields import as_id, plain_key
 from camebench_core.files.records import Record
-from camebench_core.formats.table.roles import PREDICTION_NAMES, ROLES
+from camebench_core.formats.registry import BENCHMARKS
+from camebench_core.formats.table import hints
+from camebench_core.formats.table.cells import unpacked
+from camebench_core.formats.table.hints import spaced
 
-_ASKS = ("question_id", "qid", "question", "query")
-_ANSWERS = ("answer", "memory_snippets", *ROLES["turn_ids"], *PREDICTION_NAMES)
-_CONTAINERS = ("qa", "results", "predictions", "answers", "outputs", "questions", "samples", "data", "rows", "items")
+GROUP = "(group)"
+"""The field under which a row has the keys of the lists and objects that hold it."""
+_Object = dict[str, Any]
+_Asks = Callable[[_Object], str | None]
+"""What tells an object's question from others, if it is a row."""
+_HISTORY = frozenset(plain_key(name) for benchmark in BENCHMARKS for name in benchmark.history_fields)
+_SUM = re.compile(r"totals?|sum|average|avg|mean|overall|summary", re.I)
+_DEEPEST = 5
 
 
 class Row(NamedTuple):
     line: int | None
-    cells: dict[str, Any]
+    cells: _Object
     """The row's fields; those of a nested object also stand under dotted names."""
-    group: str
-    """The key of the list that holds the row, in files that group their rows."""
+    groups: tuple[str, ...]
 
 
-def table_rows(records: Iterable[Record]) -> Iterator[Row]:
-    for record in records:
-        line, value = record.line, record.value
-        fields = Fields(value)
-        is_row = fields.has(*_ASKS) or (fields.has(*_ANSWERS) and (fields.has("id") or not fields.has(*_CONTAINERS)))
-        lists = {
-            key: rows for key, rows in value.items() if isinstance(rows, list) and rows and isinstance(rows[0], dict)
-        }
-        if lists and not is_row and (len(lists) == len(value) or fields.has(*_CONTAINERS)):
-            shared = {key: cell for key, cell in value.items() if plain_key(key) in map(plain_key, ROLES["trajectory"])}
-            for group, rows in lists.items():
-                yield from (Row(None, _flatten({**shared, **row}), group) for row in rows if isinstance(row, dict))
-        elif not is_row and _holds_only_objects(value):
-            yield from _keyed_rows(value, "")
-        elif not is_row and _is_keyed_by_ids(value):
-            yield from (Row(None, {"id": key, "value": cell}, "") for key, cell in value.items())
+class Document(NamedTuple):
+    rows: list[Row]
+    beside: _Object
+    """The single values outside the rows, under dotted names."""
+
+
+@dataclass(slots=True)
+class _Found:
+    value: _Object
+    asked: str
+    more: _Object = field(default_factory=dict)
+    """What stands around the row, or in another list's row on the same question."""
+    groups: tuple[str, ...] = ()
+
+
+def find_rows(records: Sequence[Record], key_fields: Sequence[str] = ()) -> Document:
+    """`key_fields` are those that the user named as the question or its id."""
+    values = [record.value for record in records]
+    if len(values) == 1 and (turned := _from_columns(values[0])):
+        values = turned
+    told = {plain_key(name.partition(".")[0]) for name in key_fields}
+    tests = (*([_has_field(told)] if told else []), _names_a_question, _holds_a_question, _holds_a_result)
+    found = next(filter(None, (_Search(test).among(values) for test in tests)), None) or _any_rows(values)
+    if len(found) > 2 and _SUM.fullmatch(found[-1].asked):
+        found.pop()
+    lines = {id(record.value): record.line for record in records}
+    shared = _shared_start([row.groups for row in found])
+    rows = [_row(each, lines.get(id(each.value)), shared) for each in found]
+    taken = {id(row.value) for row in found}
+    outside = values if len(values) == 1 else [value for value in values if not _holds_lists(value)]
+    return Document(rows, {name: cell for value in outside for name, cell in _outside(value, "", taken)})
+
+
+class _Search:
+    def __init__(self, asks: _Asks) -> None:
+        self._asks = asks
+
+    def among(self, values: list[_Object]) -> list[_Found]:
+        return self._in_object(values[0], is_root=True) if len(values) == 1 else self._in_list(values)
+
+    def _in_list(self, items: list[Any]) -> list[_Found]:
+        objects = [item for item in items if isinstance(item, dict | list)]
+        found = [self._in_object(item) if isinstance(item, dict) else self._in_list(item) for item in objects]
+        if not (first := next(filter(None, found), None)) or sum(map(bool, found)) * 3 < len(found):
+            return []
+        # An object like the rows is a row that lacks its question. Any other is a summary.
+        return [
+            row
+            for item, rows in zip(objects, found, strict=True)
+            for row in rows or ([_Found(item, "")] if isinstance(item, dict) and _alike(item, first[0].value) else [])
+        ]
+
+    def _in_object(self, value: _Object, *, is_root: bool = False) -> list[_Found]:
+        asked = self._asks(value)
+        if asked is not None and (_is_sentence(asked) or _answers(value)) and not (is_root and _is_wrapper(value)):
+            return [_Found(value, asked)]
+        single: dict[str, _Found] = {}
+        several: dict[str, list[_Found]] = {}
+        for key, child in value.items():
+            if not isinstance(child, dict | list) or plain_key(key) in _HISTORY:
+                continue
+            rows = self._in_object(child) if isinstance(child, dict) else self._in_list(child)
+            if rows and rows[0].value is child:
+                single[key] = rows[0]
+            elif rows and (asked is None or is_root or _is_sentence(rows[0].asked)):
+                several[key] = rows
+        first, others = next(iter(single.values()), None), list(single.values())[1:]
+        is_keyed = first is not None and (_alike(others[-1].value, first.value) if others else len(value) == 1)
+        if is_keyed and len(single) >= sum(map(len, several.values())):
+            found = _keyed(single)
+        elif several:
+            found = _without_repeats(several)
         else:
-            yield Row(line, _flatten(value), "")
+            asked = first.asked if first and not (asked and _is_sentence(asked)) else asked
+            return [] if asked is None else [_Found(value, asked)]
+        if around := _handed_down(value, is_root=is_root):
+            for row in found:
+                row.more = around | row.more
+        return found
 
 
-def _is_keyed_by_ids(value: dict[str, Any]) -> bool:
-    """Ids hold digits, which the names of all of a row's fields hardly do."""
-    return len(value) > 1 and all(any(map(str.isdigit, key)) for key in value)
-
-
-def _holds_only_objects(value: dict[str, Any]) -> bool:
-    return bool(value) and all(isinstance(child, dict) for child in value.values())
-
-
-def _keyed_rows(rows: dict[str, Any], group: str) -> Iterator[Row]:
-    """Rows under their question ids, perhaps under their trajectories."""
+def _keyed(rows: dict[str, _Found]) -> list[_Found]:
+    """Rows under their ids or, where all are about one question, under their systems."""
+    asked = {row.asked for row in rows.values()}
+    are_systems = len(rows) > 1 and len(asked) == 1 and _is_sentence(asked.pop())
     for key, row in rows.items():
-        if not group and _holds_only_objects(row) and not Fields(row).has(*_ASKS, *_ANSWERS):
-            yield from _keyed_rows(row, key)
-        else:
-            yield Row(None, _flatten({"id": key, **row}), group)
+        row.groups, row.more = ((key,), {}) if are_systems else ((), {"id": key})
+        row.asked = row.asked or key
+    return list(rows.values())
 
 
-def _flatten(row: dict[str, Any]) -> dict[str, Any]:
-    nested = {
-        f"{key}.{inner}": cell for key, child in row.items() if isinstance(child, dict) for inner, cell in child.items()
+def _without_repeats(lists: dict[str, list[_Found]]) -> list[_Found]:
+    """A list that only repeats rows is dropped, and one that says more about all of them is merged into them."""
+    kept: dict[str, list[_Found]] = {}
+    by_question: dict[str, list[_Found]] = {}
+    size = 0
+    for key, rows in sorted(lists.items(), key=lambda item: (-len(item[1]), len(item[1][0].groups))):
+        if all(row.asked and row.asked in by_question for row in rows):
+            twins = [next((old for old in by_question[row.asked][:4] if _agree(old, row)), None) for row in rows]
+            is_whole = len(rows) >= 0.9 * size
+            has_other_shape = rows[0].value.keys() != by_question[rows[0].asked][0].value.keys()
+            if all(twins) and (has_other_shape or _is_sentence(rows[0].asked)):
+                for twin, row in zip(twins, rows, strict=True):
+                    if twin and is_whole:
+                        twin.more = row.more | row.value | twin.more
+                continue
+            if has_other_shape and not is_whole:
+                continue
+        kept[key] = rows
+        size += len(rows)
+        for row in rows:
+            by_question.setdefault(row.asked, []).append(row)
+            row.groups = (key, *row.groups)
+    return [row for key in lists for row in kept.get(key, ())]
+
+
+def _agree(one: _Found, other: _Found) -> bool:
+    return all(one.value.get(key, cell) == cell for key, cell in other.value.items())
+
+
+def _alike(one: _Object, other: _Object) -> bool:
+    return bool(one) and len(one.keys() & other.keys()) * 2 > len(one)
+
+
+def _handed_down(group: _Object, *, is_root: bool) -> _Object:
+    """What a group says of all its rows: its name and settings, and never its totals."""
+    around: _Object = {}
+    for key, cell in group.items():
+        name = spaced(key)
+        if isinstance(cell, dict) and not is_root and hints.SETTINGS.fullmatch(name):
+            around[key] = cell
+        elif isinstance(cell, str | int | float) and not hints.COUNT.search(name.removesuffix("k").replace("seed", "")):
+            if name in ("id", "name"):
+                around.update({} if is_root else {f"group_{name}": cell})
+            elif _names_a_group(name) or (not is_root and (hints.SETTING.search(name) or hints.TYPE.search(name))):
+                around[key] = cell
+    return around
+
+
+def _names_a_group(name: str) -> bool:
+    return name == "question id" or bool(hints.TRAJECTORY.fullmatch(hints.ID.sub("", name).strip()))
+
+
+@lru_cache(maxsize=4096)
+def _asking(key: str) -> int:
+    """2 for the name of a question's text, 1 for that of its id."""
+    name = spaced(key)
+    if plain_key(key) in ("questionid", "qid", "qaid") or (hints.QUESTION.search(name) and hints.ID.search(name)):
+        return 1
+    is_other = hints.TYPE.search(name) or hints.TIME.search(name) or hints.COUNT.search(name) or "template" in name
+    return 2 if plain_key(key) == "questiontext" or (hints.QUESTION.search(name) and not is_other) else 0
+
+
+def _names_a_question(value: _Object) -> str | None:
+    named = None
+    for key, cell in value.items():
+        if (kind := _asking(key)) == 2 and isinstance(cell, str) and (_is_sentence(cell) or key.lower() == "question"):
+            return cell
+        if kind == 2 and isinstance(cell, dict) and key.lower() == "question":
+            return as_id(cell.get("content") or cell.get("text") or cell.get("id"))
+        if (kind == 1 or (key.lower() == "id" and _answers(value))) and isinstance(cell, str | int | float):
+            named = named or as_id(cell)
+    return named
+
+
+def _holds_a_question(value: _Object) -> str | None:
+    return next((cell for cell in value.values() if isinstance(cell, str) and cell.endswith(("?", "？"))), None)
+
+
+def _holds_a_result(value: _Object) -> str | None:
+    is_judged = any(hints.JUDGE.search(spaced(key)) or hints.VERDICT.search(spaced(key)) for key in value)
+    if _answers(value) or (is_judged and not _holds_lists(value) and not _holds_objects(value)):
+        return ""
+    return None
+
+
+def _has_field(names: set[str]) -> _Asks:
+    return lambda value: next((as_id(cell) for key, cell in value.items() if plain_key(key) in names), None)
+
+
+@lru_cache(maxsize=4096)
+def _answering(key: str) -> bool:
+    name = spaced(key)
+    is_result = any(hint.search(name) for hint in (hints.PREDICTION, hints.ANSWER, hints.CONTEXT))
+    is_other = any(hint.search(name) for hint in (hints.COUNT, hints.SETTING, hints.TIME)) or name == "memory"
+    return (is_result and not is_other) or name.endswith(("turn ids", "prediction", "model answer"))
+
+
+def _answers(value: _Object) -> bool:
+    return any(_answering(key) and not (isinstance(cell, dict) and _holds_objects(cell)) for key, cell in value.items())
+
+
+def _is_sentence(text: str) -> bool:
+    return " " in text or not text.isascii() or text.endswith("?")
+
+
+def _holds_lists(value: _Object) -> bool:
+    return any(isinstance(cell, list) and cell and isinstance(cell[0], dict) for cell in value.values())
+
+
+def _holds_objects(value: _Object) -> bool:
+    return bool(value) and all(isinstance(cell, dict) for cell in value.values())
+
+
+def _is_wrapper(value: _Object) -> bool:
+    """A whole document may have an id and an output file of its own."""
+    return not _is_sentence(_names_a_question(value) or "") and (_holds_lists(value) or _holds_objects(value))
+
+
+def _any_rows(values: list[_Object]) -> list[_Found]:
+    """Where no name and no value shows a question: the longest list of objects, or values under their ids."""
+    if len(values) == 1:
+        (value,) = values
+        lists = [cell for cell in value.values() if isinstance(cell, list) and cell and isinstance(cell[0], dict)]
+        if lists:
+            chosen = lists if len(lists) == len(value) else [max(lists, key=len)]
+            names = {id(cell): key for key, cell in value.items()}
+            return [_Found(row, "", {}, (names[id(rows)],)) for rows in chosen for row in rows if isinstance(row, dict)]
+        if _holds_objects(value):
+            return [_Found(row, key, {"id": key}) for key, row in value.items()]
+        # Ids hold digits and questions end in a mark, which the names of all of a row's fields hardly do.
+        if len(value) > 1 and all(re.search(r"[\d?]", key) for key in value):
+            return [_Found({"id": key, "value": cell}, key) for key, cell in value.items()]
+    return [_Found(value, "") for value in values]
+
+
+def _from_columns(value: _Object) -> list[_Object]:
+    """A data frame that was saved column by column, or as names and data."""
+    if isinstance(names := value.get("columns"), list) and isinstance(data := value.get("data"), list):
+        return [dict(zip(map(str, names), row, strict=False)) for row in data if isinstance(row, list)]
+    columns = {
+        key: list(cell.values()) if isinstance(cell, dict) else cell
+        for key, cell in value.items()
+        if isinstance(cell, list) or (isinstance(cell, dict) and all(map(str.isdigit, cell)))
     }
-    return {**row, **nested}
+    key = next((cells for name, cells in columns.items() if _asking(name.removesuffix("s")) and cells), None)
+    if key is None or not isinstance(key[0], str | int) or _names_a_question(value) is not None:
+        return []
+    columns = {name: cells for name, cells in columns.items() if len(cells) == len(key)}
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _shared_start(groups: list[tuple[str, ...]]) -> int:
+    """How many keys lead to all rows alike. The last may still name their conversation."""
+    distinct = set(groups)
+    levels = list(zip(*distinct, strict=False))
+    return next((at for at, level in enumerate(levels) if len(set(level)) > 1), max(len(levels) - 1, 0))
+
+
+def _row(found: _Found, line: int | None, shared: int) -> Row:
+    cells: _Object = {}
+    _flatten(found.more | found.value if found.more else found.value, "", cells, _DEEPEST)
+    if groups := found.groups[shared:]:
+        cells[GROUP] = "/".join(groups)
+    return Row(line, cells, groups)
+
+
+def _flatten(value: _Object, prefix: str, cells: _Object, depth: int) -> None:
+    nested = []
+    for key, cell in value.items():
+        if isinstance(cell, list | dict) and plain_key(key) in _HISTORY:
+            continue
+        cells[prefix + key] = cell
+        if isinstance(cell, str) and cell[:1] == "{" and len(cell) < 4000:
+            cell = unpacked(cell)
+        elif isinstance(cell, list) and 0 < len(cell) <= 12 and isinstance(cell[0], dict):
+            cell = _by_system(cell)
+        if isinstance(cell, dict) and depth:
+            nested.append((f"{prefix}{key}.", cell))
+    for name, child in nested:
+        _flatten(child, name, cells, depth - 1)
+
+
+def _by_system(items: list[Any]) -> _Object | None:
+    """A row's list of attempts, each with an answer of its own, as an object."""
+    if not any(hints.PREDICTION.search(spaced(key)) or key == "answer" for key in items[0]):
+        return None
+    name = next((key for key in items[0] if key == "name" or hints.SETTING.search(spaced(key))), None)
+    is_judged = any(hints.VERDICT.search(spaced(key)) or hints.JUDGE.search(spaced(key)) for key in items[0])
+    if not (name or is_judged) or not all(isinstance(item, dict) for item in items):
+        return None
+    return {as_id(item.get(name)) or str(number): item for number, item in enumerate(items, 1)}
+
+
+def _outside(value: _Object, prefix: str, rows: set[int]) -> Iterator[tuple[str, Any]]:
+    for key, cell in () if id(value) in rows else value.items():
+        if isinstance(cell, dict):
+            yield from _outside(cell, f"{prefix}{key}.", rows)
+        elif isinstance(cell, str | int | float):
+            yield prefix + key, cell

@@ -1,0 +1,136 @@
+"""A table's fields, each with the kind of values that it holds."""
+
+import re
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any, TypeVar
+
+from camebench_core.files.fields import as_text, plain_key
+from camebench_core.formats.table import hints
+from camebench_core.formats.table.cells import as_number, is_blank, unpacked
+from camebench_core.formats.table.hints import spaced
+from camebench_core.formats.table.rows import Row
+
+EACH = "[]."
+"""In a field's name, reaches into every object of a list, as in `ranked_items[].corpus_id`."""
+_Item = TypeVar("_Item")
+_MOST_COLUMNS = 400
+
+
+class Kind(Enum):
+    EMPTY = auto()
+    TRUTH = auto()
+    NUMBER = auto()
+    TEXT = auto()
+    LIST = auto()
+    OBJECT = auto()
+
+
+def spread(items: Sequence[_Item], most: int) -> Sequence[_Item]:
+    """A sample from all over, since files are often sorted by type."""
+    return items[:: -(-len(items) // most)] if items else items
+
+
+def cell(row: Row, name: str) -> Any:
+    if name in row.cells or EACH not in name:
+        return row.cells.get(name)
+    outer, _, inner = name.partition(EACH)
+    if not isinstance(items := unpacked(row.cells.get(outer)), list):
+        return None
+    for key in inner.split("."):
+        items = [item.get(key) for item in items if isinstance(item, dict)]
+    return [each for item in items for each in (item if isinstance(item, list) else [item]) if each is not None]
+
+
+class Column:
+    def __init__(self, name: str, values: list[Any], parent: "Column | None", *, hidden: str = "") -> None:
+        """`hidden` is the name of the chosen system, which says nothing about a field."""
+        self.name = name
+        self.key = plain_key(name)
+        self.values = [value for value in values if not is_blank(value)]
+        self.parent = parent
+        own = name[len(parent.name) :] if parent else name
+        leaf = spaced(own.replace(hidden, " ") if hidden else own)
+        self.path: str = f"{parent.path} {leaf}".strip() if parent else leaf
+        """The words of its whole name."""
+        self.leaf: str = f"{parent.leaf} {leaf}".strip() if parent and hints.BARE.fullmatch(leaf or "0") else leaf
+        """The words of its own name, and its parent's where those say nothing."""
+
+    def says(self, *patterns: re.Pattern[str]) -> bool:
+        return any(pattern.search(self.leaf) for pattern in patterns)
+
+    def is_under(self, *patterns: re.Pattern[str]) -> bool:
+        return any(pattern.search(self.path) for pattern in patterns)
+
+    @property
+    def ancestors(self) -> list["Column"]:
+        return [self.parent, *self.parent.ancestors] if self.parent else []
+
+    @cached_property
+    def sample(self) -> list[Any]:
+        return [value for value in map(unpacked, spread(self.values, 40)) if not is_blank(value)]
+
+    @cached_property
+    def kind(self) -> Kind:
+        kinds = Counter(map(_kind, self.sample))
+        if kinds[Kind.TEXT] * 4 > len(self.sample):  # answers are often numbers
+            return Kind.TEXT
+        return kinds.most_common(1)[0][0] if kinds else Kind.EMPTY
+
+    @cached_property
+    def distinct(self) -> frozenset[Any]:
+        """Its single values."""
+        return frozenset(value for value in self.values if not isinstance(value, list | dict))
+
+    @cached_property
+    def length(self) -> float:
+        """The usual number of characters."""
+        return statistics.median(len(as_text(value)) for value in spread(self.sample, 9)) if self.sample else 0
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.values) > 1 and len(self.distinct) == 1
+
+    @property
+    def is_single(self) -> bool:
+        return self.kind in (Kind.TEXT, Kind.NUMBER)
+
+
+def _kind(value: Any) -> Kind:
+    if isinstance(value, list | dict):
+        return Kind.LIST if isinstance(value, list) else Kind.OBJECT
+    return Kind.TRUTH if isinstance(value, bool) else Kind.TEXT if as_number(value) is None else Kind.NUMBER
+
+
+def columns_of(rows: Sequence[Row], hidden: str = "") -> list[Column]:
+    values: dict[str, list[Any]] = defaultdict(list)
+    for row in rows:
+        for name, value in row.cells.items():
+            values[name].append(value)
+    # An object keyed by data, such as scores by turn, makes a field of every key.
+    kept = set(sorted(values, key=lambda name: (-len(values[name]), name.count(".")))[:_MOST_COLUMNS])
+    columns: dict[str, Column] = {}
+    for name in filter(kept.__contains__, values):
+        starts = (name[: hit.start()] for hit in reversed(list(re.finditer(r"\.", name))))
+        parent = next((columns[start] for start in starts if start in columns), None)
+        columns[name] = Column(name, values[name], parent, hidden=hidden)
+    found = list(columns.values())
+    return found + [inner for column in found if column.kind is Kind.LIST for inner in _ids_inside(column, rows)]
+
+
+def _ids_inside(column: Column, rows: Sequence[Row]) -> list[Column]:
+    items = [item for value in column.sample[:5] if isinstance(value, list) for item in value[:5]]
+    keys = dict.fromkeys(
+        f"{key}.{inner}" if inner else key
+        for item in items
+        if isinstance(item, dict)
+        for key, value in item.items()
+        for inner in (list(value)[:20] if isinstance(value, dict) else [""])
+        if any(hint.search(spaced(inner or key)) for hint in (hints.ID, hints.SESSION, hints.TURN))
+        or (inner or key) == "source"
+    )
+    names = [column.name + EACH + key for key in list(keys)[:12]]
+    return [Column(name, [cell(row, name) for row in spread(rows, 40)], column) for name in names]

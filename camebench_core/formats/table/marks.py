@@ -1,0 +1,108 @@
+"""A judge's verdict in any of its forms: a truth, a label, a half mark, an object or several votes."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from camebench_core.formats.table import hints
+from camebench_core.formats.table.cells import as_number, is_blank, unpacked
+from camebench_core.formats.table.hints import spaced
+
+_LABELS = {
+    0.5: r"partial(?:ly)?(?: correct| credit)?|half(?: correct)?",
+    0.0: r"incorrect|wrong|not correct|not attempted|no|n|false|fail(?:ed)?|rejected|abstain(?:ed)?|refused|miss(?:ed)?"
+    r"|hallucinat\w+|omission|falsch|错误|[✗✘❌]",
+    1.0: r"(?:fully )?correct(?: abstention)?|right|yes|y|true|pass(?:ed)?|accepted|wahr|正确|[✓✔✅]",
+}
+_LABEL = re.compile("|".join(f"({pattern})" for pattern in _LABELS.values()))
+_IN_A_REPLY = re.compile(
+    r"^\W*(?i:(yes|no|(?:in|partially )?correct|wrong|true|false))\s*(?:[.,:;!*\n(–—-]|$)"
+    r"|\b((?:NOT |PARTIALLY |IN)?CORRECT|WRONG)\b(?!.*\b(?:(?:IN)?CORRECT|WRONG)\b)",
+    re.S,
+)
+_NO_VERDICT = re.compile(r"skip(?:ped)?|pending|un(?:graded|judged|scored)|not (?:graded|judged|evaluated)|excluded")
+_FAILED = re.compile(
+    r"(?:\w+ )?(?:error|timeout|exception)|err|unknown|invalid|unpars\w+|(?:judge|eval\w*|parse) failed"
+)
+FAILURE = re.compile(
+    r"\W*(?:(?:llm |api |judge |judging |eval\w* |grading |pars\w+ )+(?:call )?(?:error|failed|timed out)"
+    r"|(?:\w*error|exception)(?::| code| during| in (?:judg|eval)| while| calling)"
+    r"|(?:failed|unable) to (?:parse|judge|evaluate|grade))",
+    re.I,
+)
+"""How scripts begin the text that they put in the place of a judge's reply."""
+
+
+class Mark(NamedTuple):
+    share: float | None = None
+    """None where there is no verdict. Above 1 on another scale."""
+    votes: tuple[bool, ...] = ()
+    error: str = ""
+
+
+def read_mark(value: Any) -> Mark | None:
+    """None for a value that is no verdict at all."""
+    value = unpacked(value)
+    if is_blank(value):
+        return Mark()
+    if isinstance(value, list):
+        return by_majority(map(read_mark, value))
+    if isinstance(value, dict):
+        return by_majority(map(read_mark, value.values())) if are_numbered(value) else _of_object(value)
+    if isinstance(value, bool):
+        return Mark(float(value))
+    if (number := as_number(value)) is not None:
+        return Mark(error=f"it gave {value}") if number == -1 else Mark(number) if number >= 0 else None
+    return _of_text(str(value))
+
+
+def is_label(value: Any) -> bool:
+    """Whether it is a word that only a verdict would be."""
+    return isinstance(value, str) and len(value) < 24 and bool(re.search(r"correct|wrong|正确", value, re.I))
+
+
+def are_numbered(names: Iterable[str]) -> bool:
+    """Such as `judgment_1` and `judgment_2`."""
+    given = list(names)
+    return all(re.search(r"\d", name) for name in given) and len({re.sub(r"\d+", "", name) for name in given}) == 1
+
+
+def by_majority(given: Iterable[Mark | None]) -> Mark | None:
+    """A vote that failed doesn't count, and a tie is half a mark."""
+    marks = list(given)
+    if None in marks:
+        return None
+    shares = [mark.share for mark in marks if mark and mark.share is not None]
+    if len(marks) == 1 or not shares:
+        return next((mark for mark in marks if mark != Mark()), Mark())
+    if not set(shares) <= {0, 1}:
+        return Mark(sum(shares) / len(shares))
+    lead = 2 * sum(shares) - len(shares)
+    return Mark(0.5 if lead == 0 else float(lead > 0), tuple(map(bool, shares)) if len(shares) > 1 else ())
+
+
+@lru_cache(maxsize=256)
+def _of_text(text: str) -> Mark | None:
+    label = " ".join(re.sub(r"[_*.!\"'\[\]\ufe0f-]", " ", text[:80]).lower().split())
+    if hit := _LABEL.fullmatch(label):
+        return Mark(list(_LABELS)[(hit.lastindex or 1) - 1])
+    if _NO_VERDICT.fullmatch(label):
+        return Mark()
+    if _FAILED.fullmatch(label) or FAILURE.match(text):
+        return Mark(error=text)
+    if label.endswith("%") and (percent := as_number(text.strip()[:-1])) is not None:
+        return Mark(percent / 100)
+    hit = _IN_A_REPLY.search(text if len(text) < 2000 else f"{text[:100]} {text[-1000:]}")
+    return _of_text(hit[1] or hit[2]) if hit else None
+
+
+def _of_object(value: dict[str, Any]) -> Mark | None:
+    named = {spaced(key): child for key, child in value.items()}
+    if error := next((child for key, child in named.items() if hints.ERROR.search(key) and child), None):
+        return Mark(error=str(error))
+    for hint in (hints.VERDICT, hints.JUDGE, hints.GRADING, re.compile("label"), hints.OUTCOME):
+        marks = (read_mark(child) for key, child in named.items() if hint.search(key) and not hints.REASON.search(key))
+        if mark := next(filter(None, marks), None):
+            return mark
+    return by_majority(map(read_mark, value.values()))

@@ -1,0 +1,176 @@
+"""Finds what a run retrieved: ids of turns or sessions, and the text that its reader saw."""
+
+import re
+from itertools import islice
+
+from camebench_core.files.fields import as_text
+from camebench_core.formats.format import Reference
+from camebench_core.formats.registry import BENCHMARKS
+from camebench_core.formats.table import hints
+from camebench_core.formats.table.assignment import Assignment, quoted
+from camebench_core.formats.table.cells import is_blank, unpacked
+from camebench_core.formats.table.columns import EACH, Column, Kind, cell, spread
+from camebench_core.formats.table.context import ids_in, texts_in
+
+_NO_CONTEXT = (hints.TIME, hints.TYPE, hints.REASON, hints.ERROR, hints.QUESTION, hints.ID, hints.STATUS)
+_OF_THE_SYSTEM = re.compile(r"\b(?:retriev\w*|search\w*|recalled|ranked|selected|fetched|pred\w*|top|used)\b")
+_ROWS = 30
+
+
+def find_retrieval(table: Assignment) -> None:
+    evidence = [column for column in table.free() if _is_the_benchmarks(column)]
+    table.spend(*evidence)
+    table.take_first("turn_ids", table.documented("turn_ids"))
+    table.take_first("memory_snippets", table.documented("memory_snippets"))
+    is_plain = table.is_documented("memory_snippets")
+    if is_plain:  # the turn that a note is about was not handed to the reader
+        table.spend_within(*table.roles["memory_snippets"])
+    _find_ids(table)
+    if table.wants("memory_snippets"):
+        _find_context(table)
+    if not table.roles.keys().isdisjoint(("turn_ids", "sessions")):
+        table.take_first("answer_turn_ids", [each for each in evidence if _cites(table, each)][:1])
+    elif "memory_snippets" not in table.roles:
+        own = [each for each in table.free() if each.kind is Kind.LIST and each.says(hints.RETRIEVAL, hints.CONTEXT)]
+        own = [each for each in own if EACH not in each.name and not each.says(hints.OUTCOME, hints.OTHER_MEASURE)]
+        table.leave_unused(own, "turn_ids", f"{quoted(own)} names no turn and no session, so retrieval is not scored")
+
+
+def _is_the_benchmarks(column: Column) -> bool:
+    """The gold evidence, which runs copy, and which would score a perfect recall."""
+    is_true = column.is_under(hints.GOLD, hints.EVIDENCE) or re.search(
+        r"\b(?:answer|correct) (?:turn|sess)", column.path
+    )
+    return bool(is_true) and not column.is_under(_OF_THE_SYSTEM)
+
+
+def _cites(table: Assignment, column: Column) -> bool:
+    is_part = column.says(re.compile("haystack|miss|found|hit"))
+    if is_part or column.kind not in (Kind.LIST, Kind.TEXT):
+        return False
+    return column.key == "answerturnids" or _role_of(table, column) is not None
+
+
+def _references(table: Assignment, column: Column) -> list[list[Reference]]:
+    """What each sampled row's ids mean. Bare numbers mean something only under a name that says what they count."""
+    benchmarks = [table.benchmark] if table.benchmark else BENCHMARKS
+    found = []
+    for row, fits in spread(list(zip(table.sample, table.fits, strict=True)), _ROWS):
+        value = cell(row, column.name)
+        if is_blank(value) or (isinstance(value, str) and len(value) > 4000):
+            continue
+        names = [name for name in ids_in(value)[:50] if not name.isdigit() or column.says(hints.SESSION)]
+        loaded = [fit.trajectory for fit in fits[:20] if fit.trajectory.turns]
+        meant = (
+            [each.resolve(name, trajectory) for each in benchmarks for trajectory in loaded or (None,)]
+            for name in names
+        )
+        found.append([max(references, key=any) for references in meant])
+    return found
+
+
+def _role_of(table: Assignment, column: Column) -> str | None:
+    rows = _references(table, column)
+    if column.kind is Kind.TEXT and any(sum(map(any, row)) * 2 < len(row) for row in rows):
+        return None  # words that happen to mention an id
+    if sum(any(each.turn for each in row) for row in rows) * 2 > len(rows):
+        return "turn_ids"
+    is_named = column.kind is Kind.LIST and column.says(hints.SESSION) and not any(table.fits)
+    has_sessions = sum(any(each.partition for each in row) for row in rows) * 5 > len(rows)
+    return "sessions" if has_sessions or (is_named and rows and not any(texts_in(column.sample[:3]))) else None
+
+
+def _is_the_evidence(table: Assignment, column: Column) -> bool:
+    equal = [
+        set(ids_in(cell(row, column.name))) in [set(fit.question.answer_turn_ids) for fit in fits]
+        for row, fits in zip(table.sample, table.fits, strict=True)
+        if fits and fits[0].question.answer_turn_ids
+    ]
+    return bool(equal) and sum(equal) >= 0.9 * len(equal)
+
+
+def _find_ids(table: Assignment) -> None:
+    found: dict[str, list[Column]] = {"turn_ids": [], "sessions": []}
+    for column in table.free():
+        is_named = column.is_under(hints.RETRIEVAL, hints.CONTEXT)
+        if column.kind is Kind.TEXT or column.kind is Kind.OBJECT:
+            is_listed = column.leaf.endswith(("ids", "sessions", "turns")) or column.leaf == "retrieved"
+        else:
+            is_listed = column.kind is Kind.LIST and not _holds_objects(column)
+        if not is_listed or column.says(hints.OTHER_MEASURE, hints.TIME) or column.leaf.endswith("scores"):
+            continue
+        if (role := _role_of(table, column)) and (is_named or not _is_the_evidence(table, column)):
+            found[role].append(column)
+    for role, columns in found.items():
+        if columns and table.wants(role) and not (role == "sessions" and "turn_ids" in table.roles):
+            first = max(columns, key=lambda column: column.is_under(hints.RETRIEVAL, hints.CONTEXT))
+            table.take(role, *(each for each in columns if each is first or _are_siblings(each, first)))
+
+
+def _holds_objects(column: Column) -> bool:
+    return any(isinstance(item, dict) for value in column.sample[:5] if isinstance(value, list) for item in value[:1])
+
+
+def _are_siblings(one: Column, other: Column) -> bool:
+    """Such as one list for each speaker."""
+    pattern = r"\b(?:\d|a|b)\b|(?<=[a-z])\d\b"
+    return re.sub(pattern, "#", one.path) == re.sub(pattern, "#", other.path)
+
+
+def _holds_words(column: Column) -> bool:
+    if EACH in column.name or column.kind not in (Kind.TEXT, Kind.LIST, Kind.OBJECT):
+        return False
+    if column.kind is Kind.OBJECT:
+        children = [child for value in column.sample if isinstance(value, dict) for child in value.values()]
+        if not all(isinstance(child, list) for child in children):
+            return False
+    return any(any(texts_in(value)) for value in column.sample)
+
+
+def _find_context(table: Assignment) -> None:
+    worded = [column for column in table.free() if _holds_words(column) and not column.says(*_NO_CONTEXT[:-1])]
+    worded = [each for each in worded if not each.is_under(hints.JUDGE) and not set(each.ancestors) & set(worded)]
+    named = [
+        column
+        for column in worded
+        if column.says(hints.CONTEXT, hints.RETRIEVAL)
+        or (column.kind is not Kind.TEXT and column.is_under(hints.CONTEXT, hints.RETRIEVAL))
+        or any(each.parent is column for role in ("turn_ids", "sessions") for each in table.roles.get(role, ()))
+    ]
+    named = [each for each in named if not (each.kind is Kind.TEXT and each.length < 60 and each.says(hints.SETTING))]
+    named = [each for each in named if each.leaf != "notes" or each.kind is not Kind.TEXT or each.length > 100]
+    # What was put into the prompt comes before the search results that it was made from.
+    named.sort(key=lambda column: not re.search(r"\bcontexts?\b", column.leaf))
+    taken: list[Column] = []
+    for column in named:
+        if any(_are_siblings(column, each) for each in taken) or not _repeats(table, column, taken):
+            taken.append(column)
+    large = [
+        column
+        for column in worded
+        if column not in named and not column.is_constant and column.length > (60 if column.kind is Kind.LIST else 400)
+    ]
+    unnamed = [column for column in large if not column.is_under(hints.PROMPT, hints.GRADING, hints.PREDICTION)]
+    if taken:
+        empty = [each for each in table.free() if not each.values and any(_are_siblings(each, one) for one in taken)]
+        table.take("memory_snippets", *taken, *empty)
+    elif unnamed:
+        table.take("memory_snippets", max(unnamed, key=lambda column: column.length), is_guess=True)
+    else:
+        table.leave_unused([each for each in large if not each.is_under(hints.GRADING)], "memory_snippets")
+
+
+def _repeats(table: Assignment, column: Column, taken: list[Column]) -> bool:
+    """Whether a field holds the notes of those already taken, in another shape."""
+    repeats = []
+    for row in spread(table.sample, 8):
+        ours = list(texts_in(unpacked(row.cells.get(column.name))))
+        theirs = [text for each in taken for text in texts_in(unpacked(row.cells.get(each.name)))]
+        if ours and theirs:
+            repeats.append(_opens_within(ours, theirs) or _opens_within(theirs, ours))
+    return sum(repeats) * 2 > len(repeats)
+
+
+def _opens_within(texts: list[str], others: list[str]) -> bool:
+    whole = as_text("\n".join(others))
+    return max(islice(texts, 3), key=len)[:60] in whole

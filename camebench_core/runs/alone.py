@@ -1,0 +1,72 @@
+"""Makes trajectories out of what rows themselves say, for a run whose benchmark isn't loaded."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from camebench_core.formats.came import named_by_path, turn_prefix
+from camebench_core.formats.entries import Entry, RunFile
+from camebench_core.formats.format import id_from_content
+from camebench_core.formats.known import Known
+from camebench_core.model import Question, Trajectory
+from camebench_core.runs.locate import Locator, Placed, Unplaced
+from camebench_core.runs.paths import folder_name
+from camebench_core.text.words import natural_key
+
+
+def can_stand_alone(entry: Entry) -> bool:
+    question = entry.question
+    is_cited = question.answer_turn_ids or question.answer_partitions
+    return entry.prediction.recorded is not None or question.gold is not None or bool(question.trap or is_cited)
+
+
+def place_alone(files: Sequence[RunFile]) -> list[Placed | Unplaced]:
+    """A file that only adds contexts often names its questions otherwise, so its rows are looked up in the others."""
+    adding = [file for file in files if not file.reading.answers and not any(map(can_stand_alone, file.entries))]
+    questions: dict[str, dict[str, Question]] = defaultdict(dict)
+    turn_ids: dict[str, set[str]] = defaultdict(set)
+    domains: dict[str, str | None] = {}
+    named = []
+    for file in (file for file in files if file not in adding):
+        occurrences: Counter[tuple[str, str]] = Counter()
+        for entry in file.entries:
+            name, question = _trajectory_name(entry), _with_citations(entry.question, file)
+            if not question.id:
+                kind = entry.type_in_id or question.type
+                occurrences[key := (name, id_from_content(question.text, kind, 1))] += 1
+                question = replace(question, id=id_from_content(question.text, kind, occurrences[key]))
+            if question.gold is not None or question.id not in questions[name]:
+                questions[name][question.id] = question
+            turn_ids[name].update(entry.prediction.turn_ids or (), question.answer_turn_ids)
+            domains[name] = domains.get(name) or (file.benchmark.domain if file.benchmark else None)
+            named.append((entry, name, question.id))
+    trajectories = {
+        name: Trajectory(name, tuple(asked.values()), (), tuple(sorted(turn_ids[name], key=natural_key)), domains[name])
+        for name, asked in questions.items()
+    }
+    placed = [Placed(entry, trajectories[name], questions[name][question_id]) for entry, name, question_id in named]
+    locator = Locator(Known(list(trajectories.values()) if adding else ()))
+    return [*placed, *(row for file in adding for row in locator.place(file))]
+
+
+def _with_citations(question: Question, file: RunFile) -> Question:
+    """A row's own evidence may name turns or sessions, in its benchmark's spelling."""
+    if not file.benchmark or not question.answer_turn_ids:
+        return question
+    cited = {name: file.benchmark.resolve(name, None) for name in question.answer_turn_ids}
+    if "sessions" not in file.reading.roles:
+        return replace(question, answer_turn_ids=tuple(each.turn or name for name, each in cited.items()))
+    sessions = dict.fromkeys(file.benchmark.partition_of(name) for name in cited)
+    turns = tuple(each.turn for each in cited.values() if each.turn)
+    return replace(question, answer_turn_ids=turns, answer_partitions=tuple(sessions))
+
+
+def _trajectory_name(entry: Entry) -> str:
+    if entry.trajectory:
+        return entry.trajectory
+    if entry.conversation is not None:
+        return f"conversation-{entry.conversation}"
+    if entry.question.rules.ids_are_unique and entry.question.id:  # each may have a history of its own
+        return entry.question.id
+    prefix = turn_prefix(next(iter(entry.prediction.turn_ids or ()), ""))
+    return named_by_path(entry.file) or folder_name([entry.file]) or prefix or "trajectory"
