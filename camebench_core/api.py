@@ -7,6 +7,7 @@ from camebench_core import model
 from camebench_core.export import plain
 from camebench_core.files.sources import StrPath, from_paths
 from camebench_core.formats.loading import open_paths
+from camebench_core.formats.table.mapping import unknown_roles
 from camebench_core.formats.table.roles import ROLES
 from camebench_core.grading.judge.endpoint import DEFAULT_MODEL
 from camebench_core.results import comparison, evaluation
@@ -113,7 +114,7 @@ def load_run(*paths: StrPath, benchmark: Benchmark | None = None, fields: Mappin
     """Reads the files and folders of one run. `fields` maps roles to field names, as `--field` does."""
     if not paths:
         raise ValueError("name at least one file or folder")
-    if unknown := set(fields or ()) - ROLES.keys():
+    if unknown := unknown_roles(fields or {}):
         raise ValueError(f"unknown roles {sorted(unknown)}; the roles are {list(ROLES)}")
     return Run(join(read_run(from_paths(paths), fields or {}), benchmark._benchmark if benchmark else None))
 

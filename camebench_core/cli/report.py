@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from camebench_core.cli.grading import Paths, diagnosed, evaluate_paths, grading_options
+from camebench_core.cli.grading import Paths, diagnosed, evaluate_paths, grading_options, reading_lines
 from camebench_core.cli.terminal import PATH, note, say
 from camebench_core.formats.table.roles import FieldMapping
 from camebench_core.problems import InputError
@@ -34,5 +34,5 @@ def report(paths: Paths, data: Paths, grader: str, model: str, fields: FieldMapp
         out.write_text(html_report(evaluation, reviews), encoding="utf-8")
     except OSError as error:
         raise InputError(f"can't be written: {error.strerror}", str(out)) from error
-    note(REMINDER)
+    note("\n".join([*reading_lines(evaluation.run), REMINDER]))
     say(str(out))

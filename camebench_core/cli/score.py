@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import click
 
 from camebench_core.cli.gating import at_most_one, enforce, markdown_option, require_complete_option
-from camebench_core.cli.grading import Paths, diagnosed, evaluate_paths, grading_options
+from camebench_core.cli.grading import Paths, diagnosed, evaluate_paths, grading_options, reading_lines
 from camebench_core.cli.terminal import PATH, note, say, say_json
 from camebench_core.export import plain, tables
 from camebench_core.export.summaries import score_summary
@@ -17,6 +17,7 @@ from camebench_core.results.evaluation import Evaluation
 from camebench_core.results.facets import FACETS
 from camebench_core.results.findings import findings_of
 from camebench_core.results.remarks import remarks_on
+from camebench_core.results.retrieval import session_retrieval_of
 
 
 @click.command()
@@ -44,10 +45,9 @@ def score(
     (evaluation,) = evaluate_paths([paths], data, grader, model, fields)
     checks = [] if min_score is None else [gates.reaches(evaluation, min_score)]
     checks += [gates.is_complete(evaluation)] if require_complete else []
-    if as_json or as_csv:  # the other forms hold these themselves
-        for remark in remarks_on(evaluation):
-            if remark.is_warning:
-                note(f"warning: {remark.text}")
+    if as_json or as_csv or markdown:  # these have no room for what the text says of the files and the figure
+        warnings = (f"warning: {remark.text}" for remark in remarks_on(evaluation) if remark.is_warning)
+        note("\n".join([*reading_lines(evaluation.run), *warnings]))
     if markdown:
         say(score_summary(evaluation, checks))
     elif as_json:
@@ -69,9 +69,12 @@ def _blocks(evaluation: Evaluation) -> Iterator[str]:
             yield tables.as_text([header, *rows])
     yield "\n".join(sentence.text for sentence in findings.sentences)
     yield "\n".join(_side_figures(evaluation))
+    yield "\n".join(reading_lines(evaluation.run))
 
 
 def _side_figures(evaluation: Evaluation) -> Iterator[str]:
+    if sessions := session_retrieval_of(evaluation):
+        yield f"Session recall: {tables.figure(sessions.recall)} over {counted(sessions.questions, 'question')}"
     if evaluation.estimated_recall:
         recall, questions = evaluation.estimated_recall
         yield f"Answer-turn recall, estimated from notes: {recall:.2f} over {counted(questions, 'question')}"

@@ -62,7 +62,3 @@ def baseline_files(benchmark: Benchmark, name: str) -> dict[str, bytes]:
     if notes:
         return {f"{name}/answers.jsonl": _jsonl(rows), f"{name}/store.jsonl": _jsonl(notes)}
     return {f"{name}.jsonl": _jsonl(rows)}
-
-
-def baseline_run(benchmark: Benchmark, name: str) -> bytes:
-    return next(iter(baseline_files(benchmark, name).values()))

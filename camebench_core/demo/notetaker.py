@@ -27,7 +27,7 @@ class NoteTaker:
     """Notes the opening sentence of each turn that seems to matter, and retrieves the notes by BM25.
 
     Its mistakes are those of its kind. It counts "the second restaurant I raised" over the whole day and not the meal,
-    cuts a note at a fixed length, drops one that repeats an earlier one, and retrieves by words alone.
+    cuts a note at a fixed length, drops one that seems to add nothing on its subject, and retrieves by words alone.
     """
 
     _MOST_WORDS = 14
@@ -38,11 +38,13 @@ class NoteTaker:
 
         self._segment = self._entity = ""
         self._raised: dict[tuple[str, str], list[str]] = defaultdict(list)
-        memos: dict[str, _Memo] = {}
+        memos: dict[object, _Memo] = {}
         for turn in dialogue:
             if said := self._gist(turn):
                 text = f"{self._segment.capitalize()}: {' '.join(said.split()[: self._MOST_WORDS])}"
-                memos.setdefault(text, _Memo(turn.id, self._segment, self._entity, text))
+                memos.setdefault(
+                    (self._segment, self._entity, *_news_in(text)), _Memo(turn.id, self._segment, self._entity, text)
+                )
         self._memos = list(memos.values())
         self._index = bm25s.BM25()
         self._index.index([self._terms(memo.text) for memo in self._memos], show_progress=False)
@@ -108,6 +110,11 @@ class NoteTaker:
         return "; ".join(
             dict.fromkeys(names[-1:] if "settle" in question else names[:1] if "earliest" in question else names)
         )
+
+
+def _news_in(text: str) -> tuple[object, ...]:
+    values = (value for pattern in VALUES.values() for value in pattern.findall(text))
+    return bool(_CHOICE.search(text)), "defends" in text, *values
 
 
 def _kind(text: str) -> str:

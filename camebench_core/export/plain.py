@@ -11,6 +11,7 @@ from camebench_core.problems import Problem
 from camebench_core.results.comparison import Comparison, PairedTest
 from camebench_core.results.evaluation import Evaluation, Result, Summary
 from camebench_core.results.facets import in_order, summaries
+from camebench_core.results.retrieval import session_recall, session_retrieval_of
 from camebench_core.results.reviews import Reviews, review_of
 
 Json = dict[str, Any]
@@ -80,6 +81,7 @@ def result_record(result: Result) -> Json:
         "stage_turn_ids": list(stage.turn_ids) if stage else [],
         "causes": [{**vars(cause), "turn_ids": list(cause.turn_ids)} for cause in result.causes],
         "basis": result.basis,
+        "session_recall": session_recall(result),
         "estimated_turn_recall": result.estimated_recall,
         "citation_doubted": bool(result.uncited or result.evidence.gold_checks),
     }
@@ -106,6 +108,7 @@ def _other_figures(evaluation: Evaluation) -> Json:
     figures = {
         **{figure.key: figure.value for figure in own_figures(grades)},
         "recorded_token_f1": evaluation.recorded_overlap,
+        "session_recall": sessions.recall if (sessions := session_retrieval_of(evaluation)) else None,
         "harness_f1": harness_f1(evaluation.grader, grades),
     }
     return {key: value for key, value in figures.items() if value is not None}

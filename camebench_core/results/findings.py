@@ -9,7 +9,7 @@ from camebench_core.results.evaluation import Evaluation, Result, Summary
 from camebench_core.results.facets import FACETS, Loss, grouped, losses, summaries
 from camebench_core.results.patterns import PATTERNS
 from camebench_core.results.remarks import Sentence, remarks_on
-from camebench_core.results.retrieval import Retrieval, retrieval_of
+from camebench_core.results.retrieval import Retrieval, SessionRetrieval, retrieval_of, session_retrieval_of
 from camebench_core.runs.run import QuestionKey
 
 _MOST_FIXES = 3
@@ -38,6 +38,7 @@ class Findings:
     scores: Mapping[str, Mapping[str, Summary]]
     losses: Mapping[str, list[Loss]]
     retrieval: Retrieval | None
+    sessions: SessionRetrieval | None
 
     @property
     def sentences(self) -> list[Sentence]:
@@ -60,7 +61,12 @@ def findings_of(evaluation: Evaluation) -> Findings:
     scores = {facet: summaries(evaluation, facet) for facet in ("type", "domain", "scale", "within", "distance")}
     candidates = [*_patterns(evaluation), *_weak_groups(evaluation, ranked), *_favourite_mistake(ranked["wrong"])]
     return Findings(
-        _worth_fixing(evaluation, candidates), remarks_on(evaluation), scores, ranked, retrieval_of(evaluation)
+        _worth_fixing(evaluation, candidates),
+        remarks_on(evaluation),
+        scores,
+        ranked,
+        retrieval_of(evaluation),
+        session_retrieval_of(evaluation),
     )
 
 

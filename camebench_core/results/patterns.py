@@ -47,6 +47,14 @@ def _notes_date_years_ahead(result: Result) -> bool:
     return noted and not any(is_late(trajectory.turns[position].text) for position in needed)
 
 
+def _note_is_wrong(result: Result) -> bool:
+    return _reason("detail_changed", "date_changed", "misfiled")(result) and not _notes_date_years_ahead(result)
+
+
+def _abstains_for_no_known_reason(result: Result) -> bool:
+    return result.status == "abstained" and result.stage is not None and result.stage.reason is None
+
+
 PATTERNS: Mapping[str, Pattern] = {
     "error": Pattern("Generation failed", "Generation failed on {} questions.", lambda r: r.status == "error", True),
     "saw_nothing": Pattern("Retrieved nothing", "{} failures retrieved nothing.", _reason("saw_nothing"), True),
@@ -74,7 +82,7 @@ PATTERNS: Mapping[str, Pattern] = {
     "wrong_note": Pattern(
         "Wrong notes",
         "In {} failures, its own note on the needed turn is wrong.",
-        _reason("detail_changed", "date_changed", "misfiled"),
+        _note_is_wrong,
         True,
     ),
     "never_stored": Pattern(
@@ -104,6 +112,7 @@ PATTERNS: Mapping[str, Pattern] = {
         _cause("superseded"),
         True,
     ),
+    "abstained": Pattern("Abstained", "{} answers abstain where an answer was due.", _abstains_for_no_known_reason),
     "not_decided": Pattern(
         "Discussed but not chosen", "{} answers name what was discussed and never chosen.", _cause("not_decided")
     ),

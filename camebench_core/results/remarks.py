@@ -10,6 +10,7 @@ from camebench_core.problems import counted
 from camebench_core.results.cost import cost_of
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.results.facets import grouped
+from camebench_core.results.retrieval import session_retrieval_of
 from camebench_core.text.words import listed
 
 
@@ -36,6 +37,12 @@ def _about_the_run(evaluation: Evaluation) -> Iterator[Sentence]:
             f"and none of them for {missed:,} of {counted(summary.with_turn_ids, 'question')}."
         )
         yield Sentence(text, {"evidence": "none", "status": "all"})
+    elif not summary.graded and (sessions := session_retrieval_of(evaluation)) and sessions.recall is not None:
+        text = (
+            f"This run has no graded answers. It retrieves {sessions.recall:.0%} of the answer sessions, "
+            f"and none of them for {sessions.evidence['none']:,} of {counted(sessions.questions, 'question')}."
+        )
+        yield Sentence(text, {"status": "all"})
     if summary.graded and all(prediction.answer is None for prediction in run.predictions.values()):
         yield Sentence("This run records verdicts and no answers, so its failures can be counted and not explained.")
     if warning := cost_of(run).budget_warning:

@@ -1,6 +1,8 @@
 import pytest
 
-from camebench_core.demo.files import baseline_run, benchmark_files
+from camebench_core.demo.baselines import BASELINES
+from camebench_core.demo.files import baseline_files, benchmark_files
+from camebench_core.diagnosis.beliefs import belief_lanes
 from camebench_core.explore.evidence import evidence_by_question
 from tests.support.builders import benchmark_of, graded
 
@@ -27,11 +29,20 @@ def test_the_demo_has_the_real_difficulties(demo):
 
 
 def test_both_baselines_make_mistakes_of_their_own(demo):
-    simple, tracking = (graded({"run": baseline_run(demo, name)}, demo) for name in ("bm25", "tracker"))
+    simple, tracking = (graded(baseline_files(demo, name), demo) for name in ("bm25", "tracker"))
     assert 0 < simple.summary.f1 < tracking.summary.f1 < 1
     failures = [result for evaluation in (simple, tracking) for result in evaluation.results if result.failed]
     assert {result.stage.name for result in failures} == {"memory", "retrieval", "reader", "unknown"}
     assert "superseded" in {result.causes[0].kind for result in failures}
+
+
+def test_the_note_taker_shows_alignment_its_store_and_its_beliefs(demo):
+    evaluation = graded(baseline_files(demo, "notetaker"), demo)
+    stages = [result.stage for result in evaluation.results if result.failed]
+    assert {stage.reason for stage in stages} >= {"never_stored", "not_retrieved"}
+    assert any(proof.note for stage in stages if stage.name == "memory" for proof in stage.proofs)
+    lanes = [belief_lanes(evaluation.run, trajectory) for trajectory in demo.trajectories.values()]
+    assert all(any(each.disagreeing[kind] for each in lanes) for kind in ("segment", "entity"))
 
 
 def test_the_baselines_never_see_gold_or_labels(demo):
@@ -41,10 +52,8 @@ def test_the_baselines_never_see_gold_or_labels(demo):
         .replace(b'"action_object":', b'"gone":')
         for name, data in benchmark_files()
     }
-    assert [baseline_run(benchmark_of(files), name) == baseline_run(demo, name) for name in ("bm25", "tracker")] == [
-        True,
-        True,
-    ]
+    for name in BASELINES:
+        assert baseline_files(benchmark_of(files), name) == baseline_files(demo, name)
 
 
 def test_the_benchmark_size_has_the_real_shape():
