@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, product
 from pathlib import PurePosixPath
 
-from camebench_core.formats.entries import RunFile
+from camebench_core.formats.entries import Reading
+from camebench_core.runs.run import Run
 
 _EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip|xls[xmb]?|ods))+(?=$|\.| \(file)", re.I)
 _PART = re.compile(r"(?<![a-z])(?:traj(?:ectory)?|conv(?:ersation)?|user|part|shard)[_ -]?\d+", re.I)
@@ -17,8 +18,6 @@ _STEP = re.compile(
     r"|judge[ds]?|grade[ds]?|metrics|retriev(?:al|ed)|search|contexts?|store|notes|memor(?:y|ies)|transformed"
 )
 _WHAT_A_FILE_GIVES = ("answer", "recorded", "turn_ids", "sessions", "snippets")
-_Asked = tuple[object, str]
-"""A question as one file names it: within a trajectory, by its id or its text."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,28 +25,30 @@ class Member:
     """What one file says on its own. One that holds no predictions gives nothing, and fits with any other."""
 
     name: str
-    shape: frozenset[tuple[str, str]]
+    shape: frozenset[object]
     """Its fields' roles. The parts of one run were written by one program."""
-    gives: Mapping[str, Mapping[_Asked, object]]
+    gives: Mapping[str, Mapping[object, object]]
+    """Its answers, its scores and so on, each by question."""
 
     @property
     def folder(self) -> tuple[str, ...]:
         return _stem(self.name.rpartition("/")[0])
 
     @classmethod
-    def of(cls, name: str, files: Iterable[RunFile]) -> "Member":
-        gives: dict[str, dict[_Asked, object]] = defaultdict(dict)
-        shape: set[tuple[str, str]] = set()
+    def of(cls, name: str, readings: Sequence[Reading], run: Run | None) -> "Member":
+        """Without its run, which needs data that isn't open, a file is taken to be about all questions of its part."""
         part = tuple(_PART.findall(name))
-        for file in files:
-            shape.update(file.roles.items())
-            first_turn = min(file.haystack or (), default="")
-            for entry in file.entries:
-                within = first_turn or (part, entry.trajectory, entry.conversation)
-                for what in _WHAT_A_FILE_GIVES:
-                    if (value := getattr(entry.prediction, what)) not in (None, ()):
-                        gives[what][within, entry.question.id or entry.question.text] = value
-        return cls(name, frozenset(shape), dict(gives))
+        gives: dict[str, dict[object, object]] = defaultdict(dict)
+        if run is None:
+            for reading in readings:
+                given = {"answer": reading.answers, "recorded": reading.scores, "snippets": reading.retrieves}
+                gives.update({what: {part: name} for what, is_given in given.items() if is_given})
+        for trajectory, question, prediction in run.questions() if run else ():
+            asked = (trajectory.turn_ids[:1] or part, question.text, question.id)
+            for what in _WHAT_A_FILE_GIVES:
+                if (value := getattr(prediction, what, None)) not in (None, ()):
+                    gives[what][asked] = value
+        return cls(name, frozenset(pair for reading in readings for pair in reading.roles.items()), dict(gives))
 
 
 Group = list[Member]

@@ -2,20 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import takewhile
 from typing import NamedTuple
 
 from camebench_core.files.sources import SourceFile, StrPath, from_paths
 from camebench_core.formats.entries import Setting
+from camebench_core.formats.table.mapping import FieldMapping, mapping_key
+from camebench_core.formats.table.roles import ROLES
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, Progress, WrongKindOfFile, no_progress
 from camebench_core.runs.grouping import Member, group, label_of
 from camebench_core.runs.join import join
 from camebench_core.runs.named_settings import merged, settings_from_names
+from camebench_core.runs.placing import NoQuestionMatches
 from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import Run
+from camebench_core.runs.splitting import split_runs
 
 
 class Grouping(Enum):
@@ -28,15 +32,19 @@ class Grouping(Enum):
 class Proposal:
     name: str
     files: tuple[SourceFile, ...]
-    fields: Mapping[str, str]
+    fields: FieldMapping
     """With these, `read_run` finds this run in its files again."""
     read: RunFiles
-    settings: Mapping[str, Setting]
+    settings: Mapping[str, Setting] = field(default_factory=dict)
     """Those that its names state."""
+    part: str = ""
+    """Which one it is, where its file holds several runs."""
+    tried: tuple[Benchmark | None, Run] | None = None
+    """A join that it took to tell it from the other files, kept so that it isn't done twice."""
 
     def joined(self, benchmark: Benchmark | None) -> Run:
         """The run under its proposed name, with the settings of its names and of its rows."""
-        run = join(self.read, benchmark)
+        run = self.tried[1] if self.tried and self.tried[0] is benchmark else join(self.read, benchmark)
         return replace(run, name=self.name, settings=merged(self.settings, run.settings))
 
 
@@ -47,7 +55,11 @@ class Proposals(NamedTuple):
 
 
 def propose_from_paths(
-    paths: Iterable[StrPath], fields: Mapping[str, str], progress: Progress = no_progress
+    paths: Iterable[StrPath],
+    fields: FieldMapping,
+    progress: Progress = no_progress,
+    *,
+    benchmark: Benchmark | None = None,
 ) -> Proposals:
     """Each path holds one run or several. Two paths never make one run."""
     given = list(paths)
@@ -55,7 +67,7 @@ def propose_from_paths(
     problems: list[Problem] = []
     for done, path in enumerate(given):
         progress(done / len(given), f"Reading {path}")
-        found = _find(from_paths([path]), fields, Grouping.BY_CONTENT, progress if len(given) == 1 else no_progress)
+        found = _find(from_paths([path]), fields, benchmark, progress if len(given) == 1 else no_progress)
         runs += found.runs
         problems += found.problems
     return Proposals(_named(runs), problems)
@@ -63,42 +75,84 @@ def propose_from_paths(
 
 def propose(
     files: list[SourceFile],
-    fields: Mapping[str, str],
-    grouping: Grouping = Grouping.BY_CONTENT,
+    fields: FieldMapping,
     progress: Progress = no_progress,
+    *,
+    benchmark: Benchmark | None = None,
+    grouping: Grouping = Grouping.BY_CONTENT,
 ) -> Proposals:
-    """At least one run, or an `InputError` that says why there is none."""
-    runs, problems = _find(files, fields, grouping, progress)
+    """At least one run, or an `InputError` that says why there is none. The benchmark helps to tell runs apart."""
+    if grouping is Grouping.ONE_RUN:
+        return Proposals(_named([_proposal(files, fields)]), [])
+    runs, problems = _find(files, fields, benchmark, progress, per_file=grouping is Grouping.RUN_PER_FILE)
     return Proposals(_named(runs), problems)
 
 
-def _find(files: list[SourceFile], fields: Mapping[str, str], grouping: Grouping, progress: Progress) -> Proposals:
-    def proposal(own: Sequence[SourceFile], read: RunFiles | None = None) -> Proposal:
-        read = read or read_run(list(own), fields)
-        return Proposal(read.name, tuple(own), fields, read, {})
-
-    if len(files) == 1 or grouping is Grouping.ONE_RUN:
-        return Proposals([proposal(files)], [])
-    alone: dict[str, RunFiles] = {}
+def _find(
+    files: list[SourceFile], fields: FieldMapping, benchmark: Benchmark | None, progress: Progress, per_file: bool = False
+) -> Proposals:
+    if len(files) == 1:
+        return Proposals(_parts(files, fields) or [_proposal(files, fields)], [])
+    alone: dict[str, list[Proposal]] = {}
     skipped: dict[str, Problem] = {}
+    members = []
     for done, file in enumerate(files):
         progress(done / len(files), f"Reading {file.path.name}")
         try:
-            alone[file.name] = read_run([file], fields)
+            own = _own_fields(fields, [file], files)
+            first, *others = _parts([file], own) or [_proposal([file], own)]
+            run = _tried(first.read, benchmark)
         except InputError as error:
             skipped[file.name] = _as_skipped(error, file)
-    members = [Member.of(file.name, alone[file.name].files if file.name in alone else ()) for file in files]
-    groups = [[member] for member in members] if grouping is Grouping.RUN_PER_FILE and alone else group(members)
+            members.append(Member.of(file.name, (), None))
+        else:
+            alone[file.name] = [replace(first, tried=(benchmark, run) if run else None), *others]
+            members.append(Member.of(file.name, first.read.readings, run))
+    groups = [[member] for member in members] if per_file and alone else group(members)
     by_name = {file.name: file for file in files}
     runs, problems = [], []
-    for names in ([member.name for member in each] for each in groups):
-        if len(groups) == 1:
-            runs.append(proposal(files))
-        elif alone.keys().isdisjoint(names):
-            problems += [skipped[name] for name in names]
+    for names in ({member.name for member in each} for each in groups):
+        if len(groups) > 1 and names.isdisjoint(alone):
+            problems += [skipped[name] for name in sorted(names)]
+        elif len(names) == 1:
+            runs += alone[names.pop()]
         else:
-            runs.append(proposal([by_name[name] for name in names], alone[names[0]] if len(names) == 1 else None))
+            together = [file for name, file in by_name.items() if name in names]
+            own = _own_fields(fields, together, files)
+            holds_several = any(len(alone.get(name, ())) > 1 for name in names)
+            runs += (holds_several and _parts(together, own)) or [_proposal(together, own)]
     return Proposals(runs, problems)
+
+
+def _proposal(files: list[SourceFile], fields: FieldMapping) -> Proposal:
+    read = read_run(files, fields)
+    return Proposal(read.name, tuple(files), fields, read)
+
+
+def _parts(files: list[SourceFile], fields: FieldMapping) -> list[Proposal]:
+    return [
+        replace(_proposal(files, part.fields), part=part.name, settings=part.settings)
+        for part in split_runs(files, fields)
+    ]
+
+
+def _tried(read: RunFiles, benchmark: Benchmark | None) -> Run | None:
+    """Nothing for a run that needs other data. What may be a log or a configuration has to prove itself."""
+    try:
+        return join(read, benchmark)
+    except NoQuestionMatches as error:
+        if read.is_sure:
+            return None
+        raise WrongKindOfFile(error.fault, error.problem.file) from error
+
+
+def _own_fields(fields: FieldMapping, own: list[SourceFile], files: list[SourceFile]) -> FieldMapping:
+    """Without what was chosen for other files, which would change this run's id."""
+    if not fields:
+        return fields
+    others = {file.name for file in files} - {file.name for file in own}
+    foreign = {mapping_key(name, role) for name in others for role in ROLES}
+    return {key: column for key, column in fields.items() if key not in foreign}
 
 
 def _as_skipped(error: InputError, file: SourceFile) -> Problem:
@@ -111,19 +165,23 @@ def _named(runs: list[Proposal]) -> list[Proposal]:
     """Names runs by what tells their paths apart, where their own names don't."""
     if not runs:
         return []
-    labels = [label_of(list(dict.fromkeys(file.name for file in run.read.files))) or [run.name] for run in runs]
+    labels = [label_of(list(dict.fromkeys(each.file for each in run.read.readings))) or [run.name] for run in runs]
     above = _common_start([label[:-1] for label in labels])
-    own = [label[len(above) :] for label in labels]
-    settings = settings_from_names(own, above[-1] if above else "")
+    own = [tuple(label[len(above) :]) for label in labels]
+    distinct = list(dict.fromkeys(own))
+    settings = dict(zip(distinct, settings_from_names(distinct, above[-1] if above else ""), strict=True))
     names = [run.name for run in runs]
-    if len(set(names)) < len(names) or any(len(label) > 1 for label in own):
+    if len(distinct) > 1 and (len(set(names)) < len(distinct) or any(len(label) > 1 for label in own)):
         ending = _common_start([label[:0:-1] for label in own])
         names = ["/".join(label[: len(label) - len(ending)]) for label in own]
     seen: Counter[str] = Counter()
     named = []
-    for run, name, stated in zip(runs, names, settings, strict=True):
+    for run, label, name in zip(runs, own, names, strict=True):
+        if run.part:
+            name = run.part if len(distinct) == 1 else f"{name}: {run.part}"
         seen[name] += 1
-        named.append(replace(run, name=f"{name} ({seen[name]})" if seen[name] > 1 else name, settings=stated))
+        numbered = f"{name} ({seen[name]})" if seen[name] > 1 else name
+        named.append(replace(run, name=numbered, settings=merged(settings[label], run.settings)))
     return named
 
 

@@ -1,11 +1,14 @@
 """A pair of upload boxes, for files and for a folder."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import streamlit as st
 
-from camebench_core.files.sources import Uploads
+from camebench_core.files.sources import Uploads, fingerprint
 from pages.render.internals import release_uploads
+
+_Held = TypeVar("_Held")
 
 
 def _keys(name: str) -> Sequence[str]:
@@ -19,7 +22,21 @@ def upload_boxes(name: str, files_label: str, folder_label: str) -> Uploads:
     return [(file.name, file.getvalue()) for file in (*files, *folder)]
 
 
+def uploads_key(name: str) -> str:
+    """Changes whenever the files in the boxes do."""
+    return fingerprint(file.file_id for key in _keys(name) for file in st.session_state.get(key) or ())
+
+
+def held_with_uploads(name: str, make: Callable[[], _Held]) -> _Held:
+    """One object for as long as the boxes hold the same files."""
+    if st.session_state.get(f"held-{name}", ("",))[0] != uploads_key(name):
+        st.session_state[f"held-{name}"] = (uploads_key(name), make())
+    held: _Held = st.session_state[f"held-{name}"][1]
+    return held
+
+
 def clear_uploads(name: str) -> None:
     """New keys give empty boxes. Streamlit would hold the old boxes' bytes until the tab closes."""
     release_uploads(file for key in _keys(name) for file in st.session_state.get(key) or ())
     st.session_state[f"uploads-{name}"] = st.session_state.get(f"uploads-{name}", 0) + 1
+    st.session_state.pop(f"held-{name}", None)

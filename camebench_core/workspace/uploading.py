@@ -1,0 +1,117 @@
+"""Uploaded files on their way into the workspace: the runs that they hold, and what keeping each would do."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from camebench_core.files.fields import as_text
+from camebench_core.files.sources import Uploads, essences, from_uploads
+from camebench_core.formats.table.mapping import FieldMapping
+from camebench_core.grading.offline import offline_grader
+from camebench_core.model import Benchmark
+from camebench_core.problems import InputError, Problem, Progress, no_progress, some_of
+from camebench_core.results.evaluation import Evaluation
+from camebench_core.runs.named_settings import merged
+from camebench_core.runs.placing import NoQuestionMatches
+from camebench_core.runs.proposals import Grouping, Proposal, propose
+from camebench_core.runs.reading import previews
+from camebench_core.runs.run import Run
+from camebench_core.text.words import natural_key, shorten
+from camebench_core.workspace.kept_runs import RunInfo, Settings, run_id
+from camebench_core.workspace.run_catalog import RunCatalog
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A proposed run, tried with the open data. Without a `run` it has a `fault`, and may still be kept to wait."""
+
+    proposal: Proposal
+    uploads: Uploads
+    data_id: str
+    benchmark: Benchmark
+    run: Run | None
+    fault: InputError | None = None
+
+    @cached_property
+    def id(self) -> str:
+        return run_id(self.uploads, self.proposal.fields)
+
+    @cached_property
+    def evaluation(self) -> Evaluation | None:
+        return Evaluation(self.run, offline_grader("auto", self.run)) if self.run else None
+
+    @property
+    def can_be_kept(self) -> bool:
+        return self.fault is None or (isinstance(self.fault, NoQuestionMatches) and self.proposal.read.is_sure)
+
+    @property
+    def is_about_the_data(self) -> bool:
+        own = self.run.trajectories.items() if self.run else ()
+        return any(self.benchmark.trajectories.get(name) is trajectory for name, trajectory in own)
+
+    @property
+    def settings(self) -> Settings:
+        return self.run.settings if self.run else merged(self.proposal.settings, self.proposal.read.settings)
+
+    @cached_property
+    def waits_for(self) -> str:
+        """Its data, as well as its own rows describe it."""
+        tables = previews(list(self.proposal.files), self.proposal.fields, None)
+
+        def values(role: str) -> list[str]:
+            cells = (row.get(field) for each in tables for field in each.reading.roles.get(role, ()) for row in each.rows)
+            return list(dict.fromkeys(filter(None, map(as_text, cells))))
+
+        if named := sorted((name for name in values("trajectory") if not name.isdigit()), key=natural_key):
+            likely = ", such as CAME-Bench" if re.fullmatch(r"traj-\d+", named[0]) else ""
+            return f"the data that holds {some_of(named, 2)}{likely}"
+        asked = values("question") or values("question_id")
+        return f"the data that holds the question “{shorten(asked[0], 60)}”" if asked else "its benchmark"
+
+    def as_waiting(self) -> "Arrival":
+        return replace(self, run=None)
+
+    def change_to(self, earlier: RunInfo) -> str:
+        """What keeping it does to the run that its files already are."""
+        kept = f"These files are already kept as “{earlier.name}”"
+        was_tied, now = earlier.benchmark_id is not None, self.benchmark.name
+        if self.is_about_the_data and not was_tied:
+            return f"{kept}, with no data. Keeping them again ties that run to {now}."
+        if self.is_about_the_data and earlier.benchmark_id != self.data_id:
+            return (
+                f"{kept}, for {earlier.benchmark_name}. Keeping them again moves that run to {now}, "
+                "whose questions it is then graded on."
+            )
+        if was_tied and not self.is_about_the_data:
+            return f"{kept}, for {earlier.benchmark_name}. Keeping them again here unties that run from its data."
+        return f"{kept}. Keeping them again changes only the name."
+
+    def keep(self, catalog: RunCatalog, name: str) -> str:
+        fields = self.proposal.fields
+        if self.run is None:
+            return catalog.keep_waiting(self.uploads, fields, name, self.settings, self.waits_for)
+        return catalog.keep(self.uploads, fields, replace(self.run, name=name), self.data_id, self.benchmark)
+
+
+def arrivals_of(
+    uploads: Uploads,
+    fields: FieldMapping,
+    grouping: Grouping,
+    data_id: str,
+    benchmark: Benchmark,
+    progress: Progress = no_progress,
+) -> tuple[list[Arrival], list[Problem]]:
+    """The runs in these uploads, and the problems of files that belong to none."""
+    files = from_uploads(uploads)
+    proposals, problems = propose(files, fields, progress, benchmark=benchmark, grouping=grouping)
+    arrivals = []
+    for done, proposal in enumerate(proposals):
+        progress(done / len(proposals), f"Matching {proposal.name}")
+        # A run of all the files is kept as they came, zip and all, since its id is a hash of that.
+        is_all = len(proposal.files) == len(files)
+        own = essences(uploads) if is_all else [(file.name, file.essence()) for file in proposal.files]
+        try:
+            arrivals.append(Arrival(proposal, own, data_id, benchmark, proposal.joined(benchmark)))
+        except InputError as error:
+            arrivals.append(Arrival(proposal, own, data_id, benchmark, None, error))
+    return arrivals, problems
