@@ -1,0 +1,63 @@
+"""Journeys on the way in: many runs at once, a run before its data, and data that moves or is removed."""
+
+from playwright.sync_api import expect
+
+from tests.support.builders import ASKED, jsonl, trajectory_files, write
+
+
+def answers(field="prediction", **more):
+    return jsonl({"trajectory": "traj-0", "question_id": name, field: gold, **more} for name, _, _, gold, _ in ASKED)
+
+
+def test_a_folder_of_runs_is_previewed_mapped_by_file_and_kept(serve, visit, tmp_path):
+    write(tmp_path / "data", trajectory_files())
+    write(tmp_path / "study", {"bm25_k5.jsonl": answers(), "bm25_k10.jsonl": answers(draft="Nowhere")})
+    tab = visit(serve("--data", tmp_path / "data"), "runs")
+    tab.upload(tmp_path / "study")
+    tab.shows("2 runs recognised")
+    tab.tick("These files are one run")
+    tab.shows("Matched4")
+    tab.tick("These files are one run")
+    tab.tick("Which field is which")
+    tab.choose("File", "bm25_k10")
+    tab.choose("Prediction", "draft")
+    for name, score in (("bm25_k10", "0.0000"), ("bm25_k5", "1.0000")):
+        expect(tab.page.locator(".arrivals tr", has_text=name).first).to_contain_text(score)
+    tab.choose("Reasoning", "draft")
+    tab.shows("“draft” has several roles")
+    tab.press("Undo my choices")
+    tab.press("Keep these 2 runs")
+    tab.shows("bm25_k5", ".all-runs")
+    tab.shows("bm25_k10", ".all-runs")
+
+
+def test_a_run_waits_for_its_data_and_stays_when_that_moves_or_is_removed(serve, visit, tmp_path):
+    write(tmp_path, {"mine.jsonl": answers()})
+    tab = visit(first := serve(), "runs")
+    tab.upload(tmp_path / "mine.jsonl")
+    tab.shows("waits for the data that holds traj-0")
+    tab.press("Keep this run")
+    tab.shows("Waits for the data that holds traj-0", ".all-runs")
+    tab.go("Overview")
+    tab.type("Path on this machine", str(write(tmp_path / "trip", trajectory_files())))
+    tab.go("Runs")
+    tab.shows("1.0000", ".tiles")
+    tab.upload(tmp_path / "mine.jsonl")
+    tab.press("Keep this run")
+
+    first.process.kill()
+    (tmp_path / "trip").rename(tmp_path / "moved")
+    tab = visit(serve())
+    tab.shows("trip is no longer there")
+    tab.type("Where it is now", str(tmp_path / "moved"))
+    tab.go("Runs")
+    tab.shows("mine", "h1")
+
+    tab.go("Overview")
+    tab.press("Remove this data from the list")
+    tab.shows("It is the data of 1 run: mine", '[role="dialog"]')
+    tab.press("Remove it")
+    tab.shows("Demo", "h1")
+    tab.go("Runs")
+    tab.shows("Waits for moved", ".all-runs")
+    expect(tab.page.get_by_text("Show it with")).to_have_count(0)

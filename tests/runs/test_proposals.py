@@ -1,0 +1,124 @@
+"""Which files make which runs."""
+
+import gzip
+
+import pytest
+
+from camebench_core.files.sources import from_uploads
+from camebench_core.grading.offline import offline_grader
+from camebench_core.problems import InputError
+from camebench_core.results.evaluation import Evaluation
+from camebench_core.runs.proposals import Grouping, propose, propose_from_paths
+from tests.support.builders import ASKED, benchmark_of, harness_files, ids, jsonl, trajectory_files, write
+from tests.support.packing import workbook, zipped
+
+BENCHMARK = benchmark_of(trajectory_files() | trajectory_files("traj-1", prefix="trip-b"))
+
+
+def rows(trajectory="traj-0", **cells):
+    return [{"trajectory": trajectory, "question_id": name, **cells} for name, *_ in ASKED]
+
+
+def answers(text, trajectory="traj-0"):
+    return jsonl(rows(trajectory, prediction=text))
+
+
+def retrieval(*turns):
+    return jsonl(rows(turn_ids=ids(*turns)))
+
+
+def harness(answer, folder, dataset="traj-0", prefix="trip-a"):
+    return harness_files({"hotel": (answer, 0, [5]), "price": ("1250", 1, [4])}, folder, dataset, prefix)
+
+
+def proposed(files, benchmark=BENCHMARK, **options):
+    return propose(from_uploads(files.items()), {}, benchmark=benchmark, **options)
+
+
+LAYOUTS = {
+    "rivals": ({"a.jsonl": answers("A"), "b.jsonl.gz": gzip.compress(answers("B"))}, {"a": 1, "b": 1}),
+    "repeats that agree": ({"seed1.jsonl": answers("A"), "seed2.jsonl": answers("A")}, {"seed1": 1, "seed2": 1}),
+    "a zip": ({"all.zip": zipped({"x/a.jsonl": answers("A"), "x/b.jsonl": answers("B")})}, {"a": 1, "b": 1}),
+    "a folder each": (
+        {"s/a/out.jsonl": answers("A"), "s/a/log.txt": b"done", "s/b/out.jsonl": answers("B")},
+        {"a": 2, "b": 1},
+    ),
+    "a second file": ({"mine/answers.jsonl": answers("A"), "mine/found.jsonl": retrieval(1)}, {"mine": 2}),
+    "a store": (
+        {"mine/answers.jsonl": answers("A"), "mine/store.jsonl": jsonl([{"turn_id": ids(1)[0], "note": "Elm"}] * 3)},
+        {"answers": 2},
+    ),
+    "parts": ({"mine/traj-0.jsonl": answers("A"), "mine/traj-1.jsonl": answers("B", "traj-1")}, {"mine": 2}),
+    "parts of rivals": (
+        {f"r/{part}/{name}.jsonl": answers(name, part) for part in ("traj-0", "traj-1") for name in ("a", "b")},
+        {"a": 2, "b": 2},
+    ),
+    "steps of rivals": (
+        {f"{name}_answers.jsonl": answers(name) for name in "ab"}
+        | {"a_retrieval.jsonl": retrieval(1), "b_retrieval.jsonl": retrieval(2)},
+        {"a": 2, "b": 2},
+    ),
+    "the harness": (harness("A", "mine/traj-0") | harness("B", "mine/traj-1", "traj-1", "trip-b"), {"mine": 6}),
+    "the harness twice": (harness("A", "r/k5/traj-0") | harness("A", "r/k10/traj-0"), {"k5": 3, "k10": 3}),
+}
+
+
+@pytest.mark.parametrize("benchmark", [BENCHMARK, None], ids=["with its data", "without"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_files_are_grouped_into_runs_with_names_of_their_own(layout, benchmark):
+    files, expected = LAYOUTS[layout]
+    runs, problems = proposed(files, benchmark)
+    assert {run.name: len(run.files) for run in runs} == expected
+    assert not problems
+    assert all(run.joined(BENCHMARK).predictions for run in runs)
+
+
+def test_the_user_can_overrule_the_grouping():
+    parts = LAYOUTS["parts"][0]
+    assert [run.name for run in proposed(parts, grouping=Grouping.RUN_PER_FILE).runs] == ["traj-0", "traj-1"]
+    (run,) = proposed(LAYOUTS["repeats that agree"][0], grouping=Grouping.ONE_RUN).runs
+    assert len(run.joined(BENCHMARK).predictions) == 4
+
+
+def test_a_file_that_belongs_to_no_run_is_named():
+    others = {"config.json": b'{"model": "m", "k": 5}', "c.jsonl": b'{"question_id": '}
+    runs, problems = proposed({"a.jsonl": answers("A"), "b.jsonl": answers("B"), **others})
+    assert [run.name for run in runs] == ["a", "b"]
+    assert {problem.file for problem in problems} == others.keys()
+    with pytest.raises(InputError, match="None of these 2 files"):
+        proposed({"a.txt": b"done", "b.txt": b"done"})
+
+
+SYSTEMS = [*rows(system="bm25", prediction="A"), *rows(system="dense", prediction="B")]
+SHEETS = {name: [["trajectory", "question_id", "prediction"], *([*row.values()] for row in rows(prediction=answer))]
+          for name, answer in (("bm25", "A"), ("dense", "B"))}  # fmt: skip
+
+
+@pytest.mark.parametrize("files", [{"k5.jsonl": jsonl(SYSTEMS)}, {"k5.xlsx": workbook(**SHEETS)}], ids=["rows", "sheets"])
+def test_one_file_holds_several_runs(files):
+    runs = [run.joined(BENCHMARK) for run in proposed(files).runs]
+    assert [(run.name, run.settings["k"], run.predictions["traj-0", "hotel"].answer) for run in runs] == [
+        ("bm25", 5, "A"),
+        ("dense", 5, "B"),
+    ]
+
+
+def test_two_paths_are_two_runs_even_where_they_would_fit_together(tmp_path):
+    write(tmp_path, {"a/seed1/out.jsonl": answers("A"), "b/seed2/out.jsonl": answers("B", "traj-1")})
+    runs, _ = propose_from_paths([tmp_path / "a", tmp_path / "b/seed2/out.jsonl", tmp_path / "a"], {})
+    assert [run.name for run in runs] == ["a/seed1", "b/seed2", "a/seed1 (2)"]
+    assert [(run.settings["system"], run.settings["seed"]) for run in runs] == [("a", 1), ("b", 2), ("a", 1)]
+
+
+def test_two_models_by_two_prompts(samples, locomo):
+    runs, _ = propose_from_paths([samples / "locomo/runs/full_context"], {}, benchmark=locomo)
+    joined = [run.joined(locomo) for run in runs]
+    assert {
+        (run.settings["model"], run.settings["prompt"]): Evaluation(run, offline_grader("auto", run)).summary.correct
+        for run in joined
+    } == {
+        ("gpt-4.1-mini", "cot"): 1427,
+        ("gpt-4.1-mini", "memos"): 1264,
+        ("gpt-4o-mini", "cot"): 1231,
+        ("gpt-4o-mini", "memos"): 1145,
+    }
