@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from camebench_core.files.fields import as_text
-from camebench_core.files.sources import Uploads, essences, from_uploads
+from camebench_core.files.sources import Uploads, from_uploads
 from camebench_core.formats.table.mapping import FieldMapping
 from camebench_core.grading.offline import offline_grader
 from camebench_core.model import Benchmark
@@ -109,7 +109,7 @@ def arrivals_of(
         progress(done / len(proposals), f"Matching {proposal.name}")
         # A run of all the files is kept as they came, zip and all, since its id is a hash of that.
         is_all = len(proposal.files) == len(files)
-        own = essences(uploads) if is_all else [(file.name, file.essence()) for file in proposal.files]
+        own = uploads if is_all else [(file.name, file.essence()) for file in proposal.files]
         try:
             arrivals.append(Arrival(proposal, own, data_id, benchmark, proposal.joined(benchmark)))
         except InputError as error:
