@@ -61,13 +61,25 @@ def propose_from_paths(
     *,
     benchmark: Benchmark | None = None,
 ) -> Proposals:
-    """Each path holds one run or several. Two paths never make one run."""
+    """Each path holds one run or several. Two paths never make one run.
+
+    One mapping serves them all, so a path that it doesn't fit is read without it, as long as it fits another.
+    """
     given = list(paths)
     runs: list[Proposal] = []
     problems: list[Problem] = []
+    refusals: list[InputError] = []
     for done, path in enumerate(given):
         progress(done / len(given), f"Reading {path}")
-        found = _find(from_paths([path]), fields, benchmark, progress if len(given) == 1 else no_progress)
+        files, own_progress = from_paths([path]), progress if len(given) == 1 else no_progress
+        try:
+            found = _find(files, fields, benchmark, own_progress)
+        except InputError as error:
+            refusals.append(error)
+            if not fields or len(refusals) == len(given):
+                raise refusals[0] from None
+            found = _find(files, {}, benchmark, own_progress)
+            problems.append(Problem("warning", str(path), None, f"was read without the named fields: it {error.fault}"))
         runs += found.runs
         problems += found.problems
     return Proposals(_named(runs), problems)
