@@ -30,10 +30,6 @@ class Member:
     gives: Mapping[str, Mapping[object, object]]
     """Its answers, its scores and so on, each by question."""
 
-    @property
-    def folder(self) -> tuple[str, ...]:
-        return _stem(self.name.rpartition("/")[0])
-
     @classmethod
     def of(cls, name: str, readings: Sequence[Reading], run: Run | None) -> "Member":
         """Without its run, which needs data that isn't open, a file is taken to be about all questions of its part."""
@@ -70,6 +66,11 @@ def group(members: Sequence[Member], depth: int = 0) -> list[Group]:
     return groups
 
 
+def folder_of(name: str) -> tuple[str, ...]:
+    """The words of a file's folder, which are the same for the subfolders of a run's steps and parts."""
+    return _stem(name.rpartition("/")[0])
+
+
 def label_of(names: Sequence[str]) -> list[str]:
     """The folder and file names that the files of one run share, without extensions."""
     paths = [[_EXTENSIONS.sub("", part) for part in PurePosixPath(name).parts if part != "/"] for name in names]
@@ -95,7 +96,9 @@ def _fit(one: Member, other: Member) -> bool:
     if all(ours.keys().isdisjoint(theirs) for ours, theirs in pairs):
         return not common or one.shape == other.shape
     # The harness, whose files have no roles, writes a step twice into one folder.
-    is_another_step = one.gives.keys() != other.gives.keys() or (not one.shape and one.folder == other.folder)
+    is_another_step = one.gives.keys() != other.gives.keys() or (
+        not one.shape and folder_of(one.name) == folder_of(other.name)
+    )
     return is_another_step and all(theirs.get(key, ours[key]) == ours[key] for ours, theirs in pairs for key in ours)
 
 

@@ -10,10 +10,11 @@ from typing import NamedTuple
 from camebench_core.files.sources import SourceFile, StrPath, from_paths
 from camebench_core.formats.entries import Setting
 from camebench_core.formats.table.mapping import FieldMapping, mapping_key
+from camebench_core.formats.table.reader import Table
 from camebench_core.formats.table.roles import ROLES
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, Progress, WrongKindOfFile, no_progress
-from camebench_core.runs.grouping import Member, group, label_of
+from camebench_core.runs.grouping import Member, folder_of, group, label_of
 from camebench_core.runs.join import join
 from camebench_core.runs.named_settings import merged, settings_from_names
 from camebench_core.runs.placing import NoQuestionMatches
@@ -101,27 +102,18 @@ def propose(
 
 
 def _find(
-    files: list[SourceFile], fields: FieldMapping, benchmark: Benchmark | None, progress: Progress, per_file: bool = False
+    files: list[SourceFile],
+    fields: FieldMapping,
+    benchmark: Benchmark | None,
+    progress: Progress,
+    *,
+    per_file: bool = False,
 ) -> Proposals:
     if len(files) == 1:
-        return Proposals(_parts(files, fields) or [_proposal(files, fields)], [])
-    alone: dict[str, list[Proposal]] = {}
-    skipped: dict[str, Problem] = {}
-    members = []
-    for done, file in enumerate(files):
-        progress(done / len(files), f"Reading {file.path.name}")
-        try:
-            own = _own_fields(fields, [file], files)
-            first, *others = _parts([file], own) or [_proposal([file], own)]
-            run = _tried(first.read, benchmark)
-        except InputError as error:
-            skipped[file.name] = _as_skipped(error, file)
-            members.append(Member.of(file.name, (), None))
-        else:
-            alone[file.name] = [replace(first, tried=(benchmark, run) if run else None), *others]
-            members.append(Member.of(file.name, first.read.readings, run))
+        return Proposals(_runs_in(files, fields), [])
+    alone, skipped = _each_alone(files, fields, benchmark, progress)
+    members = [_member(file.name, alone.get(file.name, [])) for file in files]
     groups = [[member] for member in members] if per_file and alone else group(members)
-    by_name = {file.name: file for file in files}
     runs, problems = [], []
     for names in ({member.name for member in each} for each in groups):
         if len(groups) > 1 and names.isdisjoint(alone):
@@ -129,11 +121,56 @@ def _find(
         elif len(names) == 1:
             runs += alone[names.pop()]
         else:
-            together = [file for name, file in by_name.items() if name in names]
-            own = _own_fields(fields, together, files)
-            holds_several = any(len(alone.get(name, ())) > 1 for name in names)
-            runs += (holds_several and _parts(together, own)) or [_proposal(together, own)]
+            together = [file for file in files if file.name in names]
+            runs += _runs_in(together, _own_fields(fields, together, files))
     return Proposals(runs, problems)
+
+
+def _each_alone(
+    files: list[SourceFile], fields: FieldMapping, benchmark: Benchmark | None, progress: Progress
+) -> tuple[dict[str, list[Proposal]], dict[str, Problem]]:
+    """By file: the runs that it makes on its own, or why it makes none."""
+    alone, skipped = {}, {}
+    for done, file in enumerate(files):
+        progress(done / len(files), f"Reading {file.path.name}")
+        try:
+            first, *others = _runs_in([file], _own_fields(fields, [file], files))
+            run = _tried(first.read, benchmark)
+        except InputError as error:
+            skipped[file.name] = _as_skipped(error, file)
+        else:
+            alone[file.name] = [replace(first, tried=(benchmark, run) if run else None), *others]
+    tables = {name: _tables(runs[0]) for name, runs in alone.items()}
+    harness_folders = {folder_of(name) for name, own in tables.items() if not own} - {()}
+    for name, own in tables.items():
+        is_inside = any(folder_of(name)[: len(folder)] == folder for folder in harness_folders)
+        if is_inside and own and not own[0].has_documented_results:
+            del alone[name]
+            skipped[name] = Problem("info", name, None, "skipped: is a log among the harness's files")
+    return alone, skipped
+
+
+def _member(name: str, runs: list[Proposal]) -> Member:
+    if runs and runs[0].tried:
+        run = runs[0].tried[1]
+        return Member.of(name, run.readings, run)
+    return Member.of(name, runs[0].read.readings if runs else (), None)
+
+
+def _runs_in(files: list[SourceFile], fields: FieldMapping) -> list[Proposal]:
+    """One, unless the files hold several systems."""
+
+    def parts() -> list[Proposal]:
+        split = split_runs(files, fields)
+        return [replace(_proposal(files, part.fields), part=part.name, settings=part.settings) for part in split]
+
+    try:
+        whole = _proposal(files, fields)
+    except InputError:
+        if several := parts():
+            return several
+        raise
+    return (any(table.systems for table in _tables(whole)) and parts()) or [whole]
 
 
 def _proposal(files: list[SourceFile], fields: FieldMapping) -> Proposal:
@@ -141,11 +178,8 @@ def _proposal(files: list[SourceFile], fields: FieldMapping) -> Proposal:
     return Proposal(read.name, tuple(files), fields, read)
 
 
-def _parts(files: list[SourceFile], fields: FieldMapping) -> list[Proposal]:
-    return [
-        replace(_proposal(files, part.fields), part=part.name, settings=part.settings)
-        for part in split_runs(files, fields)
-    ]
+def _tables(proposal: Proposal) -> list[Table]:
+    return [source for source in proposal.read.sources if isinstance(source, Table)]
 
 
 def _tried(read: RunFiles, benchmark: Benchmark | None) -> Run | None:
@@ -177,7 +211,7 @@ def _named(runs: list[Proposal]) -> list[Proposal]:
     """Names runs by what tells their paths apart, where their own names don't."""
     if not runs:
         return []
-    labels = [label_of(list(dict.fromkeys(each.file for each in run.read.readings))) or [run.name] for run in runs]
+    labels = [label_of(list(dict.fromkeys(source.name for source in run.read.sources))) or [run.name] for run in runs]
     above = _common_start([label[:-1] for label in labels])
     own = [tuple(label[len(above) :]) for label in labels]
     distinct = list(dict.fromkeys(own))

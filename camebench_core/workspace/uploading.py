@@ -59,7 +59,9 @@ class Arrival:
         tables = previews(list(self.proposal.files), self.proposal.fields, None)
 
         def values(role: str) -> list[str]:
-            cells = (row.get(field) for each in tables for field in each.reading.roles.get(role, ()) for row in each.rows)
+            cells = (
+                row.get(field) for each in tables for field in each.reading.roles.get(role, ()) for row in each.rows
+            )
             return list(dict.fromkeys(filter(None, map(as_text, cells))))
 
         if named := sorted((name for name in values("trajectory") if not name.isdigit()), key=natural_key):

@@ -96,7 +96,9 @@ def _found(scope: Scope, uploads: Uploads, draft: _Draft) -> _Found:
         try:
             with view.progress_bar() as progress, st.spinner("Reading"):
                 tables = previews(from_uploads(uploads), fields, benchmark)
-                found = _Found(*arrivals_of(uploads, fields, draft.grouping, scope.data_id, benchmark, progress), tables)
+                found = _Found(
+                    *arrivals_of(uploads, fields, draft.grouping, scope.data_id, benchmark, progress), tables
+                )
         except InputError as error:
             found = _Found([], [], tables, error)
         draft.found = (choices, found)

@@ -38,4 +38,8 @@ def test_what_stands_where_another_name_has_its_prompt_is_a_prompt():
 
 def test_one_setting_has_one_name_and_the_recorded_value_wins():
     assert settings("k=10", "top_k-5") == [{"k": 10}, {"k": 5}]
-    assert merged({"k": 5, "seed": 1, "model": "a"}, {"top_k": 8, "model": "b"}) == {"seed": 1, "top_k": 8, "model": "b"}
+    assert merged({"k": 5, "seed": 1, "model": "a"}, {"top_k": 8, "model": "b"}) == {
+        "seed": 1,
+        "top_k": 8,
+        "model": "b",
+    }

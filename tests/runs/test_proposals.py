@@ -94,7 +94,9 @@ SHEETS = {name: [["trajectory", "question_id", "prediction"], *([*row.values()] 
           for name, answer in (("bm25", "A"), ("dense", "B"))}  # fmt: skip
 
 
-@pytest.mark.parametrize("files", [{"k5.jsonl": jsonl(SYSTEMS)}, {"k5.xlsx": workbook(**SHEETS)}], ids=["rows", "sheets"])
+@pytest.mark.parametrize(
+    "files", [{"k5.jsonl": jsonl(SYSTEMS)}, {"k5.xlsx": workbook(**SHEETS)}], ids=["rows", "sheets"]
+)
 def test_one_file_holds_several_runs(files):
     runs = [run.joined(BENCHMARK) for run in proposed(files).runs]
     assert [(run.name, run.settings["k"], run.predictions["traj-0", "hotel"].answer) for run in runs] == [

@@ -144,7 +144,10 @@ def test_each_of_several_runs_is_kept_with_its_own_file_mapping_and_settings(tri
     first, second = arriving([*UPLOADS, both], trip, {"b_k5.jsonl:prediction": "draft"})
     kept = [each.keep(RunCatalog(Workspace()), each.proposal.name) for each in (first, second)]
     assert kept[0] == released_id(UPLOADS, {})
-    assert [shown(run, trip).predictions["traj-0", "hotel"].answer for run in kept] == [ROW["prediction"], "Birch Bay Inn"]
+    assert [shown(run, trip).predictions["traj-0", "hotel"].answer for run in kept] == [
+        ROW["prediction"],
+        "Birch Bay Inn",
+    ]
     assert shown(kept[1], trip).settings == {"system": "b", "k": 5}
 
 
