@@ -24,7 +24,7 @@ _PAIR = re.compile(rf"{_START}({_KEY})=(-?\d+(?:\.\d+)?(?:e-?\d+)?{_END}|[^=,]+?
 _PROMPT = re.compile(r"(?:no)?cot|chain.of.thought|(?:zero|one|few|\d+).?shot|react|direct|concise|prompt\w*", re.I)
 _WORD = re.compile(rf"([_ ,+/-]*)((?:{_PROMPT.pattern}){_END}|[^_ ,+/-]+)", re.I)
 _SAYS_NOTHING = re.compile(
-    r"runs?|results?|outputs?|pred(?:iction)?s?|answers?|eval(?:uation)?s?|scores?|grades|graded|judged|final|model"
+    r"runs?|results?|out(?:puts?)?|pred(?:iction)?s?|answers?|eval(?:uation)?s?|scores?|grades|graded|judged|final|model"
     r"|\d{4,}|locomo\d*|longmemeval|camebench",
     re.I,
 )

@@ -216,7 +216,7 @@ def _named(runs: list[Proposal]) -> list[Proposal]:
     own = [tuple(label[len(above) :]) for label in labels]
     distinct = list(dict.fromkeys(own))
     settings = dict(zip(distinct, settings_from_names(distinct, above[-1] if above else ""), strict=True))
-    names = [run.name for run in runs]
+    names = [label[-1] if len(distinct) > 1 else run.name for run, label in zip(runs, own, strict=True)]
     if len(distinct) > 1 and (len(set(names)) < len(distinct) or any(len(label) > 1 for label in own)):
         ending = _common_start([label[:0:-1] for label in own])
         names = ["/".join(label[: len(label) - len(ending)]) for label in own]

@@ -51,7 +51,10 @@ class Arrival:
 
     @property
     def settings(self) -> Settings:
-        return self.run.settings if self.run else merged(self.proposal.settings, self.proposal.read.settings)
+        if self.run:
+            return self.run.settings
+        recorded = {name: value for file in self.proposal.read.files for name, value in file.settings.items()}
+        return merged(self.proposal.settings, recorded)
 
     @cached_property
     def waits_for(self) -> str:

@@ -50,8 +50,8 @@ def _role_box(table: Preview, role: str, chosen: dict[str, str], choice: str, ke
 
 def _first_rows(table: Preview) -> None:
     roles: dict[str, list[str]] = defaultdict(list)
-    for role, columns in table.reading.roles.items():
-        for column in columns:
+    for role, own in table.reading.roles.items():
+        for column in own:
             roles[column].append(role_label(role) + ("?" if role in table.reading.guessed else ""))
     unused = [column for column in table.columns if column not in roles]
     columns = [*roles, *unused[: max(_SHOWN_COLUMNS - len(roles), 0)]]

@@ -13,7 +13,7 @@ from camebench_core.workspace.benchmark_catalog import BenchmarkCatalog, OtherDa
 from camebench_core.workspace.run_catalog import RunCatalog
 from camebench_core.workspace.store import Workspace
 from camebench_core.workspace.uploading import arrivals_of
-from tests.support.builders import benchmark_of, ids, jsonl, trajectory_files, write
+from tests.support.builders import ids, jsonl, trajectory_files, write
 from tests.support.packing import zipped
 
 ROW = {"trajectory": "traj-0", "question_id": "hotel", "prediction": "Elm Court Hotel"}
@@ -148,7 +148,7 @@ def test_each_of_several_runs_is_kept_with_its_own_file_mapping_and_settings(tri
         ROW["prediction"],
         "Birch Bay Inn",
     ]
-    assert shown(kept[1], trip).settings == {"system": "b", "k": 5}
+    assert Workspace().runs.settings()[kept[1]] == {"system": "b", "k": 5}
 
 
 def test_a_full_disk_during_an_upload_is_reported_as_that_and_loses_nothing(trip, home):
