@@ -13,7 +13,8 @@ from camebench_core.systems.rows import Origin, Recipe, Row
 
 
 def records_retrieval(prediction: Prediction) -> bool:
-    return bool(prediction.snippets) or prediction.turn_ids is not None or prediction.sessions is not None
+    has_ids = prediction.turn_ids is not None or prediction.sessions is not None
+    return has_ids or bool(prediction.snippets) or prediction.saw_nothing
 
 
 def can_be_answered(run: Run) -> bool:
@@ -56,17 +57,20 @@ class Answering:
         self.name = f"{run.name}, read by {reader}{' with the evidence' if add_evidence else ''}"
 
     def rows(self) -> list[Row]:
-        """Not yet answered. Where the run failed to retrieve, that stays its failure unless evidence is added."""
+        """Not yet answered. Where retrieval failed, that stays the run's failure unless evidence is added."""
         rows = []
         for trajectory, question, prediction in self._held():
-            context = Context.retrieved(trajectory, prediction)
-            if self._add_evidence:
-                context = context.with_evidence(question)
-            elif prediction.error and not context.passages:
-                rows.append(self.recipe.failed_row(QuestionKey(trajectory.id, question.id), prediction.error))
-                continue
-            rows.append(self.recipe.row(question, context.within(self._budget), prediction.latency))
+            if self._add_evidence or records_retrieval(prediction):
+                context = Context.retrieved(trajectory, prediction)
+                context = context.with_evidence(question) if self._add_evidence else context
+                rows.append(self.recipe.row(question, context.within(self._budget), prediction.latency))
+            else:
+                key = QuestionKey(trajectory.id, question.id)
+                rows.append(self.recipe.failed_row(key, prediction.error or "retrieval failed"))
         return rows
 
     def _held(self) -> Iterator[tuple[Trajectory, Question, Prediction]]:
-        return ((trajectory, question, held) for trajectory, question, held in self.run.questions() if held)
+        """Without those that were answered from a context that the run doesn't record: unknown is not empty."""
+        for trajectory, question, prediction in self.run.questions():
+            if prediction and (records_retrieval(prediction) or prediction.error or prediction.is_empty):
+                yield trajectory, question, prediction

@@ -17,6 +17,7 @@ from camebench_core.systems.out_file import OutFile
 from camebench_core.systems.rows import Origin, Recipe, Row
 
 _OUR_SETTINGS = ("system", "reader", "budget", "evidence")
+_SECRET = re.compile(r"(?:api.?key|secret|password)$", re.I)
 _MOST_FAILURES = 10
 _FAILED_SET_UP = 5
 """What a trajectory that can't be set up counts as, so that one doesn't stop the run and two do."""
@@ -44,7 +45,10 @@ class Running:
 
     def __init__(self, system: System, benchmark: Benchmark, reader: str | None, budget: int | None) -> None:
         self._system, self._benchmark, self._budget = system, benchmark, budget
-        own = {f"system.{name}" if name in _OUR_SETTINGS else name: value for name, value in system.settings.items()}
+        own = {
+            f"system.{name}" if name in _OUR_SETTINGS else name: "[hidden]" if _SECRET.search(name) else value
+            for name, value in system.settings.items()
+        }
         ours = {name: value for name, value in (("reader", reader), ("budget", budget)) if value}
         # A copy, since the system may change a list or an object that it was given.
         settings = msgspec.json.decode(msgspec.json.encode({"system": system.name, **own, **ours}))
@@ -57,10 +61,11 @@ class Running:
         todo = {key: None for key in keys if key not in out.rows or not out.rows[key].has_context}
         # Failures that were seen before don't stop it again, or it could never get past them.
         seen_before = {key for key in todo if key in out.rows and out.rows[key].origin == self.recipe.origin}
-        out.replace(row for key, row in out.rows.items() if key not in todo)
         has_worked, failures, explained = any(row.has_context for row in out.rows.values()), 0.0, False
         progress(0, f"Running {self._system.name}")
         for done, (row, weight, explanation) in enumerate(self._rows(list(todo)), len(keys) - len(todo) + 1):
+            if done == len(keys) - len(todo) + 1:  # not before, since the failures show that an edit was a repair
+                out.replace(kept for key, kept in out.rows.items() if key not in todo)
             out.append(row)
             progress(done / len(keys), f"Running {self._system.name}: {done:,} of {len(keys):,} questions")
             if explanation and not explained:

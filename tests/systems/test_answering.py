@@ -70,11 +70,17 @@ def test_a_budget_cuts_a_snippet_between_its_notes_and_the_evidence_last(answer)
 
 
 def test_a_failed_retrieval_stays_a_failure_and_what_saw_the_evidence_stays_marked(answer):
-    rows = [{"id": "hotel", "error": "Crashed"}, {"id": "price", "turn_ids": []}]
+    rows = [
+        {"id": "hotel", "error": "Crashed"},
+        {"id": "price", "turn_ids": []},
+        {"id": "hotels", "turn_ids": ids(1)},
+        {"id": "plan", "prediction": "From a context that is not recorded"},
+    ]
     written = answer([{**row, "saw_evidence": True} for row in rows])
     assert [(row.get("error"), row.get("prediction"), row["saw_evidence"]) for row in written] == [
         ("Crashed", None, True),
         (None, "I don't know", True),
+        (None, "Elm Court Hotel", True),
     ]
 
 

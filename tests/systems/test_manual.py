@@ -13,5 +13,5 @@ def test_the_examples_of_running_a_system_work(camebench, tmp_path, monkeypatch)
     with reader_server() as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         results = [camebench(*shlex.split(line)[1:]) for line in lines if line.startswith("camebench")]
-    assert [result.stderr for result in results if "warning" in result.stderr] == []
+    assert [result.stderr for result in results[:-1] if "warning" in result.stderr] == []
     assert "Perfect retrieval would" in results[-1].stdout

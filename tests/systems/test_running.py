@@ -58,6 +58,11 @@ def test_a_function_gets_its_settings_and_its_run_can_be_scored(run, camebench):
     assert record["summary"]["context_tokens"] == rows[0]["context_tokens"] > 0
 
 
+def test_a_key_reaches_the_system_but_not_the_file(run):
+    (row,) = run("def system(q, h, api_key): return [api_key[::-1]]", "--set", "api_key=abc", "--limit", "1").rows
+    assert (row["memory_snippets"], row["settings"]["api_key"]) == (["cba"], "[hidden]")
+
+
 def test_a_class_is_set_up_once_for_each_trajectory_and_may_come_from_a_module(run, folder):
     source = """
         class system:
