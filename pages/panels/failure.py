@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from camebench_core.diagnosis.beliefs import belief_in
+from camebench_core.diagnosis.outcome import Proof
 from camebench_core.results.evaluation import Result
 from camebench_core.results.sheets import Sheet
 from camebench_core.runs.notes import Note
@@ -72,9 +73,13 @@ def _sources(result: Result) -> list[int]:
     return cited if result.basis is None else [index for index in cited if index in result.reached]
 
 
+def _given_proofs(result: Result) -> list[Proof]:
+    return [proof for proof in result.stage.proofs if proof.given] if result.stage else []
+
+
 def _strip(result: Result, sources: list[int], faulty: list[int]) -> list[tuple[int, str]]:
     """Each turn that matters with its part in the story, those to draw on top last."""
-    reached = dict.fromkeys([*result.reached, *result.retrieved])
+    reached = dict.fromkeys([*result.reached, *result.retrieved, *(proof.turn for proof in _given_proofs(result))])
     marks = dict.fromkeys(list(reached)[:200], "retrieved")
     for index in (*result.evidence.cited, *result.needed):
         marks.pop(index, None)
@@ -85,9 +90,12 @@ def _strip(result: Result, sources: list[int], faulty: list[int]) -> list[tuple[
 
 def _in_rank_order(result: Result) -> list[tuple[int, Note, bool]]:
     """The first notes that the reader saw, and all that are on a needed turn, each with its rank."""
-    needed = set(result.needed)
+    needed, proving = set(result.needed), {proof.note for proof in _given_proofs(result)}
     most = len(result.seen or ()) if url.get("seen") else _MOST_SEEN
-    ranked = ((rank, note, not needed.isdisjoint(note.turns)) for rank, note in enumerate(result.seen or (), 1))
+    ranked = (
+        (rank, note, note in proving or not needed.isdisjoint(note.turns))
+        for rank, note in enumerate(result.seen or (), 1)
+    )
     return [(rank, note, is_needed) for rank, note, is_needed in ranked if is_needed or rank <= most]
 
 
