@@ -19,7 +19,7 @@ _ASKS_TIME = re.compile(
 )
 _ASKS_COUNT = re.compile(r"\bhow (?:many|much|long|often|old)\b", re.I)
 _ASKS_TIME_SPAN = re.compile(r"\bhow (?:long|many (?:days|weeks|months|years))\b", re.I)
-_IS_OPINION = re.compile(r"\W*(?:(?:most )?likely|probably|presumably|yes|no|somewhat)\b", re.I)
+_IS_OPINION = re.compile(r"\W*(?:(?:most )?likely|probably|presumably|yes|no|somewhat|the user would)\b", re.I)
 _MOST_WORDS_IN_AN_ITEM = 6
 _MOST_STATING = 3
 
@@ -80,6 +80,8 @@ class Needs:
     def parts(self) -> Mapping[str, frozenset[str]]:
         """A list's items, or else the whole gold, each with its terms."""
         gold = self.question.gold or ""
+        if self.asks_count and (counted := terms(first := gold.partition(". ")[0])) & _numbers(gold):
+            return {first: counted - terms(self.question.text) or counted}
         items = [item.strip(" .\"'") for item in _BETWEEN_ITEMS.split(gold)]
         is_list = not self.is_opinion and all(len(item.split()) <= _MOST_WORDS_IN_AN_ITEM for item in items)
         asked = terms(self.question.text)
@@ -124,8 +126,8 @@ class Needs:
             return Fact(text, own, (), frozenset())
         held = {position: own & terms(self.trajectory.turns[position].text) for position in self.cited}
         most = max(map(len, held.values()), default=0)
-        if self.asks_count and len(self.cited) > 1 and most < len(own):
-            return Fact(text, own, (), frozenset())
+        if self.asks_count and not any(_numbers(text) <= shared for shared in held.values()):
+            most = 0
         if not most and (elsewhere := self._stating_uncited(own)):
             return Fact(text, own, elsewhere, own)
         if not most or most * 4 < len(own):
@@ -152,6 +154,10 @@ class Needs:
             ]
             found = [position for position, _ in beside] or on_topic
         return tuple(dict.fromkeys(found)) if len(set(found)) <= _MOST_STATING else ()
+
+
+def _numbers(text: str) -> set[str]:
+    return {term for term in terms(text) if term[0].isdigit()}
 
 
 @derived

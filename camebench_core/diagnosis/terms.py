@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from camebench_core.text.dates import NUMBER_WORDS
-from camebench_core.text.words import Span, fold, shorten, stem
+from camebench_core.text.words import UNSPACED, Span, fold, shorten, stem
 
-_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{_IDEOGRAPHS}]|[^\W\d_{_IDEOGRAPHS}]+")
+_WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")
 _FUNCTION_WORDS = """
 a about above after again ago all almost along already also always am an and another any anyone anything are aren around
@@ -39,12 +39,13 @@ _SAME_AS = dict(pair.split(":") for pair in _IRREGULAR.split()) | {
 
 
 def plain_words(text: str) -> list[str]:
-    return _ASCII_WORD.findall(text.lower()) if text.isascii() else _WORD.findall(fold(text))
+    folded = fold(text)
+    return (_ASCII_WORD if folded.isascii() else _WORD).findall(folded)
 
 
 @lru_cache(maxsize=16384)
 def terms(text: str) -> frozenset[str]:
-    return frozenset(filter(None, map(_term, plain_words(text))))
+    return frozenset(chain.from_iterable(map(_terms_in_piece, set(text.split()))))
 
 
 def spans_of(sought: Collection[str], text: str) -> tuple[Span, ...]:
@@ -64,5 +65,10 @@ def around(text: str, spans: Sequence[Span], width: int = 220) -> str:
 
 
 @lru_cache(maxsize=262144)
+def _terms_in_piece(piece: str) -> tuple[str, ...]:
+    """Splitting at spaces and looking each piece up is several times faster than a pattern over a whole text."""
+    return tuple(filter(None, map(_term, plain_words(piece))))
+
+
 def _term(word: str) -> str:
     return "" if word in _SILENT else stem(_SAME_AS.get(word, word).replace(",", ""))

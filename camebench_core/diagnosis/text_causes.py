@@ -171,17 +171,18 @@ def _other_turn(case: Case) -> Cause | None:
         return None
     source = _noted_in(case, claim) if case.seen else None
     source = _told_in(case, claim) if source is None else source
+    stating = sorted({turn for fact in needs.facts for turn in fact.turns}) or needs.turns
     # What the turns around the answer say is the same matter, told less exactly.
-    if source is None or any(abs(source - turn) <= 2 for turn in needs.turns):
+    if source is None or any(abs(source - turn) <= 2 for turn in stating):
         return None
     shared = index.shared(claim)
-    if max(shared[turn] for turn in needs.turns) > max(index.weight(claim) / 3, shared[source] / 2):
+    if max(shared[turn] for turn in stating) > max(index.weight(claim) / 3, shared[source] / 2):
         return None
     text, role = turns[source].text, turns[source].role
     is_others = needs.subjects and not terms(role) & needs.subjects
     speaker = f"what {role} says in {case.named([source])}" if is_others else f"what {case.named([source])} says"
-    message = f"The answer is {speaker}; the gold is from {case.named(needs.turns)}."
-    return _cause("other_turn", message, case.ids([source, *needs.turns]), around(text, spans_of(claim, text)))
+    message = f"The answer is {speaker}; the gold is from {case.named(stating)}."
+    return _cause("other_turn", message, case.ids([source, *stating]), around(text, spans_of(claim, text)))
 
 
 def _noted_in(case: Case, claim: frozenset[str]) -> int | None:

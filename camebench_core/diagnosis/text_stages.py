@@ -100,8 +100,11 @@ def _traces(case: Case) -> list[Trace]:
     if not case.saw_raw_turns or len(needs.facts) > 1 or traces[0].reason != "had_enough":
         return traces
     # A raw turn that states the gold may still need the other answer turns to be understood.
-    fact = needs.facts[0]
-    explained = fact.turns if fact.detail == fact.terms else [traces[0].proof.turn]
+    fact, stating = needs.facts[0], traces[0].proof.turn
+    is_whole = fact.detail == fact.terms
+    if is_whole and 2 * len(needs.topic & terms(turns[stating].text)) > len(needs.topic):
+        return traces
+    explained = fact.turns if is_whole else [stating]
     return [*traces, *(trace_turn(case, turn) for turn in needs.turns if turn not in explained)]
 
 
