@@ -143,7 +143,7 @@ def _sources(statement: str, day: date | None, speaker: str, trajectory: Traject
     if shared[by_words] >= max(_LEAST_SHARE * whole, shared[best] + index.rarest / 2):
         found.append(by_words)
     for _ in range(_MOST_TURNS):
-        sought = sought.difference(*(index.terms[position] for position in found))
+        sought = sought.difference(*(index.terms_at(position) for position in found))
         if index.weight(sought) < _TELLING * index.rarest:
             break
         shared = index.shared(sought)

@@ -73,7 +73,7 @@ def _check_fact(case: Case, fact: Fact, notes: Sequence[Note]) -> Trace | None:
 
 def _keeps_topic(case: Case, turn: int, note: Note) -> bool:
     """A detail is of use only if the note tells what it is a detail of."""
-    told = [turn_index(case.trajectory).terms[other] for other in case.needs.turns if abs(other - turn) <= 2]
+    told = [turn_index(case.trajectory).terms_at(other) for other in case.needs.turns if abs(other - turn) <= 2]
     topic = case.needs.topic
     return turn in note.verbatim or bool(terms(note.full_text) & topic) or not any(held & topic for held in told)
 
@@ -115,7 +115,7 @@ def _is_about(case: Case, fact: Fact, turn: int, note: Note) -> bool:
 def _changed(case: Case, detail: frozenset[str], turn: int, note: Note) -> frozenset[str]:
     """What the note has that its turn lacks, where the answer took it over or one number stands for another."""
     index = turn_index(case.trajectory)
-    added = terms(part_on(note, case.trajectory.turns[turn].text)) - index.terms[turn] - index.names
+    added = terms(part_on(note, case.trajectory.turns[turn].text)) - index.terms_at(turn) - index.names
     taken = added & terms(case.reply) - case.needs.topic
     if case.grade.answer.abstained or 2 * len(taken) < len(terms(case.reply) - index.names - case.needs.topic):
         taken = frozenset()

@@ -142,15 +142,15 @@ class Needs:
         index = turn_index(self.trajectory)
         if not (own := own - index.names):
             return ()
-        stating = [position for position, held in enumerate(index.terms) if own <= held]
+        stating = index.holding_all(own)
         beside = [(position, other) for position in stating for other in self.cited if abs(position - other) <= 2]
         turns = self.trajectory.turns
-        if any(part & index.terms[position] for part in self.parts.values() for position in self.cited):
+        if any(part & index.terms_at(position) for part in self.parts.values() for position in self.cited):
             # The answer turns may say this part in other words, so only their speaker's own can stand in.
             found = [position for position, other in beside if turns[position].role == turns[other].role]
         else:
             on_topic = [
-                position for position in stating if 2 * len(self.topic & index.terms[position]) > len(self.topic)
+                position for position in stating if 2 * len(self.topic & index.terms_at(position)) > len(self.topic)
             ]
             found = [position for position, _ in beside] or on_topic
         return tuple(dict.fromkeys(found)) if len(set(found)) <= _MOST_STATING else ()

@@ -48,6 +48,25 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(chain.from_iterable(map(_terms_in_piece, set(text.split()))))
 
 
+def has_term(folded: str, term: str) -> bool:
+    """`term in terms(text)` for a folded text, of which it reads only the words that begin as the term does."""
+    for opening in _openings(term):
+        at = folded.find(opening)
+        while at >= 0:
+            end = folded.find(" ", at)
+            if term in _terms_in_piece(folded[folded.rfind(" ", 0, at) + 1 : end if end >= 0 else None]):
+                return True
+            at = folded.find(opening, at + 1)
+    return False
+
+
+@lru_cache(maxsize=256)
+def _openings(term: str) -> list[str]:
+    """A stem may differ from its word in the last two letters, and a number by its commas."""
+    own = term[0] if term[0].isdigit() else term[: max(len(term) - 2, min(len(term) - 1, 3), 1)]
+    return [own, *(word for word, same in _SAME_AS.items() if stem(same) == term)]
+
+
 def spans_of(sought: Collection[str], text: str) -> tuple[Span, ...]:
     """Where a text has these terms. Neighbours make one span."""
     spans: list[Span] = []
