@@ -56,11 +56,11 @@ def statements(text: str) -> list[str]:
 
 
 def _day(note: Note, trajectory: Trajectory) -> date | None:
-    """The day of its stamp or, for a stamp in a form that we don't know, a session's day that its text names."""
-    if note.time:
+    """The session's day that its stamp names or, for a stamp in a form that we don't know, its text."""
+    sessions = turn_index(trajectory).on_day
+    if note.time and note.time.date() in sessions:
         return note.time.date()
-    days = (dated.period.first for dated in dates_in(note.text) if dated.period.days == 1)
-    return next((day for day in days if day in turn_index(trajectory).on_day), None)
+    return next((first for (first, last), *_ in dates_in(note.text) if first == last and first in sessions), None)
 
 
 def _spaced(text: str) -> str:

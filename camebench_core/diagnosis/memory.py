@@ -82,9 +82,10 @@ class Memory:
         return tuple(note for snippet in snippets for note in self._notes_in(snippet))
 
     def _read(self, snippet: str) -> tuple[Note, ...]:
-        notes = notes_in(snippet)
-        if len(notes) == 1 and notes[0] == Note(notes[0].text) and notes[0].text.strip() not in self._stored_as:
-            notes = split_text(notes[0].text, self.trajectory)
+        notes: list[Note] = []
+        for note in notes_in(snippet):
+            is_plain = note == Note(note.text) and note.text.strip() not in self._stored_as
+            notes += split_text(note.text, self.trajectory) if is_plain else [note]
         return tuple(self._aligned(self._as_stored(note)) for note in notes)
 
     def _as_stored(self, note: Note) -> Note:

@@ -18,8 +18,9 @@ _NUMBER = (
 )
 _NUMBERED = re.compile(_NUMBER, re.I)
 _NUMBERED_LINE = re.compile(rf"\n{_NUMBER}", re.I | re.M)
+_QUOTED = re.compile(r'\s*"([^"]*)",?\s*')
 _BULLET = re.compile(r"\s*[-*•] +")
-_RULE = re.compile(r"\s*(?:[-=*_#~]{3,}|</?[\w -]{1,40}>|```\w*)?\s*")
+_RULE = re.compile(r"\s*(?:[-=*_#~]{3,}|</?[\w -]{1,40}>|```\w*|[\[\]{},]+)?\s*")
 _HEADING = re.compile(r"\s*(?:#+ .*|[-=]{2,} .* [-=]{2,}|\*\*[^*]+\*\*:?|[^.!?:]{1,80}:|<\w+ [^<>]*>)\s*")
 _OPENING_STAMP = re.compile(r"\[([^\[\]]{6,70})\]:?\s*|\(([^()]{6,70})\):?\s*|(.{6,45}?)(?:: | [-–—|] )")
 _CLOSING_REMARK = re.compile(r"[(\[]([^()\[\]]{4,300})[)\]]\.?$|----TIMESTAMP:(.{8,30})$")
@@ -36,15 +37,28 @@ def split_text(text: str, trajectory: Trajectory) -> list[Note]:
     """The trajectory tells who speaks, and which line breaks lie within a turn."""
     text = text.strip()
     if "\n" not in text:
-        return [_note(text[mark.end() :] if (mark := _NUMBERED.match(text)) else text)] if text else []
+        return [_note(_unmarked(text))] if text else []
     text = f"\n{text}"
     marks = _numbering(text, _inner_lines(trajectory))
     if not marks:
         return list(_by_lines(text, trajectory))
     ends = [*(mark.start() for mark in marks[1:]), len(text)]
-    items = (text[mark.end() : end].strip() for mark, end in zip(marks, ends, strict=True))
-    opening = _by_lines(text[: marks[0].start()], trajectory) if marks[0].start() else ()
-    return [*opening, *(_note(item) for item in items if item)]
+    notes = list(_by_lines(text[: marks[0].start()], trajectory)) if marks[0].start() else []
+    for mark, end in zip(marks, ends, strict=True):
+        item = text[mark.end() : end].strip()
+        first, _, rest = item.partition("\n")
+        if rest and _ends_list(first, rest.lstrip().partition("\n")[0], trajectory):
+            notes += [_note(first), *_by_lines(rest, trajectory)]
+        elif item:
+            notes.append(_note(item))
+    return notes
+
+
+def _ends_list(item: str, following: str, trajectory: Trajectory) -> bool:
+    """Whether a heading or a tag after a one-line item starts another section, and is not the item's own."""
+    is_section = _HEADING.fullmatch(following) or _RULE.fullmatch(following)
+    is_inner = hash(following.strip()) in _inner_lines(trajectory)
+    return bool(is_section) and not is_inner and _kind(item, trajectory) == "note" and not _stamp_alone(item)
 
 
 @derived
@@ -86,11 +100,14 @@ def _by_lines(text: str, trajectory: Trajectory) -> Iterator[Note]:
             elif kind == "dialogue":
                 yield _note("\n".join(lines), time)
             else:
-                yield from (_note(line[mark.end() :] if (mark := _marker(line)) else line, time) for line in lines)
+                yield from (_note(_unmarked(line), time) for line in lines)
 
 
-def _marker(line: str) -> re.Match[str] | None:
-    return _BULLET.match(line) or _NUMBERED.match(line)
+def _unmarked(line: str) -> str:
+    """Without its bullet or number, or the quotes that it has in a printed list."""
+    if mark := _BULLET.match(line) or _NUMBERED.match(line):
+        return line[mark.end() :]
+    return quoted[1] if (quoted := _QUOTED.fullmatch(line)) else line
 
 
 def _blocks(text: str, inner: frozenset[int]) -> list[list[str]]:

@@ -6,15 +6,15 @@ from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.date_traces import checked_for_dates, trace_date
 from camebench_core.diagnosis.fact_traces import trace_fact, trace_turn
 from camebench_core.diagnosis.facts import Fact
-from camebench_core.diagnosis.outcome import LOOK_ALIKE, STAGE_OF, Proof, Stage
+from camebench_core.diagnosis.outcome import STAGE_OF, Proof, Stage
 from camebench_core.diagnosis.terms import around, terms
 from camebench_core.diagnosis.text_causes import agreeing, text_cause
+from camebench_core.diagnosis.trace_wording import citation_warning, sentence
 from camebench_core.diagnosis.traces import Trace
 from camebench_core.runs.notes import Note
-from camebench_core.text.dates import day_of
-from camebench_core.text.words import listed, shorten
 
 _FIRST_TO_BLAME = ("retrieval", "memory", None, "reader")
+_ONLY_OVERLAP = "A partial word overlap doesn't show that the answer is wrong. An LLM judge can tell."
 
 
 def text_stage(case: Case) -> Stage:
@@ -37,7 +37,7 @@ def text_stage(case: Case) -> Stage:
     note = traces[0].proof.note
     return Stage(
         STAGE_OF[reason] if reason else "unknown",
-        _sentence(case, alike) + _miscited(case),
+        sentence(case, alike) + citation_warning(case),
         case.ids([*(trace.proof.turn for trace in alike), *(case.needs.cited if case.needs.uncited else ())]),
         around(note.text, traces[0].proof.note_spans) if note else "",
         reason,
@@ -72,9 +72,6 @@ def _without_turns(case: Case) -> Stage:
         message = f"The reader was not given answer {case.named(missed)}."
         return Stage("retrieval", message, case.ids(missed), reason="not_retrieved")
     return Stage("reader", f"The reader was given answer {case.named(cited)}.", case.ids(cited), reason="had_enough")
-
-
-_ONLY_OVERLAP = "A partial word overlap doesn't show that the answer is wrong. An LLM judge can tell."
 
 
 def _may_be_right(case: Case) -> str:
@@ -123,46 +120,3 @@ def _inferred(case: Case, traces: list[Trace]) -> list[Trace]:
     if case.needs.is_opinion and given and len(given) < len(traces) and case.basis != "turn_ids":
         return [trace._replace(reason=None) for trace in given]
     return traces
-
-
-def _sentence(case: Case, traces: list[Trace]) -> str:
-    """For traces with one reason."""
-    reason, proof, detail, instead = traces[0]
-    turns, turn = case.named(trace.proof.turn for trace in traces), case.named([proof.turn])
-    details = listed([f"“{shorten(text, 60)}”" for text in dict.fromkeys(t.detail for t in traces[:3]) if text])
-    has = f", for {details}" if details else ""
-    note = f"The run's note on {turn}"
-    day = day_of(said) if (said := case.trajectory.turns[proof.turn].time) else None
-    unseen = "" if proof.given else " The reader didn't get that note either."
-    match reason:
-        case "had_enough":
-            return f"The reader was given what it needed, {'in' if case.saw_raw_turns else 'in notes on'} {turns}."
-        case "not_retrieved" if proof.note and not proof.note.verbatim:
-            return f"The reader needed {turns}{has}. That was stored, but not retrieved."
-        case "not_retrieved":
-            return f"The reader needed {turns}{has}, and was not given {'it' if ' and ' not in turns else 'them'}."
-        case "not_seen":
-            return f"The reader needed {turns}{has}, and nothing that it saw tells that. {LOOK_ALIKE}"
-        case "never_stored":
-            return f"The reader needed {turns}{has}. That was never stored: the run's store has no note on it."
-        case "detail_lost":
-            return f"{note} lost “{shorten(detail, 60)}”.{unseen}"
-        case "detail_changed":
-            return f"{note} has “{shorten(instead, 60)}” in place of “{shorten(detail, 60)}”.{unseen}"
-        case "date_changed":
-            truth = f"the gold is {case.needs.when}" if case.needs.when else f"it was said on {day}"
-            return f"{note} dates the event “{instead}”, but {truth}.{unseen}"
-        case "date_lost":
-            needs = f", which “{detail}” needs" if detail else ""
-            return f"{note} lost the day on which it was said{needs}: {day}.{unseen}"
-    return f"The reader saw notes on {turns}, and either they or the reader may be at fault."
-
-
-def _miscited(case: Case) -> str:
-    if not case.needs.uncited or not case.needs.cited:
-        return ""
-    fact = case.needs.uncited[0]
-    return (
-        f" Check the citation: the benchmark cites {case.named(case.needs.cited)}, "
-        f"but only uncited {case.named(fact.turns)} states “{shorten(fact.text, 60)}”."
-    )

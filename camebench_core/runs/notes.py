@@ -20,7 +20,9 @@ _ENTITY = ("target", "entity", "action_object", "subject", "name")
 _TIME = ("time", "timestamp", "date", "date_time", "session_date", "mentioned_at", "valid_at", "created_at")
 _SPEAKER = ("speaker", "role")
 _SEGMENT = ("segment", "context_scope", "topic")
-_BOOKKEEPING = re.compile(r"(?:score|rank|similarity|distance|relevance|confidence|index|order|ids?|timestamp)$")
+_BOOKKEEPING = re.compile(
+    r"(?:score|rank|similarity|distance|relevance|confidence|index|id|timestamp|(?:created|updated|expired)at)$"
+)
 _RETRIEVAL_FIGURE = re.compile(r'"\w*(?:[Ss]core|[Rr]ank|similarity|distance|relevance)": ?-?\d[\d.e+-]*')
 _NOT_SHOWN = {plain_key(name) for name in (*_TURN, *_TURNS, *_ENTITY, "turn_index", "note_id", "trajectory")}
 _NOT_SAID = {plain_key(name) for name in (*_TIME, *_SPEAKER, *_SEGMENT, "trajectory")}

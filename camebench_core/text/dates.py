@@ -31,6 +31,7 @@ _PARTS_OF_A_MONTH = {
 }
 _DAYS_AWAY = {"day before yesterday": -2, "yesterday": -1, "last night": -1, "tomorrow": 1, "day after tomorrow": 2}
 
+_ANY_CASE = re.IGNORECASE | re.ASCII
 _MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + r"|sept)\b\.?"
 _WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thu(?:rs?)?|fri)"
 _SEASON = "|".join(_SEASONS)
@@ -45,27 +46,27 @@ _DATE = re.compile(
     rf"(?: ?(?P<day_after>{_DAY})\b(?!:\d)(?: ?[-–] ?(?P<until_after>{_DAY})\b(?!:\d))?)?"
     rf"(?:(?:, ?| of | )(?P<year>{_YEAR})\b)?"
     rf"|(?:(?P<season>{_SEASON}),? (?:of )?)?(?P<alone>{_YEAR})\b(?![.,]\d))",
-    re.I,
+    _ANY_CASE,
 )
-_DIGIT = re.compile(r"\d")
+_DIGIT = re.compile("[0-9]")
 _YEAR_OF_A_RANGE = re.compile(rf" ?(?:[-–]|to|and|through|until) ?[\w ]{{3,16}},? ({_YEAR})\b")
-_LEADS_TO_MONTH = re.compile(r"\b(?:in|of|since|during|until|by|early|late|mid|last|next|this)[ -]$", re.I)
-_CLOCK = re.compile(r"(?<![\d:+])(\d\d?):(\d\d)(?::\d\d(?:\.\d+)?)?(?: ?([ap])\.?m\b\.?|Z|[+-]\d\d:\d\d)?", re.I)
+_LEADS_TO_MONTH = re.compile(r"\b(?:in|of|since|during|until|by|early|late|mid|last|next|this)[ -]$", _ANY_CASE)
+_CLOCK = re.compile(r"(?<![\d:+])(\d\d?):(\d\d)(?::\d\d(?:\.\d+)?)?(?: ?([ap])\.?m\b\.?|Z|[+-]\d\d:\d\d)?", _ANY_CASE)
 _RELATIVE = re.compile(
     rf"\b(?:(?P<near>{'|'.join(_DAYS_AWAY)}|today|tonight|this (?:morning|afternoon|evening))"
     rf"|(?P<which>last|(?:this )?past|previous|this coming|this|next|on(?= {_WEEKDAY}\b(?!,? \d))) "
     rf"(?P<what>{_WEEKDAY}|weekend|week|month|year|{_SEASON})"
     rf"|(?P<count>{_COUNT}) (?P<unit>{_UNIT})s? (?:ago|back)"
     r"|(?P<vague>the other day|recently))\b(?! of \w+,? \d)",
-    re.I,
+    _ANY_CASE,
 )
 _COUNTED_FROM = re.compile(
     rf"\b(?:(?:(?P<count>{_COUNT}) )?(?P<what>{_WEEKDAY}|{_UNIT})s? |shortly |just |sometime )"
     r"(?P<way>before|prior to|preceding|after|following|of) (?:the )?$",
-    re.I,
+    _ANY_CASE,
 )
-_PART_OF_MONTH = re.compile(rf"\b({'|'.join(_PARTS_OF_A_MONTH)})(?:end)?(?: of| in)?[ -]$", re.I)
-_DURATION = re.compile(rf"\b(?P<count>{_COUNT})[ -](?P<unit>{_UNIT})s?\b", re.I)
+_PART_OF_MONTH = re.compile(rf"\b({'|'.join(_PARTS_OF_A_MONTH)})(?:end)?(?: of| in)?[ -]$", _ANY_CASE)
+_DURATION = re.compile(rf"\b(?P<count>{_COUNT})[ -](?P<unit>{_UNIT})s?\b", _ANY_CASE)
 
 
 class Period(NamedTuple):
@@ -133,7 +134,11 @@ def periods_meant(text: str, near: date | None = None) -> list[Dated]:
 
 def relative_times_in(text: str, said: date) -> list[Dated]:
     """Such as "last Friday", with the period that it can mean on the day when it was said."""
-    return [Dated(_relative(hit, day_of(said).first), *hit.span()) for hit in _RELATIVE.finditer(text)]
+    found = []
+    for hit in _RELATIVE.finditer(text):
+        with suppress(OverflowError, ValueError):  # beyond the calendar
+            found.append(Dated(_relative(hit, day_of(said).first), *hit.span()))
+    return found
 
 
 def time_named(text: str, said: date, period: Period) -> Dated | None:
@@ -155,7 +160,7 @@ def relative_time_in(text: str) -> str | None:
 
 def durations_in(text: str) -> list[Duration]:
     return [
-        Duration(_count(hit["count"]) * _UNIT_DAYS[hit["unit"].casefold()], *hit.span())
+        Duration(_count(hit["count"]) * _UNIT_DAYS[hit["unit"].lower()], *hit.span())
         for hit in _DURATION.finditer(text)
     ]
 
@@ -187,7 +192,7 @@ def in_words(days: int) -> str:
 def _stated(hit: re.Match[str], near: date | None) -> Period | None:
     if hit["alone"]:
         year = int(hit["alone"])
-        return _months(year, _SEASONS[hit["season"].casefold()], 3) if hit["season"] else _months(year, 1, 12)
+        return _months(year, _SEASONS[hit["season"].lower()], 3) if hit["season"] else _months(year, 1, 12)
     if hit["slashed"]:
         month, day = sorted((int(hit["left"]), int(hit["right"])))
         return day_of(date(int(hit["slashed"]), month, day)) if day > 12 or day == month else None
@@ -203,7 +208,7 @@ def _stated(hit: re.Match[str], near: date | None) -> Period | None:
         year = near.year
     else:
         return None
-    month = _MONTH_NUMBERS[hit["month"][:3].casefold()]
+    month = _MONTH_NUMBERS[hit["month"][:3].lower()]
     return Period(date(year, month, min(days)), date(year, month, max(days))) if days else _months(year, month)
 
 
@@ -226,44 +231,44 @@ def _days(day: date, first: int, last: int) -> Period:
 
 
 def _count(text: str) -> int:
-    word = text.casefold().removesuffix(" of").split()[-1]
+    word = text.lower().removesuffix(" of").split()[-1]
     return int(word) if word.isdigit() else _COUNTS[word]
 
 
 def _relative(hit: re.Match[str], said: date) -> Period:
     if hit["near"]:
-        return day_of(said + timedelta(_DAYS_AWAY.get(hit["near"].casefold(), 0)))
+        return day_of(said + timedelta(_DAYS_AWAY.get(hit["near"].lower(), 0)))
     if hit["vague"]:
         return _days(said, -30, 0)
     if hit["count"]:
-        return _away(said, hit["unit"].casefold(), -_count(hit["count"]))
-    which = hit["which"].casefold()
+        return _away(said, hit["unit"].lower(), -_count(hit["count"]))
+    which = hit["which"].lower()
     way = 0 if which in ("this", "on") else 1 if which in ("next", "this coming") else -1
-    return _step(said, hit["what"].casefold(), way)
+    return _step(said, hit["what"].lower(), way)
 
 
 def _led(dated: Dated, text: str) -> Dated:
     """A date together with the words before it."""
     (first, last), start = dated.period, max(0, dated.start - 50)
     if first == last and (lead := _COUNTED_FROM.search(text, start, dated.start)):
-        return Dated(_counted(lead, first), lead.start(), dated.end)
+        with suppress(OverflowError):
+            return Dated(_counted(lead, first), lead.start(), dated.end)
     if dated.period == _months(first.year, first.month) and (lead := _PART_OF_MONTH.search(text, start, dated.start)):
-        since, until = _PARTS_OF_A_MONTH[lead[1].casefold()]
+        since, until = _PARTS_OF_A_MONTH[lead[1].lower()]
         return Dated(Period(first.replace(day=since), last.replace(day=min(until, last.day))), lead.start(), dated.end)
     return dated
 
 
 def _counted(lead: re.Match[str], day: date) -> Period:
-    way = {"of": 0, "after": 1, "following": 1}.get(lead["way"].casefold(), -1)
-    what, count = (lead["what"] or "week").casefold(), _count(lead["count"] or "1")
+    way = {"of": 0, "after": 1, "following": 1}.get(lead["way"].lower(), -1)
+    what, count = (lead["what"] or "week").lower(), _count(lead["count"] or "1")
     return _away(day, what, way * count) if count > 1 and what in _UNIT_DAYS else _step(day, what, way)
 
 
 def _away(day: date, unit: str, count: int) -> Period:
     """So many units from a day, give or take half a unit."""
     size = _UNIT_DAYS[unit]
-    middle = max(-300_000, min(count * size, 300_000))  # stays within the calendar
-    return _days(day, middle - size // 2, middle + size // 2)
+    return _days(day, count * size - size // 2, count * size + size // 2)
 
 
 def _step(day: date, what: str, way: int) -> Period:

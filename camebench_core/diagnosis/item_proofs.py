@@ -1,0 +1,51 @@
+"""Where the gold and the wrong items of a listed answer stand, in turns and in notes."""
+
+from collections.abc import Iterable, Sequence
+
+from camebench_core.diagnosis.case import Case
+from camebench_core.diagnosis.outcome import Proof
+from camebench_core.runs.notes import Note
+from camebench_core.scoring import Item
+from camebench_core.text.finding import finder, states
+from camebench_core.text.words import Span, listed, shorten
+
+_MOST_SOURCED = 12
+
+
+def holding(case: Case, item: Item) -> list[int]:
+    """The supporting turns that state an item. Without the turns, the run's own notes on them can tell which."""
+    support = case.evidence.support(item)
+    noted = (index for index in support if any(states(note.full_text, item.sought) for note in case.notes_on([index])))
+    return case.evidence.stating(item) or list(noted) or support
+
+
+def notes_with(notes: Iterable[Note], item: Item) -> list[Note]:
+    return [note for note in notes if states(f"{note.full_text}\n{note.entity}", item.sought)]
+
+
+def sources_of(case: Case, wrong: list[Item]) -> tuple[int, ...]:
+    """The first turns from which the reader had each wrong item."""
+    notes = [(item, note) for item in wrong[:_MOST_SOURCED] for note in case.seen_with(item)[:3]]
+    return tuple(dict.fromkeys(turn for item, note in notes for turn in _turns_with(case, note, item)))
+
+
+def _turns_with(case: Case, note: Note, item: Item) -> Sequence[int]:
+    if len(note.turns) < 2 or not case.trajectory.turns:
+        return note.turns[:1] if not note.covers else ()
+    return [turn for turn in note.turns if states(case.trajectory.turns[turn].text, item.sought)][:1]
+
+
+def proof(case: Case, turn: int, note: Note | None, due: Sequence[Item], marked: Sequence[Item]) -> Proof:
+    def spans(text: str, items: Sequence[Item]) -> tuple[Span, ...]:
+        return tuple(sorted({span for item in items[:_MOST_SOURCED] for span in finder(item.sought).spans(text)}))
+
+    turns = case.trajectory.turns
+    given = note in (case.seen or ()) if note else turn in case.reached
+    return Proof(
+        turn, spans(turns[turn].text, due) if turns else (), note, spans(note.text, marked) if note else (), given
+    )
+
+
+def names(items: list[Item]) -> str:
+    texts = list(dict.fromkeys(shorten(item.text, 60) for item in items))
+    return listed(texts if len(texts) <= 3 else [*texts[:2], f"{len(texts) - 2} more gold items"])
