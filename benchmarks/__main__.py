@@ -1,4 +1,4 @@
-"""Prints each figure beside its target. Name parts to run only those: core, clicks, memory, longmemeval."""
+"""Prints each figure beside its target. Name some of `PARTS` to run only those."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
-from benchmarks import clicks, longmemeval_file
+from benchmarks import clicks, longmemeval_file, reading, reviewing, systems
 from benchmarks.driving import CAMEBENCH, chromium, serve_command
 from benchmarks.figures import report
 
@@ -58,7 +58,7 @@ def in_the_browser(scratch: Path) -> None:
                 name,
                 f"{time:.0f} ms",
                 time / floor,
-                {"Next turns": 3, "Click a mark": 3, "Next failure": 5}.get(name, 10),
+                {"Next turns": 2.5, "Click a mark": 2.5, "Next failure": 3.5}.get(name, 6),
             )
             report("… at ten times the size", f"{large[name]:.0f} ms", large[name] / time, 1.5)
         empty = clicks.first_paint(browser, clicks.EMPTY_APP, home, '[data-testid="stText"]')
@@ -85,6 +85,9 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "clicks": in_the_browser,
     "memory": memory,
     "longmemeval": longmemeval,
+    "reading": reading.measure,
+    "systems": systems.measure,
+    "reviewing": reviewing.measure,
 }
 
 print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")

@@ -57,14 +57,17 @@ def test_the_json_examples_load(demo):
 
 
 def test_every_command_and_option_is_in_its_row():
-    for name, command in main.commands.items():
-        row = next(line for line in text("reference.md").splitlines() if re.match(rf"\| `{name}[` ].*`--", line))
-        options = {option for parameter in command.params for option in parameter.opts if option.startswith("--")}
-        assert set(re.findall(r"--[\w-]+", row.split("|")[2])) == options
+    groups = {name: getattr(command, "commands", {"": command}) for name, command in main.commands.items()}
+    for name, command in ((f"{top} {name}".strip(), each) for top in groups for name, each in groups[top].items()):
+        row = next(line for line in text("reference.md").splitlines() if re.match(rf"\| `{name}[` ].*\|.*\|.*\|", line))
+        options = {
+            option.replace("_", "-") for each in command.params for option in each.opts if option.startswith("--")
+        }
+        assert set(re.findall(r"--[\w-]+", row.split("|")[2])) == options, name
 
 
 def test_every_json_key_is_documented(camebench, demo_folder):
-    runs, data = sorted((demo_folder / "runs").iterdir()), ("--data", demo_folder / "benchmark", "--json")
+    runs, data = sorted((demo_folder / "runs").glob("*.jsonl")), ("--data", demo_folder / "benchmark", "--json")
     inspected, scored, compared = (
         camebench("inspect", *data),
         camebench("score", runs[0], *data),
@@ -79,6 +82,8 @@ def test_every_json_key_is_documented(camebench, demo_folder):
         failure,
         failure["causes"][0],
         compared,
+        table := camebench("table", *runs, *data),
+        table["rows"][0],
     ]
     assert unnamed("reference.md", [key for record in objects for key in record]) == []
 
@@ -89,7 +94,8 @@ def test_every_public_name_role_status_stage_and_kind_is_documented():
         unnamed("formats.md", [*ROLES, *(name for names in ROLES.values() for name in names if name != "question.id")])
         == []
     )
-    assert unnamed("scoring.md", [*get_args(Status), *get_args(StageName), *KINDS]) == []
+    assert unnamed("scoring.md", get_args(Status)) == []
+    assert unnamed("diagnosis.md", [*get_args(StageName), *KINDS]) == []
 
 
 @pytest.mark.parametrize("page", PAGES)
