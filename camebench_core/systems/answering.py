@@ -1,15 +1,18 @@
 """Prepares another run's retrieval for the standard reader."""
 
+import re
 from collections.abc import Iterator
 
 from camebench_core.files.sources import fingerprint
 from camebench_core.formats.entries import Prediction
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import InputError, Need, Remedy, some_of
-from camebench_core.runs.run import QuestionKey, Run
+from camebench_core.runs.run import Run
 from camebench_core.systems.context import Context, default_budget
 from camebench_core.systems.loading import FULL_CONTEXT
 from camebench_core.systems.rows import Origin, Recipe, Row
+
+_ABOUT_THE_OLD_ANSWERS = re.compile(r"answer|reader|judge|budget$", re.I)
 
 
 def records_retrieval(prediction: Prediction) -> bool:
@@ -47,8 +50,9 @@ class Answering:
             fault = f"The reader needs the turns and questions of {some_of(list(lacking))}, which {run.name} lacks"
             raise InputError(fault, remedy=Remedy(Need.OPEN_ITS_DATA))
         ours = {"reader": reader, "budget": budget, "evidence": "added" if add_evidence else None}
+        inherited = {name: value for name, value in run.settings.items() if not _ABOUT_THE_OLD_ANSWERS.match(name)}
         # Without a system's name, the answers to two different runs would pass for repeats of one.
-        settings = {"system": run.name, **run.settings, **{name: value for name, value in ours.items() if value}}
+        settings = {"system": run.name, **inherited, **{name: value for name, value in ours.items() if value}}
         origin = Origin(
             fingerprint(question.fingerprint for _, question, _ in self._held()),
             run=fingerprint(ascii((each.turn_ids, each.snippets, each.sessions)) for _, _, each in self._held()),
@@ -65,8 +69,7 @@ class Answering:
                 context = context.with_evidence(question) if self._add_evidence else context
                 rows.append(self.recipe.row(question, context.within(self._budget), prediction.latency))
             else:
-                key = QuestionKey(trajectory.id, question.id)
-                rows.append(self.recipe.failed_row(key, prediction.error or "retrieval failed"))
+                rows.append(self.recipe.failed_row(trajectory, question, prediction.error or "retrieval failed"))
         return rows
 
     def _held(self) -> Iterator[tuple[Trajectory, Question, Prediction]]:

@@ -28,6 +28,11 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     memory_snippets: tuple[str, ...] | None = None
     context_tokens: int | None = None
     latency: float | None = None
+    question: str = ""
+    type: str = ""
+    gold: str | None = None
+    answer_turn_ids: tuple[str, ...] = ()
+    """These four only where no benchmark holds the question, so that the row can be graded alone."""
     saw_evidence: bool = False
     settings: Mapping[str, Any]
     origin: Origin
@@ -58,18 +63,23 @@ class Recipe:
 
     def row(self, question: Question, context: Context, latency: float | None) -> Row:
         return self._row(
-            QuestionKey(context.trajectory.id, question.id),
+            context.trajectory,
+            question,
             turn_ids=context.turn_ids,
             memory_snippets=None if context.is_raw_turns else tuple(passage.text for passage in context.passages),
             context_tokens=context.tokens,
             latency=latency,
         )
 
-    def failed_row(self, key: QuestionKey, error: str) -> Row:
-        return self._row(key, error=error.encode(errors="replace").decode())
+    def failed_row(self, trajectory: Trajectory, question: Question, error: str) -> Row:
+        return self._row(trajectory, question, error=error.encode(errors="replace").decode())
 
-    def _row(self, key: QuestionKey, **cells: Any) -> Row:
-        return Row(trajectory=key.trajectory, question_id=key.id, **vars(self), **cells)
+    def _row(self, trajectory: Trajectory, question: Question, **cells: Any) -> Row:
+        if not trajectory.turns:
+            cells.update(
+                question=question.text, type=question.type, gold=question.gold, answer_turn_ids=question.answer_turn_ids
+            )
+        return Row(trajectory=trajectory.id, question_id=question.id, **vars(self), **cells)
 
 
 def as_jsonl(rows: Iterable[Row]) -> bytes:

@@ -103,9 +103,11 @@ class Running:
 
     def _failed(self, key: QuestionKey, error: BaseException, weight: float) -> tuple[Row, float, str]:
         if isinstance(error, WrongReturn):
-            message = f"{self._system.name} returned {error}. {_EXPECTED}"
-            return self.recipe.failed_row(key, message), weight, message
-        return self.recipe.failed_row(key, f"{type(error).__name__}: {error}"), weight, traceback_of(error)
+            message = story = f"{self._system.name} returned {error}. {_EXPECTED}"
+        else:
+            message, story = f"{type(error).__name__}: {error}", traceback_of(error)
+        trajectory = self._benchmark.trajectories[key.trajectory]
+        return self.recipe.failed_row(trajectory, trajectory.question[key.id], message), weight, story
 
     def _tidied(self, rows: Mapping[QuestionKey, Row]) -> Iterator[Row]:
         """In the benchmark's order. From a system of texts, an empty list is no texts, and says nothing of turns."""

@@ -22,7 +22,9 @@ from pages.state.shared import shared
 def reader_button(scope: Scope, info: RunInfo, run: Run) -> None:
     """Only for a run that records its retrieval."""
     if can_be_answered(run) and st.button("Answer with a reader", disabled=is_busy(info.id)):
-        _reader_dialog(replace(info, benchmark_id=scope.data_id, benchmark_name=scope.benchmark().name), run)
+        if any(trajectory.turns for trajectory in run.trajectories.values()):
+            info = replace(info, benchmark_id=scope.data_id, benchmark_name=scope.benchmark().name)
+        _reader_dialog(info, run)
 
 
 @st.dialog("Answer with a standard reader")
@@ -39,7 +41,8 @@ def _reader_dialog(info: RunInfo, run: Run) -> None:
         sent = f"{job.cost}. Each holds a question and its context, never the gold." if job.requests else ""
         view.notice(f"{sent or 'Nothing needs to be sent: every reply is stored.'} The answers become a new run.")
         if st.button("Start answering", type="primary"):
-            shared().benchmarks.keep_if_started_with(info.benchmark_id or "")
+            if info.benchmark_id:
+                shared().benchmarks.keep_if_started_with(info.benchmark_id)
             start_job(job, fields)
     except InputError as error:
         view.notice(explained(error), "error")

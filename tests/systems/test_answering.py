@@ -132,3 +132,12 @@ def test_one_question_is_asked_again_with_each_context(reader, retrieval):
         said.append(job.rows()[0].prediction)
     assert said == ["Café Río Lodge", "Elm Court Hotel; Café Río Lodge", "I don't know"]
     assert "Birch" in reader.requests[-1]["messages"][1]["content"]
+
+
+def test_the_answers_to_a_run_that_stands_alone_can_be_graded_alone(camebench, reader, samples, tmp_path):
+    source, data = samples / "runs/stitch-traj-9", ("--data", samples / "encoded_benchmark_codec")
+    command = ("answer", source, *data, "--reader", "small", "--out", tmp_path / "out.jsonl")
+    assert "needs the turns" in camebench(*command, "--add-evidence", status=1).stderr
+    camebench(*command)
+    compared = camebench("compare", source, tmp_path / "out.jsonl", *data, "--json")
+    assert (compared["questions"], compared["losses"] > 30) == (42, True)
