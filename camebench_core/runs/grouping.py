@@ -9,6 +9,7 @@ from itertools import combinations, product
 from pathlib import PurePosixPath
 
 from camebench_core.formats.entries import Reading
+from camebench_core.runs.named_settings import stated_in
 from camebench_core.runs.run import Run
 
 _EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip|xls[xmb]?|ods))+(?=$|\.| \(file)", re.I)
@@ -25,8 +26,8 @@ class Member:
     """What one file says on its own. One that holds no predictions gives nothing, and fits with any other."""
 
     name: str
-    shape: frozenset[object]
-    """Its fields' roles. The parts of one run were written by one program."""
+    roles: frozenset[object]
+    """Its fields' roles. The harness's files have none."""
     gives: Mapping[str, Mapping[object, object]]
     """Its answers, its scores and so on, each by question."""
 
@@ -94,12 +95,20 @@ def _fit(one: Member, other: Member) -> bool:
     common = one.gives.keys() & other.gives.keys()
     pairs = [(one.gives[what], other.gives[what]) for what in common]
     if all(ours.keys().isdisjoint(theirs) for ours, theirs in pairs):
-        return not common or one.shape == other.shape
+        return not common or _origin(one.name, one.roles) == _origin(other.name, other.roles)
     # The harness, whose files have no roles, writes a step twice into one folder.
     is_another_step = one.gives.keys() != other.gives.keys() or (
-        not one.shape and folder_of(one.name) == folder_of(other.name)
+        not one.roles and folder_of(one.name) == folder_of(other.name)
     )
     return is_another_step and all(theirs.get(key, ours[key]) == ours[key] for ours, theirs in pairs for key in ours)
+
+
+@lru_cache(maxsize=4096)
+def _origin(name: str, roles: frozenset[object]) -> object:
+    """What the parts of one run share: one program wrote them, with the same settings and under the same name."""
+    settings, _ = stated_in(label_of([name]))
+    words = _stem(name) if roles else folder_of(name)
+    return roles, settings, [word for word in words if not word.isdigit()] if _PART.search(name) else []
 
 
 def _belong_together(one: Group, other: Group) -> bool:

@@ -38,8 +38,8 @@ def settings_from_names(labels: Sequence[Sequence[str]], folder: str = "") -> li
 
     What is left of a name once numbers, pairs and the model are taken out is the system, or the prompt.
     """
-    shared = _stated([folder])[0]
-    stated, left = zip(*map(_stated, labels), strict=True)
+    shared = stated_in([folder])[0]
+    stated, left = zip(*map(stated_in, labels), strict=True)
     found = [{**shared, **own} for own in stated]
     for settings, words, prompt in zip(found, left, _take_prompts(left), strict=True):
         if prompt:
@@ -61,7 +61,7 @@ def merged(named: Mapping[str, Setting], recorded: Mapping[str, Setting]) -> dic
     }
 
 
-def _stated(label: Sequence[str]) -> tuple[dict[str, Setting], _Words]:
+def stated_in(label: Sequence[str]) -> tuple[dict[str, Setting], _Words]:
     """The settings that these names spell out, and their other words."""
     settings: dict[str, Setting] = {}
 

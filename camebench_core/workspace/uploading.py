@@ -1,6 +1,7 @@
 """Uploaded files on their way into the workspace: the runs that they hold, and what keeping each would do."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -73,9 +74,6 @@ class Arrival:
         asked = values("question") or values("question_id")
         return f"the data that holds the question “{shorten(asked[0], 60)}”" if asked else "its benchmark"
 
-    def as_waiting(self) -> "Arrival":
-        return replace(self, run=None)
-
     def change_to(self, earlier: RunInfo) -> str:
         """What keeping it does to the run that its files already are."""
         kept = f"These files are already kept as “{earlier.name}”"
@@ -96,6 +94,12 @@ class Arrival:
         if self.run is None:
             return catalog.keep_waiting(self.uploads, fields, name, self.settings, self.waits_for)
         return catalog.keep(self.uploads, fields, replace(self.run, name=name), self.data_id, self.benchmark)
+
+
+def shared_settings(arrivals: Sequence[Arrival]) -> Settings:
+    """Those in which they all agree."""
+    first, *others = (arrival.settings for arrival in arrivals)
+    return {name: value for name, value in first.items() if all(other.get(name) == value for other in others)}
 
 
 def arrivals_of(

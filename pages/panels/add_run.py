@@ -11,8 +11,7 @@ from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, counted
 from camebench_core.runs.proposals import Grouping
 from camebench_core.runs.reading import Preview, previews
-from camebench_core.workspace.benchmark_catalog import DEMO_ID
-from camebench_core.workspace.uploading import Arrival, arrivals_of
+from camebench_core.workspace.uploading import Arrival, arrivals_of, shared_settings
 from pages.panels.field_roles import field_roles_panel
 from pages.panels.uploads import clear_uploads, held_with_uploads, uploads_key
 from pages.render import view
@@ -58,30 +57,26 @@ def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
     draft, key = held_with_uploads("run", _Draft), uploads_key("run")
     with st.container():
         arrivals, problems, tables, fault = _found(scope, uploads, draft)
-        can_mistake_the_demo = scope.data_id == DEMO_ID and any(each.is_about_the_data for each in arrivals)
-        if can_mistake_the_demo and st.session_state.get(f"other-data-{key}"):
-            arrivals = [each.as_waiting() if each.is_about_the_data else each for each in arrivals]
         keepable = [each for each in arrivals if each.can_be_kept]
         if fault:
             view.notice(explained(fault), "error")
         elif len(arrivals) == 1:
             view.show_template("run_preview", arrival=arrivals[0], problems=problems)
         else:
-            view.show_template("runs_preview", arrivals=arrivals, problems=problems)
+            view.show_template("runs_preview", arrivals=arrivals, problems=problems, shared=shared_settings(arrivals))
         earlier = {each.id: info for each in keepable if (info := scope.listed_runs.get(each.id)) and info.kept}
         if changes := [each.change_to(earlier[each.id]) for each in keepable if each.id in earlier]:
             view.notice("\n".join(changes))
     names = {each.id: earlier[each.id].name if each.id in earlier else each.proposal.name for each in keepable}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if len(arrivals) == len(keepable) == 1:
+    is_single = len(arrivals) == len(keepable) == 1
+    with st.container(horizontal=True, vertical_alignment="bottom" if is_single else "center"):
+        if is_single:
             ((only, proposed),) = names.items()
             names[only] = st.text_input("Name", proposed, key=f"name-{key}-{proposed}", width=360).strip() or proposed
         label = "Keep this run" if len(keepable) == 1 else f"Keep these {len(keepable)} runs"
         is_kept = bool(keepable) and st.button(label, type="primary")
         st.button("Discard", on_click=clear_uploads, args=("run",))
         _regrouping_box(arrivals, draft, key)
-        if can_mistake_the_demo:
-            st.checkbox("Not about the demo", key=f"other-data-{key}", help="Question ids repeat between data sets.")
     if is_kept:
         _keep(scope, keepable, names)
     field_roles_panel(tables, draft.fields, key, is_needed=not keepable)

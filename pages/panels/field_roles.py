@@ -13,7 +13,7 @@ from pages.render import view
 
 _MOST_COLUMNS = 200
 _SHOWN_COLUMNS = 12
-_SHOWN_ROWS = 4
+_SHOWN_ROWS = 3
 
 
 def field_roles_panel(tables: Sequence[Preview], chosen: dict[str, str], key: str, *, is_needed: bool) -> None:
@@ -24,12 +24,12 @@ def field_roles_panel(tables: Sequence[Preview], chosen: dict[str, str], key: st
         by_file = {table.reading.file: table for table in tables}
         file = st.selectbox("File", by_file, key=f"file-{key}") if len(by_file) > 1 else next(iter(by_file))
         table = by_file[file]
+        _first_rows(table)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             for role in ROLES:
                 _role_box(table, role, chosen, mapping_key(file, role) if len(by_file) > 1 else role, key)
             if chosen:
                 st.button("Undo my choices", type="tertiary", on_click=chosen.clear)
-        _first_rows(table)
 
 
 def _role_box(table: Preview, role: str, chosen: dict[str, str], choice: str, key: str) -> None:

@@ -19,6 +19,8 @@ def upload_boxes(name: str, files_label: str, folder_label: str) -> Uploads:
     files_key, folder_key = _keys(name)
     files = st.file_uploader(files_label, accept_multiple_files=True, key=files_key)
     folder = st.file_uploader(folder_label, accept_multiple_files="directory", key=folder_key)
+    if not files and not folder:
+        st.session_state.pop(f"held-{name}", None)
     return [(file.name, file.getvalue()) for file in (*files, *folder)]
 
 
@@ -39,4 +41,3 @@ def clear_uploads(name: str) -> None:
     """New keys give empty boxes. Streamlit would hold the old boxes' bytes until the tab closes."""
     release_uploads(file for key in _keys(name) for file in st.session_state.get(key) or ())
     st.session_state[f"uploads-{name}"] = st.session_state.get(f"uploads-{name}", 0) + 1
-    st.session_state.pop(f"held-{name}", None)

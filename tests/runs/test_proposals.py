@@ -49,6 +49,15 @@ LAYOUTS = {
         {"answers": 2},
     ),
     "parts": ({"mine/traj-0.jsonl": answers("A"), "mine/traj-1.jsonl": answers("B", "traj-1")}, {"mine": 2}),
+    "parts of other systems": (
+        {"a_traj-0.jsonl": answers("A"), "b_traj-1.jsonl": answers("B", "traj-1")},
+        {"a_traj-0": 1, "b_traj-1": 1},
+    ),
+    "parts with other settings": ({"k5.jsonl": answers("A"), "k9.jsonl": answers("B", "traj-1")}, {"k5": 1, "k9": 1}),
+    "the harness and a log": (
+        harness("A", "mine") | {"mine/steps.jsonl": jsonl(rows(said="Elm Court Hotel is near", ok=True))},
+        {"mine": 4},
+    ),
     "parts of rivals": (
         {f"r/{part}/{name}.jsonl": answers(name, part) for part in ("traj-0", "traj-1") for name in ("a", "b")},
         {"a": 2, "b": 2},
