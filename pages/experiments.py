@@ -21,10 +21,10 @@ grid = experiment.grid
 
 with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
     with filter_row() as row:
-        row.choose("Baseline", "baseline", study.baselines(url.get("baseline")), resets=["swapped"])
+        row.choose("Baseline", "baseline", {"": "None", **study.baselines(url.get("baseline"))}, "", resets=["swapped"])
         row.choose("Break down by", "by", study.breakdowns, experiment.by)
         if len(study.lineup.graders) > 1:
-            row.choose("Grader", "grader", study.lineup.graders, grid.grader_id, resets=["page"])
+            row.choose("Scores", "grader", study.lineup.graders, grid.grader_id, resets=["page"])
     if st.button("Settings"):
         edit_settings(study.entrants)
     experiment_menu(experiment)

@@ -51,7 +51,7 @@ def trend_figure(lines: Sequence[Line], axis: str, measure: str, link: Callable[
                 "hovertemplate": f"%{{text}}<br>{measure} %{{y:.4f}} at %{{x:,.4~r}}<extra></extra>",
             }
         )
-    is_wide = min(places) > 0 and max(places) / min(places) > 30
+    is_wide = min(places) > 0 and max(places) / min(places) >= 16
     ticks = {"tickvals": sorted(set(places))} if len(set(places)) <= 8 and all(p == round(p) for p in places) else {}
     return {
         "data": traces,

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from camebench_core.cli.gating import at_most_one, enforce, markdown_option, require_complete_option
-from camebench_core.cli.grading import Paths, evaluate_paths, grading_options
+from camebench_core.cli.grading import Paths, evaluate_paths, grading_options, reading_lines
 from camebench_core.cli.terminal import PATH, note, say, say_json
 from camebench_core.export import plain, summaries, tables
 from camebench_core.formats.table.roles import FieldMapping
@@ -36,6 +36,7 @@ def compare(
     """Test whether RUN is better than BASELINE."""
     at_most_one(json=as_json, markdown=markdown)
     before, after = evaluate_paths([[baseline], [run]], data, grader, model, fields)
+    note("\n".join([*reading_lines(before.run), *reading_lines(after.run)]))
     checks = [gates.is_no_worse(before, after)] if fail_if_worse else []
     checks += [gates.is_complete(side) for side in (after, before) if require_complete]
     try:

@@ -1,11 +1,12 @@
 """Sets many runs in one table."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from camebench_core.cli.gating import at_most_one
-from camebench_core.cli.grading import Paths, evaluate_runs, grading_options
+from camebench_core.cli.grading import Paths, evaluate_runs, grading_options, reading_lines
 from camebench_core.cli.terminal import PATH, note, note_problems, open_data, progress_line, say_json
 from camebench_core.export import experiments
 from camebench_core.export.tables import printable
@@ -13,7 +14,7 @@ from camebench_core.formats.table.roles import FieldMapping
 from camebench_core.results.experiments import Experiment
 from camebench_core.results.score_grid import RECALL, Entrant, ScoreGrid
 from camebench_core.results.sheets import BREAKDOWNS, sheet_of
-from camebench_core.runs.proposals import propose_from_paths
+from camebench_core.runs.proposals import Proposal, propose_from_paths
 
 
 @click.command()
@@ -46,21 +47,20 @@ def table(
     at_most_one(json=as_json, csv=as_csv, markdown=markdown, latex=latex)
     benchmark = open_data(data, with_notes=False) if data else None
     with progress_line(after=1) as progress:
-        proposals, problems = propose_from_paths(dict.fromkeys(paths), fields, progress)
+        proposals, problems = propose_from_paths(dict.fromkeys(paths), fields, progress, benchmark=benchmark)
     note_problems(problems)
     runs = [proposal.joined(benchmark) for proposal in proposals]
+    note("\n".join(reading_lines(replace(runs[0], readings=tuple(each for run in runs for each in run.readings)))))
     evaluations = evaluate_runs(runs, grader, model)
     entrants = []
     with progress_line(after=1) as progress:
-        for done, (proposal, evaluation) in enumerate(zip(proposals, evaluations, strict=True)):
-            progress(done / len(runs), f"Grading {proposal.name}")
-            # With its path for an id, a run can be named as the baseline in the way that it was given.
-            path = next((path for path in paths if Path(proposal.files[0].name).is_relative_to(path)), "")
-            entrants.append(Entrant(str(path), proposal.name, evaluation.run.settings, sheet_of([evaluation])))
+        for done, (run, evaluation) in enumerate(zip(runs, evaluations, strict=True)):
+            progress(done / len(runs), f"Grading {run.name}")
+            entrants.append(Entrant(run.name, run.name, run.settings, sheet_of([evaluation])))
     only_retrieve = not any(each.summary.graded for each in evaluations) and entrants[0].has_scores(RECALL)
     grid = ScoreGrid(entrants, RECALL if only_retrieve else evaluations[0].grader.id)
     settings = [name.strip() for names in group for name in names.split(",") if name.strip()]
-    experiment = Experiment(grid, settings, by, str(Path(baseline)) if Path(baseline) in paths else baseline)
+    experiment = Experiment(grid, settings, by, _run_at(baseline, proposals) or baseline)
     for warning in (*experiment.warnings, *experiment.grader_warnings):
         note(f"warning: {warning}")
     if as_json:
@@ -72,3 +72,9 @@ def table(
     else:
         form = experiments.as_markdown if markdown else experiments.as_latex if latex else experiments.as_text
         click.echo(printable(form(experiment)), nl=False)
+
+
+def _run_at(path: str, proposals: list[Proposal]) -> str:
+    """The name of the one run in this file or folder, if it is one."""
+    there = [each.name for each in proposals if path and Path(each.files[0].name).is_relative_to(path)]
+    return there[0] if len(there) == 1 else ""

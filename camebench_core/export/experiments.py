@@ -38,7 +38,7 @@ def cells_of(experiment: Experiment, row: Row) -> Cells:
         interval="–".join(figure(end, 2) for end in row.interval),
         undoubted="" if undoubted is None else figure(undoubted),
         by=[figure(score, 3) for score in experiment.breakdown(row).values()],
-        tokens="" if cost.context_tokens is None else f"{'≈' * cost.estimated}{cost.context_tokens:,.0f}",
+        tokens=cost.tokens_written,
         latency="" if cost.latency is None else f"{cost.latency:,.2f} s",
         difference=signed(gap.difference) + "*" * gap.is_clear if gap else "baseline" * (row is experiment.baseline),
         p_value=p_figure(gap.p_value) if gap else "",
@@ -97,7 +97,7 @@ def _best_scores(experiment: Experiment) -> tables.Places:
 
 
 def as_text(experiment: Experiment) -> str:
-    sentences = "\n".join(filter(None, (experiment.verdict, *_remarks(experiment))))
+    sentences = "\n".join(filter(None, (experiment.verdict, experiment.bargain, *_remarks(experiment))))
     return "\n\n".join([_caption(experiment), tables.as_text(experiment_table(experiment)), sentences, ""])[:-1]
 
 

@@ -221,7 +221,11 @@ class Comparison:
             (len(before), len(after)) for before, after in retrieved if before is not None and after is not None
         ]:
             before, after = (statistics.fmean(side) for side in zip(*depths, strict=True))
-            if abs(before - after) > 0.1 * max(before, after):
+            # Where one run was handed the evidence, the added turns are the point.
+            if (
+                abs(before - after) > 0.1 * max(before, after)
+                and self.run.run.saw_evidence == self.baseline.run.saw_evidence
+            ):
                 found.append(
                     f"Retrieval depth differs: {before:.1f} turns a question in the baseline, "
                     f"{after:.1f} in the run. More turns raise recall by themselves."

@@ -36,6 +36,10 @@ class Cost:
     over_budget: int
 
     @property
+    def tokens_written(self) -> str:
+        return "" if self.context_tokens is None else f"{'≈' * self.estimated}{self.context_tokens:,.0f}"
+
+    @property
     def budget_warning(self) -> str:
         if not self.over_budget:
             return ""

@@ -23,6 +23,7 @@ from camebench_core.text.words import listed
 
 Standing = Literal["best", "near", ""]
 """`near` can't be told from the best."""
+_CLEARLY_LESS = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ class Experiment:
         self.baseline = self._row_named(baseline) if baseline else None
 
     def _row_named(self, name: str) -> Row:
-        parts = {part.strip() for part in name.split(",")}
+        parts = {part.strip() for part in name.split("," if "," in name else None)}
 
         def is_described(row: Row) -> bool:
             values = {key: written(value) for key, value in row.settings.items()}
@@ -160,8 +161,22 @@ class Experiment:
         lead = f"{best[0]} is best" if len(best) == 1 else f"{some_of(best)} tie for best"
         if near:
             questions = counted(len(self.grid.asked), "question")
-            return f"{lead}, but {questions} can't tell {'it' if len(best) == 1 else 'them'} from {some_of(near, 2)}."
+            rivals = listed(near) if len(near) <= 2 else f"{len(near)} other rows"
+            return f"{lead}, but {questions} can't tell {'it' if len(best) == 1 else 'them'} from {rivals}."
         return f"{lead}, by more than chance." if len(best) < len(self._contenders) else f"{lead}."
+
+    @property
+    def bargain(self) -> str:
+        """Names a row that can't be told from the best and reads clearly less, if there is one."""
+        costs = {row: row.cost.context_tokens for row, standing in self.standings.items() if standing}
+        known = {row: tokens for row, tokens in costs.items() if tokens is not None}
+        if self.best is None or self.best not in known:
+            return ""
+        cheapest = min(known, key=known.__getitem__)
+        if known[cheapest] >= _CLEARLY_LESS * known[self.best]:
+            return ""
+        own, its = (row.cost.tokens_written for row in (cheapest, self.best))
+        return f"The cheapest of these is {cheapest.name}, with {own} tokens against {its}."
 
     @property
     def method(self) -> str:
@@ -187,7 +202,11 @@ class Experiment:
         if mixed:
             found.append(f"Runs that differ in {listed(list(dict.fromkeys(mixed)))} are averaged as if repeats.")
         if over := [row for row in self.rows if row.cost.over_budget]:
-            counts = [f"{row.name} ({row.cost.over_budget:,} of {row.cost.measured:,})" for row in over]
+            counts = [
+                f"{row.name} ({row.cost.over_budget:,} of {row.cost.measured:,}"
+                f"{f' in {len(row.runs)} runs' * (len(row.runs) > 1)}{', by estimate' * row.cost.estimated})"
+                for row in over
+            ]
             found.append(
                 f"Questions over the paper's budget of {PAPER_BUDGET:,} tokens, and so not comparable with its "
                 f"figures: {some_of(counts)}."

@@ -33,10 +33,10 @@ def typed(text: str) -> Setting:
 
 
 def describe(settings: Mapping[str, Setting]) -> str:
-    """Such as "bm25, k=10": a word explains itself, and a number needs its name."""
+    """Such as "bm25 k=10": a word explains itself, and a number needs its name."""
     texts = {name: written(value) for name, value in settings.items()}
     words = {name: text for name, text in texts.items() if isinstance(typed(text), str)}
-    return ", ".join([*words.values(), *(f"{name}={text}" for name, text in texts.items() if name not in words)])
+    return " ".join([*words.values(), *(f"{name}={text}" for name, text in texts.items() if name not in words)])
 
 
 def varying(settings: Iterable[Mapping[str, Setting]]) -> list[str]:

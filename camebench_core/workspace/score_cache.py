@@ -73,7 +73,7 @@ class ScoreCache:
         stored = _Stored((_CODE_VERSION, stamp), scored.judged)
         path = self._path(run_id, fingerprint)
         partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}")
-        with suppress(OSError):
+        with suppress(OSError, OverflowError):
             if isinstance(scored.sheet, str):
                 stored.fault = scored.sheet
             else:

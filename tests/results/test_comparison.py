@@ -28,6 +28,13 @@ def test_the_sampled_test_is_seeded_and_close_to_the_sign_test():
     assert permutation_p_value(differences) == pytest.approx(stats.binomtest(60, 100).pvalue, abs=0.005)
 
 
+@pytest.mark.parametrize("count", [21, 64, 203])
+def test_the_sampled_test_is_that_of_plain_seeded_draws(count):
+    differences = np.random.default_rng(count).choice([-1, -0.25, 1 / 3, 1], count)
+    sums = (np.random.default_rng(0).integers(0, 2, (20_000, count), dtype=np.int8) * 2 - 1) @ np.sort(abs(differences))
+    assert permutation_p_value(differences) == (np.sum(abs(sums) >= abs(differences.sum()) - 1e-8) + 1) / 20_001
+
+
 def test_intervals_agree_with_scipy():
     values = [0.2, 0.5, 0.4, 0.7, 0.3]
     assert (

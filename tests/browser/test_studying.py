@@ -1,0 +1,88 @@
+import csv
+
+import pytest
+from playwright.sync_api import expect
+
+from camebench_core.workspace.store import Workspace
+from tests.support.studies import write_study
+
+STUDY = {
+    "runs/notes_k=5_seed1.jsonl": "111111000000",
+    "runs/notes_k=5_seed2.jsonl": "111111110000",
+    "runs/notes_k=20_seed1.jsonl": "111111111110",
+    "runs/graph_k=5_seed1.jsonl": "100000000000",
+    "runs/crashed.jsonl": "11",
+}
+
+
+@pytest.fixture
+def study(serve, visit, tmp_path):
+    data = write_study(tmp_path, STUDY)
+    return visit(serve("--data", data, *(f"--run={tmp_path / name}" for name in STUDY)), "experiments")
+
+
+def rows(tab):
+    return tab.page.locator(".standings .main")
+
+
+def test_from_a_folder_of_runs_to_the_table_and_its_questions(study):
+    study.shows("because of crashed (2 graded)")
+    study.click("Leave out crashed")
+    expect(rows(study)).to_have_text(["notes k=20", "notes k=5", "graph k=5"])
+    expect(study.page.locator(".standings .near")).to_contain_text("0.5833 ± 0.1179")
+    study.choose("Baseline", "graph k=5")
+    expect(study.page.locator(".standings .best")).to_contain_text("+0.8333*")
+    with study.download("Table as CSV").open(encoding="utf-8-sig") as file:
+        assert [row["difference"][:6] for row in csv.DictReader(file)] == ["0.8333", "0.5", ""]
+    study.key("Escape")
+
+    study.page.mouse.click(*study.middle_of(study.page.locator(".scatterlayer .trace").first.locator(".point").last))
+    expect(study.page.locator("h1")).to_contain_text("notes_k=20_seed1against the baseline graph_k=5_seed1")
+    study.go("Experiments")
+    study.click("seed", within=".grouping")
+    expect(rows(study)).to_have_count(4)
+
+    study.click("By question")
+    study.click("Every system fails")
+    study.page.mouse.click(*study.middle_of(study.page.locator(".hm image")))
+    study.shows("the 11th time", within=".detail")
+
+
+def test_a_setting_is_edited_in_the_grid(study):
+    study.press("Settings")
+    study.type("More settings, by name", "note")
+    canvas = study.page.get_by_test_id("data-grid-canvas")
+    box = canvas.bounding_box()
+    study.page.mouse.dblclick(box["x"] + box["width"] - 30, box["y"] + 50)
+    study.page.locator("#portal textarea").fill("7")
+    study.page.keyboard.press("Enter")
+    study.page.wait_for_timeout(500)
+    study.press("Save")
+    expect(study.page.locator(".grouping")).to_contain_text("note")
+    assert [settings["note"] for settings in Workspace().runs.settings().values()] == [7]
+
+
+def test_compare_keeps_its_list_and_its_roles(serve, visit, tmp_path):
+    data = write_study(tmp_path, {"new.jsonl": "111111100000", "old.jsonl": "100000010000"})
+    tab = visit(serve("--data", data, "--run", tmp_path / "new.jsonl", "--run", tmp_path / "old.jsonl"), "compare")
+    tab.click("fixed", within="#changes")
+    for cell, shown in ((".question", "Elm Court Hotel"), ("td:nth-child(3) a", "Birch Bay Inn")):
+        tab.page.locator(f".changes {cell}").first.click()
+        tab.shows("1 of 6", within=".count")
+        tab.shows(shown, within=".answers")
+        tab.key("j")
+        tab.shows("2 of 6", within=".count")
+        tab.go("Timeline")
+        tab.go("Compare")
+        expect(tab.page.locator("h1")).to_contain_text("newagainst the baseline old")
+        expect(tab.page.locator("#changes .on")).to_have_text("fixed")
+
+
+@pytest.mark.parametrize(
+    ("page", "boxes"), [("compare", ".gaps > div"), ("runs", ".all-runs"), ("experiments", ".standings")]
+)
+def test_the_tables_fit_a_narrow_window(demo_app, visit, page, boxes):
+    tab = visit(demo_app, f"{page}?run=demo-tracker&baseline=demo-bm25")
+    tab.page.set_viewport_size({"width": 1024, "height": 768})
+    expect(tab.page.locator(boxes).first).to_be_attached()
+    assert set(tab.page.locator(boxes).evaluate_all("all => all.map(box => box.scrollWidth - box.clientWidth)")) == {0}

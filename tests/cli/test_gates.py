@@ -1,0 +1,110 @@
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.builders import ids, jsonl, trajectory_files, write
+from tests.support.studies import ASKED, GOLD, write_study
+
+MANUAL = Path(__file__).parents[2] / "docs/experiments.md"
+RUNS = {
+    "good": "111111111100",
+    "same": "011111111110",
+    "bad": "100000000000",
+    "crashed": "111",
+    "short": "1111111111",
+    "thinned": "111000",
+}
+
+
+@pytest.fixture
+def gate(camebench, tmp_path):
+    data = write_study(tmp_path, {f"{name}.jsonl": marks for name, marks in RUNS.items()})
+    write(tmp_path, {"unanswered.jsonl": jsonl([{"question_id": "q0", "turn_ids": ids(1)}])})
+
+    def run(command, status):
+        words = [tmp_path / f"{word}.jsonl" if word in (*RUNS, "unanswered") else word for word in command.split()]
+        return camebench(*words, "--data", data, status=status)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "score good --min-score 0.8 --require-complete",
+        "score thinned --min-score 0.5",
+        "score short --min-score 0.9",
+        "compare good same --fail-if-worse --require-complete",
+        "compare bad good --fail-if-worse",
+        "compare good short --fail-if-worse",
+        "compare good bad",
+    ],
+)
+def test_what_passes(gate, command):
+    assert "gate" not in gate(command, 0).stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("score good --min-score 0.84", "good has F1 0.8333, which is below 0.84"),
+        ("score crashed --min-score 0.5", "0.2500, which is below 0.5 (3 of 12 questions graded with the rest as 0)"),
+        ("score short --require-complete", "10 of 12 questions graded, 2 missing"),
+        ("score unanswered --min-score 0", "No question of unanswered is graded"),
+        ("score unanswered --require-complete", "No question of unanswered is graded"),
+        ("compare good bad --fail-if-worse", "bad is worse than the baseline by 0.7500 F1 (p = 0.0039)"),
+        ("compare bad crashed --fail-if-worse", "only 3 of the baseline's 12 questions"),
+        ("compare good thinned --fail-if-worse", "counting the 6 questions that it lacks as 0"),
+        ("compare good unanswered --fail-if-worse", "No question of unanswered is graded"),
+        ("compare unanswered good --fail-if-worse", "No question of unanswered is graded"),
+        ("compare short good --require-complete", "short is incomplete"),
+    ],
+)
+def test_what_fails(gate, command, reason):
+    assert reason in gate(command, 3).stderr
+    assert "**Gate failed:**" in gate(f"{command} --markdown", 3).stdout
+
+
+def test_a_failed_gate_still_prints_its_result(gate):
+    assert json.loads(gate("score bad --min-score 0.5 --json", 3).stdout)["summary"]["correct"] == 1
+    assert json.loads(gate("compare good bad --fail-if-worse --json", 3).stdout)["losses"] == 9
+
+
+def test_a_run_that_stopped_between_trajectories_is_incomplete(gate, tmp_path):
+    write(tmp_path / "data", trajectory_files("traj-1", asked=ASKED[:5], prefix="trip-b"))
+    assert "12 of 17 questions graded, 5 in trajectories" in gate("score good --require-complete", 3).stderr
+
+
+def test_the_summaries_hold_no_benchmark_text(gate):
+    for command in ("score good --markdown", "compare bad good --markdown"):
+        printed = gate(command, 0).stdout
+        assert "0.8333" in printed
+        assert [text for text in (GOLD, "Birch Bay", "hotel") if text in printed] == []
+
+
+def test_the_manuals_ci_example(demo_folder, tmp_path):
+    (step,) = re.findall(r"^```yaml\n.*?run: \|\n(.*?)^```", MANUAL.read_text(encoding="utf-8"), re.S | re.M)
+    script = f'camebench() {{ {shlex.quote(sys.executable)} -m camebench_core "$@"; }}\n{step}'
+    environment = {**os.environ, "GITHUB_STEP_SUMMARY": "summary.md", "PYTHONPATH": str(MANUAL.parents[1])}
+    shutil.copytree(demo_folder / "benchmark", tmp_path / "benchmark")
+    for main, run, status, passed in (("bm25", "tracker", 0, 3), ("tracker", "bm25", 3, 1)):
+        shutil.copy(demo_folder / f"runs/{main}.jsonl", tmp_path / "main.jsonl")
+        shutil.copy(demo_folder / f"runs/{run}.jsonl", tmp_path / "run.jsonl")
+        (tmp_path / "summary.md").write_text("")
+        assert subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment).returncode == status
+        assert (tmp_path / "summary.md").read_text(encoding="utf-8").count("Gate passed") == passed
+
+
+def test_the_manuals_table_examples(camebench, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (block,) = re.findall(r"^```sh\n(.*?)^```", MANUAL.read_text(encoding="utf-8"), re.S | re.M)
+    printed = [camebench(*shlex.split(line)[1:]).stdout for line in block.splitlines()]
+    assert "tracker is best" in printed[1]
+    assert r"k20 $\star$" in printed[-1]

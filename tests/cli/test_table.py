@@ -1,0 +1,102 @@
+import csv
+import io
+
+import pytest
+
+from camebench_core.export import experiments
+from camebench_core.export.tables import as_csv
+from tests.support.builders import ids, jsonl, write
+from tests.support.studies import entrant, experiment, write_study
+
+RUNS = {
+    "runs/notes_seed1.jsonl": "111111111100",
+    "runs/notes_seed2.jsonl": "111111110000",
+    "runs/graph_seed1.jsonl": "100000000000",
+    "runs/graph_seed2.jsonl": "100000000000",
+}
+AWKWARD = ["my_run 50% & up", r"[x] #1 $a^b~ \input{y}", "=SUM(A1) <b>|*b*", "a--b ``é'' ?`"]
+
+
+@pytest.fixture
+def table(camebench, tmp_path):
+    data = write_study(tmp_path, RUNS)
+    return lambda *options, **more: camebench("table", tmp_path / "runs", "--data", data, *options, **more)
+
+
+def test_the_json(table):
+    record = table("--group", "system", "--baseline", "graph", "--json")
+    assert {**record, "rows": 0} == {"grader": "fuzzy", "measure": "F1", "questions": 12, "problems": [], "rows": 0}
+    notes, graph = record["rows"]
+    assert notes == {
+        "name": "notes",
+        "settings": {"system": "notes"},
+        "runs": 2,
+        "f1": 0.75,
+        "sd": pytest.approx(2**0.5 / 12),
+        "interval": pytest.approx([0.4966, 1.0], abs=1e-4),
+        "by": {"type_1": 0.75, "type_2": 0.75},
+        "context_tokens": None,
+        "difference": pytest.approx(8 / 12),
+        "p_value": 2 / 512,
+    }
+    assert (graph["sd"], graph["difference"], graph["p_value"]) == (0, None, None)
+
+
+def test_every_form_has_the_same_figures(table, tmp_path):
+    options = ("--group", "system", "--baseline", tmp_path / "runs/graph_seed2.jsonl", "--by", "trajectory")
+    for form in ((), ("--markdown",), ("--latex",)):
+        printed = table(*options, *form).stdout
+        assert [
+            part for part in ("0.7500", "0.1179", "+0.6667", "0.004", "traj-0", "Holm") if part not in printed
+        ] == []
+    row = next(csv.DictReader(io.StringIO(table(*options, "--csv").stdout)))
+    assert (row["system"], row["f1"], row["trajectory:traj-0"], row["standing"]) == ("notes", "0.75", "0.75", "best")
+
+
+def test_mistakes_are_named(table):
+    assert "They have " in table("--group", "model", status=1).stderr
+    assert "“notes_seed1”" in table("--baseline", "nobody", status=1).stderr
+    assert "not both" in table("--csv", "--latex", status=2).stderr
+
+
+def test_runs_that_only_retrieve_are_ranked_by_recall(camebench, tmp_path):
+    data = write_study(tmp_path, {"answering.jsonl": "1"})
+    write(tmp_path, {f"r/{turn}.jsonl": jsonl([{"question_id": "q0", "turn_ids": ids(turn)}]) for turn in (1, 2)})
+    record = camebench("table", tmp_path / "r", "--data", data, "--json")
+    assert (record["measure"], [row["f1"] for row in record["rows"]]) == ("answer-turn recall", [1, 0])
+    mixed = camebench("table", tmp_path / "r/1.jsonl", tmp_path / "answering.jsonl", "--data", data, status=1)
+    assert "No question is graded in " in mixed.stderr
+
+
+def test_a_run_that_saw_the_evidence_is_marked_in_every_form():
+    table = experiment(entrant("oracle", "1", saw_evidence=True), entrant("mine", "0"))
+    for form in (experiments.as_text, experiments.as_markdown, experiments.as_latex):
+        assert "saw the evidence" in form(table)
+    assert [row["saw_evidence"] for row in csv.DictReader(io.StringIO(experiments.as_csv(table)))] == ["True", "False"]
+    assert experiments.experiment_record(table, [])["rows"][0]["settings"] == {"saw_evidence": True}
+
+
+def test_names_and_settings_stay_text():
+    table = experiment(*(entrant(name, "1", **{"=k": 1, "f1": "mine"}) for name in AWKWARD))
+    header, *rows = csv.reader(io.StringIO(experiments.as_csv(table)))
+    assert (header[:5], rows[2][0]) == (["name", "'=k", "setting:f1", "runs", "f1"], "'" + AWKWARD[2])
+    assert r"| =SUM\(A1\) \<b\>\|\*b\* ★ |" in experiments.as_markdown(table)
+    assert r"my\_run 50\% \& up $\star$ &" in experiments.as_latex(table)
+    assert r"\input" not in experiments.as_latex(table)
+
+
+def test_no_rows_still_have_a_header():
+    assert as_csv([], {"id": "q", "f1": 1}) == '"id","f1"\n'
+
+
+def test_two_models_by_two_prompts(camebench, samples):
+    record = camebench(
+        "table", samples / "locomo/runs/full_context", "--data", samples / "locomo/locomo10.json", "--json"
+    )
+    assert (record["questions"], record["measure"]) == (1540, "accuracy")
+    assert {row["name"]: round(row["f1"] * 1540) for row in record["rows"]} == {
+        "gpt-4.1-mini-cot": 1427,
+        "gpt-4.1-mini-memos": 1264,
+        "gpt-4o-mini-cot": 1231,
+        "gpt-4o-mini-memos": 1145,
+    }

@@ -1,0 +1,188 @@
+import statistics
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from camebench_core.problems import InputError
+from camebench_core.results.comparison import compare
+from camebench_core.results.difficulty import difficulty_of
+from camebench_core.results.experiments import default_group
+from camebench_core.results.lineup import line_up
+from camebench_core.results.score_grid import RECALL, Entrant, ScoreGrid
+from camebench_core.results.settings import typed, written
+from camebench_core.results.sheets import sheet_of
+from camebench_core.results.statistics import holm
+from camebench_core.results.trends import TOKENS, axes_of, lines_of
+from camebench_core.runs.run import QuestionKey
+from tests.support import builders
+from tests.support.studies import BENCHMARK, entrant, evaluated, experiment
+
+ALL, NONE = "1" * 12, "0" * 12
+
+
+def names(rows):
+    return [row.name for row in rows]
+
+
+def standings(table):
+    return {row.name: standing for row, standing in table.standings.items()}
+
+
+def entrant_of(name, evaluation):
+    return Entrant(name, name, {}, sheet_of([evaluation]))
+
+
+def test_repeats_are_averaged_question_by_question():
+    table = experiment(
+        entrant("a1", "111111000000", system="a", seed=1, tokens=100),
+        entrant("a2", "111111111000", system="a", seed=2, tokens=300),
+        entrant("b", "100000000000", system="b", seed=1),
+        group=["system"],
+        baseline="b",
+    )
+    a, b = table.rows
+    assert (a.name, a.settings, a.f1, a.cost.context_tokens) == ("a", {"system": "a"}, 15 / 24, 200)
+    assert (a.sd, b.sd, b.cost.context_tokens) == (pytest.approx(statistics.stdev([6 / 12, 9 / 12])), None, None)
+    assert table.breakdown(a) == pytest.approx({"type_1": 4 / 6, "type_2": 3.5 / 6})
+    # Eight questions differ, all one way: two of the 256 patterns of signs are as extreme.
+    assert (table.gaps[a].difference, table.gaps[a].p_value) == (pytest.approx(6.5 / 12), 2 / 256)
+    assert (b in table.gaps, table.warnings) == (False, [])
+
+
+@settings(max_examples=15)
+@given(st.text("01-", min_size=11, max_size=11), st.text("01-", min_size=11, max_size=11))
+def test_two_rows_differ_as_the_two_runs_do_on_compare(before, after):
+    before, after = "1" + before, "0" + after
+    table = experiment(entrant("before", before), entrant("after", after), baseline="before")
+    (gap,), expected = table.gaps.values(), compare(evaluated(before), evaluated(after)).score
+    assert (len(table.grid.asked), gap.p_value) == (expected.questions, expected.p_value)
+    assert gap.difference == pytest.approx(expected.difference)
+
+
+def test_the_marks_allow_for_the_number_of_rows():
+    best, behind = entrant("best", ALL), entrant("behind", "111111000000")
+    assert standings(experiment(best, behind)) == {"best": "best", "behind": ""}
+    # The same p of 2/64 is no longer enough among three tests.
+    table = experiment(best, behind, entrant("close", "1" * 11 + "0"), entrant("last", NONE), baseline="best")
+    assert standings(table) == {"best": "best", "close": "near", "behind": "near", "last": ""}
+    assert [(gap.p_value, gap.is_clear) for gap in table.gaps.values()] == [
+        (1, False),
+        (2 / 64, False),
+        (2 / 4096, True),
+    ]
+    assert holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
+
+
+def test_equal_scores_share_the_best_and_one_row_has_none():
+    assert experiment(entrant("a", "10"), entrant("b", "01")).verdict == "a, b tie for best."
+    assert standings(experiment(entrant("a", ALL))) == {"a": ""}
+
+
+def test_a_cheaper_row_that_is_as_good_is_named():
+    runs = (
+        entrant("big", ALL, tokens=4000),
+        entrant("small", "1" * 11 + "0", tokens=500),
+        entrant("bad", NONE, tokens=9),
+    )
+    assert experiment(*runs).bargain == "The cheapest of these is small, with 500 tokens against 4,000."
+    assert experiment(runs[0], runs[2]).bargain == ""
+
+
+def test_a_run_that_saw_the_evidence_is_never_best_nor_averaged_in():
+    runs = [entrant("oracle", ALL, saw_evidence=True, k=1), entrant("a", "111111110000", k=1), entrant("b", NONE, k=2)]
+    table = experiment(*runs, group=["k"])
+    assert [(len(row.runs), row.saw_evidence, table.standings[row]) for row in table.rows] == [
+        (1, True, ""),
+        (1, False, "best"),
+        (1, False, ""),
+    ]
+    assert difficulty_of(table).questions["unsolved"] == [8, 9, 10, 11]
+
+
+def test_a_run_that_shrinks_the_set_is_named():
+    table = experiment(entrant("whole", "000111111111"), entrant("crashed", "110"))
+    assert (len(table.grid.asked), [row.f1 for row in table.rows]) == (3, [2 / 3, 0])
+    assert table.warnings == ["9 of the 12 questions graded in some run are left out, because of crashed (3 graded)."]
+    with pytest.raises(InputError, match="late can't be set beside early"):
+        experiment(entrant("early", "11"), entrant("late", "--11"))
+
+
+def test_grouping_is_not_fooled_by_absent_or_differently_typed_settings():
+    runs = [entrant("a", ALL, k=10, m="x"), entrant("b", ALL, k="10", m="y"), entrant("c", NONE), entrant("d", NONE)]
+    table = experiment(*runs, group=["k"])
+    assert names(table.rows) == ["k=10", "c", "d"]
+    assert table.warnings == ["Runs that differ in m are averaged as if repeats."]
+    with pytest.raises(InputError, match="No run has the setting “seed”. They have k, m"):
+        experiment(*runs, group=["seed"])
+
+
+def test_runs_are_grouped_unasked_only_where_they_are_repeats():
+    sweep = [entrant(f"{k}-{seed}", ALL, system="a", k=k, seed=seed) for k in (1, 2) for seed in (1, 2)]
+    assert (default_group(sweep), default_group(sweep[:2]), default_group(sweep[::3])) == (["k"], ["system", "k"], [])
+
+
+@pytest.mark.parametrize("name", ["a k=2", "a,k=2", "k=2, system=a", "second"])
+def test_a_baseline_is_named_by_its_row_its_run_or_its_settings(name):
+    runs = entrant("first", ALL, system="a", k=1), entrant("second", NONE, system="a", k=2)
+    assert experiment(*runs, group=["system", "k"], baseline=name).baseline.runs == [runs[1]]
+    for wrong, fault in (("a", "could be any of"), ("z", "is none of the rows")):
+        with pytest.raises(InputError, match=fault):
+            experiment(*runs, baseline=wrong)
+
+
+def test_doubted_questions_are_left_out_beside_the_official_figure():
+    table = experiment(entrant("a", "1100"), doubted={QuestionKey("traj-0", "q3")})
+    assert (table.rows[0].f1, table.undoubted(table.rows[0])) == (0.5, pytest.approx(2 / 3))
+
+
+def test_questions_are_matched_by_content_and_not_by_id_alone():
+    answers = {"hotel": ("Elm Court Hotel", 1, [1])}
+    other = [("hotel", 1, "Which hotel was chosen for day 1?", "Birch Bay Inn", [5])]
+    joined, renamed, different = (
+        entrant_of(name, builders.graded(builders.harness_files(answers, **options), data))
+        for name, options, data in (
+            ("joined", {}, builders.benchmark_of()),
+            ("renamed", {"dataset": "mine"}, None),
+            ("different", {"asked": other}, None),
+        )
+    )
+    grid = ScoreGrid([renamed, joined], "recorded")
+    assert [grid.keys_in(run) for run in grid.runs] == [[("mine", "hotel")], [("traj-0", "hotel")]]
+    assert names(line_up([joined, different, renamed]).apart) == ["different"]
+
+
+def test_the_lineup_forms_around_the_first_run():
+    rows = [{"question_id": f"q{n}", "turn_ids": builders.ids(1 + n % 2)} for n in range(12)]
+    retrieving = entrant_of("retrieving", builders.graded(rows, BENCHMARK))
+    runs = [entrant("early", "11"), entrant("late", "--11"), entrant("whole", ALL), retrieving]
+    lineup = line_up(runs)
+    assert list(map(names, (lineup.grid.runs, lineup.apart, lineup.unscored))) == [
+        ["early", "whole"],
+        ["late"],
+        ["retrieving"],
+    ]
+    grid = line_up(runs[::-1]).grid
+    assert (grid.grader_id, grid.measure, grid.scores.mean()) == (RECALL, "answer-turn recall", 0.5)
+    assert line_up([]) is None
+
+
+def test_what_every_system_fails_only_one_gets_and_flips():
+    runs = entrant("a1", "11010", s="a"), entrant("a2", "11000", s="a"), entrant("b", "10001", s="b")
+    found = difficulty_of(experiment(*runs, group=["s"])).questions
+    assert found == {"all": [0, 1, 3, 4, 2], "unsolved": [2], "unique": [1, 3, 4], "flipping": [3]}
+
+
+def test_a_line_joins_the_rows_that_differ_only_along_the_axis():
+    table = experiment(*(entrant(f"{s}{k}", ALL, tokens=100 * k, s=s, k=k, seed=0) for s in "ab" for k in (20, 5)))
+    assert axes_of(table) == ["k", TOKENS]
+    for axis, places in (("k", [5, 20]), (TOKENS, [500, 2000])):
+        lines = {line.name: [place for place, _ in line.points] for line in lines_of(table, axis)}
+        assert lines == {"a": places, "b": places}
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [("10", 10), ("0.5", 0.5), ("true", True), ("3.10", "3.10"), ("007", "007")]
+)
+def test_a_typed_setting_is_written_back_as_it_was(text, value):
+    assert (typed(text), written(typed(text))) == (value, text)
