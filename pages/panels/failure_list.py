@@ -1,6 +1,8 @@
 """A list of a run's questions beside the one that is selected."""
 
 from collections.abc import Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from markupsafe import Markup
@@ -17,6 +19,16 @@ from pages.state.paging import paged
 from pages.state.scope import Scope
 
 FOLLOWED = ("trajectory", "question", "turn", "page")
+
+
+class _Row(NamedTuple):
+    key: QuestionKey
+    text: str
+    is_reviewed: bool
+    score: float | None
+    is_doubted: bool = False
+    status: str = ""
+    stage: str = ""
 
 
 def asked_for(evaluation: Evaluation) -> Result | None:
@@ -45,21 +57,22 @@ def show_list(
 ) -> None:
     """`queue` is "failures", "suspects" or "audit"."""
     at = listed.index(selected) if selected in listed else None
+    page = paged(listed, 50, at)
     stem = view.here(**dict.fromkeys((*FOLLOWED, "step")))
     desk = desk_of(scope)
     desk.drawn += 1
     view.show_template(
         "failures",
-        page=paged(listed, 50, at),
+        page=page,
+        rows=[_drawn(_row(each, reviews, blind=queue == "audit"), stem, each is selected) for each in page.rows],
         selected=selected,
         at=at,
         neighbours=_neighbours(scope.evaluation(), listed, selected, at),
-        link=lambda result: f"{stem}&{urlencode({'trajectory': result.key.trajectory, 'question': result.key.id})}",
+        link=partial(_link, stem),
         queue=queue,
         controls=controls,
         chips=[(label, view.here(**dict.fromkeys((*names, *FOLLOWED)))) for label, names in chips],
         asked=url.get("question"),
-        reviews=reviews,
         desk=desk,
         evaluation=scope.evaluation(),
         detail=detail,
@@ -68,6 +81,24 @@ def show_list(
     if desk.wants_to_ask and selected:
         desk.wants_to_ask = False
         ask_again_dialog(scope, selected)
+
+
+def _link(stem: str, key: QuestionKey) -> str:
+    return f"{stem}&{urlencode({'trajectory': key.trajectory, 'question': key.id})}"
+
+
+def _row(result: Result, reviews: Reviews, *, blind: bool) -> _Row:
+    said, text = reviews.of(result.key), result.question.text
+    if blind:
+        return _Row(result.key, text, said.counted.blind_score is not None, said.counted.blind_score)
+    stage = result.stage.name if result.stage and result.stage.name != "unknown" else ""
+    return _Row(result.key, text, said.is_reviewed, said.counted.score, bool(said.doubts), result.status, stage)
+
+
+@lru_cache(maxsize=512)
+def _drawn(row: _Row, stem: str, selected: bool) -> Markup:
+    """A step to the next question changes two rows of fifty."""
+    return view.render("failure_row", row=row, href=_link(stem, row.key), selected=selected)
 
 
 def _neighbours(

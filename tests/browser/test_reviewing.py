@@ -113,14 +113,14 @@ def test_an_audit_hides_every_verdict_and_is_taken_up_again(serve, visit, run, t
 def test_reviews_leave_by_the_app_and_arrive_in_another_workspace(serve, visit, run, tmp_path):
     tab = visit(serve("--run", run), "failures")
     tab.key("r")
-    tab.open("runs").press("Export")
+    tab.open("runs").press("Share reviews")
     tab.type("Your name in the file", "Ada")
     exported = tab.download("Export reviews")
     assert json.loads(exported.read_text().splitlines()[1])["reviewer_name"] == "Ada"
 
     tab = visit(serve("--run", run, CAMEBENCH_HOME=str(tmp_path / "other")), "failures")
     tab.key("w")
-    tab.open("runs").press("Export")
+    tab.open("runs").press("Share reviews")
     tab.page.locator(".st-key-reviews-file input").set_input_files(exported)
     tab.shows("Imported 1 review", '[role="dialog"]')
     tab.page.keyboard.press("Escape")
