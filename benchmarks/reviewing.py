@@ -44,7 +44,7 @@ def measure(scratch: Path) -> None:
                 ("Mark an answer: saved", ".entry.selected .reviewed-mark", lambda repeat: mark(repeat + 1), 3.5),
             )
             for work, watched, act, target in times:
-                time = clicks._time(page, watched, act)
+                time = clicks.time_clicks(page, watched, act)
                 report(work, f"{time:.0f} ms", time / floor, target)
-            time = clicks._time(page, ".count", lambda _: page.get_by_role("option").first.click(), offer)
+            time = clicks.time_clicks(page, ".count", lambda _: page.get_by_role("option").first.click(), offer)
             report("Filter the failures", f"{time:.0f} ms", time / floor, 6)

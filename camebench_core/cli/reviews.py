@@ -24,12 +24,9 @@ def export_reviews(out: Path) -> None:
     if out.suffix == ".sqlite" and out.resolve().parent == workspace.home.resolve():
         raise click.UsageError("--out names the workspace itself.")
     signed = workspace.reviews.signed()
-    partial = out.with_name(f"{out.name or 'reviews'}.partial") if out.is_file() else out
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(as_review_file(signed))
-        if partial != out:  # an earlier export may be the only copy of its reviews
-            partial.replace(out.resolve())
+        out.write_bytes(as_review_file(signed))
     except OSError as error:
         raise InputError(f"can't be written: {error.strerror}", str(out)) from error
     say(f"Wrote {counted(sum(saved.review != EMPTY for saved in signed), 'review')} to {out}")

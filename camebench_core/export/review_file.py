@@ -43,7 +43,8 @@ def read_review_file(name: str, content: bytes) -> list[SavedReview]:
     if fault := next((problem for problem in problems if problem.level != "info"), None):
         raise InputError("is damaged", name, fault.line, advice="Nothing was imported.")
     reviews = []
-    for line, value, _ in records:
+    for record in records:
+        line, value = record.line, record.value
         if value.get(_MARK, _VERSION) != _VERSION:
             raise InputError("was written by a newer version", name, line, advice="Upgrade camebench.")
         if _MARK not in value:

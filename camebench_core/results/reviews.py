@@ -92,9 +92,9 @@ class QuestionReviews:
         own = [self.own] if self.own and self.own.review != EMPTY else []
         remarks: dict[SavedReview, Bearing] = dict.fromkeys((*own, *self.others), "answer")
         remarks |= dict.fromkeys(self.earlier, "earlier answer")
-        shown = {(saved.reviewer, saved.review.note) for saved in remarks if saved.review.gold_looks_wrong}
-        elsewhere = {(saved.reviewer, saved.review.note): saved for saved in self.doubts}
-        return [*remarks.items(), *((saved, "gold") for said, saved in elsewhere.items() if said not in shown)]
+        shown = {(saved.reviewer, saved.run_name) for saved in remarks if saved.review.gold_looks_wrong}
+        elsewhere = {(saved.reviewer, saved.run_name): saved for saved in self.doubts}
+        return [*remarks.items(), *((saved, "gold") for source, saved in elsewhere.items() if source not in shown)]
 
     @property
     def is_reviewed(self) -> bool:
@@ -167,7 +167,8 @@ def match_reviews(current: Sequence[SavedReview], run: Run, run_id: str, audit: 
         keys = questions_of(saved, run, run_id)
         for key in keys:
             about[key].append(saved)
-        if not keys and closeness(saved) and saved.review != EMPTY:
+        is_near = closeness(saved) and (saved.subject is None or saved.subject.trajectory in run.trajectories)
+        if not keys and (is_near or saved.run_id == run_id) and saved.review != EMPTY:
             strays.append(saved)
     questions = {}
     for key, said in about.items():

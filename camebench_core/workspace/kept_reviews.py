@@ -76,6 +76,10 @@ class KeptReviews:
                 for doubt in said.doubts
                 if not (review.gold_looks_wrong or doubt.reviewer or (doubt is said.own and doubt.run_id == run_id))
             ]
+            if said.mine.gold_looks_wrong and not (said.own and said.own.review.gold_looks_wrong):
+                review = replace(
+                    review, gold_looks_wrong=False
+                )  # the doubt stays with the review that gives its reason
             number = _insert(connection, replace(_about(run, run_id, key), review=review))
             connection.executemany(
                 "UPDATE reviews SET saved_with = ? WHERE number = ?", ((number, each) for each in withdrawn)

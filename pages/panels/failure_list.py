@@ -74,6 +74,7 @@ def show_list(
         chips=[(label, view.here(**dict.fromkeys((*names, *FOLLOWED)))) for label, names in chips],
         asked=url.get("question"),
         desk=desk,
+        run_id=scope.run_id,
         evaluation=scope.evaluation(),
         detail=detail,
     )

@@ -6,7 +6,7 @@ from markupsafe import Markup
 from camebench_core.export.review_file import as_review_file, import_summary, read_review_file
 from camebench_core.problems import InputError
 from camebench_core.results.audit import audit_of
-from camebench_core.results.reviews import EMPTY, without_doubted
+from camebench_core.results.reviews import EMPTY, questions_of, without_doubted
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state.reviewing import current_reviews, reviews_of
@@ -17,8 +17,13 @@ from pages.state.shared import shared
 def review_summary(scope: Scope) -> Markup:
     evaluation, reviews = scope.evaluation(), reviews_of(scope)
     said = reviews.questions.values()
-    names = {info.name for info in scope.listed_runs.values()}
-    shown = {saved for each in said for saved, _ in each.remarks}
+    names = {info.name for info in scope.listed_runs.values()} - {evaluation.run.name}
+    waiting = [
+        saved
+        for saved in current_reviews()
+        if saved.review != EMPTY and saved.run_id not in scope.listed_runs and saved.run_name not in names
+        if saved not in reviews.strays and not questions_of(saved, evaluation.run, scope.run_id)
+    ]
     return view.render(
         "review_summary",
         evaluation=evaluation,
@@ -30,12 +35,7 @@ def review_summary(scope: Scope) -> Markup:
         },
         audit=audit_of(evaluation, reviews),
         undoubted=without_doubted(evaluation, reviews),
-        waiting=[
-            saved
-            for saved in current_reviews()
-            if saved.review != EMPTY and saved.run_id not in scope.listed_runs and saved.run_name not in names
-            if saved not in shown
-        ],
+        waiting=waiting,
     )
 
 

@@ -83,6 +83,8 @@ def test_another_run_shares_only_the_review_of_the_same_answer_and_every_doubt()
     assert Workspace().reviews.doubts().within(benchmark_of()) == {key_of(first, "hotel")}
     assert (first.summary.f1, without_doubted(first, reviews_of(first)).f1) == (0.5, 1)
 
+    review(second, "hotel", "b", note="no reason for the doubt")
+    assert [saved.run_id for saved in said_of(second, "hotel", "b").doubts] == ["a"]
     review(second, "hotel", "b", gold_looks_wrong=False)
     assert said_of(first, "hotel").counted == Review(1.0)
     Workspace().reviews.undo(second.run, "b", key_of(second, "hotel"))
@@ -157,6 +159,20 @@ def test_a_doubt_from_the_first_release_shows_without_its_run_being_chosen(home)
     benchmark = BenchmarkCatalog(workspace).get("0f683ee6a254")
     Settler(workspace, RunCatalog(workspace)).settle("0f683ee6a254", benchmark)
     assert [key.id for key in Workspace().reviews.doubts().within(benchmark)] == ["price"]
+
+
+def test_every_review_of_a_run_that_the_first_release_kept_is_recognised(home):
+    restore(home)
+    workspace = Workspace()
+    settler, data, runs = (
+        Settler(workspace, RunCatalog(workspace)),
+        BenchmarkCatalog(workspace),
+        workspace.runs.listed(),
+    )
+    for info in (each for each in runs if each.benchmark_id != "41c0566f1e95"):  # that data was only named at the start
+        settler.settle(info.benchmark_id or "demo", data.get(info.benchmark_id or "demo"), info.id)
+    of_kept = [saved for saved in workspace.reviews.current() if saved.run_id in {info.id for info in runs}]
+    assert (len(of_kept), [saved.review.note for saved in of_kept if not saved.subject]) == (15, [])
 
 
 def test_a_review_that_the_first_release_lost_at_the_join_comes_back(home):

@@ -21,6 +21,7 @@ let ahead = null; // where the keys have moved to, until that is shown
 let waiting = []; // keys, and functions to call in their turn
 let heldUntil = 0; // something else is changing the page
 let drawn;
+let run;
 let editing = null;
 let timer;
 
@@ -60,6 +61,7 @@ function openEditor(key) {
   const editor = box().parentElement;
   [box().ariaLabel, editor.lastChild.textContent] = EDITORS[key];
   editor.dataset.for = key;
+  box().rows = key === "e" ? 3 : 1;
   box().value = editing.was ?? "";
   box().focus();
   return true;
@@ -88,7 +90,8 @@ const ACTIONS = {
 };
 
 function press(key) {
-  if (editing) return void type(key);
+  if (editing && typeof key === "string") return void type(key);
+  leaveEditor();
   if (performance.now() < heldUntil || (ahead && !ahead.question)) return false;
   if (typeof key === "string" && key in ACTIONS) return ACTIONS[key](key);
   if (!isSettled()) return false;
@@ -98,8 +101,7 @@ function press(key) {
 
 // What was typed before the box had opened.
 function type(key) {
-  if (typeof key === "function") closeEditor(true), key();
-  else if (key === "Enter" || key === "Escape") closeEditor(key === "Enter");
+  if (key === "Enter" || key === "Escape") closeEditor(key === "Enter");
   else if (key === "Backspace") box().value = box().value.slice(0, -1);
   else if ([...key].length === 1) box().value += key;
 }
@@ -124,9 +126,19 @@ function closeEditor(save) {
   delete box().parentElement.dataset.for;
 }
 
+// Leaving the box saves what was typed, if it can be saved.
+function leaveEditor() {
+  if (editing) closeEditor(editing.key === "e" || Boolean(box().value.trim()));
+  if (editing) closeEditor(false);
+}
+
 function advance() {
   clearTimeout(timer);
-  if (!find("")) return leave();
+  // Back and Forward can't be made to wait, and what was meant for one run must not reach another.
+  if (run !== find("")?.dataset.run) {
+    [run, gathered, sent, ahead, waiting, editing] = [find("")?.dataset.run, {}, null, null, [], null];
+  }
+  if (!run) return;
   if (sent?.id === find("").dataset.done) {
     sent = null;
     if (!gathered.query) ahead = null;
@@ -148,17 +160,11 @@ function advance() {
   if (sent || waiting.length) timer = setTimeout(advance, 100);
 }
 
-function leave() {
-  [gathered, sent, ahead, waiting, editing] = [{}, null, null, [], null];
-}
-
 // A decision shows at once, before the server has saved it.
 function showPending() {
-  const bar = find(".review");
+  const shown = String(JSON.parse(find(".review")?.dataset.question ?? null));
   for (const { question, edit } of [...(sent?.changes ?? []), ...(gathered.changes ?? [])]) {
-    if (edit.type !== "score" || JSON.stringify(question) !== JSON.stringify(JSON.parse(bar?.dataset.question ?? 0))) {
-      continue;
-    }
+    if (edit.type !== "score" || String(question) !== shown) continue;
     find("[data-press=r]").ariaPressed = edit.value === 1;
     find("[data-press=w]").ariaPressed = edit.value === 0;
   }
@@ -179,10 +185,10 @@ function onKey(event) {
     if (key !== "Escape" && (key !== "Enter" || event.shiftKey)) return;
     closeEditor(key === "Enter");
   } else {
-    const isElsewhere = target.closest?.('input, textarea, [role="dialog"]') || target.matches?.("select:open");
+    const isElsewhere = target.closest?.('input, textarea, [role="dialog"]');
     const isTyped = [...key].length === 1 || ["Enter", "Escape", "Backspace"].includes(key);
     if (isElsewhere || !(key in ACTIONS || (isTyped && (waiting.length || !isSettled())))) return;
-    if (editing) closeEditor(true);
+    leaveEditor();
     if (target.matches?.("select")) target.blur();
     // A key that is held down moves no faster than the page can follow.
     if (!event.repeat || ("jk".includes(key) && isSettled())) waiting.push(key);
@@ -199,16 +205,18 @@ function hold() {
 // A link ends this page or changes its question, so what was decided before goes out first.
 function onLeaving(event) {
   if (!find("")) return;
-  if (isSettled()) return hold();
+  if (isSettled() && !editing) return hold();
   event.preventDefault();
   waiting.push(event.detail);
+  advance();
 }
 
 function onClick(event) {
   const button = event.target.closest?.(".reviewing :is([data-press], [data-tag], [data-unsaved])");
   if (!button) return;
   const { press: key, tag, unsaved } = button.dataset;
-  if (editing) closeEditor(!tag);
+  if (tag && editing?.key === "t") closeEditor(false);
+  leaveEditor();
   if (tag) change({ type: "tag", value: tag }, find(".review").dataset.question);
   if (unsaved) gathered.unsaved = unsaved;
   if (key) waiting.push("rw".includes(key) && button.ariaPressed === "true" ? "x" : key);
@@ -233,11 +241,11 @@ function onSubmit(event) {
   advance();
 }
 
-// A click elsewhere saves what was typed. A visit to another window leaves the box open.
+// Not on losing the focus: a visit to another window leaves the box open.
 function onMouseDown(event) {
   if (!editing || event.target.closest(".editor")) return;
   if (event.target.closest(".review button")) return event.preventDefault();
-  closeEditor(Boolean(box().value.trim()) || editing.key === "e");
+  leaveEditor();
   advance();
 }
 
