@@ -2,12 +2,14 @@
 
 import streamlit as st
 
-from camebench_core.charts.flows import lives_figure, sankey_figure
+from camebench_core.charts.flows import sankey_figure
+from camebench_core.charts.lives import lives_chart
 from camebench_core.domains.travel import is_decision
 from camebench_core.explore.flows import action_flows, lives, object_flows, steps_of, turns_behind
 from pages.panels.controls import filter_row
 from pages.panels.transcript import transcript
 from pages.render import view
+from pages.render.lanes import drawn
 from pages.render.marking import Highlights
 from pages.state import url
 from pages.state.paging import paged
@@ -46,11 +48,13 @@ else:
     behind = (life.steps if life else []) if entity else steps
     title, positions = entity, [index for step in behind for index in range(step.start, step.stop)]
 
-figure, left_out = None, 0
+chart, left_out = None, 0
 if flows:
-    figure = sankey_figure(flows, 340 if shown == "actions" else 570, targets_are_actions=shown == "actions")
+    height = 340 if shown == "actions" else 570
+    chart = view.plotted(shown, sankey_figure(flows, height, targets_are_actions=shown == "actions"))
 elif shown == "lives" and page.rows:
-    figure, left_out = lives_figure(trajectory, page.rows)
+    lines = lives_chart(trajectory, page.rows)
+    chart, left_out = drawn(lines), sum(len(life.steps) for life in page.rows) - len(lines.points)
 
 
 @view.following("turn")
@@ -74,7 +78,7 @@ with st.container(horizontal=True, key="split"):
         steps=len(steps),
         filtered=bool(partition or speaker),
         page=page,
-        chart=figure and view.plotted(shown, figure),
+        chart=chart,
         left_out=left_out,
         flows=flows,
         source=source,

@@ -5,7 +5,7 @@ import re
 import streamlit as st
 from markupsafe import Markup
 
-from camebench_core.charts.timeline import timeline_figure
+from camebench_core.charts.timeline import timeline_chart
 from camebench_core.explore.search import search
 from camebench_core.explore.timeline import TurnFilter, among, clock, lane_kinds, panels, stepper, within
 from pages.panels.beliefs import notes_on_turn
@@ -13,6 +13,7 @@ from pages.panels.controls import filter_row
 from pages.panels.system_lanes import system_lanes
 from pages.panels.transcript import selected_turn, transcript
 from pages.render import view
+from pages.render.lanes import drawn
 from pages.render.marking import Highlights
 from pages.state import url
 from pages.state.recent import recent
@@ -51,7 +52,7 @@ def draw() -> tuple[Markup | None, bool, int]:
     """The chart, whether its marks group turns, and how many turns it has no time for."""
     stacked = panels(trajectory, in_view, lanes, by_time=by_time, hits=hits, believed=system.believed)
     title = system.believed.title if system.believed else ""
-    chart = view.plotted("timeline", timeline_figure(trajectory, stacked, title)) if stacked[0].marks else None
+    chart = drawn(timeline_chart(trajectory, stacked, title)) if stacked[0].marks else None
     return chart, stacked[0].binned, stacked[0].undated
 
 

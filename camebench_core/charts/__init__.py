@@ -1,1 +1,1 @@
-"""Plotly figures, as plain dictionaries, from analysis results."""
+"""Charts of analysis results: Plotly figures as plain dictionaries, and lanes as plain shapes."""

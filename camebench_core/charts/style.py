@@ -2,18 +2,13 @@
 
 import html
 import zlib
-from collections.abc import Iterable
-from itertools import count
-from math import ceil, floor
+from functools import lru_cache
 from typing import Any
 
-from camebench_core.model import Trajectory
 from camebench_core.text.words import shorten
 
 Figure = dict[str, Any]
 """In Plotly's schema. A mark's `customdata` says how a click on it changes the URL."""
-_LONGEST_LANE_NAME = 28
-_MOST_TICKS = 7
 NEUTRAL = "#8c96a3"
 FAINT = "rgba(140, 150, 163, 0.22)"
 # After Okabe and Ito's colour-blind-safe palette. The two domains never share a chart, so they can share colours.
@@ -32,6 +27,7 @@ _ACTIONS = {
 _SPARE = ("#56b4e9", "#b3a924", "#8e6bd1", "#a0714f", "#44aa99", "#b8466e")
 
 
+@lru_cache(maxsize=256)
 def action_colour(action: str) -> str:
     """The same on every page and in every trajectory."""
     return _ACTIONS.get(action.lower()) or _SPARE[zlib.crc32(action.lower().encode()) % len(_SPARE)]
@@ -57,39 +53,4 @@ def layout(height: int, **settings: Any) -> dict[str, Any]:
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": "#222a35", "bordercolor": "#222a35", "font": {"color": "#ffffff"}, "align": "left"},
         **settings,
-    }
-
-
-def lane_margins(names: Iterable[str]) -> dict[str, int]:
-    """Estimated, because Plotly's own margins cost a second layout of the whole figure."""
-    longest = min(_LONGEST_LANE_NAME, max(map(len, names)))
-    return {"l": round(14 + 5.9 * longest), "r": 18, "t": 6, "b": 44}
-
-
-def lane_axis(names: list[str], size: int = 12) -> dict[str, Any]:
-    return {
-        "tickvals": list(range(len(names))),
-        "ticktext": [literal(name, _LONGEST_LANE_NAME) + " " for name in names],
-        "tickfont": {"size": size},
-        "range": [len(names) - 0.5, -0.5],
-        "gridcolor": FAINT,
-        "zeroline": False,
-        "fixedrange": True,
-    }
-
-
-def x_axis(low: float, high: float) -> dict[str, Any]:
-    return {"range": [low, high], "showgrid": False, "zeroline": False, "ticks": "outside", "tickcolor": FAINT}
-
-
-def turn_axis(trajectory: Trajectory, low: float, high: float, margin: float) -> dict[str, Any]:
-    """Turns stand at their place, from 1. A tick shows the turn's own number, or else its place."""
-    rounded = (digit * 10**power for power in count() for digit in (1, 2, 5))
-    step = next(step for step in rounded if high - low < step * _MOST_TICKS)
-    places = range(ceil(low / step) * step, floor(high) + 1, step)
-    return x_axis(low - margin, high + margin) | {
-        "title": {"text": "turn", "standoff": 6},
-        "tickangle": 0,
-        "tickvals": list(places),
-        "ticktext": [f"{int(trajectory.labels[place - 1]) if trajectory.is_numbered else place:,}" for place in places],
     }

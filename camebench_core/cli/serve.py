@@ -8,9 +8,7 @@ from pathlib import Path
 import click
 
 from camebench_core.cli.terminal import DATA_HELP, PATH, note, open_data
-from camebench_core.files.sources import from_paths
-from camebench_core.runs.join import join
-from camebench_core.runs.reading import read_run
+from camebench_core.runs.proposals import propose_from_paths
 from camebench_core.workspace.launch import Launch, is_loopback
 
 
@@ -24,10 +22,9 @@ def serve(data: tuple[Path, ...], runs: tuple[Path, ...], host: str, port: int |
     """Open the app."""
     # Bad input should end here, with a message and status 1, and not in a browser tab.
     benchmark = open_data(data) if data else None
-    for run in runs:
-        read = read_run(from_paths([run]), {})
+    for proposal in propose_from_paths(runs, {}).runs:
         if benchmark:
-            join(read, benchmark)
+            proposal.joined(benchmark)
 
     command = [sys.executable, "-m", "streamlit", "run", str(_app_script()), "--server.address", host]
     command += ["--server.port", str(port)] if port else []

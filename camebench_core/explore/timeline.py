@@ -24,7 +24,7 @@ _MOST_OTHER_LANES = 24
 _FEW_LANES = 3
 _MOST_SINGLE_TURNS = 260
 _MOST_MARKS = 750
-_COLUMNS = 110
+COLUMNS = 110
 _MOST_SWITCHES = 160
 
 
@@ -135,12 +135,12 @@ def stepper(positions: Sequence[int], selected: int | None) -> Stepper | None:
 
 @derived
 def clock(trajectory: Trajectory) -> Sequence[float | None]:
-    """Each turn's time in milliseconds. Turns that share a time are spread over the minute that follows it."""
+    """Each turn's time in seconds. Turns that share a time are spread over the minute that follows it."""
     times: list[float | None] = []
     for time, group in groupby(trajectory.turns, key=lambda turn: turn.time):
         size = len(list(group))
-        spread = 1_000 if time and time.second else 60_000
-        times += [seconds(time) * 1000 + spread * step / size if time else None for step in range(size)]
+        spread = 1 if time and time.second else 60
+        times += [seconds(time) + spread * step / size if time else None for step in range(size)]
     return times
 
 
@@ -210,7 +210,7 @@ def _lanes(sizes: Counter[str], most: int, *, in_given_order: bool) -> tuple[lis
 
 def _columns(x: np.ndarray, lane: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """As many columns as keep the marks within bounds, and each turn's x moved to the middle of its column."""
-    low, span, count = x.min(), max(float(np.ptp(x)), 1.0), _COLUMNS
+    low, span, count = x.min(), max(float(np.ptp(x)), 1.0), COLUMNS
     while True:
         column = np.minimum(((x - low) / span * count).astype(int), count - 1)
         if len(np.unique(lane * count + column)) <= _MOST_MARKS:

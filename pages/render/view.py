@@ -25,7 +25,7 @@ from pages.state import url
 
 _HERE = Path(__file__).resolve().parent
 PAGES = _HERE.parent
-_VIEW_PARTS = ("internals", "redraw", "controls", "chart")
+_VIEW_PARTS = ("internals", "redraw", "controls", "lanes", "chart")
 _QUIET_SECONDS = 0.4
 _FOLLOWED: ContextVar[tuple[str, ...]] = ContextVar("followed", default=())
 

@@ -63,7 +63,7 @@ def test_the_timeline_clicks_zooms_pages_and_jumps(demo_app, visit):
     tab = visit(demo_app, "timeline?trajectory=traj-2")
     marks = tab.page.locator(".point")
     expect(marks.first).to_be_attached()
-    plot = tab.page.locator(".nsewdrag").first.bounding_box()
+    plot = tab.page.locator(".plot").first.bounding_box()
     tab.page.mouse.move(plot["x"] + plot["width"] * 0.5, plot["y"] + 30)
     tab.page.mouse.down()
     tab.page.mouse.move(plot["x"] + plot["width"] * 0.55, plot["y"] + 40, steps=5)

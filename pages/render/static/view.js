@@ -130,7 +130,7 @@ function beforePaint() {
   fitToWindow();
   for (const root of redrawn) scrollPanes(root);
   redrawn.clear();
-  placeCursors();
+  placeCursor();
 }
 
 // A waiting key needs the links of the whole new page.
@@ -139,7 +139,9 @@ function pressWaitingKey() {
   press(keys.waiting.shift());
 }
 
-for (const [name, listener] of Object.entries(controlListeners)) document.addEventListener(name, listener);
+for (const [name, listener] of Object.entries({ ...controlListeners, ...laneListeners })) {
+  document.addEventListener(name, listener);
+}
 document.addEventListener("click", onClick);
 document.addEventListener("keydown", onKey);
 addEventListener("resize", fitToWindow);
