@@ -84,8 +84,9 @@ def last_seen() -> dict[tuple[str, ...], Query]:
 
 
 def place(page: str, scope: Query) -> tuple[str, ...]:
-    """A page together with what its filters are about: the trajectory for the benchmark's pages, else the run."""
-    return page, *scope.get("data", ()), *scope.get("run" if "run" in PAGES[page].selects else "trajectory", ())
+    """A page together with what its filters are about: its run, else its trajectory, else just the data."""
+    about = next((name for name in ("run", "trajectory") if name in PAGES[page].selects), "")
+    return page, *scope.get("data", ()), *scope.get(about, ())
 
 
 def go(changes: Mapping[str, Change], keep: Iterable[str] | None = None) -> None:
