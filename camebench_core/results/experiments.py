@@ -95,6 +95,7 @@ class Experiment:
         for found in (
             [row for row in self.rows if row.name == name],
             [row for row in self.rows if any(name in (run.id, run.name) for run in row.runs)],
+            [row for row in self.rows if any(run.name.endswith(f"/{name}") for run in row.runs)],
             [row for row in self.rows if is_described(row)],
         ):
             if len(found) == 1:

@@ -113,7 +113,7 @@ def test_grouping_is_not_fooled_by_absent_or_differently_typed_settings():
     table = experiment(*runs, group=["k"])
     assert names(table.rows) == ["k=10", "c", "d"]
     assert table.warnings == ["Runs that differ in m are averaged as if repeats."]
-    with pytest.raises(InputError, match="No run has the setting “seed”. They have k, m"):
+    with pytest.raises(InputError, match=r"No run has the setting “seed”\. They have k, m"):
         experiment(*runs, group=["seed"])
 
 
