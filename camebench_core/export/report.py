@@ -28,6 +28,7 @@ def html_report(evaluation: Evaluation, reviews: Reviews = NO_REVIEWS) -> str:
     environment.filters["counted"] = counted
     several = 1 < len(evaluation.run.trajectories) <= 50
     failures = sorted((result for result in evaluation.results if result.failed), key=lambda result: -result.lost)
+    findings = findings_of(evaluation)
     said = {key for key, each in reviews.questions.items() if each.remarks}
     return environment.get_template("report.html").render(
         evaluation=evaluation,
@@ -35,12 +36,12 @@ def html_report(evaluation: Evaluation, reviews: Reviews = NO_REVIEWS) -> str:
         reminder=REMINDER,
         synthetic=any(trajectory.synthetic for trajectory in evaluation.run.trajectories.values()),
         scores=tables.score_table(evaluation, ("type", "domain", "scale", *(["within"] if several else []))),
-        findings=findings_of(evaluation),
+        findings=findings,
         facets=facets_with(reviews),
         failures=failures,
         reviews=reviews,
         reviewed_passes=[result for result in evaluation.results if not result.failed and result.key in said],
-        tags=losses(evaluation.results, "tag", reviews),
+        losses={**findings.losses, **{facet: losses(evaluation.results, facet, reviews) for facet in ("cause", "tag")}},
         audit=audit_of(evaluation, reviews),
         undoubted=without_doubted(evaluation, reviews),
         reviewed=reviewed_figures(evaluation, reviews),

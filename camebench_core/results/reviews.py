@@ -69,7 +69,8 @@ class QuestionReviews:
     @cached_property
     def mine(self) -> Review:
         doubted = any(not doubt.reviewer for doubt in self.doubts)
-        return replace(self.own.review if self.own else EMPTY, gold_looks_wrong=doubted)
+        review = self.own.review if self.own else EMPTY
+        return review if review.gold_looks_wrong == doubted else replace(review, gold_looks_wrong=doubted)
 
     @cached_property
     def counted(self) -> Review:

@@ -6,6 +6,7 @@ from markupsafe import Markup
 from camebench_core.export.review_file import as_review_file, import_summary, read_review_file
 from camebench_core.problems import InputError
 from camebench_core.results.audit import audit_of
+from camebench_core.results.facets import grouped
 from camebench_core.results.reviews import EMPTY, questions_of, without_doubted
 from pages.render import view
 from pages.render.remedies import explained
@@ -33,6 +34,7 @@ def review_summary(scope: Scope) -> Markup:
             "reviewers differ": sum(each.reviewers_differ for each in said),
             "earlier answer": sum(bool(each.earlier) for each in said),
         },
+        tags=grouped(evaluation, "tag", reviews) if reviews.tags else {},
         audit=audit_of(evaluation, reviews),
         undoubted=without_doubted(evaluation, reviews),
         waiting=waiting,
