@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from camebench_core.answers.abstention import abstains, declines
+from camebench_core.answers.abstention import declines
 from camebench_core.answers.judge_role import JUDGE_ROLE
 from camebench_core.answers.matching import match_items
+from camebench_core.answers.reply import conclusion, spoken
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Figure, Match, Prompt, Score, Verdict
 
@@ -42,7 +43,9 @@ class ItemLists:
         return match_items(question, answer, trajectory)
 
     def abstained(self, question: Question, answer: str, match: Match) -> bool:
-        return not match.answer and abstains(answer, question) if match.gold else declines(answer, question)
+        if not match.gold:
+            return declines(conclusion(answer), question)
+        return not match.answer and any(map(str.isalpha, answer[slice(*spoken(answer))]))
 
     def flat_score(self, share: float) -> Score:
         return Score(share, share, share)

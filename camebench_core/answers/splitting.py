@@ -44,6 +44,11 @@ def harness_pieces(text: str) -> int:
     return sum(bool(part.strip()) for leaf in _leaves(text) for part in _SEPARATOR.split(leaf))
 
 
+def is_structured(text: str) -> bool:
+    """Whether it is a JSON or Python list or object."""
+    return text[:1] in ("[", "{") and list(_leaves(text)) != [text]
+
+
 def _separate(text: str, known: Lexicon) -> list[str]:
     """A comma inside a known name, or before a source's date, separates nothing."""
     text = _COMMA_BEFORE_DATE.sub(" ", text)

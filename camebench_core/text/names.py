@@ -14,6 +14,7 @@ from camebench_core.text.words import Word, fold, words
 _MOST_TYPOS = 2
 _MOST_WORDS_FOR_TYPOS = 40
 _DATE = re.compile(DATE.replace(r"n\.", r"\bn\.?") + r"|\bnd\b", re.I)
+_LETTERS_OR_DIGITS = re.compile(r"[^\W\d_]+|\d+")
 _NUMBER_FOLLOWS = re.compile(r" (?:\d+(?=\W*$)|(?:I{2,3}|IV|VI{1,3})\b)|(?<=\d)[a-z]\b")
 """What makes a name another name: "Terminal 2", "Hotel II", "CSIS (2023a)"."""
 
@@ -53,8 +54,15 @@ class Lexicon:
         for name in other_names:
             self._by_key.setdefault(name_key(name), [name])
         self._by_key = dict(self._by_key)
+        self._names = {name for names in self._by_key.values() for name in names}
         self._prefixes = {key[:length] for key in self._by_key for length in range(1, min(len(key), 40) + 1)}
         self.names_with_commas = [name for names in self._by_key.values() for name in names if ", " in name]
+        self._openers = {
+            part
+            for key, names in self._by_key.items()
+            for word in name_words(names[0])[:1]
+            for part in (key, *_LETTERS_OR_DIGITS.findall(word.folded)[:1])
+        }
         self._longest = max(map(len, self._by_key), default=0)
         self._by_length: dict[int, list[str]] = defaultdict(list)
         self._by_date: dict[str, list[str]] = defaultdict(list)
@@ -65,12 +73,22 @@ class Lexicon:
 
     def exactly(self, text: str) -> str | None:
         """The known name that the whole text spells."""
-        return self._choose(name_key(text), text)
+        return text if text in self._names else self._choose(name_key(text), text)
 
     def mentions(self, text: str, *, typos: bool = True) -> list[Mention]:
         """The known names in a text, in order and without overlaps. Text that fits two names equally means neither."""
         if len(text) < 200 and (name := self.exactly(text)):
             return [Mention(0, len(text), name)]
+        return self._mentions(text, typos)
+
+    def spelled_in(self, text: str) -> list[Mention]:
+        """Like `mentions` without typos, but no mention takes in the marks around it."""
+        has_date = self._by_date and _DATE.search(text)
+        if not has_date and self._openers.isdisjoint(_LETTERS_OR_DIGITS.findall(fold(text))):
+            return []
+        return self._mentions(text, typos=False)
+
+    def _mentions(self, text: str, typos: bool) -> list[Mention]:
         parts = [word for word in words(text) if word.folded != "the"]
         spelled = list(self._spelled(text, parts))
         if typos and len(parts) <= _MOST_WORDS_FOR_TYPOS:

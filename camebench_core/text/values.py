@@ -34,7 +34,22 @@ def values_in(text: str) -> list[Value]:
     Ordinals, day numbers and a rating's scale are not offered. Nor is a whole number that merely
     accompanies a price or a decimal, as in "$80 for 2 people".
     """
-    text = _SCALE.sub(lambda scale: " " * len(scale[0]), text)
+    found = numbers_in(text)
+    text = _without_scales(text)
+    any_marked = any(marked for _, marked in found)
+    offered: dict[Decimal, Value] = {}
+    for index, (value, marked) in enumerate(found):
+        gaps = [
+            (found[left][0].end, found[left + 1][0].start) for left in (index - 1, index) if 0 <= left < len(found) - 1
+        ]
+        if marked or not any_marked or any(_ALTERNATIVE.fullmatch(text, *gap) for gap in gaps):
+            offered.setdefault(value.number, value)
+    return list(offered.values())
+
+
+def numbers_in(text: str) -> list[tuple[Value, bool]]:
+    """Each number but ordinals, day numbers and scales, and whether a currency or decimals mark it as a value."""
+    text = _without_scales(text)
     found: list[tuple[Value, bool]] = []
     for hit in _NUMBER.finditer(text):
         before = text[max(0, hit.start() - 20) : hit.start()]
@@ -45,15 +60,11 @@ def values_in(text: str) -> list[Value]:
         found.append(
             (Value(-number if hit["minus"] else number, *hit.span()), bool(hit["sign"]) or "." in hit["digits"])
         )
-    any_marked = any(marked for _, marked in found)
-    offered: dict[Decimal, Value] = {}
-    for index, (value, marked) in enumerate(found):
-        gaps = [
-            (found[left][0].end, found[left + 1][0].start) for left in (index - 1, index) if 0 <= left < len(found) - 1
-        ]
-        if marked or not any_marked or any(_ALTERNATIVE.fullmatch(text, *gap) for gap in gaps):
-            offered.setdefault(value.number, value)
-    return list(offered.values())
+    return found
+
+
+def _without_scales(text: str) -> str:
+    return _SCALE.sub(lambda scale: " " * len(scale[0]), text)
 
 
 def sole_value(text: str) -> Decimal | None:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|(?:[^\W\d_][\u0300-\u036f]*)+|&")
+_ASCII_WORD = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff"
@@ -79,6 +80,8 @@ def stem(word: str) -> str:
 
 
 def words(text: str) -> list[Word]:
+    if text.isascii() and "&" not in text:
+        return [Word(hit[0], *hit.span()) for hit in _ASCII_WORD.finditer(text.lower())]
     return [Word("and" if hit[0] == "&" else fold(hit[0]), *hit.span()) for hit in _WORD.finditer(text)]
 
 

@@ -1,0 +1,150 @@
+from itertools import islice
+from statistics import fmean
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from camebench_core.answers.items import gold_items
+from camebench_core.answers.matching import match_items
+from camebench_core.grading.figures import harness_f1
+from tests.answers.wordings import WORDINGS, replies, worded
+from tests.support.builders import benchmark_of, graded, result_of, trajectory_files
+
+BENCHMARK = benchmark_of()
+TRIP = BENCHMARK.trajectories["traj-0"]
+REASONS = "The user weighed the price, the view and the walk to town at some length. " * 70
+
+
+def found(question_id, reply):
+    return [str(item) for item in match_items(TRIP.question[question_id], reply, TRIP).answer]
+
+
+def means(trajectory, wordings):
+    scores = [
+        [match_items(question, reply, trajectory).score.f1 for reply in pair]
+        for _, question, *pair in islice(replies(trajectory, wordings), 0, None, 5)
+    ]
+    return [fmean(column) for column in zip(*scores, strict=True)]
+
+
+@pytest.mark.parametrize("trajectory", ["traj-0", "traj-1"])
+def test_wording_neither_costs_a_right_answer_nor_saves_a_wrong_one(real, trajectory):
+    right, wrong = means(real.trajectories[trajectory], WORDINGS)
+    assert right >= 0.99
+    assert wrong <= 0.01
+
+
+@pytest.mark.parametrize("kind", ["any", "name"])
+def test_each_wording_gives_its_answer_alone(kind):
+    question = TRIP.question["hotel"]
+    for rival in ("Birch Bay Inn", "Grand Mirage Palace"):
+        made = [worded(wording, ["Elm Court Hotel"], rival, question.text) for wording in WORDINGS[kind]]
+        assert [reply for reply in made if match_items(question, reply, TRIP).score.f1 < 1] == []
+
+
+@pytest.mark.parametrize(
+    ("question_id", "rival"), [("hotel", "Birch Bay Inn"), ("hotel", "Grand Mirage Palace"), ("price", "$88.10")]
+)
+def test_a_second_candidate_costs_even_if_it_is_made_up(question_id, rival):
+    question = TRIP.question[question_id]
+    made = [worded(wording, [question.gold], rival) for wording in WORDINGS["two_candidates"]]
+    assert [reply for reply in made if match_items(question, reply, TRIP).score.precision != 0.5] == []
+
+
+@pytest.mark.parametrize(
+    ("question_id", "reply", "items"),
+    [
+        ("hotel", "The answer is Grand Mirage Palace, because Elm Court Hotel was full.", ["Grand Mirage Palace"]),
+        ("hotel", "Based on the conversation, the answer is the second hotel.", ["the second hotel."]),
+        ("hotel", "The trip is to Los Angeles. The hotel is Elm Court Hotel.", ["Elm Court Hotel"]),
+        ("hotel", "I think it was the Elm Cuort Hotel, not the Birch Bay Inn.", ["Elm Cuort Hotel"]),
+        ("hotel", "<think>It could be Elm Court Hotel, but let me", []),
+        ("hotel", "The notes don't say which was chosen, though they mention Elm Court Hotel.", []),
+        ("price", "It is rated 4.5 and costs $1,250.00 for 2 nights; Birch Bay Inn is $88.10.", ["$1,250.00"]),
+        ("price", "Somewhere around $1,200-$1,250.", ["$1,200", "$1,250"]),
+        (
+            "hotels",
+            "They discussed Elm Court Hotel, then dropped it for Café Río Lodge.",
+            ["Elm Court Hotel", "Café Río Lodge"],
+        ),
+        ("hotels", "Elm Court Hotel was discussed. For day 2, Birch Bay Inn was discussed.", ["Elm Court Hotel"]),
+        (
+            "hotels",
+            "They are:\n- Elm Court Hotel\n- a hostel by the pier\n- seaside cabin",
+            ["Elm Court Hotel", "seaside cabin"],
+        ),
+        (
+            "plan",
+            "They sleep at Elm Court Hotel, with Fig Tree Kitchen for dinner.",
+            ["Stay at Elm Court Hotel", "Dinner at Fig Tree Kitchen"],
+        ),
+        (
+            "plan",
+            "Both lunch and dinner are at Fig Tree Kitchen.",
+            ["Lunch at Fig Tree Kitchen", "Dinner at Fig Tree Kitchen"],
+        ),
+    ],
+)
+def test_what_is_found(question_id, reply, items):
+    assert found(question_id, reply) == items
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"Elm Court Hotel. {REASONS}",
+        f"{REASONS}So it is Elm Court Hotel.",
+        f"{REASONS}They took Elm Court Hotel. {REASONS}",
+        f"They booked Birch Bay Inn. {REASONS}The answer is Elm Court Hotel. {REASONS}",
+        f"It is Birch Bay Inn. {REASONS}Wait, no: Elm Court Hotel.",
+    ],
+    ids=range(5),
+)
+def test_the_answer_is_found_anywhere_in_a_long_reply(reply):
+    assert found("hotel", reply) == ["Elm Court Hotel"]
+
+
+def test_the_graded_part_is_known_unless_it_is_the_whole_reply():
+    reply = "Not Birch Bay Inn. They chose **Elm Court Hotel**, I think."
+    answer = result_of(BENCHMARK, "hotel", reply).grade.answer
+    assert ([reply[start:end] for start, end in answer.match.parts], answer.graded_text) == (
+        ["Elm Court Hotel"],
+        "Elm Court Hotel",
+    )
+    assert result_of(BENCHMARK, "hotel", " Elm Court Hotel\n").grade.match.parts == ()
+
+
+def test_the_harness_figure_is_given_only_where_it_is_lower():
+    def beside(reply):
+        evaluation = graded(
+            [{"id": "hotel", "prediction": reply}, {"id": "price", "prediction": "$1,250.00"}], BENCHMARK
+        )
+        return evaluation.summary.f1, harness_f1(evaluation.grader, [result.grade for result in evaluation.results])
+
+    assert beside("Based on the conversation, the answer is Elm Court Hotel.") == (1, pytest.approx((2 / 3 + 1) / 2))
+    assert beside("The answer is Elm Court Hotel.") == (1, None)
+
+
+@pytest.mark.parametrize(
+    ("reply", "f1"), [("他们买了苹果和香蕉。", 1), ("苹果", 2 / 3), ("苹果、香蕉、梨", 0.8), ("梨", 0), ("我不知道", 0)]
+)
+def test_a_list_without_spaces_is_graded_by_its_items(reply, f1):
+    benchmark = benchmark_of(trajectory_files(asked=[("fruit", 3, "买了什么？", "苹果、香蕉", [1])]))
+    assert result_of(benchmark, "fruit", reply).f1 == pytest.approx(f1)
+
+
+PIECES = [
+    *("Elm Court Hotel", "Birch Bay Inn", "Grand Mirage", "$88.10", "4", "Final answer:", "Lunch at", "not", "or", "§"),
+    *("<think>", "</think>", '{"answer":', "\\boxed{", "\n- ", "\n|", "\n|-|\n", "\n# ", "İ", "x" * 400),
+    *',.;:()[]|*"?\n →',
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25), st.sampled_from(["", " "]), st.sampled_from(TRIP.questions))
+def test_any_reply_gives_parts_that_lie_in_it_in_order(pieces, gap, question):
+    reply = gap.join(pieces)
+    match = match_items(question, reply, TRIP)
+    edges = [0, *(edge for part in match.parts for edge in part), len(reply)]
+    assert edges == sorted(edges)
+    assert match.gold == gold_items(question, TRIP)
