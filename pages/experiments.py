@@ -3,7 +3,6 @@
 import streamlit as st
 
 from camebench_core.export import experiments
-from camebench_core.results.settings import varying
 from camebench_core.results.sheets import BREAKDOWNS
 from pages.panels.controls import filter_row
 from pages.panels.experiment_views import picture, row_link, run_link
@@ -38,7 +37,6 @@ view.show_template(
     facet=BREAKDOWNS[experiment.by],
     marks=experiments.MARKS,
     legend=experiments.legend(experiment),
-    settings=list(dict.fromkeys((*varying(run.settings for run in grid.runs), *experiment.group))),
     ungrouped=UNGROUPED,
     without=list(url.get_all("without")),
     run_link=run_link,

@@ -132,6 +132,11 @@ class Comparison:
         return self.run.measure if self.run.measure == self.baseline.measure else "score"
 
     @property
+    def is_fragment(self) -> bool:
+        """The run has grades for under half of the baseline's questions, as one that crashed would."""
+        return 2 * len(self.pairs) < self.baseline.summary.graded
+
+    @property
     def grader_name(self) -> str:
         grader = self.run.grader
         return grader.name if isinstance(grader, JudgeGrader) else grader.label
@@ -159,8 +164,11 @@ class Comparison:
             for word, sign in (("better", 1), ("worse", -1))
         }
         marked = [f"{word} on {listed(names)}" for word, names in ways.items() if names]
+        caveat = (
+            f"But that is on only {len(self.pairs):,} of the baseline's {self.baseline.summary.graded:,} questions."
+        )
         return [
-            self.score.in_words(self.measure),
+            self.score.in_words(self.measure) + f" {caveat}" * self.is_fragment,
             *([f"By question type, the run is clearly {listed(marked)}."] if marked else []),
         ]
 

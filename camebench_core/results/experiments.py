@@ -150,6 +150,15 @@ class Experiment:
         return f"“Undoubted” leaves out the {counted(doubted, 'question')} whose gold looks wrong."
 
     @property
+    def groupable(self) -> list[str]:
+        """The settings that have several values, and those that are grouped by."""
+        values: dict[str, set[str]] = defaultdict(set)
+        for run in self.grid.runs:
+            for name, value in run.settings.items():
+                values[name].add(written(value))
+        return [name for name, distinct in values.items() if len(distinct) > 1 or name in self.group]
+
+    @property
     def has_repeats(self) -> bool:
         return len(self.rows) < len(self.grid.runs)
 
@@ -159,10 +168,10 @@ class Experiment:
             return ""
         best = [row.name for row, standing in self.standings.items() if standing == "best"]
         near = [row.name for row, standing in self.standings.items() if standing == "near"]
-        lead = f"{best[0]} is best" if len(best) == 1 else f"{some_of(best)} tie for best"
+        lead = f"{best[0]} is best" if len(best) == 1 else f"{_few(best, 'rows')} tie for best"
         if near:
             questions = counted(len(self.grid.asked), "question")
-            rivals = listed(near) if len(near) <= 2 else f"{len(near)} other rows"
+            rivals = _few(near, "other rows")
             return f"{lead}, but {questions} can't tell {'it' if len(best) == 1 else 'them'} from {rivals}."
         return f"{lead}, by more than chance." if len(best) < len(self._contenders) else f"{lead}."
 
@@ -218,6 +227,10 @@ class Experiment:
     def grader_warnings(self) -> list[str]:
         is_graded = len(self.grid.runs) > 1 and self.grid.grader_id != RECALL
         return grader_warnings(self.grid.grader_kind, self.grid.measure) if is_graded else []
+
+
+def _few(names: list[str], several: str) -> str:
+    return listed(names) if len(names) <= 2 else f"{len(names)} {several}"
 
 
 def default_group(runs: Sequence[Entrant]) -> list[str]:

@@ -61,7 +61,7 @@ def is_no_worse(baseline: Evaluation, run: Evaluation) -> Check:
     if baseline.measure != run.measure:
         return Check(False, f"{name} is scored in {run.measure} and the baseline in {baseline.measure}.")
     after = {pair.baseline.key: pair.run.f1 for pair in comparison.pairs}
-    if 2 * len(after) < wanted:
+    if comparison.is_fragment:
         return Check(False, f"{name} has grades for only {len(after):,} of the baseline's {wanted:,} questions.")
     tests = {"": comparison.score}
     if len(after) < wanted:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from camebench_core.results.score_grid import RECALL, Entrant, ScoreGrid, sharing_questions
+from camebench_core.results.score_grid import RECALL, Entrant, ScoreGrid, overlap_with_first, sharing_questions
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Lineup:
 
 
 def line_up(runs: Sequence[Entrant], grader_id: str = "") -> Lineup | None:
-    """Around the first run that has scores. By default under that grader of its own which takes in the most runs."""
+    """Around the first run that has scores. By default under that grader of its own that sets it beside the most runs."""
     names = {key: marks.name for run in runs for key, marks in run.sheet.record.marks.items()}
     names[RECALL] = "answer-turn recall"
     graders = {key: name for key, name in names.items() if any(run.has_scores(key) for run in runs)}
@@ -26,7 +26,7 @@ def line_up(runs: Sequence[Entrant], grader_id: str = "") -> Lineup | None:
         return None
     if grader_id not in graders:
         own = next(keys for run in runs if (keys := [key for key in graders if run.has_scores(key)]))
-        grader_id = max(own, key=lambda key: (key != RECALL, len(sharing_questions(runs, key))))
+        grader_id = max(own, key=lambda key: (key != RECALL, overlap_with_first(runs, key)))
     taken = sharing_questions(runs, grader_id)
     ids = {run.id for run in taken}
     rest = [run for run in runs if run.id not in ids]

@@ -91,6 +91,12 @@ def sharing_questions(runs: Sequence[Entrant], grader_id: str) -> list[Entrant]:
     return [runs[index] for index in sorted(taken)]
 
 
+def overlap_with_first(runs: Sequence[Entrant], grader_id: str) -> int:
+    """How many of the runs share a graded question with the first that has any."""
+    graded = ~np.isnan(_aligned(runs, grader_id)[1])
+    return int((graded & graded[graded.any(axis=1).argmax()]).any(axis=1).sum())
+
+
 class ScoreGrid:
     def __init__(self, runs: Sequence[Entrant], grader_id: str) -> None:
         self.runs, self.grader_id = runs, grader_id
@@ -131,8 +137,9 @@ class ScoreGrid:
 
     @cached_property
     def shrinking(self) -> list[tuple[Entrant, int]]:
-        """The runs that lack questions which another has graded, with how many they have; the fewest first."""
-        short = [pair for pair in zip(self.runs, self._graded, strict=True) if pair[1] < self.graded_in_any]
+        """The runs that lack the most of what others have graded, with how many they have; the fewest first."""
+        halfway = (min(self._graded) + self.graded_in_any) / 2
+        short = [pair for pair in zip(self.runs, self._graded, strict=True) if pair[1] < halfway]
         return sorted(short, key=lambda pair: pair[1])
 
     @cached_property
@@ -171,7 +178,8 @@ class ScoreGrid:
             return ""
         left_out = self.graded_in_any - len(self.asked)
         short = some_of([f"{run.name} ({count:,} graded)" for run, count in self.shrinking])
+        is_all = len(self.shrinking) == sum(count < self.graded_in_any for count in self._graded)
         return (
             f"{left_out:,} of the {self.graded_in_any:,} questions graded in some run "
-            f"{'is' if left_out == 1 else 'are'} left out, because of {short}."
+            f"{'is' if left_out == 1 else 'are'} left out, {'' if is_all else 'mostly '}because of {short}."
         )

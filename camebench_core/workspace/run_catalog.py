@@ -110,14 +110,17 @@ class RunCatalog:
         ]
         return {info.id: info for info in (*started, *kept, *demo)}
 
-    def default_id(self, benchmark_id: str, benchmark: Benchmark, beside: RunInfo | None = None) -> str | None:
+    def default_id(
+        self, benchmark_id: str, benchmark: Benchmark, beside: RunInfo | None = None, progress: Progress = no_progress
+    ) -> str | None:
         """The first run about this benchmark, else one that stands alone; as a baseline, the first comparable one."""
 
         def sheet_of(info: RunInfo) -> Sheet | str:
             return self._sheets.of([info], benchmark_id, benchmark, self.get)[info.id]
 
-        alone = None
-        for info in self.listed(benchmark_id).values():
+        alone, listed = None, self.listed(benchmark_id)
+        for done, info in enumerate(listed.values()):
+            progress(done / len(listed), f"Reading {info.name}")
             if info == beside or info.benchmark_id not in (None, benchmark_id):
                 continue
             if not isinstance(sheet := sheet_of(info), Sheet):

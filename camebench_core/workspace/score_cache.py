@@ -73,12 +73,12 @@ class ScoreCache:
         stored = _Stored((_CODE_VERSION, stamp), scored.judged)
         path = self._path(run_id, fingerprint)
         partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}")
-        with suppress(OSError, OverflowError):
+        with suppress(OSError):
             if isinstance(scored.sheet, str):
                 stored.fault = scored.sheet
             else:
                 stored.questions = zlib.compress(msgspec.msgpack.encode(scored.sheet.questions.asked))
-                stored.record = msgspec.msgpack.encode(scored.sheet.record)
+                stored.record = msgspec.json.encode(scored.sheet.record)  # a seed can be too long for MessagePack
             self._folder.mkdir(parents=True, exist_ok=True)
             try:
                 partial.write_bytes(zlib.compress(msgspec.msgpack.encode(stored)))
@@ -96,7 +96,7 @@ class ScoreCache:
 
 
 def _sheet(stored: _Stored) -> Sheet:
-    return Sheet(_questions(stored.questions), msgspec.msgpack.decode(stored.record, type=Record))
+    return Sheet(_questions(stored.questions), msgspec.json.decode(stored.record, type=Record))
 
 
 @lru_cache(16)

@@ -108,3 +108,7 @@ def test_the_manuals_table_examples(camebench, tmp_path, monkeypatch):
     printed = [camebench(*shlex.split(line)[1:]).stdout for line in block.splitlines()]
     assert "tracker is best" in printed[1]
     assert r"k20 $\star$" in printed[-1]
+
+
+def test_a_crashed_run_is_not_simply_called_better(gate):
+    assert "But that is on only 3 of the baseline's 12 questions." in gate("compare bad crashed", 0).stdout

@@ -75,7 +75,7 @@ def test_the_marks_allow_for_the_number_of_rows():
 
 
 def test_equal_scores_share_the_best_and_one_row_has_none():
-    assert experiment(entrant("a", "10"), entrant("b", "01")).verdict == "a, b tie for best."
+    assert experiment(entrant("a", "10"), entrant("b", "01")).verdict == "a and b tie for best."
     assert standings(experiment(entrant("a", ALL))) == {"a": ""}
 
 
@@ -186,3 +186,8 @@ def test_a_line_joins_the_rows_that_differ_only_along_the_axis():
 )
 def test_a_typed_setting_is_written_back_as_it_was(text, value):
     assert (typed(text), written(typed(text))) == (value, text)
+
+
+def test_only_the_runs_that_lack_much_are_named():
+    table = experiment(entrant("whole", ALL), entrant("nearly", "1" * 11), entrant("crashed", "110"))
+    assert table.warnings[0].endswith("mostly because of crashed (3 graded).")
