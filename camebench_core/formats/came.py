@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple, TypeVar
 
@@ -78,10 +79,6 @@ class Came(BenchmarkFormat):
     def type_named(self, spelling: str) -> str:
         return question_type(spelling)
 
-    def own_question(self, question: Question) -> Question:
-        """A table may judge its answers whole, and then its own rules stand."""
-        return question
-
     def resolve(self, name: str, trajectory: Trajectory | None) -> Reference:
         return super().resolve(name, trajectory) if trajectory else Reference(name if turn_prefix(name) else None)
 
@@ -94,6 +91,7 @@ def part_named(record: Fields, file_role: str) -> str | None:
     return {"turns": TURNS, "questions": QUESTIONS}.get(file_role) if record.has("content") else None
 
 
+@lru_cache(maxsize=1024)
 def named_by_path(file_name: str) -> str:
     """The trajectory that a path such as `results/traj-3/answers.json` names."""
     found = [hit[0] for part in PurePosixPath(file_name).parts[-4:] if (hit := _TRAJECTORY_IN_PATH.match(part))]
@@ -126,7 +124,7 @@ def answer_text(answer: Any) -> str | None:
 
 
 def answer_reasoning(answer: Any) -> str:
-    return Fields(answer).text("answer_reasoning")
+    return Fields(answer).text("answer_reasoning") if isinstance(answer, dict) else ""
 
 
 def read_question(fields: Fields) -> Question:

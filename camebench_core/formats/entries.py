@@ -125,8 +125,9 @@ class Total(NamedTuple):
 
     def agrees(self, scores: Sequence[float]) -> bool:
         """To the digits that it gives, which are at least those of a whole percent."""
-        if self.is_count or not scores:
-            return bool(scores) and self.value in (scores.count(1), sum(scores))
+        is_the_count = bool(scores) and self.value in (scores.count(1), sum(scores))
+        if self.is_count or not scores or (is_the_count and self.value > 1):
+            return is_the_count
         decimals = len(f"{self.value:.6f}".rstrip("0").partition(".")[2])
         scale, least = (100, 0) if self.value > 1 else (1, 2)
         return abs(self.value - scale * fmean(scores)) <= max(0.51 * 10 ** -max(decimals, least), 1e-4 * scale)

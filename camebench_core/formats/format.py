@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from camebench_core.files.fields import Fields
@@ -69,7 +68,7 @@ class BenchmarkFormat(Format):
 
     def own_question(self, question: Question) -> Question:
         """A question as a run's row gives it, with what this benchmark's conventions add."""
-        return replace(question, rules=self.rules)
+        return question
 
     def resolve(self, name: str, trajectory: Trajectory | None) -> Reference:
         """What a run means by an id that it retrieved or cites. Without the turns, as far as its spelling tells."""

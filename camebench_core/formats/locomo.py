@@ -98,7 +98,7 @@ class Locomo(TrajectoryPerRecord):
         """LoCoMo's own scripts copy the trap into the place of the gold."""
         if question.type == "adversarial":
             question = replace(question, gold=None, expects_abstention=True, trap=question.gold or "")
-        return super().own_question(question)
+        return question
 
     def resolve(self, name: str, trajectory: Trajectory | None) -> Reference:
         has_turns = trajectory is not None and bool(trajectory.turns)

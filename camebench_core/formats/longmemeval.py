@@ -95,7 +95,7 @@ class LongMemEval(TrajectoryPerRecord):
         return is_copied or is_typed or any(map(_expects_abstention, clues.names))
 
     def own_question(self, question: Question) -> Question:
-        return replace(question, rules=RULES, expects_abstention=_expects_abstention(question.id))
+        return replace(question, expects_abstention=True) if _expects_abstention(question.id) else question
 
     def resolve(self, name: str, trajectory: Trajectory | None) -> Reference:
         """A session's id, or that and `_N` for its Nth turn. Its logs write `noans` in ids of what holds no answer."""

@@ -6,16 +6,18 @@ from collections.abc import Iterable
 from camebench_core.files.fields import Fields
 from camebench_core.files.records import Record
 from camebench_core.formats.came import named_by_path
+from camebench_core.formats.table import hints
 
 _TEXT = ("text", "note", "note_text", "memory", "fact")
 _SOURCE = ("turn_id", "turn_ids")
-_OF_A_RUN = ("question", "question_id", "qid", "query", "answer", "prediction")
+_OF_A_RUN = (hints.QUESTION, hints.ANSWER, hints.PREDICTION, hints.JUDGE, hints.VERDICT)
 
 
-def is_note(record: Fields) -> bool:
+def is_note(given: Record) -> bool:
     """`content` is also the text of a benchmark's turn, so it counts only beside the turn that it is about."""
+    record, names = Fields(given.value), hints.spaced(" ".join(given.value))
     text = record.get(*_TEXT, *(["content"] if record.has(*_SOURCE) and not record.has("role") else []))
-    return isinstance(text, str) and not record.has(*_OF_A_RUN)
+    return isinstance(text, str) and not record.has("qid") and not any(hint.search(names) for hint in _OF_A_RUN)
 
 
 def read_store(name: str, records: Iterable[Record]) -> list[str]:

@@ -9,6 +9,7 @@ from camebench_core.formats.entries import Entry, RunFile
 from camebench_core.formats.format import id_from_content
 from camebench_core.formats.known import Known
 from camebench_core.model import Question, Trajectory
+from camebench_core.problems import Need, Problem, Remedy
 from camebench_core.runs.locate import Locator, Placed, Unplaced
 from camebench_core.runs.paths import folder_name
 from camebench_core.text.words import natural_key
@@ -20,7 +21,7 @@ def can_stand_alone(entry: Entry) -> bool:
     return entry.prediction.recorded is not None or question.gold is not None or bool(question.trap or is_cited)
 
 
-def place_alone(files: Sequence[RunFile]) -> list[Placed | Unplaced]:
+def place_alone(files: Sequence[RunFile], problems: list[Problem]) -> list[Placed | Unplaced]:
     """A file that only adds contexts often names its questions otherwise, so its rows are looked up in the others."""
     adding = [file for file in files if not file.reading.answers and not any(map(can_stand_alone, file.entries))]
     questions: dict[str, dict[str, Question]] = defaultdict(dict)
@@ -31,15 +32,21 @@ def place_alone(files: Sequence[RunFile]) -> list[Placed | Unplaced]:
         occurrences: Counter[tuple[str, str]] = Counter()
         for entry in file.entries:
             name, question = _trajectory_name(entry), _with_citations(entry.question, file)
-            if not question.id:
+            namesake = questions[name].get(question.id)
+            if not question.id or (namesake and namesake.text and question.text not in ("", namesake.text)):
                 kind = entry.type_in_id or question.type
                 occurrences[key := (name, id_from_content(question.text, kind, 1))] += 1
                 question = replace(question, id=id_from_content(question.text, kind, occurrences[key]))
             if question.gold is not None or question.id not in questions[name]:
                 questions[name][question.id] = question
-            turn_ids[name].update(entry.prediction.turn_ids or (), question.answer_turn_ids)
+            retrieved = (_turn(each, file) for each in entry.prediction.turn_ids or ())
+            turn_ids[name].update(retrieved, question.answer_turn_ids)
             domains[name] = domains.get(name) or (file.benchmark.domain if file.benchmark else None)
             named.append((entry, name, question.id))
+        # A benchmark asks a few of its questions twice.
+        if (repeats := occurrences.total() - len(occurrences)) > 2 + len(file.entries) / 20:
+            message = f"{repeats:,} rows repeat a question's text, and each counts as a question of its own"
+            problems.append(Problem("warning", file.name, None, message, Remedy(Need.OPEN_ITS_DATA)))
     trajectories = {
         name: Trajectory(name, tuple(asked.values()), (), tuple(sorted(turn_ids[name], key=natural_key)), domains[name])
         for name, asked in questions.items()
@@ -49,13 +56,17 @@ def place_alone(files: Sequence[RunFile]) -> list[Placed | Unplaced]:
     return [*placed, *(row for file in adding for row in locator.place(file))]
 
 
+def _turn(name: str, file: RunFile) -> str:
+    return (file.benchmark.resolve(name, None).turn if file.benchmark else None) or name
+
+
 def _with_citations(question: Question, file: RunFile) -> Question:
     """A row's own evidence may name turns or sessions, in its benchmark's spelling."""
     if not file.benchmark or not question.answer_turn_ids:
         return question
     cited = {name: file.benchmark.resolve(name, None) for name in question.answer_turn_ids}
     if "sessions" not in file.reading.roles:
-        return replace(question, answer_turn_ids=tuple(each.turn or name for name, each in cited.items()))
+        return replace(question, answer_turn_ids=tuple(_turn(name, file) for name in cited))
     sessions = dict.fromkeys(file.benchmark.partition_of(name) for name in cited)
     turns = tuple(each.turn for each in cited.values() if each.turn)
     return replace(question, answer_turn_ids=turns, answer_partitions=tuple(sessions))

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from camebench_core.formats.came import domain_named, named_by_path
-from camebench_core.formats.came import turn_prefix as turn_prefix
+from camebench_core.formats.came import domain_named, named_by_path, turn_prefix
 from camebench_core.formats.entries import RunFile
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import Problem, some_of

@@ -8,7 +8,6 @@ from camebench_core.formats.entries import Entry, Prediction, RunFile, Setting
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import InputError, Problem
 from camebench_core.runs.locate import Placed
-from camebench_core.runs.placing import NoQuestionMatches as NoQuestionMatches
 from camebench_core.runs.placing import place, question_name
 from camebench_core.runs.reading import RunFiles
 from camebench_core.runs.run import QuestionKey, Run

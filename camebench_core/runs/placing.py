@@ -64,7 +64,7 @@ def _alone(
             problems.append(
                 Problem("info", tables[0].name, None, f"is not about {benchmark.name}, so it is shown without turns")
             )
-        return place_alone(tables)
+        return place_alone(tables, problems)
     if benchmark is None:
         raise NoQuestionMatches(
             "holds no gold answers or scores, so it needs its benchmark",

@@ -18,8 +18,7 @@ from camebench_core.formats.registry import recognise
 from camebench_core.formats.store import is_note, read_store
 from camebench_core.formats.table.columns import cell
 from camebench_core.formats.table.mapping import ONLY, FieldMapping, for_file, is_about
-from camebench_core.formats.table.reader import Table, holds_results, predicts
-from camebench_core.formats.table.rows import Row
+from camebench_core.formats.table.reader import Table, holds_results
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Need, Problem, Remedy, WrongKindOfFile, counted, some_of
 from camebench_core.runs.paths import folder_name, own_name
@@ -155,7 +154,7 @@ def _open(
     if kind and isinstance(kind.format, RunFormat):
         return kind.format.read(file.name, records, problems)
     is_named = first.has(*(name.partition(".")[0] for role, name in told.items() if role == "prediction"))
-    if is_note(first) and not is_named and not (is_alone and first.has("id")) and not predicts(opening[0]):
+    if is_note(opening[0]) and not is_named and not (is_alone and first.has("id")):
         return [_Store(file.name, read_store(file.name, records))]
     if kind and not (told and (is_alone or is_named)) and not holds_results(opening[0]):
         raise WrongKindOfFile(f"holds {kind.holds}, not a run", file.name, remedy=Remedy(Need.OPEN_AS_DATA))
@@ -227,8 +226,3 @@ def _no_run(names: list[str], refused: list[InputError]) -> InputError:
     lines = [f"None of these {len(names)} files holds predictions.", *map(str, telling[:4])]
     choice = (error.problem.remedy for error in telling if not isinstance(error, WrongKindOfFile))
     return InputError("\n".join(lines), remedy=next(choice, None))
-
-
-def first_table(files: list[SourceFile]) -> tuple[str, list[Row]] | None:
-    tables = (each for each in open_files(files, {}, [], []) if isinstance(each, Table))
-    return next(((table.name, table.rows[:200]) for table in tables), None)

@@ -18,7 +18,10 @@ def with_known_ids(placed: list[Placed], problems: list[Problem]) -> list[Placed
     groups: dict[tuple[str, Trajectory], list[Placed]] = defaultdict(list)
     for row in placed:
         groups[row.entry.file, row.trajectory].append(row)
-    retrieving = {row.entry.file for row in placed if row.entry.prediction.turn_ids}
+    # Some scripts leave the field empty in every row. Only a count of no tokens says that they mean it.
+    retrieving = {
+        row.entry.file for row in placed if row.entry.prediction.turn_ids or row.entry.prediction.context_tokens == 0
+    }
     found: list[Problem] = []
     result = [
         row

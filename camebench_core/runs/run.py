@@ -44,10 +44,6 @@ class Run(CacheOwner):
                 yield trajectory, question, self.predictions.get(QuestionKey(trajectory.id, question.id))
 
     @property
-    def formats(self) -> Mapping[str, str]:
-        return {reading.file: reading.format for reading in self.readings}
-
-    @property
     def missing(self) -> int:
         return sum(len(trajectory.questions) for trajectory in self.trajectories.values()) - len(self.predictions)
 

@@ -49,6 +49,8 @@ def _explanation(total: Total, rows: Graded) -> str:
     scores = _scores(rows)
     if not total.is_count and total.agrees([*scores, *[0.0] * (len(rows) - len(scores))]):
         return f". Its figure counts the {len(rows) - len(scores):,} without a verdict as wrong"
+    if total.agrees(_scores([row for row in rows if not row[1].error])):
+        return ". Its figure leaves out the failed generations, which score 0 here"
     for name in types:
         if total.agrees([score for other in types if other != name for score in by_type[other]]):
             return f". Its figure leaves out the {name} questions"

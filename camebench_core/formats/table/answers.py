@@ -13,6 +13,7 @@ from camebench_core.formats.table.assignment import Assignment, golds_in, quoted
 from camebench_core.formats.table.cells import is_blank
 from camebench_core.formats.table.columns import EACH, Column, Kind
 from camebench_core.formats.table.marks import is_label, read_mark
+from camebench_core.formats.table.roles import ROLES
 from camebench_core.formats.table.rows import GROUP
 
 _NEARLY_ALL = 0.88
@@ -21,6 +22,7 @@ _NEVER_AN_ANSWER = (
     hints.SESSION, hints.TURN, hints.TRAP, hints.EVIDENCE,
 )  # fmt: skip
 _WORD = re.compile(r"[a-z]{3,}|\d+|[^\W\x00-\x7f]")
+_SOMETHING_ELSE_MADE = re.compile(r"\b(?:generated|predicted) (?!ans|resp|text|output|reply|value)")
 _FILLER = frozenset(("the", "and", "for", "with", "her", "his", "she", "that", "was", "they", "their"))
 _OF_A_JUDGE = re.compile(
     r"\b(?:gold|ground.truth|(?:generated|predicted|reference|expected) (?:answer|response))\b", re.I
@@ -84,11 +86,21 @@ def standing(column: Column) -> int:
         or column.leaf.endswith(("context", "prompt", "model"))
     ):
         return 0
-    if column.says(hints.RETRIEVAL, hints.CONTEXT) and not column.says(hints.ANSWER, hints.SYSTEM_MADE):
+    if column.says(hints.RETRIEVAL) and not column.says(hints.ANSWER, hints.SYSTEM_MADE):
+        return 0
+    if column.says(_SOMETHING_ELSE_MADE) or (
+        column.leaf not in ("answer", *ROLES["prediction"]) and _is_a_flag(column)
+    ):
         return 0
     if column.says(hints.PREDICTION) or (column.says(hints.ANSWER) and column.says(hints.SYSTEM_MADE)):
         return 2 if column.says(hints.DRAFT) else 3
     return int(column.says(hints.ANSWER) or bool(re.fullmatch("actual|got", column.leaf)))
+
+
+def _is_a_flag(column: Column) -> bool:
+    """Such as `answer_source`, whose few values are single words."""
+    is_few = len(column.values) >= 8 and 0 < len(column.distinct) <= 3
+    return is_few and (column.kind is Kind.NUMBER or all(" " not in str(value) for value in column.distinct))
 
 
 def overlap(golds: list[str], text: Any) -> float:
@@ -173,6 +185,8 @@ def _is_prose(column: Column) -> bool:
     if column.kind is not Kind.TEXT or column.is_constant or len(column.distinct) * 5 < len(column.values):
         return False
     if column.is_under(hints.JUDGE, hints.GRADING, hints.CONTEXT, hints.RETRIEVAL, hints.PROMPT, hints.QUESTION):
+        return False
+    if column.says(_SOMETHING_ELSE_MADE):
         return False
     judging = sum(bool(read_mark(text) or _OF_A_JUDGE.search(as_text(text))) for text in column.sample)
     return judging * 2 <= len(column.sample)

@@ -18,6 +18,7 @@ EACH = "[]."
 """In a field's name, reaches into every object of a list, as in `ranked_items[].corpus_id`."""
 _Item = TypeVar("_Item")
 _MOST_COLUMNS = 400
+_A_BASELINE = re.compile(r"\b(?:full|long|no|with|without) (?:context|memory)\b")
 
 
 class Kind(Enum):
@@ -54,6 +55,7 @@ class Column:
         self.parent = parent
         own = name[len(parent.name) :] if parent else name
         leaf = spaced(own.replace(hidden, " ") if hidden else own)
+        leaf = _A_BASELINE.sub("", leaf).strip() or leaf
         self.path: str = f"{parent.path} {leaf}".strip() if parent else leaf
         """The words of its whole name."""
         self.leaf: str = f"{parent.leaf} {leaf}".strip() if parent and hints.BARE.fullmatch(leaf or "0") else leaf
@@ -88,7 +90,8 @@ class Column:
     @cached_property
     def length(self) -> float:
         """The usual number of characters."""
-        return statistics.median(len(as_text(value)) for value in spread(self.sample, 9)) if self.sample else 0
+        sample = self.sample if self.kind is Kind.TEXT else self.sample[:9]
+        return statistics.median(len(as_text(value)) for value in sample) if sample else 0
 
     @property
     def is_constant(self) -> bool:

@@ -20,7 +20,7 @@ QUESTION = _any(r"questions?|query|q|问题")
 ID = _any(r"ids?|idx|index|uid|uuid|qid|key|no|nr|number")
 TRAJECTORY = _any(r"traj\w*|conv|convo|conversation|dialog\w*|sample|user|item|group")
 TYPE = _any(r"types?|qtype|categor\w+|cat|ability")
-ANSWER = _any(r"answers?|ans|a|答案")
+ANSWER = _any(r"answers?|ans|^a$|答案")
 PREDICTION = _any(r"pred|preds|predict\w+|hyp|hypothes[ie]s|responses?|resp|reply|outputs?|generat\w+|completion|回答")
 SYSTEM_MADE = _any(r"model|system|sys|ai|llm|agent|assistant|bot|our|my|final|actual|given|got|gen|rag|candidate")
 DRAFT = _any(r"raw|full|initial|draft|first|unparsed|cot|long")
@@ -36,10 +36,12 @@ F1 = _any(r"f1|f 1|fscore|f1score")
 OTHER_MEASURE = _any(
     r"em|exact|substring|subem|contains?|fuzzy|lexical|bleu\w*|b1|rouge\w*|s?bert\w*|meteor|sim|similarity|cosine"
     r"|recall|precision|hits?|ndcg|mrr|rank|coverage|complete\w+|faithful\w*|relevan\w+|confidence|distance|overlap"
+    r"|std|stdev|variance|(?:dis)?agreement|unanim\w+"
 )
 STATUS = _any(
     r"success\w*|errors?|failed|fail|abs|abst\w+|refus\w+|(?:in)?valid|adversarial|(?:un)?answerable|has|use[sd]?"
     r"|cached?|skip\w*|truncated|done|completed?|finished|enabled?|saw|empty|retry|retries|attempts?|timeout|origin"
+    r"|(?:judged|evaluated|graded|answered|parsed|called)$"
 )
 RETRIEVAL = _any(r"retriev\w*|search\w*|recalled|ranked|reranked|top|topk|hits|found|selected|fetched")
 CONTEXT = _any(

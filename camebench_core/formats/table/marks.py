@@ -41,17 +41,20 @@ class Mark(NamedTuple):
     error: str = ""
 
 
+_RIGHT, _WRONG = Mark(1.0), Mark(0.0)
+
+
 def read_mark(value: Any) -> Mark | None:
     """None for a value that is no verdict at all."""
+    if isinstance(value, int) and value in (0, 1):
+        return _RIGHT if value else _WRONG
     value = unpacked(value)
     if is_blank(value):
         return Mark()
     if isinstance(value, list):
         return by_majority(map(read_mark, value))
     if isinstance(value, dict):
-        return by_majority(map(read_mark, value.values())) if are_numbered(value) else _of_object(value)
-    if isinstance(value, bool):
-        return Mark(float(value))
+        return by_majority(map(read_mark, value.values())) if are_numbered(*value) else _of_object(value)
     if (number := as_number(value)) is not None:
         return Mark(error=f"it gave {value}") if number == -1 else Mark(number) if number >= 0 else None
     return _of_text(str(value))
@@ -59,13 +62,20 @@ def read_mark(value: Any) -> Mark | None:
 
 def is_label(value: Any) -> bool:
     """Whether it is a word that only a verdict would be."""
-    return isinstance(value, str) and len(value) < 24 and bool(re.search(r"correct|wrong|正确", value, re.I))
+    return (
+        isinstance(value, str)
+        and len(value) < 24
+        and bool(re.search(r"correct|wrong|^pass(?:ed)?$|正确|[✓✔✅]", value, re.I))
+    )
 
 
-def are_numbered(names: Iterable[str]) -> bool:
-    """Such as `judgment_1` and `judgment_2`."""
-    given = list(names)
-    return all(re.search(r"\d", name) for name in given) and len({re.sub(r"\d+", "", name) for name in given}) == 1
+@lru_cache(maxsize=256)
+def are_numbered(*names: str) -> bool:
+    """Such as `judgment_1` and `judgment_2`, and not `correct@1` and `correct@5`."""
+    parts = [re.fullmatch(r"(.*?)(\d\d?)(\D*)", name) for name in names]
+    numbers = sorted(int(hit[2]) for hit in parts if hit)
+    is_one_name = len({hit and (hit[1], hit[3]) for hit in parts}) == 1
+    return is_one_name and numbers in (list(range(len(parts))), list(range(1, len(parts) + 1)))
 
 
 def by_majority(given: Iterable[Mark | None]) -> Mark | None:

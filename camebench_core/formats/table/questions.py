@@ -55,13 +55,19 @@ def _find_text(table: Assignment) -> None:
     elif asking := [each for each in others if _share(each, lambda value: _ASKS.search(text_of(value))) > 0.6]:
         shortest = min(asking, key=lambda column: column.length)
         if 8 < shortest.length < 400 and not shortest.says(hints.CONTEXT):
-            table.take("question", shortest, is_guess=True)
+            table.take("question", shortest, is_guess=_share(shortest, lambda text: str(text).endswith("?")) < 0.9)
     table.spend(*named)
+
+
+def _names(table: Assignment) -> list[Column]:
+    """The fields whose values could name something."""
+    singles = (column for column in table.free() if column.is_single and column.length < 200)
+    return [column for column in singles if not column.says(hints.PREDICTION, hints.ANSWER, hints.GOLD)]
 
 
 def _find_id(table: Assignment) -> None:
     documented = table.documented("question_id")
-    singles = [column for column in table.free() if column.is_single and column.length < 200]
+    singles = _names(table)
 
     def matches(column: Column) -> float:
         return _share(column, lambda value: table.known.with_id(as_id(value)))
@@ -84,7 +90,7 @@ def _find_id(table: Assignment) -> None:
 
 
 def _find_trajectory(table: Assignment) -> None:
-    singles = [column for column in table.free() if column.is_single and column.length < 100]
+    singles = _names(table)
     loaded = [column for column in singles if _share(column, lambda name: as_id(name) in table.known.trajectories)]
     hinted = [column for column in singles if hints.TRAJECTORY.fullmatch(hints.ID.sub("", column.leaf).strip())]
     hinted = [column for column in hinted if _share(column, lambda name: re.fullmatch(r"\S*\d", as_id(name))) == 1]

@@ -104,7 +104,8 @@ class Table:
         own = system.name if system and system.name in names else owner(self.told.get("prediction", ""), names)
         if own is None:
             return table
-        others = {column.name for column in table.columns if owner(column.name, names) not in (None, own)}
+        foreign = [column for column in table.columns if owner(column.name, names) not in (None, own)]
+        others = {each.name for column in foreign for each in (column, *column.ancestors)}
         rows = [
             row._replace(cells={name: cell for name, cell in row.cells.items() if name not in others})
             for row in table.rows
@@ -154,12 +155,15 @@ class Table:
             message = f"holds {len(systems)} systems or settings, which are mixed here: "
             message += some_of([f"“{system.name}”" for system in systems], 8)
             problems.append(Problem("warning", self.name, None, message, Remedy(Need.CHOOSE_A_SYSTEM, systems[0].name)))
+        recorded = {
+            name.removeprefix(f"{self.hidden}_"): value for name, value in settings_of(table, self.beside).items()
+        }
         return RunFile(
             self.reading(table),
             RowReader(table, problems, has_decimal_commas=self.has_decimal_commas).entries(),
             benchmark=table.benchmark,
             totals=tuple(totals_in(self.beside)),
-            settings={**settings_of(table, self.beside), **self.settings},
+            settings={**recorded, **self.settings},
             saw_evidence=any(as_truth(row.cells.get("saw_evidence")) for row in self.rows),
         )
 

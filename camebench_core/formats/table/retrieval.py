@@ -11,6 +11,7 @@ from camebench_core.formats.table.assignment import Assignment, quoted
 from camebench_core.formats.table.cells import is_blank, unpacked
 from camebench_core.formats.table.columns import EACH, Column, Kind, cell, spread
 from camebench_core.formats.table.context import ids_in, texts_in
+from camebench_core.formats.table.hints import spaced
 
 _NO_CONTEXT = (hints.TIME, hints.TYPE, hints.REASON, hints.ERROR, hints.QUESTION, hints.ID, hints.STATUS)
 _OF_THE_SYSTEM = re.compile(r"\b(?:retriev\w*|search\w*|recalled|ranked|selected|fetched|pred\w*|top|used)\b")
@@ -111,6 +112,13 @@ def _holds_objects(column: Column) -> bool:
     return any(isinstance(item, dict) for value in column.sample[:5] if isinstance(value, list) for item in value[:1])
 
 
+def _holds_hits(column: Column) -> bool:
+    """Whether it is a list of a search's results: texts, each with a score or under a telling name."""
+    first = column.sample[0][0] if column.kind is Kind.LIST and isinstance(column.sample[0], list) else None
+    keys = spaced(" ".join(first)) if isinstance(first, dict) else ""
+    return bool(hints.CONTEXT.search(keys) or re.search(r"\b(?:score|similarity|distance|rank)\b", keys))
+
+
 def _are_siblings(one: Column, other: Column) -> bool:
     """Such as one list for each speaker."""
     pattern = r"\b(?:\d|a|b)\b|(?<=[a-z])\d\b"
@@ -130,10 +138,14 @@ def _holds_words(column: Column) -> bool:
 def _find_context(table: Assignment) -> None:
     worded = [column for column in table.free() if _holds_words(column) and not column.says(*_NO_CONTEXT[:-1])]
     worded = [each for each in worded if not each.is_under(hints.JUDGE) and not set(each.ancestors) & set(worded)]
+    worded = [
+        each for each in worded if not any(each in answer.ancestors for answer in table.roles.get("prediction", ()))
+    ]
     named = [
         column
         for column in worded
         if column.says(hints.CONTEXT, hints.RETRIEVAL)
+        or _holds_hits(column)
         or (column.kind is not Kind.TEXT and column.is_under(hints.CONTEXT, hints.RETRIEVAL))
         or any(each.parent is column for role in ("turn_ids", "sessions") for each in table.roles.get(role, ()))
     ]

@@ -40,7 +40,3 @@ _LABELS = {
 
 def role_label(role: str) -> str:
     return _LABELS.get(role, role.replace("judge_", "judge's ").replace("_", " "))
-
-
-def guess_roles(names: list[str], mapping: FieldMapping) -> dict[str, str]:
-    return {role: name for role, own in ROLES.items() for name in reversed(own) if name in names} | dict(mapping)

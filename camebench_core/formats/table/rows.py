@@ -51,8 +51,9 @@ def find_rows(records: Sequence[Record], key_fields: Sequence[str] = ()) -> Docu
     if len(values) == 1 and (turned := _from_columns(values[0])):
         values = turned
     told = {plain_key(name.partition(".")[0]) for name in key_fields}
-    tests = (*([_has_field(told)] if told else []), _names_a_question, _holds_a_question, _holds_a_result)
-    found = next(filter(None, (_Search(test).among(values) for test in tests)), None) or _any_rows(values)
+    tests = (*([_has_field(told)] if told else []), _names_a_question, _holds_a_question)
+    found = next(filter(None, (_Search(test).among(values) for test in tests)), None)
+    found = found or _values_by_id(values) or _Search(_holds_a_result).among(values) or _any_rows(values)
     if len(found) > 2 and _SUM.fullmatch(found[-1].asked):
         found.pop()
     lines = {id(record.value): record.line for record in records}
@@ -84,7 +85,7 @@ class _Search:
 
     def _in_object(self, value: _Object, *, is_root: bool = False) -> list[_Found]:
         asked = self._asks(value)
-        if asked is not None and (_is_sentence(asked) or _answers(value)) and not (is_root and _is_wrapper(value)):
+        if asked is not None and (_is_sentence(asked) or _answers(value)) and (not is_root or asked.endswith("?")):
             return [_Found(value, asked)]
         single: dict[str, _Found] = {}
         several: dict[str, list[_Found]] = {}
@@ -94,7 +95,7 @@ class _Search:
             rows = self._in_object(child) if isinstance(child, dict) else self._in_list(child)
             if rows and rows[0].value is child:
                 single[key] = rows[0]
-            elif rows and (asked is None or is_root or _is_sentence(rows[0].asked)):
+            elif rows and (asked is None or _is_sentence(rows[0].asked)):
                 several[key] = rows
         first, others = next(iter(single.values()), None), list(single.values())[1:]
         is_keyed = first is not None and (_alike(others[-1].value, first.value) if others else len(value) == 1)
@@ -122,18 +123,24 @@ def _keyed(rows: dict[str, _Found]) -> list[_Found]:
 
 
 def _without_repeats(lists: dict[str, list[_Found]]) -> list[_Found]:
-    """A list that only repeats rows is dropped, and one that says more about all of them is merged into them."""
+    """A list that only repeats rows is dropped, and one that says more about them is merged into them."""
     kept: dict[str, list[_Found]] = {}
     by_question: dict[str, list[_Found]] = {}
     size = 0
-    for key, rows in sorted(lists.items(), key=lambda item: (-len(item[1]), len(item[1][0].groups))):
-        if all(row.asked and row.asked in by_question for row in rows):
-            twins = [next((old for old in by_question[row.asked][:4] if _agree(old, row)), None) for row in rows]
+    with_results = {key for key, rows in lists.items() if any(map(_is_a_result, rows[0].value))}
+    for key in sorted(lists, key=lambda key: (key not in with_results, -len(lists[key]), len(lists[key][0].groups))):
+        rows = lists[key]
+        model = next(iter(kept.values()), rows)[0].value
+        has_other_shape = rows[0].value.keys() != model.keys()
+        is_input = bool(with_results) and key not in with_results and not _alike(model, rows[0].value)
+        if is_input or all(row.asked and row.asked in by_question for row in rows):
+            twins = [
+                next((old for old in by_question.get(row.asked, [])[:4] if _agree(old, row)), None) for row in rows
+            ]
             is_whole = len(rows) >= 0.9 * size
-            has_other_shape = rows[0].value.keys() != by_question[rows[0].asked][0].value.keys()
-            if all(twins) and (has_other_shape or _is_sentence(rows[0].asked)):
+            if is_input or (all(twins) and (has_other_shape or _is_sentence(rows[0].asked))):
                 for twin, row in zip(twins, rows, strict=True):
-                    if twin and is_whole:
+                    if twin and len(rows) * 2 > size:
                         twin.more = row.more | row.value | twin.more
                 continue
             if has_other_shape and not is_whole:
@@ -144,6 +151,11 @@ def _without_repeats(lists: dict[str, list[_Found]]) -> list[_Found]:
             by_question.setdefault(row.asked, []).append(row)
             row.groups = (key, *row.groups)
     return [row for key in lists for row in kept.get(key, ())]
+
+
+def _is_a_result(key: str) -> bool:
+    results = (hints.PREDICTION, hints.JUDGE, hints.VERDICT, hints.GRADING, hints.OUTCOME, hints.F1, hints.RETRIEVAL)
+    return any(hint.search(spaced(key)) for hint in results)
 
 
 def _agree(one: _Found, other: _Found) -> bool:
@@ -179,7 +191,9 @@ def _asking(key: str) -> int:
     name = spaced(key)
     if plain_key(key) in ("questionid", "qid", "qaid") or (hints.QUESTION.search(name) and hints.ID.search(name)):
         return 1
-    is_other = hints.TYPE.search(name) or hints.TIME.search(name) or hints.COUNT.search(name) or "template" in name
+    is_other = (
+        hints.TYPE.search(name) or hints.TIME.search(name) or hints.COUNT.search(name) or hints.SETTING.search(name)
+    )
     return 2 if plain_key(key) == "questiontext" or (hints.QUESTION.search(name) and not is_other) else 0
 
 
@@ -234,13 +248,28 @@ def _holds_objects(value: _Object) -> bool:
     return bool(value) and all(isinstance(cell, dict) for cell in value.values())
 
 
-def _is_wrapper(value: _Object) -> bool:
-    """A whole document may have an id and an output file of its own."""
-    return not _is_sentence(_names_a_question(value) or "") and (_holds_lists(value) or _holds_objects(value))
+def _values_by_id(values: list[_Object]) -> list[_Found]:
+    """One object of ids and values, or one such object for each field."""
+    if len(values) > 1:
+        return []
+    (value,) = values
+    fields = {"value": value} if _is_keyed_by_ids(value) else value
+    rows: dict[str, _Object] = {}
+    for name, cells in fields.items():
+        if isinstance(cells, dict) and _is_keyed_by_ids(cells) and not _holds_lists(value):
+            for key, cell in cells.items():
+                rows.setdefault(key, {"id": key})[name] = cell
+    return [_Found(row, key) for key, row in rows.items()]
+
+
+def _is_keyed_by_ids(value: _Object) -> bool:
+    """Ids hold digits and questions end in a mark, which the names of all of a row's fields hardly do."""
+    is_nested = _holds_lists(value) or any(isinstance(cell, dict) for cell in value.values())
+    return len(value) > 1 and not is_nested and all(re.search(r"[\d?]", key) for key in value)
 
 
 def _any_rows(values: list[_Object]) -> list[_Found]:
-    """Where no name and no value shows a question: the longest list of objects, or values under their ids."""
+    """Where no name and no value shows a question: the longest list of objects, or objects under their ids."""
     if len(values) == 1:
         (value,) = values
         lists = [cell for cell in value.values() if isinstance(cell, list) and cell and isinstance(cell[0], dict)]
@@ -250,9 +279,6 @@ def _any_rows(values: list[_Object]) -> list[_Found]:
             return [_Found(row, "", {}, (names[id(rows)],)) for rows in chosen for row in rows if isinstance(row, dict)]
         if _holds_objects(value):
             return [_Found(row, key, {"id": key}) for key, row in value.items()]
-        # Ids hold digits and questions end in a mark, which the names of all of a row's fields hardly do.
-        if len(value) > 1 and all(re.search(r"[\d?]", key) for key in value):
-            return [_Found({"id": key, "value": cell}, key) for key, cell in value.items()]
     return [_Found(value, "") for value in values]
 
 
@@ -266,7 +292,7 @@ def _from_columns(value: _Object) -> list[_Object]:
         if isinstance(cell, list) or (isinstance(cell, dict) and all(map(str.isdigit, cell)))
     }
     key = next((cells for name, cells in columns.items() if _asking(name.removesuffix("s")) and cells), None)
-    if key is None or not isinstance(key[0], str | int) or _names_a_question(value) is not None:
+    if key is None or not isinstance(key[0], str | int) or _names_a_question(value):
         return []
     columns = {name: cells for name, cells in columns.items() if len(cells) == len(key)}
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

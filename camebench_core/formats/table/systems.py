@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from camebench_core.files.fields import as_id, as_text
 from camebench_core.formats.came import named_by_path
 from camebench_core.formats.entries import Setting
+from camebench_core.formats.known import letters
 from camebench_core.formats.table import hints
 from camebench_core.formats.table.answers import is_gold_by_name, may_be_an_answer, standing
 from camebench_core.formats.table.assignment import Assignment
@@ -31,9 +32,9 @@ def systems_by_field(columns: Sequence[Column]) -> dict[str, Column]:
     has_gold = any(is_gold_by_name(column) or column.key == "answer" for column in answers)
     families: dict[tuple[str, ...], list[Column]] = {}
     for column in filter(standing, answers):
-        stem = (*hints.PREDICTION.findall(column.leaf), *hints.ANSWER.findall(column.leaf.removeprefix("a ")))
+        stem = (*hints.PREDICTION.findall(column.leaf), *hints.ANSWER.findall(column.leaf))
         # One of `x_answer` and `y_answer` may be the gold.
-        if column.leaf not in stem or column.parent:
+        if spaced(column.name) not in stem:
             families.setdefault(
                 stem if standing(column) > 1 or has_gold or column.parent else (column.name,), []
             ).append(column)
@@ -43,7 +44,7 @@ def systems_by_field(columns: Sequence[Column]) -> dict[str, Column]:
             families[column.name, ""] = inner
     for family in sorted(families.values(), key=len, reverse=True):
         names = _what_differs([column.name for column in family]) if len(family) > 1 else []
-        if names and all(map(_names_a_system, names)):
+        if names and all(map(_names_a_system, names)) and not _are_one_answer(*family[:2]):
             return dict(zip(names, family, strict=True))
     return {}
 
@@ -66,8 +67,16 @@ def _shared_parts(names: list[str]) -> int:
 def _names_a_system(name: str) -> bool:
     """`raw_response` and `final_response` are two stages of one system."""
     stages = (hints.DRAFT, hints.SYSTEM_MADE, hints.PREDICTION, hints.TRUE, hints.GOLD)
-    is_stage = any(hint.fullmatch(spaced(name)) for hint in stages) or re.fullmatch(r"(?:pars|extract|clean)\w*", name)
+    is_stage = any(hint.fullmatch(spaced(name)) for hint in stages) or re.fullmatch(
+        r"(?:pars|extract|clean|norm|process)\w*|text|short", name
+    )
     return bool(name) and (name == "rag" or not is_stage)
+
+
+def _are_one_answer(one: Column, other: Column) -> bool:
+    """Such as a reply and the part of it that was graded."""
+    pairs = [(letters(as_text(a)), letters(as_text(b))) for a, b in zip(one.sample, other.sample, strict=False)]
+    return len(pairs) >= 10 and one.sample != other.sample and all(a in b or b in a for a, b in pairs)
 
 
 def owner(field: str, names: Sequence[str]) -> str | None:
@@ -108,7 +117,8 @@ def systems_by_row(table: Assignment) -> list[System]:
         if (key := tuple(values)) not in systems:
             systems[key] = _system(chosen, values)
         systems[key].rows.append(row)
-    return list(systems.values())
+    is_distinct = len({system.name for system in systems.values()}) == len(systems)
+    return list(systems.values()) if is_distinct else []
 
 
 def _question(table: Assignment, row: Row) -> tuple[Any, ...]:

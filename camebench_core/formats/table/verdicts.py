@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from camebench_core.answers.free_text import FreeText
 from camebench_core.formats.entries import Total
 from camebench_core.formats.table import hints
 from camebench_core.formats.table.answers import overlap
@@ -19,6 +20,10 @@ _OF_RETRIEVAL = (hints.RETRIEVAL, hints.CONTEXT, hints.EVIDENCE, hints.SESSION, 
 _GRADES_IN_PARTS = ("iscorrect", "correct", "verdict")
 """Verdict fields that also turn up beside the item scores of a list answer."""
 _VOTES = re.compile(r"\b(?:votes|judge?ments|judges|verdicts|grades)\b")
+_A_MODEL = re.compile(r"\b(?:llm|gpt\w*)\b")
+_OF_THE_JUDGES_SETUP = re.compile("threshold|prompt|version|temperature")
+_ALMOST_A_VERDICT = re.compile(r"\b(?:em|exact|substring|subem|contains?|wrong|(?:in)?correct)\b")
+_NOT_GRADED = re.compile(r"(?:is )?(?:invalid|skipped|excluded|ungraded)")
 _JUDGED, _CORRECT, _SCORED, _UNNAMED = 3, 2, 1, 0
 
 
@@ -35,6 +40,15 @@ class _Candidate(NamedTuple):
     @property
     def is_decided(self) -> bool:
         return set(self.shares) <= {0, 0.5, 1}
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.shares) >= 10 and len(set(self.shares)) == 1
+
+    def completes(self, other: "_Candidate") -> bool:
+        """As a final verdict does a judge who was asked only where the words didn't match."""
+        pairs = zip(self.marks, other.marks, strict=True)
+        return not self.differences(other) and any(ours.share and theirs.share is None for ours, theirs in pairs)
 
     def differences(self, other: "_Candidate") -> int:
         pairs = ((ours.share, theirs.share) for ours, theirs in zip(self.marks, other.marks, strict=True))
@@ -57,18 +71,24 @@ def verdict_leads(table: Assignment) -> bool:
     """Whether the verdict is the headline. Where answers are lists, `correct` only sums up their item scores."""
     if "verdict" not in table.roles or "f1" in table.told:
         return False
+    verdict = table.roles["verdict"]
     has_item_scores = "f1" in table.roles or {"precision", "recall"} <= table.roles.keys()
-    if not has_item_scores or judges_whole(table):
+    if not has_item_scores or "verdict" in table.told or _is_a_judges(verdict[0]):
         return True
     if table.benchmark:
-        return table.benchmark.rules.ids_are_unique or "verdict" in table.told
-    pairs = ((mark_of(row, table.roles["verdict"]), as_number(table.value(row, "f1"))) for row in table.sample)
+        return isinstance(table.benchmark.rules, FreeText)
+    pairs = ((mark_of(row, verdict), as_number(table.value(row, "f1"))) for row in table.sample)
     is_independent = any(mark and f1 is not None and mark.share == (f1 < 1) for mark, f1 in pairs)
-    return "verdict" in table.told or (is_independent and "recall" not in table.roles)
+    return is_independent and "recall" not in table.roles
+
+
+def _is_a_judges(column: Column) -> bool:
+    return column.key == "grade" or (column.key != "verdict" and _standing(column) == _JUDGED)
 
 
 def judges_whole(table: Assignment) -> bool:
-    return "verdict" in table.roles and table.roles["verdict"][0].key not in _GRADES_IN_PARTS
+    """Whether the table's verdicts are those of a benchmark whose answers are right or wrong as a whole."""
+    return verdict_leads(table) and table.roles["verdict"][0].key not in _GRADES_IN_PARTS
 
 
 def _is_about_retrieval(table: Assignment) -> bool:
@@ -101,7 +121,11 @@ def _find_remarks(table: Assignment) -> None:
     texts = [column for column in table.free() if column.kind in (Kind.TEXT, Kind.TRUTH)]
     judging = [column for column in texts if column.is_under(hints.JUDGE, hints.GRADING)]
     failing = [column for column in judging if column.says(hints.ERROR) or column.leaf.endswith("failed")]
-    table.take_first("judge_error", [column for column in failing if not column.says(hints.TYPE)][:1])
+    skipped = [column for column in texts if column.kind is Kind.TRUTH and _NOT_GRADED.fullmatch(column.leaf)]
+    if table.wants("judge_error"):
+        table.take(
+            "judge_error", *(each for each in (*failing, *skipped) if any(each.values) and not each.says(hints.TYPE))
+        )
     table.take_first("error", table.documented("error"))
     table.take_first("reasoning", table.documented("reasoning"))
     reasons = [column for column in texts if column in table.free() and column.kind is Kind.TEXT]
@@ -110,53 +134,63 @@ def _find_remarks(table: Assignment) -> None:
     table.take_first("judge_reasoning", table.documented("judge_reasoning") or judged[:1])
 
 
-def _standing(column: Column) -> int | None:
+def _standing(column: Column, answer: Column | None = None) -> int | None:
     """How strongly its name says that it is a verdict on the answer. None where it says that it is something else."""
+    is_labelled = any(map(is_label, column.sample))
     if column.says(*_NEVER_A_VERDICT) or (column.says(hints.COUNT, hints.SETTING) and not _is_judged(column)):
-        return _SCORED if column.sample and all(map(is_label, column.sample)) and not column.says(hints.GOLD) else None
-    if column.says(hints.OTHER_MEASURE, hints.F1) or column.is_under(*_OF_RETRIEVAL):
+        return _SCORED if is_labelled and not column.says(hints.GOLD) else None
+    # What stands around the answer too, such as `top_50`, says nothing.
+    own = " ".join(word for word in column.path.split() if not answer or word not in answer.path.split())
+    if column.says(hints.OTHER_MEASURE, hints.F1) or any(hint.search(own) for hint in _OF_RETRIEVAL):
         return None
     is_outcome = column.says(hints.OUTCOME, hints.VERDICT, hints.GRADING)
-    by_a_model = column.says(re.compile(r"\b(?:llm|gpt\w*)\b")) and is_outcome
+    by_a_model = column.says(_A_MODEL) and is_outcome
     if by_a_model or column.says(hints.JUDGE) or (column.is_under(hints.JUDGE) and is_outcome):
         return _JUDGED
-    if column.says(hints.VERDICT, hints.GRADING) or any(map(is_label, column.sample)):
+    if column.says(hints.VERDICT, hints.GRADING) or is_labelled:
         return _CORRECT
     return _SCORED if is_outcome else _UNNAMED
 
 
 def _is_judged(column: Column) -> bool:
     is_named = column.says(hints.JUDGE, hints.VERDICT, hints.GRADING, hints.OUTCOME)
-    return is_named and not column.says(hints.COUNT, re.compile("threshold|prompt|version"))
+    return is_named and not column.says(hints.COUNT, _OF_THE_JUDGES_SETUP)
 
 
 def _candidates(table: Assignment) -> list[_Candidate]:
-    groups: dict[str, list[Column]] = {}
-    for column in table.free():
-        if not column.values or EACH in column.name or _standing(column) is None:
-            continue
-        if column.kind is Kind.OBJECT and not _holds_votes(column):
-            continue
-        if any(each.kind is Kind.OBJECT and _holds_votes(each) and _standing(each) for each in column.ancestors):
+    answer = next(iter(table.roles.get("prediction", ())), None)
+    standings = {column: _standing(column, answer) for column in table.free() if column.values}
+    votes = {each for each, standing in standings.items() if standing and _holds_votes(each, standing, answer)}
+    alike: dict[str, list[Column]] = {}
+    for column, standing in standings.items():
+        is_single = column.kind not in (Kind.OBJECT, Kind.LIST) and votes.isdisjoint(column.ancestors)
+        if standing is None or not (is_single or column in votes) or (not standing and len(column.distinct) > 3):
             continue
         readable = [read_mark(value) is not None for value in column.sample]
         if sum(readable) >= 0.7 * len(readable):
-            is_vote = column.is_under(hints.JUDGE) or column.says(hints.VERDICT, hints.GRADING)
-            groups.setdefault(re.sub(r"(?<!\d)\d(?![\w])", "#", column.name) if is_vote else column.name, []).append(
-                column
-            )
-    found = [
-        _Candidate(tuple(group), _standing(group[0]) or 0, [mark_of(row, group) or Mark() for row in table.rows])
-        for group in groups.values()
-        if _standing(group[0]) or (len(group[0].distinct) in (1, 2, 3) and group[0].name != GROUP)
+            alike.setdefault(re.sub(r"\d+", "#", column.name) if standing else column.name, []).append(column)
+    groups = [
+        tuple(group)
+        for columns in alike.values()
+        for group in ([columns] if are_numbered(*(each.name for each in columns)) else [[each] for each in columns])
     ]
+    found = (
+        _Candidate(group, standings[group[0]] or 0, [mark_of(row, group) or Mark() for row in table.rows])
+        for group in groups
+        if group[0].name != GROUP or standings[group[0]]
+    )
     return [candidate for candidate in found if candidate.shares]
 
 
-def _holds_votes(column: Column) -> bool:
-    value = column.sample[0]
-    is_plural = column.says(_VOTES) and isinstance(value, dict) and None not in map(read_mark, value.values())
-    return isinstance(value, dict) and (are_numbered(value) or is_plural) and bool(_standing(column))
+def _holds_votes(column: Column, standing: int, answer: Column | None) -> bool:
+    value = next(iter(column.sample), None)
+    if EACH in column.name or (answer and column in answer.ancestors):
+        return False
+    if isinstance(value, list):
+        return standing > _SCORED or all(vote in (0, 1) or is_label(vote) for vote in value)
+    if not isinstance(value, dict):
+        return False
+    return are_numbered(*value) or (column.says(_VOTES) and None not in map(read_mark, value.values()))
 
 
 def _follows_the_gold(table: Assignment, candidate: _Candidate) -> bool | None:
@@ -197,7 +231,7 @@ def _find_verdict(table: Assignment, totals: Sequence[Total]) -> None:
         has_votes = any(mark.votes for mark in candidate.marks)
         is_full = len(candidate.shares) * 2 > max(len(each.shares) for each in found)
         named = (candidate.standing, candidate.is_decided, has_votes, first in documented, first.kind is not Kind.TEXT)
-        return (is_full, candidate.standing > 0 and is_stated(candidate), *named)
+        return (not candidate.is_constant, is_full, candidate.standing > 0 and is_stated(candidate), *named)
 
     credible = sorted(filter(is_credible, found), key=rank, reverse=True)
     if credible:
@@ -214,16 +248,22 @@ def _find_verdict(table: Assignment, totals: Sequence[Total]) -> None:
 
 
 def _choose(table: Assignment, credible: list[_Candidate]) -> None:
-    best, *others = credible
-    voting = (each for each in others if any(mark.votes for mark in each.marks) and each.shares == best.shares)
+    best = next((each for each in credible if each.standing and each.completes(credible[0])), credible[0])
+    voting = (each for each in credible if any(mark.votes for mark in each.marks) and each.shares == best.shares)
     chosen = best if any(mark.votes for mark in best.marks) else next(voting, best)
-    table.take("verdict", *chosen.columns, is_guess=best.standing == _UNNAMED)
+    table.take(
+        "verdict",
+        *chosen.columns,
+        is_guess=best.standing == _UNNAMED or (best.is_constant and best.columns[0] not in table.documented("verdict")),
+    )
     others = [each for each in credible if each is not chosen and (each.standing or not best.standing)]
     # A script may score its judge's failure as 0, and say so only in the label beside it.
     failing = [each.columns[0] for each in others if each.standing > _SCORED and any(mark.error for mark in each.marks)]
     if failing and "judge_error" not in table.told:
         table.take("judge_error", *table.roles.get("judge_error", ()), *failing)
-    rivals = [each for each in others if each.differences(chosen) and each.columns[0] not in failing]
+    rivals = [
+        each for each in others if each.differences(chosen) and not each.is_constant and each.columns[0] not in failing
+    ]
     figures = (f"{quoted(each.columns)} gives {statistics.fmean(each.shares):.4f}" for each in rivals[:6])
     why = f"took {quoted(chosen.columns)} for the verdict, which gives {statistics.fmean(chosen.shares):.4f}"
     table.leave_unused([each.columns[0] for each in rivals], "verdict", f"{why}, but {', '.join(figures)}")
@@ -245,6 +285,7 @@ def _fall_back(table: Assignment, found: list[_Candidate], totals: Sequence[Tota
         if is_fraction and table.wants("f1") and (is_stated or _follows_the_gold(table, each)):
             table.take("f1", each.columns[0], is_guess=not is_stated)
             return
-    matches = re.compile(r"\b(?:em|exact|substring|subem|contains?)\b")
-    measures = [column for column in table.free() if column.says(matches) and column.values]
+    measures = [
+        column for column in table.free() if column.says(_ALMOST_A_VERDICT) and column.kind in (Kind.TRUTH, Kind.NUMBER)
+    ]
     table.leave_unused([*_likely(found), *(measures if "prediction" in table.roles else ())], "verdict")
