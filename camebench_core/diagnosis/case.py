@@ -15,7 +15,7 @@ from camebench_core.model import Question, Trajectory
 from camebench_core.runs.notes import Note
 from camebench_core.runs.run import Run
 from camebench_core.scoring import Item
-from camebench_core.text.dates import Period, dates_in
+from camebench_core.text.dates import Dated, Period, dates_in, periods_meant
 from camebench_core.text.finding import finder
 from camebench_core.text.words import fold, listed
 
@@ -67,6 +67,13 @@ class Case:
         """The parts of a free-text gold of which the answer has under half."""
         said = terms(self.reply)
         return [text for text, own in self.needs.parts.items() if 2 * len(own & said) < len(own)]
+
+    @cached_property
+    def dates_given(self) -> list[Dated]:
+        """The dates in the answer, without those that it repeats from the question."""
+        asked = {dated.period for dated in periods_meant(self.question.text)}
+        near = self.needs.when.first if self.needs.when else None
+        return [dated for dated in periods_meant(self.reply, near) if dated.period not in asked]
 
     @property
     def saw_nothing(self) -> bool:

@@ -97,7 +97,12 @@ def _check_date(
         else:
             continue
         traces.append(Trace(reason, _marked(bare, note, marked), detail, marked))
-    return min(traces, key=lambda trace: _BEST_FIRST.index(trace.reason), default=None)
+
+    def order(trace: Trace) -> tuple[int, bool, int]:
+        held = terms(trace.proof.note.text) if trace.proof.note else frozenset()
+        return _BEST_FIRST.index(trace.reason), not terms(case.reply) <= held, -len(held & topic)
+
+    return min(traces, key=order, default=None)
 
 
 def _is_about(part: str, turn: str, topic: frozenset[str], time: str) -> bool:
@@ -153,14 +158,16 @@ def _dated_elsewhere(note: Note, topic: frozenset[str], said: datetime, gold: Pe
 def _misdated_elsewhere(case: Case, note: Note) -> str:
     """The answer's date, where a note on another turn about the same event made it up."""
     topic, turns = case.needs.topic, case.trajectory.turns
-    if note.verbatim or not note.turns or 3 * len(terms(note.text) & topic) < 2 * max(len(topic), 1):
+    held = terms(note.text)
+    least = 1 / 2 if terms(case.reply) <= held else 2 / 3
+    if note.verbatim or not note.turns or len(held & topic) < least * max(len(topic), 1):
         return ""
     wrong = [_misdated(note.text, turns[turn].text, said) for turn in note.turns if (said := turns[turn].time)]
     return _words(note.text, wrong[0]) if wrong and wrong[0] and all(wrong) and _answered(case, wrong[0].period) else ""
 
 
 def _answered(case: Case, period: Period) -> bool:
-    return any(not given.period.gap(period) for given in dates_in(case.reply, period.first))
+    return any(not given.period.gap(period) for given in case.dates_given)
 
 
 def _words(text: str, dated: Dated) -> str:

@@ -50,7 +50,7 @@ def store_fault(case: Case, items: list[Item]) -> Stage | None:
         in_doubt = any(item.value is not None or note.tie != "quoted" for note in elsewhere)
         if unnoted and not in_doubt and (is_seen or unnoted == turns):
             message = (
-                f"What {case.named(unnoted)} told of {names([item])} was never stored: the store has no note on it."
+                f"The support for {names([item])} was never stored: the store has no note on {case.named(unnoted)}."
             )
             proofs = tuple(proof(case, turn, None, [item], ()) for turn in unnoted)
             return Stage("memory", message, case.ids(unnoted), reason="never_stored", proofs=proofs)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from camebench_core.runs.notes import Note
-from camebench_core.text.words import Span
+from camebench_core.text.words import Span, shorten
 
 StageName = Literal["memory", "retrieval", "reader", "unknown"]
 Basis = Literal["turn_ids", "quoted", "matched"]
@@ -56,6 +56,10 @@ KINDS = {
     "other_turn": "What another turn says",
     "grader_disagrees": "The judge may be wrong",
 }
+
+
+def quoted(text: str) -> str:
+    return f"“{shorten(text.strip().rstrip('.'), 60)}”"
 
 
 @dataclass(frozen=True)

@@ -35,11 +35,12 @@ def _retrieval(case: Case) -> Stage | None:
     unseen = [item for item in unseen if item not in unstated]
     if unseen:
         return store_fault(case, unseen) or _unseen(case, unseen)
-    if fault := store_fault(case, [item for item in omitted if item not in unstated]):
+    if fault := store_fault(case, [item for item in omitted or evidence.gold if item not in unstated]):
         return fault
-    if not case.saw_raw_turns or (
-        evidence.asks_value and all(_value_reached_reader(case, item) for item in evidence.gold)
-    ):
+    # Of notes, only the whole store shows that one on a supporting turn was there to be retrieved.
+    if not case.saw_raw_turns and not (case.prediction.snippets and case.memory and case.memory.is_whole):
+        return None
+    if evidence.asks_value and all(_value_reached_reader(case, item) for item in evidence.gold):
         return None
     needed = [index for item in omitted for index in evidence.support(item)] or evidence.supporting
     missed = [index for index in needed if index not in case.reached] or [
@@ -48,10 +49,15 @@ def _retrieval(case: Case) -> Stage | None:
     if not missed:
         return None
     message = f"The reader was not given supporting {case.named(missed)}."
-    if evidence.subject and case.trajectory.turns:
+    if not case.saw_raw_turns:
+        if not (missed := [turn for turn in missed if case.notes_on([turn])]):
+            return None
+        message = f"What the run noted on supporting {case.named(missed)} was stored, but not retrieved."
+    elif evidence.subject and case.trajectory.turns:
         gold = names(list(evidence.gold))
         message = f"No retrieved turn gives {gold} for {evidence.subject}; {case.named(missed)} does."
-    proofs = tuple(proof(case, turn, None, evidence.gold, ()) for turn in missed)
+    notes = {turn: None if case.saw_raw_turns else case.notes_on([turn])[0] for turn in missed}
+    proofs = tuple(proof(case, turn, note, evidence.gold, evidence.gold) for turn, note in notes.items())
     reason: Reason = "saw_nothing" if case.saw_nothing else "not_retrieved"
     return Stage("retrieval", message, case.ids(missed), reason=reason, proofs=proofs)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from camebench_core.diagnosis.alignment import statements
 from camebench_core.diagnosis.case import Case
-from camebench_core.diagnosis.outcome import Cause
+from camebench_core.diagnosis.outcome import Cause, quoted
 from camebench_core.diagnosis.terms import around, plain_words, spans_of, terms
 from camebench_core.diagnosis.turn_index import turn_index
 from camebench_core.text.dates import (
@@ -86,28 +86,30 @@ def _not_abstained(case: Case) -> Cause:
 
 
 def _date(case: Case, gold: Period) -> Cause | None:
-    reply, cited, turns = case.reply, case.needed, case.trajectory.turns
-    told = {index: time for index in cited if turns and (time := turns[index].time)}
-    in_question = {dated.period for dated in periods_meant(case.question.text)}
-    given = [d for d in periods_meant(reply, next(iter(told.values()), gold.first)) if d.period not in in_question]
+    reply, turns, due = case.reply, case.trajectory.turns, quoted(case.question.gold or "")
     relative = relative_time_in(reply)
-    if not given:
-        message = f"“{relative}” is relative, and the answer doesn't say to which day. The gold is {gold}."
-        return _cause("unresolved_date", message, case.ids(cited)) if relative else None
-    if all(not dated.period.gap(gold) for dated in given):
+    if not case.dates_given:
+        message = f"{quoted(relative or '')} is relative, and the answer doesn't say to which day. The gold is {due}."
+        return _cause("unresolved_date", message, case.ids(case.needed)) if relative else None
+    if gives_date(case, gold):
         return None
-    anchored = [found for dated in given for found in relative_times_in(reply, dated.period.first)]
-    if any(fits(dated.period, gold) for dated in (*given, *anchored)):
-        return None
-    period = next(dated.period for dated in given if dated.period.gap(gold))
-    for index, time in told.items():
-        if period == day_of(time):
-            spans = [(start, end) for _, start, end in relative_times_in(turns[index].text, time)]
-            message = f"{period} is when it was said, in {case.named([index])}. The event was at another time: {gold}."
+    period, start, end = next(dated for dated in case.dates_given if dated.period.gap(gold))
+    for index in case.needed if turns else ():
+        if (said := turns[index].time) and period == day_of(said):
+            spans = [(dated.start, dated.end) for dated in relative_times_in(turns[index].text, said)]
+            message = f"{period} is when it was told, in {case.named([index])}, and not when it happened: {due}."
             return _cause("session_date", message, case.ids([index]), around(turns[index].text, spans))
     gap = (period.first - gold.first).days if period.days > 27 and gold.days > 27 else gold.gap(period)
-    message = f"{period} is {in_words(gap)} {'after' if gap > 0 else 'before'} the gold, {gold}."
-    return _cause("other_date", message, case.ids(cited))
+    message = f"{quoted(reply[start:end])} is {in_words(gap)} {'after' if gap > 0 else 'before'} the gold, {due}."
+    return _cause("other_date", message, case.ids(case.needed))
+
+
+def gives_date(case: Case, gold: Period) -> bool:
+    """Whether the answer has the gold's date, outright or as "last week, as of 3 July", or nothing against it."""
+    given = [dated.period for dated in case.dates_given]
+    anchored = [dated.period for period in given for dated in relative_times_in(case.reply, period.first)]
+    is_consistent = bool(given) and not any(period.gap(gold) for period in given)
+    return is_consistent or any(fits(period, gold) for period in (*given, *anchored))
 
 
 def _duration(case: Case) -> Cause | None:
@@ -151,7 +153,7 @@ def _omitted(case: Case) -> Cause | None:
     stated = [fact for fact in case.needs.facts if fact.text in lacking and fact.turns]
     stating = [fact.turns[0] for fact in stated]
     where = f", stated in {case.named(stating)}" if stating else ""
-    named = [f"“{shorten(text, 60)}”" for text in lacking]
+    named = [quoted(text) for text in lacking]
     message = f"The answer lacks {listed(named if len(named) < 5 else [*named[:3], f'{len(named) - 3} more'])}{where}."
     text = case.trajectory.turns[stating[0]].text if stated else ""
     return _cause(

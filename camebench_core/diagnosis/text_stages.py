@@ -8,7 +8,7 @@ from camebench_core.diagnosis.fact_traces import trace_fact, trace_turn
 from camebench_core.diagnosis.facts import Fact
 from camebench_core.diagnosis.outcome import STAGE_OF, Proof, Stage
 from camebench_core.diagnosis.terms import around, terms
-from camebench_core.diagnosis.text_causes import agreeing, text_cause
+from camebench_core.diagnosis.text_causes import agreeing, gives_date, text_cause
 from camebench_core.diagnosis.trace_wording import citation_warning, sentence
 from camebench_core.diagnosis.traces import Trace
 from camebench_core.runs.notes import Note
@@ -34,6 +34,16 @@ def text_stage(case: Case) -> Stage:
     if case.saw_nothing and reason and STAGE_OF[reason] == "retrieval":
         return Stage("retrieval", "Nothing was retrieved.", case.ids(case.needed), "", "saw_nothing", _proofs(traces))
     alike = [trace for trace in traces if trace.reason == reason]
+    had = [trace for trace in traces if trace.reason == "had_enough"]
+    if (
+        len(case.needs.facts) > 2
+        and len(had) < len(traces)
+        and all(t.detail for t in traces)
+        and len(had) > len(traces) / 2
+    ):
+        message = f"The reader had {len(had)} of the {len(traces)} items that it left out, so the fault is shared."
+        turn_ids = case.ids(trace.proof.turn for trace in alike)
+        return Stage("unknown", f"{message} {sentence(case, alike)}", turn_ids, proofs=_proofs(traces))
     note = traces[0].proof.note
     return Stage(
         STAGE_OF[reason] if reason else "unknown",
@@ -77,7 +87,11 @@ def _without_turns(case: Case) -> Stage:
 def _may_be_right(case: Case) -> str:
     if agreeing(case):
         return "The answer holds all of the gold, so the fault may be the grader's."
-    overlaps = case.grade.status == "partial" and any(own & terms(case.reply) for own in case.needs.parts.values())
+    said, when = terms(case.reply), case.needs.when
+    holds_gold = gives_date(case, when) if when else all(own <= said for own in case.needs.parts.values())
+    if holds_gold and not case.saw_nothing and not case.grade.answer.abstained and not case.needs.is_opinion:
+        return "The answer has what the gold says, so either the rest of it is wrong or the grader is."
+    overlaps = case.grade.status == "partial" and any(own & said for own in case.needs.parts.values())
     return _ONLY_OVERLAP if overlaps and text_cause(case).kind == "unexplained" else ""
 
 

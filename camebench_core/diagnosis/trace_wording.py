@@ -1,25 +1,27 @@
 """A free-text answer's stage as a sentence."""
 
 from camebench_core.diagnosis.case import Case
-from camebench_core.diagnosis.outcome import LOOK_ALIKE
+from camebench_core.diagnosis.outcome import LOOK_ALIKE, quoted
 from camebench_core.diagnosis.traces import Trace
 from camebench_core.text.dates import day_of
-from camebench_core.text.words import listed, shorten
+from camebench_core.text.words import listed
 
 
 def sentence(case: Case, traces: list[Trace]) -> str:
     """For traces with one reason."""
     reason, proof, detail, instead = traces[0]
     turns, turn = case.named(trace.proof.turn for trace in traces), case.named([proof.turn])
-    details = listed([_quoted(text) for text in dict.fromkeys(trace.detail for trace in traces[:3]) if text])
+    details = listed([quoted(text) for text in dict.fromkeys(trace.detail for trace in traces[:3]) if text])
     needed = f"The reader needed {details} from {turns}" if details else f"The reader needed {turns}"
     is_raw = proof.note is not None and proof.turn in proof.note.verbatim
     note = f"The run's {'copy of' if is_raw else 'note on'} {turn}"
+    if proof.note and proof.turn not in proof.note.turns:
+        note = f"A note on the same matter as {turn}"
     day = day_of(said) if (said := case.trajectory.turns[proof.turn].time) else None
     unseen = "" if proof.given else " That note was not retrieved either."
     match reason:
         case "had_enough":
-            return f"The reader was given what it needed, in {turns if is_raw else f'a note on {turns}'}."
+            return f"The reader was given what it needed, {'in' if is_raw else 'in its notes on'} {turns}."
         case "not_retrieved":
             return f"{needed}. That was {'stored, but ' if proof.note else ''}not retrieved."
         case "not_seen":
@@ -27,20 +29,16 @@ def sentence(case: Case, traces: list[Trace]) -> str:
         case "never_stored":
             return f"{needed}. That was never stored: the run's store has no note on it."
         case "detail_lost":
-            return f"{note} lost {_quoted(detail)}.{unseen}"
+            return f"{note} lost {quoted(detail)}.{unseen}"
         case "detail_changed":
-            return f"{note} has {_quoted(instead)} in place of {_quoted(detail)}.{unseen}"
+            return f"{note} has {quoted(instead)} in place of {quoted(detail)}.{unseen}"
         case "date_changed":
-            truth = f"the gold is {case.needs.when}" if case.needs.when else f"it was told on {day}"
-            return f"{note} dates the event {_quoted(instead)}, but {truth}.{unseen}"
+            truth = f"the gold is {quoted(case.question.gold or '')}" if case.needs.when else f"it was told on {day}"
+            return f"{note} dates the event {quoted(instead)}, but {truth}.{unseen}"
         case "date_lost":
-            anchor = f", without which {_quoted(detail)} names no date" if detail else ""
+            anchor = f", without which {quoted(detail)} names no date" if detail else ""
             return f"{note} doesn't tell that it was said on {day}{anchor}.{unseen}"
     return f"The reader saw notes on {turns}, and either they or the reader may be at fault."
-
-
-def _quoted(text: str) -> str:
-    return f"“{shorten(text.rstrip('.'), 60)}”"
 
 
 def citation_warning(case: Case) -> str:
@@ -49,5 +47,5 @@ def citation_warning(case: Case) -> str:
     fact = case.needs.uncited[0]
     return (
         f" Check the citation: the benchmark cites {case.named(case.needs.cited)}, "
-        f"but only uncited {case.named(fact.turns)} states {_quoted(fact.text)}."
+        f"but only uncited {case.named(fact.turns)} states {quoted(fact.text)}."
     )

@@ -36,13 +36,14 @@ _MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + r"
 _WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thu(?:rs?)?|fri)"
 _SEASON = "|".join(_SEASONS)
 _YEAR = r"(?:19|20)\d\d"
+_MISTYPED_MONTH = rf"(?:(?<=\d)|(?<=\d ))(?:{'|'.join(_MONTH_NUMBERS)})[a-z]{{1,6}}(?=,? {_YEAR})"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _COUNT = rf"(?:\d{{1,3}}|(?:a )?(?:couple|few)(?: of)?|{'|'.join(_COUNTS)})"
 _UNIT = "|".join(sorted(_UNIT_DAYS, key=len, reverse=True))
 _DATE = re.compile(
     rf"(?<![\w$€£.])(?:(?P<iso>{_YEAR})[-/](?P<iso_month>[01]?\d)(?:[-/](?P<iso_day>[0-3]?\d))?(?!\d)"
     rf"|(?P<left>[0-3]?\d)[/.](?P<right>[0-3]?\d)[/.](?P<slashed>{_YEAR})\b"
-    rf"|(?:(?P<day>{_DAY})(?: ?(?:[-–]|to|and) ?(?P<until>{_DAY}))? ?(?:of )?)?(?P<month>{_MONTH})"
+    rf"|(?:(?P<day>{_DAY})(?: ?(?:[-–]|to|and) ?(?P<until>{_DAY}))? ?(?:of )?)?(?P<month>{_MONTH}|{_MISTYPED_MONTH})"
     rf"(?: ?(?P<day_after>{_DAY})\b(?!:\d)(?: ?[-–] ?(?P<until_after>{_DAY})\b(?!:\d))?)?"
     rf"(?:(?:, ?| of | )(?P<year>{_YEAR})\b)?"
     rf"|(?:(?P<season>{_SEASON}),? (?:of )?)?(?P<alone>{_YEAR})\b(?![.,]\d))",
