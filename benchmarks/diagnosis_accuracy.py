@@ -86,8 +86,8 @@ def print_alignment(folder: Path, benchmark: Benchmark) -> None:
         own, near = (sum(distance is not None and distance <= most for distance in distances) for most in (0, 2))
         print(
             f"{len(distances)} observations {'with' if dated else 'without'} their session's date: "
-            f"{own / len(distances):.0%} tied to the turn that they cite, {near / len(distances):.0%} within two turns, "
-            f"{distances.count(None) / len(distances):.0%} untied"
+            f"{own / len(distances):.0%} tied to the turn that they cite, "
+            f"{near / len(distances):.0%} within two turns, {distances.count(None) / len(distances):.0%} untied"
         )
 
 

@@ -13,8 +13,8 @@ from camebench_core.text.dates import read_stamp, without_dates
 
 _LABEL = r"(?:note|memory|fact|chunk|passage|doc(?:ument)?|result|episode|item|context|excerpt|snippet|source)"
 _NUMBER = (
-    rf"(?:#+ |--+ )?(?:\[(?:{_LABEL} ?)?(\d{{1,4}})\]|(\d{{1,4}})[.)](?= )|{_LABEL} #?(\d{{1,4}})\b[:.]?|#(\d{{1,4}})\b)"
-    r"(?: --+$)? *"
+    rf"(?:#+ |--+ )?(?:\[(?:{_LABEL} ?)?(\d{{1,4}})\]|(\d{{1,4}})[.)](?= )"
+    rf"|{_LABEL} #?(\d{{1,4}})\b[:.]?|#(\d{{1,4}})\b)(?: --+$)? *"
 )
 _NUMBERED = re.compile(_NUMBER, re.I)
 _NUMBERED_LINE = re.compile(rf"\n{_NUMBER}", re.I | re.M)
@@ -134,9 +134,9 @@ def _blocks(text: str, inner: frozenset[int]) -> list[list[str]]:
 def _kind(line: str, trajectory: Trajectory) -> str:
     if _BULLET.match(line):
         return "note"
-    if any(f"{role.lower()}:" in line[:80].lower() for role in trajectory.roles):
-        return "dialogue"
-    return "heading" if _HEADING.fullmatch(line) or _NUMBERED.fullmatch(line) else "note"
+    if _HEADING.fullmatch(line) or _NUMBERED.fullmatch(line):
+        return "heading"
+    return "dialogue" if any(f"{role.lower()}:" in line[:80].lower() for role in trajectory.roles) else "note"
 
 
 def _stamp_alone(text: str) -> datetime | None:

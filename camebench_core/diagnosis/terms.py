@@ -12,14 +12,14 @@ _WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")
 _FUNCTION_WORDS = """
 a about above after again ago all almost along already also always am an and another any anyone anything are aren around
-as at away back be because been before being between both but by can could couldn d did didn do does doesn doing don done
-down during each either else even ever every for from get gets getting got had hadn has hasn have haven having he her here
-hers herself him himself his how i if in including into is isn it its itself just kind like likely ll lot lots m many may
-me might more most much must my myself nd no nor not now of off oh ok okay on once only onto or other others our ours
-ourselves out over own quite rd re really s same she should so some someone something st still such t th than that the
-their theirs them themselves then there these they thing things this those though through to too type types kinds under
-until up upon us ve very was wasn way we well were weren what when where whether which while who whom whose why will with
-within without would wouldn yeah yes yet you your yours yourself
+as at away back be because been before being between both but by can could couldn d did didn do does doesn doing don
+done down during each either else even ever every for from get gets getting got had hadn has hasn have haven having he
+her here hers herself him himself his how i if in including into is isn it its itself just kind like likely ll lot lots
+m many may me might more most much must my myself nd no nor not now of off oh ok okay on once only onto or other others
+our ours ourselves out over own quite rd re really s same she should so some someone something st still such t th than
+that the their theirs them themselves then there these they thing things this those though through to too type types
+kinds under until up upon us ve very was wasn way we well were weren what when where whether which while who whom whose
+why will with within without would wouldn yeah yes yet you your yours yourself
 """
 _REPORTING_WORDS = """
 according acknowledges asked asks believes considers described describes expressed expresses expressing finds mentioned
@@ -27,11 +27,12 @@ mentions noted notes noting remarks said say says stated states tells thinks tol
 """
 _SILENT = frozenset((_FUNCTION_WORDS + _REPORTING_WORDS).split())
 _IRREGULAR = """
-went:go gone:go made:make took:take taken:take gave:give given:give saw:see seen:see met:meet won:win ran:run wrote:write
-written:write bought:buy brought:bring felt:feel found:find lost:lose began:begin begun:begin ate:eat drew:draw drawn:draw
-taught:teach built:build kept:keep left:leave sent:send spent:spend sold:sell paid:pay sang:sing swam:swim flew:fly
-drove:drive came:come chose:choose chosen:choose broke:break broken:break children:child kid:child kids:child mom:mother
-mum:mother dad:father twice:2 pic:photo pics:photo picture:photo pictures:photo image:photo favourite:favorite fave:favorite
+went:go gone:go made:make took:take taken:take gave:give given:give saw:see seen:see met:meet won:win ran:run
+wrote:write written:write bought:buy brought:bring felt:feel found:find lost:lose began:begin begun:begin ate:eat
+drew:draw drawn:draw taught:teach built:build kept:keep left:leave sent:send spent:spend sold:sell paid:pay sang:sing
+swam:swim flew:fly drove:drive came:come chose:choose chosen:choose broke:break broken:break children:child kid:child
+kids:child mom:mother mum:mother dad:father twice:2 pic:photo pics:photo picture:photo pictures:photo image:photo
+favourite:favorite fave:favorite
 """
 _SAME_AS = dict(pair.split(":") for pair in _IRREGULAR.split()) | {
     word: str(number) for word, number in NUMBER_WORDS.items()

@@ -6,7 +6,17 @@ from camebench_core.demo.files import benchmark_files
 from camebench_core.diagnosis.beliefs import beliefs
 from camebench_core.explore.evidence import evidence_by_question
 from camebench_core.results.findings import findings_of
-from tests.support.builders import ASKED, TRIP, benchmark_of, graded, graded_path, ids, result_of, trajectory_files
+from tests.support.builders import (
+    ASKED,
+    TRIP,
+    benchmark_of,
+    graded,
+    graded_path,
+    ids,
+    jsonl,
+    result_of,
+    trajectory_files,
+)
 
 
 def cited(result, cause):
@@ -70,7 +80,7 @@ def test_a_wrong_note_counts_even_if_it_was_retrieved_for_another_question():
     ]
     evaluation = graded(rows, benchmark_of())
     assert evaluation.results[0].stage.name == "memory"
-    assert [belief.wrong_entity for belief in beliefs(evaluation.run)["traj-0"]] == ["Birch Bay Inn", None]
+    assert [belief.wrong_entity for belief in beliefs(evaluation.run)["traj-0"].listed] == ["Birch Bay Inn", None]
 
 
 def test_causes_list_wrong_items_in_order_and_then_omissions():
@@ -188,14 +198,18 @@ def test_each_stage_in_the_real_runs(samples, real, run, question, stage, kind):
 
 def test_what_the_real_stitch_run_believed_and_where_it_lost(samples):
     evaluation = graded_path(samples / "runs/stitch-traj-9")
-    noted = {belief.position + 1: belief for belief in beliefs(evaluation.run)["traj-9"] if belief.position is not None}
+    noted = {
+        belief.position + 1: belief
+        for belief in beliefs(evaluation.run)["traj-9"].listed
+        if belief.position is not None
+    }
     assert (len(noted), noted[194].wrong_entity, noted[194].true_entities) == (
         187,
         "Daphne Laurel Hotel",
         ("Charis Grace Hotel",),
     )
     sentences = [sentence.text for sentence in findings_of(evaluation).sentences]
-    assert sentences[0].startswith("Hotel questions are the main loss")
+    assert sentences[0].startswith("In 9 failures, its own note on the needed turn is wrong")
     assert "“Daphne Laurel Hotel” is 5 of the 16 wrong items." in sentences
     assert sum(loss.lost for loss in findings_of(evaluation).losses["stage"]) == pytest.approx(
         1 - evaluation.summary.f1
@@ -206,3 +220,39 @@ def test_the_gold_check_finds_exactly_the_travel_samples_type_2_questions(real):
     doubted = [e for t in real.trajectories.values() for e in evidence_by_question(t).values() if e.gold_checks]
     assert [evidence.question.type for evidence in doubted] == ["type_2"] * 15
     assert all(evidence.gold_checks[0].stated_in[0] == evidence.cited[0] + 1 for evidence in doubted)
+
+
+def test_a_faulty_note_that_the_reader_never_got_is_not_the_source_of_the_wrong_item(samples):
+    results = graded_path(samples / "runs/stitch-traj-9").results
+    result = next(result for result in results if result.key.id == "type_1-ACC-Day1")
+    labels, stage = result.trajectory.labels, result.stage
+    assert [(labels[proof.turn], proof.given) for proof in stage.proofs] == [("194", False)]
+    assert [labels[turn] for turn in stage.sources] == ["10", "11", "12"]
+    assert (
+        "not retrieved for this question; the reader saw Daphne Laurel Hotel in the notes on turns 10" in stage.message
+    )
+    assert all(set(each.stage.sources) <= set(each.reached) for each in results if each.failed)
+
+
+@pytest.mark.parametrize(
+    ("stored", "reason"),
+    [
+        ({}, "never_stored"),
+        ({1: "A hotel was raised", 10: "Chose that one"}, "detail_lost"),
+        ({1: "Elm Court Hotel was raised", 10: "Chose Elm Court Hotel"}, "not_retrieved"),
+    ],
+)
+def test_the_store_tells_where_a_gold_item_went(stored, reason):
+    store = [{"turn_id": ids(turn)[0], "text": text} for turn, text in {5: "Birch Bay Inn", **stored}.items()]
+    answers = [{"id": "hotel", "prediction": "Birch Bay Inn", "memory_snippets": ["Birch Bay Inn"]}]
+    files = {"run/answers.jsonl": jsonl(answers), "run/store.jsonl": jsonl(store)}
+    stage = graded(files, benchmark_of()).results[0].stage
+    assert (stage.reason, stage.sources, stage.proofs[0].turn) == (reason, (4,), 0)
+
+
+def test_nothing_is_built_on_a_slot_that_the_gold_disputes():
+    def kind(gold):
+        asked = [(*ASKED[0][:3], gold, [1, 10])]
+        return result_of(benchmark_of(trajectory_files(asked=asked)), "hotel", "Fig Tree Kitchen").causes[0].kind
+
+    assert (kind("Elm Court Hotel"), kind("Café Río Lodge")) == ("other_slot", "unexplained")

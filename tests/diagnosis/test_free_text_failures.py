@@ -1,0 +1,133 @@
+import pytest
+
+from benchmarks.diagnosis_accuracy import labelled_failures, shares
+from camebench_core.formats.loading import open_paths
+from tests.diagnosis.harbour import APRIL, MARCH, SESSIONS, failure, row
+from tests.support.builders import graded_path
+
+OBOE, BANJO = "Bram practises the oboe.", "Bram took up the banjo."
+REPAINTED, SAILED = (f"Orla: {said}" for _, said in (SESSIONS[MARCH][0], SESSIONS[APRIL][4]))
+
+
+def marked(text, spans):
+    return [text[start:end] for start, end in spans]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "notes", "stage", "reason"),
+    [
+        ("colour", "Red", None, "unknown", None),
+        ("colour", "Red", [OBOE], "retrieval", "not_seen"),
+        ("colour", "Red", ["Orla repainted the old ferry."], "memory", "detail_lost"),
+        ("colour", "Red", ["Orla repainted the old ferry red."], "memory", "detail_changed"),
+        ("colour", "Red", ["Orla repainted the old ferry teal."], "reader", "had_enough"),
+        ("colour", "Teal or red", [OBOE], "unknown", None),
+        ("instruments", "The oboe", [OBOE], "retrieval", "not_seen"),
+        ("instruments", "The oboe", [BANJO], "reader", "had_enough"),
+        ("planted", "A pear", ["Orla owns 3 kites now."], "memory", "detail_lost"),
+        ("when", "Yesterday", [f"{MARCH}: Orla repainted the ferry yesterday."], "reader", "had_enough"),
+        ("when", "In May", ["Orla repainted the ferry on 9 March 2021."], "reader", "had_enough"),
+        ("when", "Yesterday", ["Orla repainted the ferry yesterday."], "memory", "date_lost"),
+        ("when", "Yesterday", [REPAINTED], "memory", "date_lost"),
+        ("when", "Yesterday", [f"[{MARCH}] {REPAINTED}"], "reader", "had_enough"),
+        ("when", "10 March 2021", [f"{MARCH}: Orla repainted the ferry."], "memory", "detail_lost"),
+        ("when", "2 May 2026", [f"{MARCH}: Orla repainted the ferry on 2 May 2026."], "memory", "date_changed"),
+        ("when", "I don't know", ["Orla repainted the ferry (event_time: 2021-03-09)"], "reader", "had_enough"),
+        ("when", "1 March 2021", ["Orla repainted the ferry (event_time: 2021-03-01)"], "memory", "date_changed"),
+        ("sailed", "I don't know", [f"{APRIL}: Orla sailed around the island."], "reader", "had_enough"),
+        ("april", "I don't know", ["Orla planted a quince on 2 May 2026."], "memory", "date_changed"),
+        ("between", "3 days", [REPAINTED, SAILED], "memory", "date_lost"),
+        ("between", "3 days", [f"[{MARCH}] {REPAINTED}", f"[{APRIL}] {SAILED}"], "reader", "had_enough"),
+        ("between", "3 days", [f"[{MARCH}] {REPAINTED}"], "retrieval", "not_seen"),
+        ("festival", "No", [BANJO], "unknown", None),
+        ("festival", "No", ["Orla owns 3 kites."], "retrieval", "not_seen"),
+    ],
+)
+def test_the_stage_and_its_reason(question, answer, notes, stage, reason):
+    found = failure(row(question, answer, notes)).stage
+    assert (found.name, found.reason) == (stage, reason)
+
+
+def test_a_reader_that_was_given_nothing():
+    result = failure(row("colour", "Red", []), row("instruments", "x", [OBOE]))
+    assert (result.stage.name, result.stage.reason, result.seen) == ("retrieval", "saw_nothing", ())
+    assert (result.basis, result.estimated_recall, result.answer_turn_recall) == ("matched", 0, None)
+
+
+def test_the_proof_marks_the_detail_in_the_turn_and_what_the_note_has_instead():
+    result = failure(row("when", "2 May 2026", [OBOE, f"{MARCH}: Orla repainted the ferry on 2 May 2026."]))
+    (proof,) = result.stage.proofs
+    assert marked(result.trajectory.turns[proof.turn].text, proof.turn_spans) == ["yesterday"]
+    assert (marked(proof.note.text, proof.note_spans), proof.given) == (["2 May 2026"], True)
+
+
+@pytest.mark.parametrize(
+    ("stored", "stage", "reason", "words"),
+    [
+        (None, "retrieval", "not_seen", "look alike"),
+        (BANJO, "memory", "never_stored", "never stored"),
+        ("Orla repainted the ferry teal.", "retrieval", "not_retrieved", "stored, but not retrieved"),
+        ("Orla repainted the ferry.", "memory", "detail_lost", "not retrieved either"),
+    ],
+)
+def test_the_store_tells_never_stored_from_not_retrieved(stored, stage, reason, words):
+    found = failure(row("colour", "Red", [OBOE]), store=stored and [{"text": OBOE}, {"text": stored}]).stage
+    assert (found.name, found.reason, found.proofs[0].given) == (stage, reason, False)
+    assert words in found.message
+
+
+def test_a_note_that_reached_another_question_was_stored():
+    stage = failure(row("colour", "Red", [OBOE]), row("when", "x", ["Orla repainted the ferry teal."])).stage
+    assert (stage.reason, stage.proofs[0].note.text) == ("not_retrieved", "Orla repainted the ferry teal.")
+
+
+def test_a_fact_that_only_an_uncited_turn_states_is_not_the_readers_fault():
+    result = failure(row("locker", "In the basement", turn_ids=["D1:5"]))
+    assert (result.stage.name, result.answer_turn_recall, result.ids(result.needed)) == ("retrieval", 1, ("D1:7",))
+    assert "only uncited turn D1:7 states “Pier Nine”" in result.stage.message
+    assert failure(row("locker", "In the basement", turn_ids=["D1:5", "D1:7"])).stage.name == "reader"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "kind", "words"),
+    [
+        ("when", "That isn't in my memories.", "abstained", ""),
+        ("when", "Yesterday", "unresolved_date", "“Yesterday” is relative"),
+        ("when", "She did it on March 10, 2021.", "session_date", "in turn D1:1"),
+        ("when", "2021-03-30", "other_date", "3 weeks after"),
+        ("when", "Yesterday, as of 10 March 2021", "unexplained", ""),
+        ("when", "March 9th, 2021", "grader_disagrees", ""),
+        ("sailed", "In early 2020", "other_date", "before"),
+        ("between", "About three weeks", "other_date", "5 days less"),
+        ("kites", "She had two on 4 April 2021", "wrong_count", "2 where the gold is 3"),
+        ("kites", "3", "grader_disagrees", ""),
+        ("instruments", "He plays the oboe.", "omitted", "“banjo”, stated in turn D2:2"),
+        ("instruments", "The banjo and the oboe", "grader_disagrees", ""),
+        ("instruments", "The oboe, the banjo and the tuba", "unexplained", ""),
+        ("planted", "Orla planted rhubarb. My notes are clear on this.", "other_turn", "Bram says in turn D2:6"),
+        ("planted", "Not a quince", "unexplained", ""),
+        ("planted", "A pear tree", "unexplained", ""),
+    ],
+)
+def test_the_cause(question, answer, kind, words):
+    (cause,) = failure(row(question, answer)).causes
+    assert cause.kind == kind
+    assert words in cause.message
+
+
+@pytest.fixture(scope="module")
+def locomo(samples):
+    return open_paths([str(samples / "locomo/locomo10.json")])
+
+
+def test_the_labelled_failures_are_diagnosed_well_enough(samples, locomo):
+    found = [part / whole for part, whole in shares(list(labelled_failures(samples / "locomo", locomo))).values()]
+    assert all(share >= least for share, least in zip(found, (0.8, 0.9, 0.5, 0.5, 0.65, 0.85), strict=False)), found
+
+
+@pytest.mark.parametrize(
+    ("run", "counts"), [("zep_locomo_grades", range(22, 31)), ("memobase_eval_0710_3000", range(4))]
+)
+def test_zep_often_gives_the_sessions_date_and_memobase_hardly_ever(samples, locomo, run, counts):
+    results = graded_path(samples / f"locomo/runs/{run}.json", locomo).results
+    assert sum(result.causes[0].kind == "session_date" for result in results if result.failed) in counts
