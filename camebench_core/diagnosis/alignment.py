@@ -24,6 +24,7 @@ _MOST_TURNS = 3
 _TELLING = 2
 _ID = re.compile(r"\b[A-Z]\d+:\d+\b|\b[\w-]*turn[-_]\d+\b")
 _SENTENCE_END = re.compile(r"(?<=[a-z)\"”][.!?]) +(?=[A-Z])|; ")
+_AROUND_SPEECH = re.compile(r'\n|: |, "| [(\[]')
 _ATTACHMENT = re.compile(r"\n\[[^\n]*\]$")
 
 
@@ -31,23 +32,16 @@ def align(note: Note, trajectory: Trajectory) -> Note:
     named = [note.turn_id] if note.turn_id else note.covers or _ID.findall(note.text)
     by_id = [position for turn_id in named if (position := trajectory.locate(turn_id)) is not None]
     whole = _quoted_whole(note, trajectory, by_id) if trajectory.turns else []
-    found = dict.fromkeys([*by_id, *whole], True)
+    is_quoted = dict.fromkeys([*by_id, *whole], True)
     if trajectory.turns and not by_id:
-        day = _day(note, trajectory)
-        parts = _unquoted(note, trajectory, whole)
-        for statement in parts:
-            for position, is_quoted in _sources(statement, day, note.speaker, trajectory).items():
-                if is_quoted or not whole:
-                    found.setdefault(position, is_quoted)
-        if len(parts) > _MOST_TURNS and day:  # a session's summary, whose strays are false matches
-            session = set(turn_index(trajectory).on_day.get(day, ()))
-            if 2 * len(session & found.keys()) > len(found):
-                found = {position: is_quoted for position, is_quoted in found.items() if position in session}
-    if not found:
+        is_dialogue = 2 * sum(len(trajectory.turns[position].utf8) for position in whole) > len(note.text)
+        found = _cut_turns(note, trajectory, whole) if is_dialogue else _by_words(note, trajectory)
+        is_quoted |= {position: quoted for position, quoted in found.items() if position not in is_quoted}
+    if not is_quoted:
         return note
     turn_id = trajectory.turn_ids[by_id[0]] if note.turn_id and by_id else note.turn_id
-    tie = "quoted" if all(found.values()) else "matched"
-    return replace(note, turn_id=turn_id, turns=tuple(found), tie=tie, verbatim=tuple(whole))
+    tie = "quoted" if all(is_quoted.values()) else "matched"
+    return replace(note, turn_id=turn_id, turns=tuple(is_quoted), tie=tie, verbatim=tuple(whole))
 
 
 def statements(text: str) -> list[str]:
@@ -83,11 +77,11 @@ def _openings(trajectory: Trajectory) -> Mapping[tuple[str, ...], list[int]]:
 
 
 def _quoted_whole(note: Note, trajectory: Trajectory, by_id: list[int]) -> list[int]:
-    """In the note's order. A turn of very few words has to be a line of its own, or all that follows a colon."""
+    """In the note's order. A turn of very few words has to stand alone, as after "Speaker:"."""
     openings, words = _openings(trajectory), plain_words(note.text)
     spaced = f" {' '.join(words)} "
     sought = set(zip(*(words[skip:] for skip in range(_OPENING_WORDS)), strict=False))
-    sought.update(tuple(plain_words(line.rpartition(": ")[2][:60])) for line in note.text.splitlines())
+    sought.update(tuple(plain_words(said)) for said in _AROUND_SPEECH.split(note.text) if len(said) < 60)
     alike: dict[str, list[int]] = {}
     for opening in sought & openings.keys():
         for position in openings[opening]:
@@ -111,14 +105,28 @@ def _likeliest(alike: list[int], sure: list[int], note: Note, trajectory: Trajec
     return beside or timed or alike
 
 
-def _unquoted(note: Note, trajectory: Trajectory, whole: list[int]) -> list[str]:
-    if not whole:
-        return statements(note.text)
+def _cut_turns(note: Note, trajectory: Trajectory, whole: list[int]) -> dict[int, bool]:
+    """A chunk of dialogue that is cut by length begins and ends within a turn."""
     quoted = [_spaced(trajectory.turns[position].text) for position in whole]
     lines = note.text.splitlines()
-    # A chunk that is cut by length begins and ends within a turn.
-    edges = dict.fromkeys((lines[0], lines[-1])) if len(lines) > 1 else ()
-    return [line for line in edges if not any(text[:40] in _spaced(line) or _spaced(line) in text for text in quoted)]
+    found: dict[int, bool] = {}
+    for line in (lines[0], lines[-1]) if len(lines) > 1 else ():
+        if not any(text[:40] in _spaced(line) or _spaced(line) in text for text in quoted):
+            found |= {turn: True for turn, is_quoted in _sources(line, None, "", trajectory).items() if is_quoted}
+    return found
+
+
+def _by_words(note: Note, trajectory: Trajectory) -> dict[int, bool]:
+    day, parts = _day(note, trajectory), statements(note.text)
+    found: dict[int, bool] = {}
+    for statement in parts:
+        for position, is_quoted in _sources(statement, day, note.speaker, trajectory).items():
+            found[position] = is_quoted or found.get(position, False)
+    if len(parts) > _MOST_TURNS and day:  # a session's summary, whose strays are false matches
+        session = set(turn_index(trajectory).on_day[day])
+        if 2 * len(session & found.keys()) > len(found):
+            return {position: is_quoted for position, is_quoted in found.items() if position in session}
+    return found
 
 
 def _sources(statement: str, day: date | None, speaker: str, trajectory: Trajectory) -> dict[int, bool]:

@@ -137,7 +137,7 @@ def _what_became(
         # The day may stand in a heading that we didn't read as this note's.
         heads = note.time is None and day_of(said) in case.days_seen and not any(n.time for n in case.seen or ())
         return None if heads else "date_lost", kept
-    if kept or not day_of(said).gap(gold):
+    if kept or part == turn or not day_of(said).gap(gold):
         return "had_enough", kept
     return "detail_lost" if detail else None, ""
 

@@ -11,6 +11,7 @@ from camebench_core.diagnosis.terms import spans_of, terms
 from camebench_core.diagnosis.traces import Trace, follow, part_on
 from camebench_core.diagnosis.turn_index import turn_index
 from camebench_core.runs.notes import Note
+from camebench_core.text.dates import dates_in
 
 _KEPT = 0.6
 _RARE = 0.6
@@ -84,6 +85,7 @@ def _stating(case: Case, fact: Fact, notes: Sequence[Note]) -> Iterator[tuple[bo
     least = _STATED_ELSEWHERE * index.weight(fact.terms)
     asked_about = case.needs.subjects
     is_rare = max(index.weight([term]) for term in fact.terms) >= _RARE * index.rarest
+    asks_of_a_time = dates_in(case.question.text, turns[fact.turns[0]].time)
     near = {turn + step for turn in fact.turns for step in (-2, -1, 1, 2)}
     for note in notes:
         if index.weight(fact.terms & terms(note.full_text)) < least:
@@ -95,8 +97,9 @@ def _stating(case: Case, fact: Fact, notes: Sequence[Note]) -> Iterator[tuple[bo
             if index.weight(fact.terms & held) < least or is_of_another:
                 continue
             shared = len(topic & held)
-            telling = not near.isdisjoint(note.turns) or (is_rare and len(case.needs.facts) == 1)
-            if shared and (2 * shared >= len(topic) or telling):
+            is_near = not near.isdisjoint(note.turns)
+            telling = 2 * shared >= len(topic) or (is_rare and len(case.needs.facts) == 1)
+            if shared and (is_near or (telling and not asks_of_a_time)):
                 yield True, note
             elif is_rare:
                 yield False, note

@@ -83,7 +83,8 @@ class Needs:
         if self.asks_count and (counted := terms(first := gold.partition(". ")[0])) & _numbers(gold):
             return {first: counted - terms(self.question.text) or counted}
         items = [item.strip(" .\"'") for item in _BETWEEN_ITEMS.split(gold)]
-        is_list = not self.is_opinion and all(len(item.split()) <= _MOST_WORDS_IN_AN_ITEM for item in items)
+        longest = _MOST_WORDS_IN_AN_ITEM * (2 if len(self.cited) > 2 else 1)  # items gathered from several turns
+        is_list = not self.is_opinion and all(len(item.split()) <= longest for item in items)
         asked = terms(self.question.text)
         found = {item: terms(item) - asked for item in (items if is_list else [gold])}
         return {item: own for item, own in found.items() if own} or {gold: terms(gold)}

@@ -115,7 +115,8 @@ def gives_date(case: Case, gold: Period) -> bool:
 def _duration(case: Case) -> Cause | None:
     gold, reply = case.question.gold or "", case.reply
     due, given = durations_in(gold), durations_in(reply)
-    if not (case.needs.asks_count and due and given) or {span.days for span in due} & {span.days for span in given}:
+    is_asked = case.needs.asks_count or relative_time_in(gold)
+    if not (is_asked and due and given) or {span.days for span in due} & {span.days for span in given}:
         return None
     days, start, end = given[-1]
     gap = days - due[0].days

@@ -89,7 +89,7 @@ def _may_be_right(case: Case) -> str:
         return "The answer holds all of the gold, so the fault may be the grader's."
     said, when = terms(case.reply), case.needs.when
     holds_gold = gives_date(case, when) if when else all(own <= said for own in case.needs.parts.values())
-    if holds_gold and not case.saw_nothing and not case.grade.answer.abstained and not case.needs.is_opinion:
+    if holds_gold and not case.saw_nothing and not case.needs.is_opinion and text_cause(case).kind == "unexplained":
         return "The answer has what the gold says, so either the rest of it is wrong or the grader is."
     overlaps = case.grade.status == "partial" and any(own & said for own in case.needs.parts.values())
     return _ONLY_OVERLAP if overlaps and text_cause(case).kind == "unexplained" else ""

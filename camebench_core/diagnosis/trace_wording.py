@@ -15,11 +15,13 @@ def sentence(case: Case, traces: list[Trace]) -> str:
     needed = f"The reader needed {details} from {turns}" if details else f"The reader needed {turns}"
     is_raw = proof.note is not None and proof.turn in proof.note.verbatim
     note = f"The run's {'copy of' if is_raw else 'note on'} {turn}"
-    if proof.note and proof.turn not in proof.note.turns:
+    if is_elsewhere := proof.note and proof.turn not in proof.note.turns:
         note = f"A note on the same matter as {turn}"
     day = day_of(said) if (said := case.trajectory.turns[proof.turn].time) else None
     unseen = "" if proof.given else " That note was not retrieved either."
     match reason:
+        case "had_enough" if is_elsewhere:
+            return f"The reader was given what it needed: what it saw repeats {details or 'the date'} from {turns}."
         case "had_enough":
             return f"The reader was given what it needed, {'in' if is_raw else 'in its notes on'} {turns}."
         case "not_retrieved":

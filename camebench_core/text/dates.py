@@ -36,7 +36,8 @@ _MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + r"
 _WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|wed|thu(?:rs?)?|fri)"
 _SEASON = "|".join(_SEASONS)
 _YEAR = r"(?:19|20)\d\d"
-_MISTYPED_MONTH = rf"(?:(?<=\d)|(?<=\d ))(?:{'|'.join(_MONTH_NUMBERS)})[a-z]{{1,6}}(?=,? {_YEAR})"
+_MONTH_LIKE = rf"(?:{'|'.join(_MONTH_NUMBERS)})[a-z]{{1,6}}"
+_MISTYPED_MONTH = rf"(?:(?<=\d)|(?<=\d )){_MONTH_LIKE}(?=,? {_YEAR})|{_MONTH_LIKE}(?= \d\d?, {_YEAR})"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _COUNT = rf"(?:\d{{1,3}}|(?:a )?(?:couple|few)(?: of)?|{'|'.join(_COUNTS)})"
 _UNIT = "|".join(sorted(_UNIT_DAYS, key=len, reverse=True))
@@ -44,7 +45,8 @@ _DATE = re.compile(
     rf"(?<![\w$€£.])(?:(?P<iso>{_YEAR})[-/](?P<iso_month>[01]?\d)(?:[-/](?P<iso_day>[0-3]?\d))?(?!\d)"
     rf"|(?P<left>[0-3]?\d)[/.](?P<right>[0-3]?\d)[/.](?P<slashed>{_YEAR})\b"
     rf"|(?:(?P<day>{_DAY})(?: ?(?:[-–]|to|and) ?(?P<until>{_DAY}))? ?(?:of )?)?(?P<month>{_MONTH}|{_MISTYPED_MONTH})"
-    rf"(?: ?(?P<day_after>{_DAY})\b(?!:\d)(?: ?[-–] ?(?P<until_after>{_DAY})\b(?!:\d))?)?"
+    rf"(?: ?(?P<day_after>{_DAY})\b(?!:\d)"
+    rf"(?: ?(?:[-–]|to|and) ?(?P<until_after>{_DAY})\b(?!:\d| [a-z]))?)?"
     rf"(?:(?:, ?| of | )(?P<year>{_YEAR})\b)?"
     rf"|(?:(?P<season>{_SEASON}),? (?:of )?)?(?P<alone>{_YEAR})\b(?![.,]\d))",
     _ANY_CASE,
@@ -242,7 +244,7 @@ def _relative(hit: re.Match[str], said: date) -> Period:
     if hit["vague"]:
         return _days(said, -30, 0)
     if hit["count"]:
-        return _away(said, hit["unit"].lower(), -_count(hit["count"]))
+        return _away(said, hit["unit"].lower(), -_count(hit["count"]), _is_vague(hit["count"]))
     which = hit["which"].lower()
     way = 0 if which in ("this", "on") else 1 if which in ("next", "this coming") else -1
     return _step(said, hit["what"].lower(), way)
@@ -263,13 +265,20 @@ def _led(dated: Dated, text: str) -> Dated:
 def _counted(lead: re.Match[str], day: date) -> Period:
     way = {"of": 0, "after": 1, "following": 1}.get(lead["way"].lower(), -1)
     what, count = (lead["what"] or "week").lower(), _count(lead["count"] or "1")
-    return _away(day, what, way * count) if count > 1 and what in _UNIT_DAYS else _step(day, what, way)
+    if count > 1 and what in _UNIT_DAYS:
+        return _away(day, what, way * count, _is_vague(lead["count"]))
+    return _step(day, what, way)
 
 
-def _away(day: date, unit: str, count: int) -> Period:
-    """So many units from a day, give or take half a unit."""
+def _is_vague(count: str) -> bool:
+    return count.lower().endswith(("few", "several"))
+
+
+def _away(day: date, unit: str, count: int, is_vague: bool = False) -> Period:
+    """So many units from a day, give or take half a unit; or two, for "a few"."""
     size = _UNIT_DAYS[unit]
-    return _days(day, count * size - size // 2, count * size + size // 2)
+    slack = 2 * size if is_vague else size // 2
+    return _days(day, count * size - slack, count * size + slack)
 
 
 def _step(day: date, what: str, way: int) -> Period:

@@ -85,6 +85,7 @@ def test_a_chunk_of_dialogue_is_one_note_and_a_list_within_a_turn_splits_nothing
             "matched",
             (),
         ),
+        (f'{FERRY} Bram opened no bakery, and asked "where do you keep it?"', (0, 3, 5), "matched", (5,)),
         ("Bram planted something.", (12,), "matched", ()),
         ("Orla values friendship above all.", (), None, ()),
     ],

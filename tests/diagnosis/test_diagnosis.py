@@ -208,9 +208,9 @@ def test_what_the_real_stitch_run_believed_and_where_it_lost(samples):
         "Daphne Laurel Hotel",
         ("Charis Grace Hotel",),
     )
-    sentences = [sentence.text for sentence in findings_of(evaluation).sentences]
-    assert sentences[0].startswith("In 9 failures, its own note on the needed turn is wrong")
-    assert "“Daphne Laurel Hotel” is 5 of the 16 wrong items." in sentences
+    said = " ".join(sentence.text for sentence in findings_of(evaluation).sentences)
+    assert "Hotel questions are the main loss" in said
+    assert "“Daphne Laurel Hotel” is 5 of the 16 wrong items." in said
     assert sum(loss.lost for loss in findings_of(evaluation).losses["stage"]) == pytest.approx(
         1 - evaluation.summary.f1
     )

@@ -30,6 +30,7 @@ def written(found):
         ("in Sept. 2021, then in 2022", ["September 2021", "2022"]),
         ("November 5-6, 2022", ["5 to 6 November 2022"]),
         ("April 5 to April 11, 2026", ["5 April 2026", "11 April 2026"]),
+        ("between Octobre 19, 2023 or October 19 and 24, 2023", ["19 October 2023", "19 to 24 October 2023"]),
         ("summer of 2022", ["1 June 2022 to 31 August 2022"]),
         ("25/12/2022 but not 3/4/2022", ["25 December 2022"]),
         ("31 June 2023, $2000, 2000.50, May I, on 3 May", []),
@@ -52,6 +53,7 @@ def test_a_date_without_a_year_takes_the_one_at_hand_unless_it_is_a_name():
         ("the week before 9 June 2023", "29 May 2023 to 8 June 2023"),
         ("two days before 1 March 2024", "28 February 2024"),
         ("the last week of February 2023", "21 to 28 February 2023"),
+        ("a few days before 22 May 2023", "17 to 21 May 2023"),
         ("early April 2026", "1 to 10 April 2026"),
     ],
 )
