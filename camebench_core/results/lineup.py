@@ -18,7 +18,7 @@ class Lineup:
 
 
 def line_up(runs: Sequence[Entrant], grader_id: str = "") -> Lineup | None:
-    """Around the first run that has scores. By default under that grader of its own that sets it beside the most runs."""
+    """Around the first run that has scores, and by default under the grader that sets it beside the most runs."""
     names = {key: marks.name for run in runs for key, marks in run.sheet.record.marks.items()}
     names[RECALL] = "answer-turn recall"
     graders = {key: name for key, name in names.items() if any(run.has_scores(key) for run in runs)}
