@@ -81,6 +81,11 @@ def label_of(names: Sequence[str]) -> list[str]:
     return [name for name in shared if name]
 
 
+def without_step(label: list[str]) -> list[str]:
+    """`mem0/predictions` is known as `mem0`."""
+    return label[:-1] if len(label) > 1 and _STEP.fullmatch(label[-1].lower()) else label
+
+
 def _shared_name(names: Sequence[str]) -> str:
     if len(set(names)) == 1:
         return names[0]

@@ -14,7 +14,7 @@ from camebench_core.formats.table.reader import Table
 from camebench_core.formats.table.roles import ROLES
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, Progress, WrongKindOfFile, no_progress
-from camebench_core.runs.grouping import Member, folder_of, group, label_of
+from camebench_core.runs.grouping import Member, folder_of, group, label_of, without_step
 from camebench_core.runs.join import join
 from camebench_core.runs.named_settings import merged, settings_from_names
 from camebench_core.runs.placing import NoQuestionMatches
@@ -212,6 +212,8 @@ def _named(runs: list[Proposal]) -> list[Proposal]:
     if not runs:
         return []
     labels = [label_of(list(dict.fromkeys(source.name for source in run.read.sources))) or [run.name] for run in runs]
+    if len({tuple(short) for short in map(without_step, labels)}) == len(set(map(tuple, labels))) > 1:
+        labels = list(map(without_step, labels))
     above = _common_start([label[:-1] for label in labels])
     own = [tuple(label[len(above) :]) for label in labels]
     distinct = list(dict.fromkeys(own))

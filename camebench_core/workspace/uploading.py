@@ -30,16 +30,16 @@ class Arrival:
     uploads: Uploads
     data_id: str
     benchmark: Benchmark
-    run: Run | None
+    evaluation: Evaluation | None
     fault: InputError | None = None
 
     @cached_property
     def id(self) -> str:
         return run_id(self.uploads, self.proposal.fields)
 
-    @cached_property
-    def evaluation(self) -> Evaluation | None:
-        return Evaluation(self.run, offline_grader("auto", self.run)) if self.run else None
+    @property
+    def run(self) -> Run | None:
+        return self.evaluation.run if self.evaluation else None
 
     @property
     def can_be_kept(self) -> bool:
@@ -115,12 +115,19 @@ def arrivals_of(
     proposals, problems = propose(files, fields, progress, benchmark=benchmark, grouping=grouping)
     arrivals = []
     for done, proposal in enumerate(proposals):
-        progress(done / len(proposals), f"Matching {proposal.name}")
+        progress(done / len(proposals), f"Grading {proposal.name}")
         # A run of all the files is kept as they came, zip and all, since its id is a hash of that.
         is_all = len(proposal.files) == len(files)
         own = uploads if is_all else [(file.name, file.essence()) for file in proposal.files]
         try:
-            arrivals.append(Arrival(proposal, own, data_id, benchmark, proposal.joined(benchmark)))
+            run = proposal.joined(benchmark)
+            arrivals.append(Arrival(proposal, own, data_id, benchmark, _graded(run)))
         except InputError as error:
             arrivals.append(Arrival(proposal, own, data_id, benchmark, None, error))
     return arrivals, problems
+
+
+def _graded(run: Run) -> Evaluation:
+    evaluation = Evaluation(run, offline_grader("auto", run))
+    _ = evaluation.summary  # now, while progress is being told, and not when it is first shown
+    return evaluation

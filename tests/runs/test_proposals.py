@@ -35,6 +35,7 @@ def proposed(files, benchmark=BENCHMARK, **options):
     return propose(from_uploads(files.items()), {}, benchmark=benchmark, **options)
 
 
+STORE = jsonl([{"turn_id": ids(1)[0], "note": "Elm"}] * 3)
 LAYOUTS = {
     "rivals": ({"a.jsonl": answers("A"), "b.jsonl.gz": gzip.compress(answers("B"))}, {"a": 1, "b": 1}),
     "repeats that agree": ({"seed1.jsonl": answers("A"), "seed2.jsonl": answers("A")}, {"seed1": 1, "seed2": 1}),
@@ -45,8 +46,12 @@ LAYOUTS = {
     ),
     "a second file": ({"mine/answers.jsonl": answers("A"), "mine/found.jsonl": retrieval(1)}, {"mine": 2}),
     "a store": (
-        {"mine/answers.jsonl": answers("A"), "mine/store.jsonl": jsonl([{"turn_id": ids(1)[0], "note": "Elm"}] * 3)},
+        {"mine/answers.jsonl": answers("A"), "mine/store.jsonl": STORE},
         {"answers": 2},
+    ),
+    "a store beside a rival": (
+        {"a/answers.jsonl": answers("A"), "a/store.jsonl": STORE, "b.jsonl": answers("B")},
+        {"a": 2, "b": 1},
     ),
     "parts": ({"mine/traj-0.jsonl": answers("A"), "mine/traj-1.jsonl": answers("B", "traj-1")}, {"mine": 2}),
     "parts of other systems": (
