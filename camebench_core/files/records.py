@@ -26,10 +26,6 @@ _NEVER_CLOSED = "the list is cut off after a whole record, so later ones may be 
 _CUT_OFF = "the last record is cut off, as when a job is killed while writing."
 
 
-class _Cells(dict[str, Any]):
-    delimiter = ""
-
-
 class _Fault(NamedTuple):
     line: int
     position: int
@@ -45,11 +41,8 @@ class Record(NamedTuple):
     value: dict[str, Any]
     share: float
     """How much of the file has been read once this record has."""
-
-    @property
-    def delimiter(self) -> str:
-        """What separates the cells of a CSV row, else nothing. Files with `;` write decimals with a comma."""
-        return self.value.delimiter if isinstance(self.value, _Cells) else ""
+    delimiter: str = ""
+    """What separates the cells of a CSV row, else nothing. Files with `;` write decimals with a comma."""
 
 
 def read_records(name: str, content: bytes, problems: list[Problem]) -> Iterator[Record]:
@@ -84,10 +77,8 @@ def _without_wrapping(data: bytes) -> bytes:
 
 def _table(name: str, text: str, problems: list[Problem]) -> Iterator[Record]:
     layout = find_layout(name, text)
-    for line, named in named_rows(name, delimited_rows(name, text, layout, problems), problems):
-        cells = _Cells(named)
-        cells.delimiter = layout.delimiter
-        yield Record(line, cells, 1.0)
+    for line, cells in named_rows(name, delimited_rows(name, text, layout, problems), problems):
+        yield Record(line, cells, 1.0, layout.delimiter)
 
 
 def _lines(name: str, data: bytes, problems: list[Problem]) -> Iterator[Record]:

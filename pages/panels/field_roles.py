@@ -20,7 +20,10 @@ def field_roles_panel(tables: Sequence[Preview], chosen: dict[str, str], key: st
     """Writes the user's choices into `chosen`, which the next reading of the files takes as its mapping."""
     if not tables:
         return
-    with st.expander("Which field is which", expanded=is_needed or bool(chosen)):
+    panel = st.expander("Which field is which", expanded=is_needed, key=f"roles-{key}", on_change="rerun")
+    if not panel.open:  # its many boxes are slow to draw
+        return
+    with panel:
         by_file = {table.reading.file: table for table in tables}
         file = st.selectbox("File", by_file, key=f"file-{key}") if len(by_file) > 1 else next(iter(by_file))
         table = by_file[file]
