@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
-from benchmarks import clicks, longmemeval_file, many_runs, reading, reviewing, systems
+from benchmarks import clicks, diagnosis_speed, long_answers, longmemeval_file, many_runs, reading, reviewing, systems
 from benchmarks.driving import CAMEBENCH, chromium, serve_command
 from benchmarks.figures import report
 
@@ -86,6 +86,8 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "memory": memory,
     "longmemeval": longmemeval,
     "reading": reading.measure,
+    "long_answers": long_answers.measure,
+    "diagnosis": diagnosis_speed.measure,
     "many_runs": many_runs.measure,
     "systems": systems.measure,
     "reviewing": reviewing.measure,

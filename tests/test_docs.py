@@ -11,10 +11,9 @@ import pytest
 import camebench_core
 from camebench_core.cli import main
 from camebench_core.diagnosis.outcome import KINDS, StageName
-from camebench_core.formats.entries import Prediction
 from camebench_core.formats.table.roles import ROLES
 from camebench_core.grading.grades import Status
-from camebench_core.runs.notes import notes_seen
+from camebench_core.runs.notes import notes_in
 from tests.support.builders import graded
 from tests.support.servers import judge_server
 
@@ -53,7 +52,7 @@ def test_the_judges_example_runs(camebench, demo_folder, monkeypatch):
 
 def test_the_json_examples_load(demo):
     assert graded([json.loads(blocks("README.md", "json")[0])], demo).summary.graded == 1
-    assert notes_seen(Prediction(snippets=(blocks("formats.md", "json")[0],)))[0].entity == "Heron Bridge Inn"
+    assert notes_in(blocks("formats.md", "json")[0])[0].entity == "Heron Bridge Inn"
 
 
 def test_every_command_and_option_is_in_its_row():
