@@ -12,15 +12,17 @@ _KNOWN = (
     r"|run|rep(?:eat)?|trial|fold|alpha|lr|n"
 )
 _SIZE_OR_VERSION = (
-    r"[vrkt]?\d+(?:\.\d+)?[bmo]?|\d+x\d+b|a\d+b|mini|nano|micro|small|medium|base|large|xx?l|turbo|pro|plus|max|flash"
+    r"[vrkt]?\d{1,4}+(?!\d)(?:\.\d++)?[bmo]?|(?<=-)\d{8}(?!\d)|\d++x\d++b|a\d++b"
+    r"|mini|nano|micro|small|medium|base|large|xx?l|turbo|pro|plus|max|flash"
     r"|lite|sonnet|opus|haiku|instruct|it|chat|coder|reasoner|preview|latest|oss|scout|maverick"
 )
 _FAMILY = r"(?:chat)?gpt|claude|gemini|gemma|llama|qwen|mi[sx]tral|deepseek|phi|flan|glm|grok|kimi|olmo|o[134]"
-_MODEL = re.compile(rf"{_START}(?:{_FAMILY})(?:[_:-]?(?:{_SIZE_OR_VERSION}))*{_END}", re.I)
-_NUMBERED = re.compile(rf"{_START}({_KNOWN}|top)[_-]?(\d+(?:\.\d+)?){_END}", re.I)
+_MODEL = re.compile(rf"{_START}((?:{_FAMILY})(?:[_:-]?(?:{_SIZE_OR_VERSION}))*){_END}", re.I)
+_JUDGE = re.compile(rf"\.?{_START}(?:eval[_-]results|judged?(?:[_-]by)?)[_-]{_MODEL.pattern}", re.I)
+_NUMBERED = re.compile(rf"{_START}(?<!kimi-)({_KNOWN}|top)[_-]?(\d+(?:\.\d+)?){_END}", re.I)
 _KEY = rf"(?:{_KNOWN}|[a-z][a-z0-9]*)"
 # A value runs to the next pair. After a number, a separator ends it too.
-_PAIR = re.compile(rf"{_START}({_KEY})=(-?\d+(?:\.\d+)?(?:e-?\d+)?{_END}|[^=,]+?(?=[_ -]+{_KEY}=|,|__|$))", re.I)
+_PAIR = re.compile(rf"{_START}({_KEY})=(-?\d+(?:\.\d+)?(?:e-?\d+)?{_END}|[^=,/]+?(?=[_ -]+{_KEY}=|[,/]|__|$))", re.I)
 _PROMPT = re.compile(r"(?:no)?cot|chain.of.thought|(?:zero|one|few|\d+).?shot|react|direct|concise|prompt\w*", re.I)
 _WORD = re.compile(rf"([_ ,+/-]*)((?:{_PROMPT.pattern}){_END}|[^_ ,+/-]+)", re.I)
 _SAYS_NOTHING = re.compile(
@@ -66,14 +68,16 @@ def stated_in(label: Sequence[str]) -> tuple[dict[str, Setting], _Words]:
     settings: dict[str, Setting] = {}
 
     def take(hit: re.Match[str]) -> str:
-        name, value = hit.groups() or ("model", hit[0])
+        name, value = hit.groups() if hit.re.groups == 2 else ("judge" if hit.re is _JUDGE else "model", hit[1])
         name = re.sub(r"^top_?k?$", "top_k", name.lower().replace("-", "_"))
-        if name == "model" and name in settings:  # a second model, perhaps the judge, stays among the words
+        if name == "model" and name in settings:  # a second model stays among the words
             return hit[0]
         settings[name] = _typed(value)
         return ""
 
-    rest = "/".join(_MODEL.sub(take, _NUMBERED.sub(take, _PAIR.sub(take, part))) for part in label)
+    rest = "/".join(label)
+    for pattern in (_PAIR, _JUDGE, _NUMBERED, _MODEL):
+        rest = pattern.sub(take, rest)
     words = [(gap[-1:], word) for gap, word in _WORD.findall(rest) if not _SAYS_NOTHING.fullmatch(word)]
     return settings, words
 

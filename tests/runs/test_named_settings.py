@@ -18,6 +18,9 @@ def settings(*paths, folder=""):
         ("zep/Llama-3.1-8B-Instruct/results_20260105", {"system": "zep", "model": "Llama-3.1-8B-Instruct"}),
         ("claude-3-5-sonnet-20241022_top5", {"model": "claude-3-5-sonnet-20241022", "top_k": 5}),
         ("philosophy_gpt4o_zero-shot", {"system": "philosophy", "model": "gpt4o", "prompt": "zero-shot"}),
+        ("s_rag.eval-results-gpt-4o-mini", {"system": "s_rag", "judge": "gpt-4o-mini"}),
+        ("mem0_gpt-4o_20260105_120000", {"system": "mem0", "model": "gpt-4o"}),
+        ("reader=kimi/kimi-k2", {"reader": "kimi", "model": "kimi-k2"}),
         ("week2_mem0", {}),
     ],
 )
