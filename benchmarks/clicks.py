@@ -36,7 +36,7 @@ _WATCH = """selector => {
 _SELECTED_TURN = ".turn.selected > header b"
 _PAGES = {
     "Timeline": ".point", "Partitions": ".sides", "Flows": ".sankey", "Questions": ".screen.questions",
-    "Runs": ".findings", "Failures": ".detail", "Compare": ".verdict",
+    "Runs": ".findings", "Failures": ".detail", "Memory": ".notes", "Compare": ".verdict", "Experiments": ".standings",
 }  # fmt: skip
 
 
@@ -156,7 +156,7 @@ def app_memory(browser: Browser, folder: Path, home: Path) -> dict[str, float]:
     """The server's resident memory as it is used."""
     sizes = {}
     with serving(_app(folder), home) as server, visit(browser, server.url, "nav") as page:
-        for name in ("Partitions", "Flows", "Questions", "Runs", "Compare", "Timeline"):
+        for name in ("Partitions", "Flows", "Questions", "Runs", "Memory", "Compare", "Experiments", "Timeline"):
             page.locator("nav").get_by_role("link", name=name).click()
             _settle(page)
         sizes["every page seen"] = megabytes(server)

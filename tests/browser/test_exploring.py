@@ -1,11 +1,12 @@
+import json
 import re
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.builders import jsonl, write
+from tests.support.builders import jsonl, trajectory_files, write
 
-PAGES = ["Timeline", "Partitions", "Flows", "Questions", "Runs", "Failures", "Memory", "Compare", "Overview"]
+PAGES = ["Timeline", "Partitions", "Flows", "Questions", "Runs", "Failures", "Memory", "Compare", "Experiments", "Overview"]
 
 
 def test_one_hotel_was_chosen_on_both_days_and_one_on_neither(real_app, visit):
@@ -103,6 +104,66 @@ def test_search_and_filters_survive_a_visit_to_another_page(demo_app, visit):
     tab.go("Timeline")
     assert tab.query.items() >= before.items() >= {"action": "DECIDE", "q": "brekfast"}.items()
     expect(tab.page.get_by_label("Search all turns")).to_have_value("brekfast")
+
+
+def test_hits_follow_the_filter_and_the_keys_work_straight_after_a_search(real_app, visit):
+    tab = visit(real_app, "timeline?action=DECIDE")
+    tab.page.get_by_label("Search all turns").fill("Apolo")
+    tab.page.keyboard.press("Enter")
+    tab.click("Forgiving typos finds 5 turns")
+    tab.shows("hit 1 of 5")
+    tab.is_at_turn(142)
+    tab.page.get_by_label("Search all turns").fill("Apollo")
+    tab.page.keyboard.press("Enter")
+    tab.page.keyboard.press("n")
+    tab.shows("hit 2 of 5")
+    tab.click("21 more outside")
+    tab.shows("hit 1 of 26")
+    tab.type("Go to turn", "turn #5")
+    tab.is_at_turn(5)
+
+
+def test_filters_are_chosen_and_cleared_by_keyboard_and_by_their_chips(demo_app, visit):
+    tab = visit(demo_app, "timeline?action=DECIDE")
+    tab.page.get_by_role("combobox", name="Action").focus()
+    tab.page.keyboard.type("e")
+    expect(tab.page.get_by_role("option")).to_have_count(5)
+    for key in ("ArrowDown", "Enter"):
+        tab.page.keyboard.press(key)
+    expect(tab.page.locator(".taken")).to_have_text(["DECIDE ✕", "PROPOSE ✕"])
+    tab.page.get_by_title("Remove DECIDE").click()
+    expect(tab.page.locator(".taken")).to_have_text(["PROPOSE ✕"])
+    assert set(tab.page.locator(".turn .action").all_inner_texts()) == {"PROPOSE"}
+
+
+def test_each_mark_of_a_crowded_life_opens_its_own_turn(real_app, visit):
+    tab = visit(real_app, "flows?trajectory=traj-1&view=lives")
+    tab.page.set_viewport_size({"width": 1024, "height": 900})
+    marks = tab.page.locator(".point")
+    points = json.loads(tab.page.locator("[data-points]").get_attribute("data-points"))
+    own = [index for index, point in enumerate(points) if "KFF (2024)" in point]
+    for index, turn in zip(own, (24, 25, 26), strict=True):
+        tab.settle()
+        tab.page.mouse.click(*tab.middle_of(marks.nth(index)))
+        tab.is_at_turn(turn)
+
+
+def test_a_disagreement_opens_the_note_with_its_turn(demo_app, visit):
+    tab = visit(demo_app, "timeline")
+    tab.click("entities", ".tabs >> nth=2")
+    tab.shows("disagreement 1 of")
+    tab.page.mouse.click(*tab.middle_of(tab.page.locator(".point.disagreement").last))
+    tab.page.wait_for_url(re.compile("turn="))
+    tab.is_at_turn(tab.query["turn"])
+    tab.shows(re.compile(r"disagreement \d+ of"))
+    expect(tab.page.locator(".turn-notes")).to_be_visible()
+
+
+def test_a_restart_opens_what_was_used_last(serve, visit, tmp_path):
+    tab = visit(serve())
+    tab.type("Path on this machine", str(write(tmp_path / "my-trip", trajectory_files())))
+    expect(tab.page.locator("h1")).to_have_text("my-trip")
+    expect(visit(serve()).page.locator("h1")).to_have_text("my-trip")
 
 
 def test_back_undoes_a_widget_and_then_a_change_of_page(demo_app, visit):
