@@ -36,7 +36,7 @@ _WATCH = """selector => {
 _SELECTED_TURN = ".turn.selected > header b"
 _PAGES = {
     "Timeline": ".point", "Partitions": ".sides", "Flows": ".sankey", "Questions": ".screen.questions",
-    "Runs": ".findings", "Failures": ".detail", "Memory": ".notes", "Compare": ".verdict", "Experiments": ".standings",
+    "Runs": ".findings", "Failures": ".detail", "Compare": ".verdict", "Experiments": ".standings",
 }  # fmt: skip
 
 
@@ -140,15 +140,23 @@ def app_clicks(browser: Browser, folder: Path, home: Path) -> dict[str, float]:
         times["Change trajectory"] = time_clicks(
             page, ".xtick text, .ytick text", take, lambda repeat: offer("Trajectory", f"traj-{order[repeat]} ")
         )
+
+        def time_page(name: str, shown: str) -> None:
+            times[f"Change page: {name}"] = time_clicks(page, shown, lambda _: go(name), leave)
+
         for name, shown in _PAGES.items():
-
-            def open_page(_: int, name: str = name) -> None:
-                go(name)
-
-            times[f"Change page: {name}"] = time_clicks(page, shown, open_page, leave)
+            time_page(name, shown)
         go("Failures")
         page.wait_for_selector(".detail")
         times["Next failure"] = time_clicks(page, ".count", lambda _: page.keyboard.press("j"))
+        go("Memory")
+        for label, text in (("Run", "tracker"), ("Trajectory", "traj-12 ")):  # the run that has notes
+            _settle(page)
+            offer(label, text)
+            take(0)
+            page.wait_for_selector(".notes", timeout=120_000)
+        _settle(page)
+        time_page("Memory", ".notes")
     return times
 
 

@@ -20,11 +20,12 @@ _KEPT_ACROSS_TRAJECTORIES = (*url.SCOPE, "view", "axis", "beliefs")
 
 
 def run_app() -> None:
-    scripts = [
-        st.Page(view.PAGES / f"{page.title.lower()}.py", title=page.title, url_path=path or None, default=not path)
-        for path, page in PAGES.items()
-    ]
-    script = st.navigation(scripts, position="hidden")
+    if "scripts" not in st.session_state:
+        st.session_state["scripts"] = [
+            st.Page(view.PAGES / f"{page.title.lower()}.py", title=page.title, url_path=path or None, default=not path)
+            for path, page in PAGES.items()
+        ]
+    script = st.navigation(st.session_state["scripts"], position="hidden")
     path = script.url_path
     st.set_page_config(f"{PAGES[path].title} · CAME-Bench Explorer", view.asset("icon.svg"), "wide", 216)
     st.html(f"<style>{view.styles()}</style>")
