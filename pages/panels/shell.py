@@ -81,9 +81,9 @@ def _default_run(scope: Scope, role: str) -> str:
         last = st.session_state.setdefault(f"default-run-{scope.data_id}", shared().benchmarks.last_run(scope.data_id))
         if last in scope.listed_runs:
             return str(last)
-    with st.spinner("Reading the runs"):
+    with view.progress_bar() as progress:
         beside = scope.listed_runs.get(scope.ids.get("run", ""))
-        return shared().runs.default_id(scope.data_id, scope.benchmark(), beside) or ""
+        return shared().runs.default_id(scope.data_id, scope.benchmark(), beside, progress) or ""
 
 
 def _resolve_runs(scope: Scope, roles: list[str]) -> None:
@@ -106,7 +106,7 @@ def _resolve_runs(scope: Scope, roles: list[str]) -> None:
             )
             continue
         try:
-            with st.spinner("Reading the run"):
+            with view.waiting("Reading the run", scope.data_id, wanted):
                 scope.runs[role] = catalog.get(scope.listed_runs[wanted], scope.data_id, benchmark)
                 scope.graded[role] = catalog.evaluations(scope.runs[role])
         except InputError as error:

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache, wraps
 from pathlib import Path
@@ -138,6 +138,15 @@ def dead_end(message: str, *ways_on: tuple[str, str]) -> NoReturn:
     """Ends the page with what is lacking, and links to what can be done about it."""
     show_template("dead_end", message=message, ways_on=ways_on)
     st.stop()
+
+
+@contextmanager
+def waiting(doing: str, *about: str) -> Iterator[None]:
+    """A spinner for work that is slow only the first time. One that never shows still costs each click a redraw."""
+    done: set[tuple[str, ...]] = st.session_state.setdefault("waited-for", set())
+    with nullcontext() if (doing, *about) in done else st.spinner(doing):
+        yield
+    done.add((doing, *about))
 
 
 @contextmanager

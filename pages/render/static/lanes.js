@@ -1,4 +1,4 @@
-// The charts of templates/lanes.html: the mark nearest to the pointer shows its tip and takes the click, and a drag zooms.
+// The charts of templates/lanes.html. The mark nearest to the pointer shows its tip and takes the click. A drag zooms.
 
 const REACH = 20;
 const LEAST_DRAG = 8;
@@ -28,8 +28,8 @@ function showTip(plot, event) {
   tip.hidden = !point;
   if (!point) return;
   if (tip.textContent !== point.tip) tip.textContent = point.tip;
-  const above = event.clientY > innerHeight - 140;
-  tip.style.translate = `${event.clientX + 12}px ${above ? `calc(${event.clientY - 8}px - 100%)` : `${event.clientY + 12}px`}`;
+  const top = event.clientY > innerHeight - 140 ? `calc(${event.clientY - 8}px - 100%)` : `${event.clientY + 12}px`;
+  tip.style.translate = `${event.clientX + 12}px ${top}`;
 }
 
 // In percent of the plot's width, or nothing while the pointer has hardly moved.
@@ -63,9 +63,11 @@ const laneListeners = {
     drag = !event.button && plotOf(event) ? { plot: plotOf(event), from: event.clientX } : null;
   },
   pointermove(event) {
-    const over = drag && draggedOver(event);
-    if (drag) drag.plot.querySelector(".dragged").hidden = !over;
-    if (over) Object.assign(drag.plot.querySelector(".dragged").style, { left: `${over[0]}%`, right: `${100 - over[1]}%` });
+    if (drag) {
+      const [over, shade] = [draggedOver(event), drag.plot.querySelector(".dragged")];
+      shade.hidden = !over;
+      if (over) shade.style.inset = `0 ${100 - over[1]}% 0 ${over[0]}%`;
+    }
     if (plotOf(event)) showTip(plotOf(event), event);
   },
   pointerout(event) {
