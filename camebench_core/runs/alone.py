@@ -43,6 +43,10 @@ def place_alone(files: Sequence[RunFile], problems: list[Problem]) -> list[Place
             turn_ids[name].update(retrieved, question.answer_turn_ids)
             domains[name] = domains.get(name) or (file.benchmark.domain if file.benchmark else None)
             named.append((entry, name, question.id))
+        first = file.entries[0].question if file.entries else None
+        if first and first.text and first.listed_gold and not file.benchmark and not file.reading.scores:
+            message = "doesn't show which benchmark it answers, so its answers are graded as lists of items"
+            problems.append(Problem("info", file.name, None, message, Remedy(Need.OPEN_ITS_DATA)))
         # A benchmark asks a few of its questions twice.
         if (repeats := occurrences.total() - len(occurrences)) > 2 + len(file.entries) / 20:
             message = f"{repeats:,} rows repeat a question's text, and each counts as a question of its own"

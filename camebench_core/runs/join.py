@@ -29,9 +29,10 @@ def join(read: RunFiles, benchmark: Benchmark | None) -> Run:
     trajectories = {row.trajectory.id: row.trajectory for row in placed}
     by_question, repeated = _last_of_each_file(placed, problems)
     roles = {file.name: file.roles for file in files}
+    is_scored = any(row.entry.prediction.recorded for row in placed)
     for file in (file for file in files if file.totals):
         own = (rows[file.name] for rows in by_question.values() if file.name in rows)
-        problems += check_totals(file, [(row.question, row.entry.prediction) for row in own])
+        problems += check_totals(file, [(row.question, row.entry.prediction) for row in own], is_scored=is_scored)
     return Run(
         name=read.name,
         trajectories={name: trajectories[name] for name in sorted(trajectories, key=natural_key)},

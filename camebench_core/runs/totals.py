@@ -5,14 +5,17 @@ from statistics import fmean
 
 from camebench_core.formats.entries import Prediction, RunFile, Total
 from camebench_core.model import Question
-from camebench_core.problems import Problem
+from camebench_core.problems import Need, Problem, Remedy
 
 Graded = Sequence[tuple[Question, Prediction]]
 
 
-def check_totals(file: RunFile, rows: Graded) -> Iterator[Problem]:
-    """A file may state several figures. It is enough that one of them is ours."""
+def check_totals(file: RunFile, rows: Graded, *, is_scored: bool) -> Iterator[Problem]:
+    """A file may state several figures. It is enough that one of them is ours. `is_scored` is of the whole run."""
     scores = _scores(rows)
+    if not is_scored:
+        message = f"states {file.totals[0]}, but we found no score in its rows, so any figure here is our own grader's"
+        yield Problem("warning", file.name, None, message, Remedy(Need.NAME_A_FIELD, "verdict"))
     if not scores:
         return
     is_f1 = "verdict" not in file.reading.roles or not any(

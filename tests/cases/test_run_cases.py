@@ -8,7 +8,7 @@ import pytest
 from camebench_core.export.plain import evaluation_record
 from camebench_core.formats.loading import open_paths
 from camebench_core.results.retrieval import session_retrieval_of
-from camebench_core.runs.notes import notes_seen
+from camebench_core.runs.notes import notes_in
 from tests.support.builders import graded_path
 
 HERE = Path(__file__).parent
@@ -102,7 +102,7 @@ def test_the_failed_questions_reader_saw_the_gold(name):
 
 
 def test_two_speakers_lists_are_one_list_of_dated_notes():
-    (note,) = notes_seen(*predictions(case("two-speakers-memories.json")))
+    (note,) = notes_in(*predictions(case("two-speakers-memories.json"))[0].snippets)
     assert (note.text, note.time.date().isoformat()) == ("Planted a quince by the shed", "2021-04-04")
 
 

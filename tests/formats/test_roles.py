@@ -66,11 +66,10 @@ def test_what_is_no_verdict_is_not_taken_for_one(data, more):
     ("more", "name"),
     [
         (lambda o: {"exact_match": int(o.answer == o.gold)}, "exact_match"),
-        (lambda o: {"score": 5 if o.right else 1}, "score"),
-        (lambda o: {"llm_judge_score": 10 * o.right}, "llm_judge_score"),
-        (lambda o: {"judgement": "A" if o.right else "B"}, "judgement"),
-        (lambda o: {"judge": {"choice": "A" if o.right else "B"}}, "judge"),
-        (lambda o: {"is_wrong": not o.right}, "is_wrong"),
+        (lambda o: {"score": 3 + o.index % 3 if o.right else 1 + o.index % 2}, "score"),
+        (lambda o: {"judgement": "ABCD"[o.index % 4]}, "judgement"),
+        (lambda o: {"judge": {"choice": "ABCD"[o.index % 4]}}, "judge"),
+        (lambda o: {"bucket": "x" if o.right else "y"}, "bucket"),
         (lambda o: {"flag": o.index % 2 == 0}, "flag"),
     ],
 )
@@ -78,6 +77,25 @@ def test_what_may_be_a_verdict_and_went_unused_is_named(data, more, name):
     evaluation = graded(rows(more), data())
     assert evaluation.grader.kind == "fuzzy"
     assert f"“{name}" in warnings(evaluation.run)
+
+
+@either
+@pytest.mark.parametrize(("right", "wrong"), [("A", "B"), ("gut", "schlecht"), (5, 1)])
+def test_a_verdicts_codes_are_learnt_from_the_answers_and_called_a_guess(data, right, wrong):
+    evaluation = graded(rows(lambda o: {"grade": right if o.right else wrong}), data())
+    assert evaluation.summary.f1 == pytest.approx(ACCURACY)
+    assert f"with “{right}” for right, which is a guess" in warnings(evaluation.run)
+
+
+def test_a_stated_total_without_scores_in_the_rows_is_shown():
+    assert "states 0.7 as “accuracy”, but we found no score" in warnings(
+        run_of(files({"accuracy": 0.7, "rows": rows()}))
+    )
+
+
+def test_rows_may_be_bare_lists():
+    table = {"results": listed(lambda o: [o.question, o.gold, o.answer, int(o.right)])}
+    assert graded(files(table), wild.locomo()).summary.f1 == pytest.approx(ACCURACY)
 
 
 def test_the_hits_of_a_retrieval_log_are_no_verdicts():

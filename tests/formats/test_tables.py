@@ -2,9 +2,8 @@ import json
 
 import pytest
 
-from camebench_core.formats.entries import Prediction
 from camebench_core.problems import InputError
-from camebench_core.runs.notes import Note, notes_seen
+from camebench_core.runs.notes import Note, notes_in
 from tests.support.builders import ASKED, benchmark_of, graded, jsonl, messages, run_of, trajectory_files, write
 
 
@@ -93,11 +92,11 @@ def test_snippets_become_notes():
         "turns": [{"turn_id": "t1", "utterance": "Said", "target": "X", "tags": ["a", "b"]}],
         "summaries": ["Overall"],
     }
-    assert notes_seen(Prediction(snippets=(json.dumps(stored), "[not JSON"))) == (
+    assert [*notes_in(json.dumps(stored)), *notes_in("[not JSON")] == [
         Note("Said", "t1", "X", (("tags", "a, b"),)),
         Note("Overall"),
         Note("[not JSON"),
-    )
+    ]
 
 
 def test_scores_on_another_scale_are_dropped_as_a_whole():

@@ -42,6 +42,8 @@ class Assignment:
         self.guessed: set[str] = set()
         self.unused: list[Column] = []
         self.problems: list[Problem] = []
+        self.codes: dict[Column, Mapping[Any, float]] = {}
+        """What each value means, in verdict fields whose values don't say so themselves."""
         self.benchmark: BenchmarkFormat | None = None
         """The one that the rows answer, where they or the loaded data show it."""
         self._spent: set[Column] = set()

@@ -21,7 +21,9 @@ ID = _any(r"ids?|idx|index|uid|uuid|qid|key|no|nr|number")
 TRAJECTORY = _any(r"traj\w*|conv|convo|conversation|dialog\w*|sample|user|item|group")
 TYPE = _any(r"types?|qtype|categor\w+|cat|ability")
 ANSWER = _any(r"answers?|ans|^a$|答案")
-PREDICTION = _any(r"pred|preds|predict\w+|hyp|hypothes[ie]s|responses?|resp|reply|outputs?|generat\w+|completion|回答")
+PREDICTION = _any(
+    r"pred|preds|predict\w+|hyp|hypothes[ie]s|responses?|resp|reply|outputs?|generat\w+|completion|\w*回答"
+)
 SYSTEM_MADE = _any(r"model|system|sys|ai|llm|agent|assistant|bot|our|my|final|actual|given|got|gen|rag|candidate")
 DRAFT = _any(r"raw|full|initial|draft|first|unparsed|cot|long")
 GOLD = _any(r"gold\w*|truths?|groundtruth|gt|refs?|references?|expect\w*|targets?|ideal|oracle|solution|标准答案")

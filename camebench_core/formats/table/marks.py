@@ -11,11 +11,14 @@ from camebench_core.formats.table.hints import spaced
 
 _LABELS = {
     0.5: r"partial(?:ly)?(?: correct| credit)?|half(?: correct)?",
-    0.0: r"incorrect|wrong|not correct|not attempted|no|n|false|fail(?:ed)?|rejected|abstain(?:ed)?|refused|miss(?:ed)?"
-    r"|hallucinat\w+|omission|falsch|错误|[✗✘❌]",
+    0.0: r"incorrect|wrong|failures|not correct|not attempted|no|n|false|fail(?:ed)?|rejected|abstain(?:ed)?"
+    r"|refused|miss(?:ed)?|hallucinat\w+|omission|falsch|错误|[✗✘❌]",
     1.0: r"(?:fully )?correct(?: abstention)?|right|yes|y|true|pass(?:ed)?|accepted|wahr|正确|[✓✔✅]",
 }
-_LABEL = re.compile("|".join(f"({pattern})" for pattern in _LABELS.values()))
+_LABEL = re.compile(
+    f"(?:{'|'.join(f'({pattern})' for pattern in _LABELS.values())})"
+    r"(?: (?:answer|question|case|example|sample|result|prediction|item|test|qa)s?)?"
+)
 _IN_A_REPLY = re.compile(
     r"^\W*(?i:(yes|no|(?:in|partially )?correct|wrong|true|false))\s*(?:[.,:;!*\n(–—-]|$)"
     r"|\b((?:NOT |PARTIALLY |IN)?CORRECT|WRONG)\b(?!.*\b(?:(?:IN)?CORRECT|WRONG)\b)",

@@ -33,6 +33,8 @@ class ScoreReader:
     def __init__(self, table: Assignment) -> None:
         self._table = table
         self._reads_f1 = not verdict_leads(table) and not table.roles.keys().isdisjoint(("f1", "recall"))
+        f1s = (as_number(value) or 0 for column in table.roles.get("f1", ()) for value in column.distinct)
+        self._f1_scale = 100 if max(f1s, default=0) > 1.001 else 1
 
     def read(self, row: Row, answer: str | None, error: str) -> Recorded:
         """Raises `UnreadableScore`."""
@@ -47,11 +49,11 @@ class ScoreReader:
                 return Recorded(Score.of(precision, recall))
         if "verdict" not in table.roles:
             return Recorded()
-        mark = mark_of(row, table.roles["verdict"])
+        mark = mark_of(table, row, table.roles["verdict"])
         if mark is None or (mark.share or 0) > 1:
             mark = Mark(as_fraction("the verdict", as_text(table.value(row, "verdict"))))
         overlap = as_number(table.value(row, "f1"))
-        overlap = overlap if overlap is not None and 0 <= overlap <= 1 else None
+        overlap = overlap / self._f1_scale if overlap is not None and 0 <= overlap <= self._f1_scale else None
         failure = mark.error or ("" if mark.share else self._failure(row, answer, error, mark))
         if failure or mark.share is None:
             return Recorded(overlap=overlap, judge_error=failure)

@@ -72,7 +72,7 @@ class _Search:
         return self._in_object(values[0], is_root=True) if len(values) == 1 else self._in_list(values)
 
     def _in_list(self, items: list[Any]) -> list[_Found]:
-        objects = [item for item in items if isinstance(item, dict | list)]
+        objects = [_as_object(item) for item in items if isinstance(item, dict | list)]
         found = [self._in_object(item) if isinstance(item, dict) else self._in_list(item) for item in objects]
         if not (first := next(filter(None, found), None)) or sum(map(bool, found)) * 3 < len(found):
             return []
@@ -110,6 +110,12 @@ class _Search:
             for row in found:
                 row.more = around | row.more
         return found
+
+
+def _as_object(item: Any) -> Any:
+    """A row may be a bare list of its cells."""
+    is_row = isinstance(item, list) and 2 < len(item) < 20 and not any(isinstance(cell, dict) for cell in item)
+    return {f"cell_{at + 1}": cell for at, cell in enumerate(item)} if is_row else item
 
 
 def _keyed(rows: dict[str, _Found]) -> list[_Found]:

@@ -11,6 +11,7 @@ from camebench_core.formats.table import hints
 from camebench_core.formats.table.answers import overlap
 from camebench_core.formats.table.assignment import Assignment, quoted
 from camebench_core.formats.table.cells import as_number
+from camebench_core.formats.table.codes import NEGATED, evident_code, learnt_code
 from camebench_core.formats.table.columns import EACH, Column, Kind, spread
 from camebench_core.formats.table.marks import Mark, are_numbered, by_majority, is_label, read_mark
 from camebench_core.formats.table.rows import GROUP, Row
@@ -22,7 +23,7 @@ _GRADES_IN_PARTS = ("iscorrect", "correct", "verdict")
 _VOTES = re.compile(r"\b(?:votes|judge?ments|judges|verdicts|grades)\b")
 _A_MODEL = re.compile(r"\b(?:llm|gpt\w*)\b")
 _OF_THE_JUDGES_SETUP = re.compile("threshold|prompt|version|temperature")
-_ALMOST_A_VERDICT = re.compile(r"\b(?:em|exact|substring|subem|contains?|wrong|(?:in)?correct)\b")
+_ALMOST_A_VERDICT = re.compile(r"\b(?:em|exact|substring|subem|contains?|correct)\b")
 _NOT_GRADED = re.compile(r"(?:is )?(?:invalid|skipped|excluded|ungraded)")
 _JUDGED, _CORRECT, _SCORED, _UNNAMED = 3, 2, 1, 0
 
@@ -55,14 +56,21 @@ class _Candidate(NamedTuple):
         return sum(abs(a - b) > 0.5 for a, b in pairs if a is not None and b is not None)
 
 
-def mark_of(row: Row, columns: Sequence[Column]) -> Mark | None:
-    marks = [read_mark(row.cells.get(column.name)) for column in columns]
+def mark_of(table: Assignment, row: Row, columns: Sequence[Column]) -> Mark | None:
+    marks = []
+    for column in columns:
+        value, code = row.cells.get(column.name), table.codes.get(column)
+        is_coded = code and isinstance(value, str | int | float) and value in code
+        marks.append(Mark(code[value]) if code and is_coded else read_mark(value))
     return marks[0] if len(marks) == 1 else by_majority(marks)
 
 
 def find_scores(table: Assignment, totals: Sequence[Total]) -> None:
     _find_f1(table)
     _find_remarks(table)
+    for column in table.roles.get("verdict", ()):
+        if code := evident_code(column):
+            table.codes[column] = code
     if table.wants("verdict"):
         _find_verdict(table, totals)
 
@@ -77,7 +85,7 @@ def verdict_leads(table: Assignment) -> bool:
         return True
     if table.benchmark:
         return isinstance(table.benchmark.rules, FreeText)
-    pairs = ((mark_of(row, verdict), as_number(table.value(row, "f1"))) for row in table.sample)
+    pairs = ((mark_of(table, row, verdict), as_number(table.value(row, "f1"))) for row in table.sample)
     is_independent = any(mark and f1 is not None and mark.share == (f1 < 1) for mark, f1 in pairs)
     return is_independent and "recall" not in table.roles
 
@@ -137,6 +145,8 @@ def _find_remarks(table: Assignment) -> None:
 def _standing(column: Column, answer: Column | None = None) -> int | None:
     """How strongly its name says that it is a verdict on the answer. None where it says that it is something else."""
     is_labelled = any(map(is_label, column.sample))
+    if column.says(NEGATED):
+        return _CORRECT
     if column.says(*_NEVER_A_VERDICT) or (column.says(hints.COUNT, hints.SETTING) and not _is_judged(column)):
         return _SCORED if is_labelled and not column.says(hints.GOLD) else None
     # What stands around the answer too, such as `top_50`, says nothing.
@@ -166,8 +176,10 @@ def _candidates(table: Assignment) -> list[_Candidate]:
         is_single = column.kind not in (Kind.OBJECT, Kind.LIST) and votes.isdisjoint(column.ancestors)
         if standing is None or not (is_single or column in votes) or (not standing and len(column.distinct) > 3):
             continue
+        if standing and (code := evident_code(column)):
+            table.codes[column] = code
         readable = [read_mark(value) is not None for value in column.sample]
-        if sum(readable) >= 0.7 * len(readable):
+        if column in table.codes or sum(readable) >= 0.7 * len(readable):
             alike.setdefault(re.sub(r"\d+", "#", column.name) if standing else column.name, []).append(column)
     groups = [
         tuple(group)
@@ -175,7 +187,7 @@ def _candidates(table: Assignment) -> list[_Candidate]:
         for group in ([columns] if are_numbered(*(each.name for each in columns)) else [[each] for each in columns])
     ]
     found = (
-        _Candidate(group, standings[group[0]] or 0, [mark_of(row, group) or Mark() for row in table.rows])
+        _Candidate(group, standings[group[0]] or 0, [mark_of(table, row, group) or Mark() for row in table.rows])
         for group in groups
         if group[0].name != GROUP or standings[group[0]]
     )
@@ -236,6 +248,8 @@ def _find_verdict(table: Assignment, totals: Sequence[Total]) -> None:
     credible = sorted(filter(is_credible, found), key=rank, reverse=True)
     if credible:
         _choose(table, credible)
+    elif _take_coded(table):
+        return
     elif unreadable := [column for column in documented if column.values and column.kind is not Kind.OBJECT]:
         table.take("verdict", unreadable[0])  # so that each cell that is no verdict is reported
     elif "f1" not in table.roles:
@@ -267,6 +281,23 @@ def _choose(table: Assignment, credible: list[_Candidate]) -> None:
     figures = (f"{quoted(each.columns)} gives {statistics.fmean(each.shares):.4f}" for each in rivals[:6])
     why = f"took {quoted(chosen.columns)} for the verdict, which gives {statistics.fmean(chosen.shares):.4f}"
     table.leave_unused([each.columns[0] for each in rivals], "verdict", f"{why}, but {', '.join(figures)}")
+
+
+def _take_coded(table: Assignment) -> bool:
+    """A field of codes that follow the gold is the verdict if its name agrees, and is at least named if not."""
+    answer = next(iter(table.roles.get("prediction", ())), None)
+    standings = {column: _standing(column, answer) for column in table.free() if column.is_single}
+    codes = {each: code for each, at in standings.items() if at is not None and (code := learnt_code(table, each))}
+    best = max(codes, key=lambda column: standings[column] or 0, default=None)
+    if best is None or not standings[best] or (best.kind is Kind.NUMBER and len(best.distinct) > 2):
+        table.leave_unused(list(codes), "verdict")
+        return False
+    table.codes[best] = codes[best]
+    table.take("verdict", best)
+    table.guessed.add("verdict")
+    right = next(value for value, share in codes[best].items() if share)
+    table.warn(f"took {quoted([best])} for the verdict, with “{right}” for right, which is a guess", "verdict")
+    return True
 
 
 def _likely(found: list[_Candidate]) -> list[Column]:
