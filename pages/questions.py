@@ -21,7 +21,7 @@ trajectory = benchmark.trajectories.get(scope.trajectory_id) or scope.trajectory
 lone = len(trajectory.questions) == 1 and len(benchmark.trajectories) > 1
 
 with filter_row() as row:
-    query = row.search_box("Search questions", "Words of a question, gold or id", resets=RESETS)
+    query = row.search_box("Search questions", "Question, gold or id", resets=RESETS)
     over = row.choose(
         "Over",
         "over",

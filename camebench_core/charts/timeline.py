@@ -22,16 +22,16 @@ def timeline_chart(trajectory: Trajectory, panels: Sequence[Timeline], lower_tit
     low, high = (end(mark.x for panel in panels for mark in panel.marks) for end in (min, max))
     margin = max((high - low) * 0.015, 1 if main.by_time else 0.7)
     axis = time_axis(low, high, margin) if main.by_time else turn_axis(trajectory, low, high, margin)
-    weights = [_WEIGHT_OF_FEW if len(main.lanes) <= _FEW_LANES else 1, 1]
+    weights = [_WEIGHT_OF_FEW if len(panel.lanes) <= _FEW_LANES else 1 for panel in panels]
     gap = (1.8 if lower_title else 0.6) if others else 0
-    total = gap + sum(len(panel.lanes) * weight for panel, weight in zip(panels, weights, strict=False))
+    total = gap + sum(len(panel.lanes) * weight for panel, weight in zip(panels, weights, strict=True))
     columns = COLUMNS if main.binned or main.by_time else high - low + 1
     least, most = (round(total * pixels) for pixels in _LANE_PIXELS)
     chart = LaneChart(axis, (max(least, 60), most), bar_width=min(_WIDEST_BAR, round((85 if columns <= COLUMNS else 110) / columns, 2)))
     _add_panel(chart, trajectory, main, 0, 100 * weights[0] / total, "hit")
     for below in others:
         top = 100 * (len(main.lanes) * weights[0] + gap) / total
-        _add_panel(chart, trajectory, below, top, 100 / total, "disagreement")
+        _add_panel(chart, trajectory, below, top, 100 * weights[1] / total, "disagreement")
         chart.headings += [Label(lower_title, y=top)] if lower_title else []
     return chart
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby, pairwise
 
@@ -158,6 +158,7 @@ def panels(
     if believed:
         filed = [index for index in positions if believed.lanes.get(index)]
         below = _laid_out(trajectory, filed, believed.lanes.__getitem__, "system", by_time, believed.disagreeing)
+        below = _in_order_of(main.lanes, below)
     elif lane_kind == "entity" or len(main.lanes) > _FEW_LANES:
         return [main]
     else:
@@ -198,6 +199,14 @@ def _laid_out(
     corners = [0, *(corner for switch in switches for corner in (switch, switch + 1)), len(rows) - 1] if follows else []
     path = [(float(x[corner]), int(lane[corner])) for corner in corners]
     return Timeline(lanes, marks, path, by_time, binned, len(positions) - len(placed))
+
+
+def _in_order_of(names: list[str], panel: Timeline) -> Timeline:
+    """Lanes that have these names come first, in this order, so that two panels can be read against each other."""
+    rank = {name: index for index, name in enumerate(names) if name != OTHER_LANES}
+    lanes = sorted(panel.lanes, key=lambda name: rank.get(name, len(names)))
+    moved = [lanes.index(name) for name in panel.lanes]
+    return replace(panel, lanes=lanes, marks=[replace(mark, lane=moved[mark.lane]) for mark in panel.marks])
 
 
 def _lanes(sizes: Counter[str], most: int, *, in_given_order: bool) -> tuple[list[str], dict[str, int]]:

@@ -144,7 +144,7 @@ for (const [name, listener] of Object.entries({ ...controlListeners, ...laneList
 }
 document.addEventListener("click", onClick);
 document.addEventListener("keydown", onKey);
-addEventListener("resize", fitToWindow);
+addEventListener("resize", () => document.querySelectorAll(".cb").forEach(arrange));
 setTimeout(loadPlotly, 800); // so that the first chart doesn't wait for it
 
 export default function ({ parentElement, data, setTriggerValue }) {
