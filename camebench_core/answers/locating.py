@@ -29,6 +29,7 @@ _LEAD_IN = re.compile(r"(?:(?:based on|according to|from|looking at)\b[^,.]{0,60
 _RESULT_KEY = re.compile(r'"(?:response|result|output|prediction|final)"\s*:\s*(?:"([^"]*)"|(\[[^\]]*\]|[\d.]+))', re.I)
 _REMARK_KEY = re.compile(r'"(?:thought|reason|explan|rationale|note|confidence|reject|comment)\w*"\s*:', re.I)
 _POINTS_BACK = re.compile(r"\W*(?:\w+ ){1,3}above\W*")
+_STRAY = re.compile(r"[A-Z][\w ]*")
 _FENCED = re.compile(r"```\w*\n\s*([\[{].*?)\s*```", re.S)
 
 
@@ -69,13 +70,21 @@ def _is_terse(text: str, known: Lexicon, gold: tuple[Item, ...]) -> bool:
     if len(text) > _LONGEST_TERSE:
         return False
     if any(item.slot for item in gold):
-        segments = text.split(";")
-        if not all(PLAN_SLOT.match(segment.strip()) for segment in segments):
-            return False
-        text = ";".join(PLAN_SLOT.sub("", segment, 1).replace(" and ", ",") for segment in segments)
+        return _is_terse_plan(text, known)
     if ":" in text:
         return known.exactly(text) is not None
     return all(_is_item(piece, known, in_list=";" in text) for _, piece in list_pieces(text, known))
+
+
+def _is_terse_plan(text: str, known: Lexicon) -> bool:
+    for number, segment in enumerate(map(str.strip, text.split(";"))):
+        if slot := PLAN_SLOT.match(segment):
+            places = list_pieces(segment[slot.end() :].replace(" and ", ","), known)
+            if ":" in segment[slot.end() :] or not all(_is_item(place, known, in_list=True) for _, place in places):
+                return False
+        elif not number or not _STRAY.fullmatch(segment) or is_chatter(words_of(segment)[0]) or known.mentions(segment):
+            return False
+    return True
 
 
 def _is_item(piece: str, known: Lexicon, *, in_list: bool) -> bool:
