@@ -6,7 +6,7 @@ from dataclasses import replace
 from camebench_core.answers.abstention import abstains
 from camebench_core.answers.items import answer_items, lexicon
 from camebench_core.answers.prose.asked import asked_by
-from camebench_core.answers.prose.choosing import chosen
+from camebench_core.answers.prose.choosing import WHOLE_PLAN, chosen
 from camebench_core.answers.prose.offers import offers_in
 from camebench_core.answers.prose.skimming import glances
 from camebench_core.answers.prose.statements import statements
@@ -106,7 +106,8 @@ def _in_prose(question: Question, reply: str, span: Span, gold: tuple[Item, ...]
         firm = [offer for _, offer in picked if offer.is_firm]
         if not firm and _abstains(reply[slice(*span)], question):
             return None
-        if any(offer.stance.firmness > 0 or offer.statement.block >= 0 for offer in firm):
+        is_whole = not asked.is_plan or len({slot for slot, _ in picked}) >= WHOLE_PLAN
+        if is_whole and any(offer.stance.firmness > 0 or offer.statement.block >= 0 for offer in firm):
             break
     if not picked:
         return None

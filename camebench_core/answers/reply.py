@@ -17,10 +17,15 @@ _AFTER_LABEL = re.compile(
     r"answers?(?:(?P<tag>>)|(?P<key>[\"']\s*:\s*)|[*_ ]*(?:\([^()\n]{0,30}\)[*_ ]*)?(?:[:=]|-+ |\r?\n)(?:[*_]+(?=\s))?"
     r"|(?P<verb>(?: to (?:your|the|this) question)? (?:is|would be)\b:?))"
 )
-_AFTERWORD = re.compile(
-    r"\n[\s#>*_(-]*(?:(?:explanation|reason(?:ing|s)?|rationale|justification|notes?|confidence|why)[*_]*\s*[:\n]"
-    r"|let me know|(?:i )?hope th|feel free)|(?<=[.!]) (?:(?:explanation|reason(?:ing)?):|let me know|(?:i )?hope th)"
+_SIGN_OFF = r"let me know|(?:i )?hope th|feel free"
+_AFTERWORDS = (  # each starts with one character, which `re` finds many times faster than a choice
+    re.compile(
+        r"\n[ #>*_(-]*(?:(?:explanation|reason(?:ing|s)?|rationale|justification|notes?|confidence|why)[*_]*\s*[:\n]"
+        rf"|{_SIGN_OFF})"
+    ),
+    re.compile(rf"\. (?:(?:explanation|reason(?:ing)?):|{_SIGN_OFF})"),
 )
+_SENTENCE_END = re.compile(r"\.(?<!\b[a-z]\.)(?<!\b(?:dr|mr|ms|st)\.)(?<!\n\d\.)(?=\s)")
 _BOXED = re.compile(r"\\boxed\{(?:\\text\w*\{)?((?:[^{}]|\{[^{}]*\})*)\}")
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -49,7 +54,7 @@ def labelled(reply: str, within: Span, *, stated: bool = False) -> Span | None:
     if "\\" in text and (boxes := list(_BOXED.finditer(text))):
         found = boxes[0].span(1) if len(boxes) == 1 else (boxes[0].start(), boxes[-1].end())
     elif label := _last_label(text, stated):
-        found = label.end(), _end_of_answer(text, label)
+        found = label.end(), _end_of_answer(text, label, stated)
     if found is None:
         return None
     start, end = trimmed(reply, offset + found[0], offset + found[1])
@@ -99,7 +104,7 @@ def _last_label(text: str, stated: bool) -> re.Match[str] | None:
     return plain
 
 
-def _end_of_answer(text: str, label: re.Match[str]) -> int:
+def _end_of_answer(text: str, label: re.Match[str], stated: bool) -> int:
     if label["tag"] and (closing := text.find("</", label.end())) >= 0:
         return closing
     if label["key"]:
@@ -107,5 +112,9 @@ def _end_of_answer(text: str, label: re.Match[str]) -> int:
             return _DECODER.raw_decode(text, label.end())[1]
         except (ValueError, RecursionError):
             pass
-    afterword = _AFTERWORD.search(text, label.end())
-    return afterword.start() if afterword else len(text)
+    start = trimmed(text, label.end(), len(text))[0]
+    stop = _SENTENCE_END.search(text, start) if stated and label["verb"] else None
+    ends = [stop.end() if stop else len(text)]
+    for afterword in _AFTERWORDS:
+        ends += [hit.start() + 1 for hit in [afterword.search(text, label.end(), ends[0])] if hit]
+    return min(ends)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from camebench_core.formats.entries import Prediction
 from camebench_core.grading.grades import Answer, Grade, shared_measure, ungradable
+from camebench_core.runs.run import Run
 
 
 class FuzzyGrader:
@@ -11,6 +12,9 @@ class FuzzyGrader:
     label = "fuzzy grader"
     unjudged = 0
     earlier = False
+
+    def has_scores(self, run: Run) -> bool:
+        return True
 
     def grade(self, answer: Answer, prediction: Prediction) -> Grade:
         question = answer.question

@@ -1,5 +1,7 @@
 """The graders that need no model, and the choice among them."""
 
+from typing import Protocol
+
 from camebench_core.grading.fuzzy import FUZZY
 from camebench_core.grading.grades import Grader
 from camebench_core.grading.recorded import RECORDED
@@ -7,14 +9,23 @@ from camebench_core.problems import InputError
 from camebench_core.runs.run import Run
 
 
-def offline_graders(run: Run) -> list[Grader]:
-    """Those that have scores for this run, the default first."""
-    return [RECORDED, FUZZY] if run.has_recorded_scores else [FUZZY]
+class OfflineGrader(Grader, Protocol):
+    def has_scores(self, run: Run) -> bool: ...
 
 
-def offline_grader(name: str, *runs: Run) -> Grader:
-    """`auto` takes recorded scores only if all these runs have them."""
-    lacking = [run.name for run in runs if not run.has_recorded_scores]
-    if name == "recorded" and lacking:
-        raise InputError(f"The run {lacking[0]} has no recorded scores. Use the fuzzy or the llm grader.")
-    return FUZZY if name == "fuzzy" or lacking else RECORDED
+OFFLINE: tuple[OfflineGrader, ...] = (RECORDED, FUZZY)
+"""In the order in which `auto` tries them."""
+
+
+def offline_graders(*runs: Run) -> list[Grader]:
+    """Those that have scores for all these runs, the default first."""
+    return [grader for grader in OFFLINE if all(map(grader.has_scores, runs))]
+
+
+def offline_grader(kind: str, *runs: Run) -> Grader:
+    if kind == "auto":
+        return offline_graders(*runs)[0]
+    grader = next(grader for grader in OFFLINE if grader.kind == kind)
+    if lacking := [run.name for run in runs if not grader.has_scores(run)]:
+        raise InputError(f"The run {lacking[0]} has no {grader.label}. Use the fuzzy or the llm grader.")
+    return grader

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from camebench_core.formats.entries import Prediction
 from camebench_core.grading.grades import Answer, Grade
+from camebench_core.runs.run import Run
 
 
 class RecordedGrader:
@@ -11,6 +12,9 @@ class RecordedGrader:
     label = "recorded scores"
     unjudged = 0
     earlier = False
+
+    def has_scores(self, run: Run) -> bool:
+        return run.has_recorded_scores
 
     def grade(self, answer: Answer, prediction: Prediction) -> Grade:
         if prediction.error and not prediction.judge_error:

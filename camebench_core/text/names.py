@@ -40,7 +40,11 @@ def name_key(text: str) -> str:
 
 
 def _key(parts: Iterable[Word]) -> str:
-    return "".join(f"#{word.folded}#" if word.folded[:1].isdigit() else word.folded for word in parts)
+    return "".join([_word_key(word.folded) for word in parts])
+
+
+def _word_key(word: str) -> str:
+    return f"#{word}#" if word[:1].isdigit() else word
 
 
 class Lexicon:
@@ -115,8 +119,10 @@ class Lexicon:
         return names[0] if len(names) == 1 else None
 
     def _spelled(self, text: str, parts: list[Word]) -> Iterator[tuple[int, Mention]]:
-        keys = [_key([word]) for word in parts]
+        keys = [_word_key(word.folded) for word in parts]
         for first, word in enumerate(parts):
+            if keys[first][:40] not in self._prefixes:
+                continue
             key = ""
             for last in range(first, len(parts)):
                 key += keys[last]

@@ -39,6 +39,8 @@ class Candidate(NamedTuple):
     is_faint: bool = False
     """A lone capitalised word, which is a name only where an answer is expected."""
     is_whole: bool = False
+    is_misfit: bool = False
+    """A price where a rating is asked for, or the other way round."""
 
     @property
     def is_known(self) -> bool:
@@ -87,9 +89,8 @@ def _values(text: str, asked: Asked) -> list[Candidate]:
         is_price = has_sign or bool(_PRICE_AFTER.match(lower, end))
         if asked.kind and re.search(r"confidence\W*(?:\w+ )?$", lower[max(0, start - 24) : start]):
             continue
-        if (asked.kind == "rating" and is_price) or (asked.kind == "price" and _RATING_AFTER.match(lower, end)):
-            continue
-        is_whole = not is_marked and not is_price and not _RATING_AFTER.match(lower, end)
+        kind = "price" if is_price else "rating" if _RATING_AFTER.match(lower, end) else ""
+        is_whole = not is_marked and not kind
         if is_whole:
             counted = _COUNTS.match(lower, end)
             counts_something_else = counted and counted[1] not in asked.words and _is_noun(counted[1])
@@ -97,7 +98,9 @@ def _values(text: str, asked: Asked) -> list[Candidate]:
                 continue
             if counts_something_else or _NO_VALUE_AFTER.match(lower, end) or (asked.kind and 1900 < number < 2100):
                 continue
-        found.append(Candidate(start, end, value=number, is_whole=is_whole))
+        found.append(
+            Candidate(start, end, value=number, is_whole=is_whole, is_misfit=len({kind, asked.kind} - {""}) > 1)
+        )
     return found
 
 

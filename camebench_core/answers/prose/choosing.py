@@ -3,12 +3,13 @@
 from collections import Counter
 
 from camebench_core.answers.prose.asked import Asked
+from camebench_core.answers.prose.candidates import Candidate
 from camebench_core.answers.prose.offers import Offer
 from camebench_core.answers.prose.vocabulary import words_of
 from camebench_core.text.plans import ATTRACTION
 
-_WHOLE_PLAN = 3
-"""A statement with this many slots gives the plan, and not a remark on it."""
+WHOLE_PLAN = 3
+"""This many slots make a plan, and not a remark on one."""
 
 
 def chosen(offers: list[Offer], asked: Asked) -> list[tuple[str, Offer]]:
@@ -16,11 +17,14 @@ def chosen(offers: list[Offer], asked: Asked) -> list[tuple[str, Offer]]:
     standing = [offer for offer in offers if not offer.stance.is_ruled_out]
     if any(offer.is_known and not offer.stance.is_aside for offer in standing) or asked.is_plan:
         standing = [offer for offer in standing if _is_credible(offer) or _opens(offer, offers)]
+    fitting = [offer._replace(candidates=own) for offer in standing if (own := _fitting(offer))]
+    if not all(offer.stance.is_aside for offer in fitting) or all(offer.stance.is_aside for offer in standing):
+        standing = fitting
     slotted = [offer for offer in standing if offer.stance.slots]
     if not slotted:
         return [("", offer) for offer in _answer(standing, many=asked.wants_many or asked.is_plan)]
     sizes = Counter(offer.statement for offer in slotted)
-    summing_up = [offer for offer in slotted if offer.stance.concludes and sizes[offer.statement] >= _WHOLE_PLAN]
+    summing_up = [offer for offer in slotted if offer.stance.concludes and sizes[offer.statement] >= WHOLE_PLAN]
     if summing_up:
         slotted = [offer for offer in slotted if offer.statement.start >= summing_up[-1].statement.start]
     if not all(offer.stance.is_aside for offer in slotted):  # another day's, or an earlier plan's, fills no gap
@@ -31,6 +35,10 @@ def chosen(offers: list[Offer], asked: Asked) -> list[tuple[str, Offer]]:
         for offer in _answer([each for each in slotted if slot in each.stance.slots], many=slot == ATTRACTION)
     ]
     return sorted(found, key=lambda pair: pair[1].candidates[0].start)
+
+
+def _fitting(offer: Offer) -> list[Candidate]:
+    return [candidate for candidate in offer.candidates if not candidate.is_misfit]
 
 
 def _opens(offer: Offer, offers: list[Offer]) -> bool:

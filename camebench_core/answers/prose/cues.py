@@ -125,6 +125,7 @@ MENTIONS = re.compile(
     r"\b(?:consider|discuss|propos|mention|suggest|rais|option|candidate|alternative|contender|compar|inquir|floated"
     r"|look\w* (?:at|into)|ask\w* about|c[ao]mes? up|br(?:ought|ings) up|weigh|shortlist|on the table|talk\w* about"
     r"|appear(?:s|ed)? (?:in|at|only)|shows? up|between|out of §|among|recommend|others?\b|meanwhile|similar"
+    r"|including|such as"
     r"|for (?:reference|context)|(?:by|in) contrast)"
 )
 ADDS = re.compile(

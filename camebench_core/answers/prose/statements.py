@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 from camebench_core.text.words import Span
@@ -37,9 +38,11 @@ class Statement(NamedTuple):
 
 def statements(text: str, start: int, end: int, places: Places = None) -> Iterator[Statement]:
     outline = _Outline(text, places)
-    lines = [line for line in _LINE.finditer(text, start, end) if not line[0].isspace()]
-    for line, following in zip(lines, [*(each[0].strip() for each in lines[1:]), ""], strict=False):
-        for statement in outline.read(line, following):
+    lines = (line for line in _LINE.finditer(text, start, end) if not line[0].isspace())
+    for line, following in pairwise(chain(lines, [None])):
+        if line is None or (places and line.start() > places[-1]):
+            return
+        for statement in outline.read(line, following[0][:_PARAGRAPH].strip() if following else ""):
             if _holds(places, statement.start, statement.end):
                 yield statement._replace(end=min(statement.end, statement.start + _LONGEST))
 
@@ -59,6 +62,8 @@ class _Outline:
     """The indent and the text of the last item that is not nested."""
 
     def read(self, line: re.Match[str], following: str) -> list[Statement]:
+        if len(line[0]) > _PARAGRAPH and not _holds(self.places, line.start(), line.end() + _PARAGRAPH):
+            return []
         content = line[0].strip()
         if _RULE.fullmatch(content):
             return []
