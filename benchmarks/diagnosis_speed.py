@@ -1,6 +1,6 @@
 """Grades and diagnoses Memobase's 1,540 LoCoMo answers, alone and with 30 notes each. Needs CAMEBENCH_SAMPLES.
 
-Each measurement is a process of its own: python -m benchmarks.diagnosis_speed DATA RUN
+Each measurement is the CPU time of a process of its own: python -m benchmarks.diagnosis_speed DATA RUN
 """
 
 import json
@@ -79,11 +79,11 @@ def _rows(folder: Path) -> Iterator[dict[str, Any]]:
 
 def _seconds(data: str, path: str) -> float:
     benchmark = open_paths([data])
-    start = time.perf_counter()
+    start = time.process_time()
     run = join(read_run(from_paths([path]), {}), benchmark)
     for result in Evaluation(run, offline_grader("auto", run)).results:
         _ = result.stage, result.causes, result.basis, result.estimated_recall
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from camebench_core.text.dates import (
 )
 from camebench_core.text.words import Span
 
-_NEAR = 62
+_NEAR_IN_DAYS = 62
 _BEST_FIRST: tuple[Reason | None, ...] = ("had_enough", None, "date_changed", "date_lost", "detail_lost")
 
 
@@ -35,7 +35,7 @@ def trace_date(case: Case, turn: int, said: datetime, gold: Period) -> Trace:
     return follow(case, partial(_check_date, case, Proof(turn, spans), said, gold, detail), [turn], detail, spans)
 
 
-def is_anchored(note: Note, said: datetime) -> bool:
+def _is_anchored(note: Note, said: datetime) -> bool:
     """Whether a note tells on which day its turn was said."""
     day = day_of(said)
     stamped = note.time is not None and day_of(note.time) == day
@@ -53,16 +53,21 @@ def checked_for_dates(case: Case, trace: Trace) -> Trace:
     part = part_on(note, turn.text)
     if not note.verbatim and (wrong := _misdated(part, turn.text, turn.time)):
         return Trace("date_changed", _marked(trace.proof, note, _words(part, wrong)), instead=_words(part, wrong))
-    if not (note.time or case.days_seen) and (counts_time or case.grade.answer.abstained):
+    is_dated = _is_plausible(day_of(note.time), turn.text, turn.time) if note.time else case.days_seen
+    if not (is_dated or _is_anchored(note, turn.time)) and (counts_time or case.grade.answer.abstained):
         return Trace("date_lost", trace.proof)
     return trace
 
 
 def _misdated(part: str, turn: str, said: datetime) -> Dated | None:
-    """A date in a note that is nowhere near its turn's day or any time that the turn names."""
+    return next((dated for dated in dates_in(part, said) if not _is_plausible(dated.period, turn, said)), None)
+
+
+def _is_plausible(period: Period, turn: str, said: datetime) -> bool:
+    """Whether a note's date is anywhere near its turn's day or a time that the turn names."""
     named = [day_of(said), *(dated.period for dated in (*relative_times_in(turn, said), *dates_in(turn, said)))]
-    reach = max((span.days for span in durations_in(turn)), default=0) + _NEAR
-    return next((d for d in dates_in(part, said) if all(abs(d.period.gap(known)) > reach for known in named)), None)
+    reach = max((span.days for span in durations_in(turn)), default=0) + _NEAR_IN_DAYS
+    return any(abs(period.gap(known)) <= reach for known in named)
 
 
 def _marked(proof: Proof, note: Note, words: str) -> Proof:
@@ -118,16 +123,13 @@ def _what_became(
     stated = periods_meant(part, said)
     if right := next((dated for dated in stated if fits(dated.period, gold)), None):
         return "had_enough", _words(part, right)
-    anchored = is_anchored(note, said)
+    anchored = _is_anchored(note, said)
     known = {day_of(said), *(dated.period for dated in dates_in(turn, said))}
     relative = next((dated for dated in relative_times_in(part, said) if abs(dated.period.gap(gold)) <= 7), None)
     kept = _words(part, relative) if relative else detail if terms(detail) <= terms(part) else ""
     for dated in stated:
-        if (
-            dated.period not in known
-            and dated.period.gap(gold)
-            and (_answered(case, dated.period) or not (kept and anchored))
-        ):
+        is_wrong = dated.period not in known and dated.period.gap(gold)
+        if is_wrong and (_answered(case, dated.period) or not (kept and anchored)):
             return "date_changed", _words(part, dated)
     if note.time and not anchored and not day_of(note.time).gap(gold):  # stamped with the event's own day
         return "had_enough", kept

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
 from functools import lru_cache
 from itertools import groupby
 
@@ -98,9 +98,16 @@ def _by_lines(text: str, trajectory: Trajectory) -> Iterator[Note]:
                 headed = headed if stamps[0] else None
                 time = time if any(stamps) else None
             elif kind == "dialogue":
-                yield _note("\n".join(lines), time)
+                yield from (_note("\n".join(chunk), time) for _, chunk in groupby(lines, key=_own_day))
             else:
                 yield from (_note(_unmarked(line), time) for line in lines)
+
+
+def _own_day(line: str) -> date | None:
+    """Lines of dialogue that are stamped with different days are no one chunk."""
+    opening = _OPENING_STAMP.match(line)
+    stamp = _stamp_alone(opening[opening.lastindex or 0]) if opening else None
+    return stamp.date() if stamp else None
 
 
 def _unmarked(line: str) -> str:

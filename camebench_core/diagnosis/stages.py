@@ -6,13 +6,15 @@ from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.item_memory import note_fault, store_fault
 from camebench_core.diagnosis.item_proofs import holding, names, notes_with, proof, sources_of
 from camebench_core.diagnosis.outcome import LOOK_ALIKE, Reason, Stage
-from camebench_core.diagnosis.text_stages import text_stage
+from camebench_core.diagnosis.text_stages import nothing_retrieved, text_stage
 from camebench_core.scoring import Item, WholeMatch
 from camebench_core.text.finding import passage, states
 
 
 def find_stage(case: Case) -> Stage:
     match = case.grade.match
+    if case.grade.status == "error" and case.prediction.saw_nothing:  # as the harness records an empty retrieval
+        return nothing_retrieved(case)
     if case.grade.status == "error":
         return Stage("unknown", "Generation failed, so there is no answer to trace.")
     if isinstance(match, WholeMatch):

@@ -32,18 +32,11 @@ def text_stage(case: Case) -> Stage:
     traces = sorted(_traces(case), key=lambda trace: _FIRST_TO_BLAME.index(trace.reason and STAGE_OF[trace.reason]))
     reason = traces[0].reason
     if case.saw_nothing and reason and STAGE_OF[reason] == "retrieval":
-        return Stage("retrieval", "Nothing was retrieved.", case.ids(case.needed), "", "saw_nothing", _proofs(traces))
+        return replace(nothing_retrieved(case), proofs=_proofs(traces))
     alike = [trace for trace in traces if trace.reason == reason]
-    had = [trace for trace in traces if trace.reason == "had_enough"]
-    if (
-        len(case.needs.facts) > 2
-        and len(had) < len(traces)
-        and all(t.detail for t in traces)
-        and len(had) > len(traces) / 2
-    ):
-        message = f"The reader had {len(had)} of the {len(traces)} items that it left out, so the fault is shared."
+    if len(case.needs.facts) > 2 and (share := _shared_fault(traces)):
         turn_ids = case.ids(trace.proof.turn for trace in alike)
-        return Stage("unknown", f"{message} {sentence(case, alike)}", turn_ids, proofs=_proofs(traces))
+        return Stage("unknown", f"{share} {sentence(case, alike)}", turn_ids, proofs=_proofs(traces))
     note = traces[0].proof.note
     return Stage(
         STAGE_OF[reason] if reason else "unknown",
@@ -53,6 +46,18 @@ def text_stage(case: Case) -> Stage:
         reason,
         _proofs(traces),
     )
+
+
+def nothing_retrieved(case: Case) -> Stage:
+    return Stage("retrieval", "Nothing was retrieved.", case.ids(case.needed), reason="saw_nothing")
+
+
+def _shared_fault(traces: list[Trace]) -> str:
+    """Where the reader had most of the items that it left out, but not all, no one stage is to blame."""
+    had = sum(trace.reason == "had_enough" for trace in traces)
+    if len(traces) / 2 < had < len(traces) and all(trace.detail for trace in traces):
+        return f"The reader had {had} of the {len(traces)} items that it left out, so the fault is shared."
+    return ""
 
 
 def _proofs(traces: list[Trace]) -> tuple[Proof, ...]:
@@ -71,7 +76,7 @@ def _proofs(traces: list[Trace]) -> tuple[Proof, ...]:
 def _without_turns(case: Case) -> Stage:
     cited = case.evidence.cited
     if case.saw_nothing:
-        return Stage("retrieval", "Nothing was retrieved.", case.ids(cited), reason="saw_nothing")
+        return nothing_retrieved(case)
     if not cited:
         return Stage("unknown", "Nothing records this question's evidence, so the stage can't be told.")
     if case.prediction.snippets:

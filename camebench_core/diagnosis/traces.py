@@ -55,7 +55,5 @@ def part_on(note: Note, turn: str) -> str:
     if len(note.turns) < 2:
         return note.full_text
     said = terms(turn)
-    own = [
-        part for part in statements(note.text) if len(shared := terms(part) & said) * 4 > len(terms(part)) and shared
-    ]
+    own = [part for part in statements(note.text) if 4 * len(terms(part) & said) > len(terms(part))]
     return "\n".join(own) or note.full_text

@@ -69,6 +69,11 @@ def test_a_chunk_of_dialogue_is_one_note_and_a_list_within_a_turn_splits_nothing
     ]
 
 
+def test_turns_of_different_days_are_notes_of_their_own():
+    lines = [f"[{stamp}] Orla: {SESSIONS[stamp][0][1]}" for stamp in (APRIL, MARCH)]
+    assert [(note.verbatim, note.time.month) for note in seen("\n".join(lines))] == [((7,), 4), ((0,), 3)]
+
+
 @pytest.mark.parametrize(
     ("snippet", "turns", "tie", "verbatim"),
     [

@@ -1,9 +1,12 @@
+from random import Random
+
 import pytest
 
 from benchmarks.diagnosis_accuracy import labelled_failures, shares
+from camebench_core.diagnosis.outcome import STAGE_OF
 from camebench_core.formats.loading import open_paths
-from tests.diagnosis.harbour import APRIL, MARCH, SESSIONS, failure, row
-from tests.support.builders import graded_path
+from tests.diagnosis.harbour import APRIL, ASKED, MARCH, SESSIONS, failure, harbour, row
+from tests.support.builders import graded, graded_path, jsonl
 
 OBOE, BANJO = "Bram practises the oboe.", "Bram took up the banjo."
 REPAINTED, SAILED = (f"Orla: {said}" for _, said in (SESSIONS[MARCH][0], SESSIONS[APRIL][4]))
@@ -38,6 +41,7 @@ def marked(text, spans):
         ("april", "I don't know", ["Orla planted a quince on 2 May 2026."], "memory", "date_changed"),
         ("between", "3 days", [REPAINTED, SAILED], "memory", "date_lost"),
         ("between", "3 days", [f"[{MARCH}] {REPAINTED}", f"[{APRIL}] {SAILED}"], "reader", "had_enough"),
+        ("between", "0 days", [f"[2026-01-05] {REPAINTED}", f"[2026-01-05] {SAILED}"], "memory", "date_lost"),
         ("between", "3 days", [f"[{MARCH}] {REPAINTED}"], "retrieval", "not_seen"),
         ("festival", "No", [BANJO], "unknown", None),
         ("festival", "No", ["Orla owns 3 kites."], "retrieval", "not_seen"),
@@ -131,3 +135,41 @@ def test_the_labelled_failures_are_diagnosed_well_enough(samples, locomo):
 def test_zep_often_gives_the_sessions_date_and_memobase_hardly_ever(samples, locomo, run, counts):
     results = graded_path(samples / f"locomo/runs/{run}.json", locomo).results
     assert sum(result.causes[0].kind == "session_date" for result in results if result.failed) in counts
+
+
+def test_any_jumble_is_diagnosed_with_proofs_that_lie_within_their_texts():
+    said = [text for turns in SESSIONS.values() for _, text in turns]
+    marks = [
+        "\n",
+        "\n\n",
+        "\n- ",
+        "\n[1] ",
+        "\n2. ",
+        "\n# ",
+        ": ",
+        "(",
+        ")",
+        "{",
+        '"',
+        "<A>",
+        "Orla: ",
+        "猫",
+        "İ",
+        "D1:1",
+    ]
+    pieces = [*said, *(text[:20] for text in said), *marks * 2, MARCH, "2 May 2026", "last week", "3", "no"]
+    random = Random(0)
+
+    def jumble(most):
+        return " ".join(random.choices(pieces, k=random.randrange(most)))
+
+    for _ in range(25):
+        rows = [row(name, jumble(4), [jumble(8) for _ in range(random.randrange(4))]) for name in ASKED]
+        store = {"run/store.jsonl": jsonl([{"text": jumble(4) or "x"}])} if random.random() < 0.5 else {}
+        for result in graded({"run/answers.jsonl": jsonl(rows), **store}, harbour()).results:
+            assert len(result.causes) == 1
+            assert result.stage.name == STAGE_OF.get(result.stage.reason, "unknown")
+            for proof in result.stage.proofs:
+                assert all(marked(result.trajectory.turns[proof.turn].text, proof.turn_spans))
+                assert not proof.note or all(marked(proof.note.text, proof.note_spans))
+                assert not (proof.note and proof.given) or proof.note in result.seen
