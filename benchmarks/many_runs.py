@@ -61,25 +61,26 @@ def _first_page(browser: Browser, home: Path, page: str) -> float:
 
 
 def _regrouping(browser: Browser, home: Path) -> dict[str, float]:
-    """With a baseline, so that every row is tested twice. A tab remembers only the grouping that it shows."""
-    baseline = Workspace(home).runs.listed()[50].id
+    """Against another baseline each time, so that no row's test against it has been done before."""
+    times = {}
     with (
         serving(serve_command(), home) as server,
-        clicks.visit(browser, f"{server.url}/experiments?baseline={baseline}", ".standings") as page,
+        clicks.visit(browser, f"{server.url}/experiments", ".standings") as page,
     ):
+        runs = Workspace(home).runs.listed()
+        for rows, before, first in ((20, "&group=seed", 0), (100, "", 46)):
 
-        def group_into(rows: int) -> None:
-            if page.locator(".standings .row").count() != rows:
+            def prepare(repeat: int, before: str = before, first: int = first) -> None:
+                page.goto(
+                    f"{server.url}/experiments?baseline={runs[first + 5 * repeat].id}&group=system&group=k{before}"
+                )
+                page.wait_for_selector(".point")
+
+            def toggle(_: int) -> None:
                 page.locator(".grouping .chip", has_text="seed").click()
-                page.wait_for_function(f"document.querySelectorAll('.standings .row').length == {rows}")
 
-        def toggle(_: int) -> None:
-            page.locator(".grouping .chip", has_text="seed").click()
-
-        return {
-            "into 20 rows": clicks.time_clicks(page, ".standings .row", toggle, lambda _: group_into(100)),
-            "into 100 rows": clicks.time_clicks(page, ".standings .row", toggle, lambda _: group_into(20)),
-        }
+            times[f"into {rows} rows"] = clicks.time_clicks(page, ".standings .row", toggle, prepare)
+    return times
 
 
 def measure(scratch: Path) -> None:

@@ -1,12 +1,13 @@
 """Which run is best, and at what cost: a row for each run or group of repeats."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from camebench_core.formats.entries import Setting
 from camebench_core.problems import InputError, counted, some_of
@@ -118,7 +119,11 @@ class Experiment:
         standings: dict[Row, Standing] = dict.fromkeys(self.rows, "")
         if self.best:
             standings[self.best] = "best"
-            for row, gap in _gaps(self._contenders, self.best).items():
+            # These p-values aren't shown, so it is enough to know that one is well below Holm's strictest level.
+            negligible = SIGNIFICANCE / len(self._contenders) / 2
+            for row, gap in _gaps(
+                self._contenders, self.best, partial(permutation_p_value, negligible=negligible)
+            ).items():
                 standings[row] = "best" if gap.difference > -TIE else "" if gap.is_clear else "near"
         return standings
 
@@ -128,12 +133,12 @@ class Experiment:
         return _gaps(self.rows, self.baseline) if self.baseline else {}
 
     @cached_property
-    def columns(self) -> dict[str, list[int]]:
+    def columns(self) -> dict[str, NDArray[np.intp]]:
         """The questions under each value of `by`."""
         found: dict[str, list[int]] = defaultdict(list)
         for index, asked in enumerate(self.grid.asked):
             found[asked.groups[self.by]].append(index)
-        return {value: found[value] for value in in_order(found)}
+        return {value: np.array(found[value]) for value in in_order(found)}
 
     def breakdown(self, row: Row) -> dict[str, float]:
         return {value: float(row.scores[indices].mean()) for value, indices in self.columns.items()}
@@ -238,7 +243,7 @@ def default_group(runs: Sequence[Entrant]) -> list[str]:
     names = list(dict.fromkeys(name for run in runs for name in run.settings if not is_repeat(name)))
     for members in _groups(runs, names):
         if any(map(is_repeat, varying(runs[index].settings for index in members))):
-            return [name for name in names if name in varying(run.settings for run in runs)] or names
+            return [name for name in varying(run.settings for run in runs) if name in names] or names
     return []
 
 
@@ -271,10 +276,10 @@ def _rows(grid: ScoreGrid, group: Sequence[str]) -> list[Row]:
     return rows
 
 
-def _gaps(rows: Sequence[Row], reference: Row) -> dict[Row, Gap]:
+def _gaps(rows: Sequence[Row], reference: Row, test: Callable[[Scores], float] = permutation_p_value) -> dict[Row, Gap]:
     others = [row for row in rows if row is not reference]
     differences = [np.where(abs(gap := row.scores - reference.scores) > TIE, gap, 0.0) for row in others]
-    p_values = [permutation_p_value(each) for each in differences]
+    p_values = [test(each) for each in differences]
     return {
         row: Gap(float(each.mean()), p_value, corrected < SIGNIFICANCE)
         for row, each, p_value, corrected in zip(others, differences, p_values, holm(p_values), strict=True)

@@ -6,7 +6,7 @@ is 20 times slower and draws other p-values. The tests hold ours to scipy's.
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +18,7 @@ MOST_FOR_EXACT_TEST = 20
 _RESAMPLES = 20_000
 _BYTE_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0) * 2.0 - 1
 """For each value of a byte, its eight bits as signs."""
+_ONES = np.array([byte.bit_count() for byte in range(256)], dtype=np.int32)
 _Z = 1.959963984540054
 
 
@@ -61,10 +62,11 @@ def _t_interval(values: Sequence[float], lowest: float) -> Interval:
     return max(lowest, centre - half), min(1.0, centre + half)
 
 
-def permutation_p_value(differences: ArrayLike) -> float:
+def permutation_p_value(differences: ArrayLike, negligible: float = 1e-9) -> float:
     """Two-sided: how often random signs on the differences give a sum at least as far from 0.
 
-    Exact up to `MOST_FOR_EXACT_TEST` differences that are not ties, and from seeded draws beyond.
+    Exact up to `MOST_FOR_EXACT_TEST` differences that are not ties, and from seeded draws beyond. Nothing is drawn
+    where Hoeffding's bound shows the value to be below `negligible`.
     """
     untied = np.asarray(differences, dtype=float)
     untied = untied[np.abs(untied) > TIE]
@@ -75,9 +77,8 @@ def permutation_p_value(differences: ArrayLike) -> float:
         # Every sum is one of each half's, and as many fall below -observed as above observed.
         first, second = _signed_sums(sizes[::2]), np.sort(_signed_sums(sizes[1::2]))
         return 2 * int(np.sum(len(second) - np.searchsorted(second, observed - first))) / 2.0 ** len(sizes)
-    # By Hoeffding's bound, one draw in a billion would get this far, so drawing is a waste of time.
-    is_remote = 2 * math.exp(-(observed**2) / (2 * float(sizes @ sizes))) < 1e-9
-    return (1 + (0 if is_remote else _draws_as_far(sizes, observed))) / (_RESAMPLES + 1)
+    is_remote = 2 * math.exp(-(observed**2) / (2 * float(sizes @ sizes))) < negligible
+    return (1 + (0 if is_remote else _draws_as_far(sizes.tobytes(), observed))) / (_RESAMPLES + 1)
 
 
 def _signed_sums(sizes: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -87,25 +88,34 @@ def _signed_sums(sizes: NDArray[np.float64]) -> NDArray[np.float64]:
     return sums
 
 
-def _draws_as_far(sizes: NDArray[np.float64], observed: float) -> int:
-    """A table of many runs takes hundreds of these tests, so each byte of signs looks up its share of the sum."""
-    count = len(sizes)
-    # `count` bytes hold eight draws, so every eighth draw starts at the same bit.
-    columns = _sign_bits(1 << count.bit_length())[: _RESAMPLES // 8 * count].reshape(-1, count).T.copy()
-    as_far = 0
-    for draw in range(8):
+@lru_cache(1024)
+def _draws_as_far(packed_sizes: bytes, observed: float) -> int:
+    """A table of many runs takes hundreds of these tests at a click.
+
+    Most sizes are the largest, a whole question, for which counting the signs will do. What the others fall short of it
+    is looked up, a byte of signs at a time.
+    """
+    sizes = np.frombuffer(packed_sizes)
+    count, shortfalls = len(sizes), sizes[-1] - sizes[sizes < sizes[-1]]
+    bits, ones_before = _sign_bits(1 << count.bit_length())
+    starts = np.arange(_RESAMPLES + 1) * count
+    ones = np.diff(ones_before[starts >> 3] + _ONES[bits[starts >> 3] >> 8 - (starts & 7)])
+    sums = sizes[-1] * (2 * ones - count)
+    for draw in range(8):  # `count` bytes hold eight draws, so every eighth draw starts at the same bit
         byte, bit = divmod(draw * count, 8)
-        shares = np.concatenate((np.zeros(bit), sizes, np.zeros(-(bit + count) % 8))).reshape(-1, 8) @ _BYTE_SIGNS
-        sums = shares.take(columns[byte : byte + len(shares)] + np.arange(0, shares.size, 256)[:, None]).sum(axis=0)
-        as_far += int(np.count_nonzero(np.abs(sums) >= observed))
-    return as_far
+        padded = np.concatenate((np.zeros(bit), shortfalls, np.zeros(-(bit + len(shortfalls)) % 8)))
+        shares = padded.reshape(-1, 8) @ _BYTE_SIGNS
+        signs = bits[: _RESAMPLES // 8 * count].reshape(-1, count).T[byte : byte + len(shares)]
+        sums[draw::8] -= shares.take(signs.copy() + np.arange(0, shares.size, 256)[:, None]).sum(axis=0)
+    return int(np.count_nonzero(np.abs(sums) >= observed))
 
 
 @cache
-def _sign_bits(most: int) -> NDArray[np.uint8]:
-    """The seeded signs of all the draws, one after another, for up to this many differences."""
+def _sign_bits(most: int) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
+    """The seeded signs of all the draws in a row, for fewer than `most` differences, and the ones before each byte."""
     random = np.random.PCG64(0)
-    return np.concatenate([np.packbits(random.random_raw(_RESAMPLES // 8).view(np.int8) < 0) for _ in range(most)])
+    bits = np.concatenate([np.packbits(random.random_raw(_RESAMPLES // 8).view(np.int8) < 0) for _ in range(most)])
+    return bits, np.cumsum(_ONES[bits], dtype=np.int32) - _ONES[bits]
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

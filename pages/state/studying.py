@@ -41,9 +41,8 @@ def current_study(scope: Scope) -> Study:
     benchmark, catalog = scope.benchmark(), shared().runs
     with view.progress_bar() as progress:
         entrants = catalog.entrants(scope.data_id, benchmark, progress)
-    wanted = [run for run in entrants if run.id not in url.get_all("without")]
-    first = url.get("run") or catalog.default_id(scope.data_id, benchmark)
-    wanted.sort(key=lambda run: run.id != first)
+    without, first = url.get_all("without"), url.get("run") or catalog.default_id(scope.data_id, benchmark)
+    wanted = sorted((run for run in entrants if run.id not in without), key=lambda run: run.id != first)
 
     # Kept per tab, so that a click repeats only the work that it changes.
     key, lineup = st.session_state.get("lineup", (None, None))
@@ -51,7 +50,7 @@ def current_study(scope: Scope) -> Study:
         lineup = line_up(wanted, url.get("grader"))
         st.session_state["lineup"] = ((wanted, url.get("grader")), lineup)
     if lineup is None:
-        back = [("Bring back the runs that were left out", view.here(without=None))] if url.get("without") else []
+        back = [("Bring back the runs that were left out", view.here(without=None))] if without else []
         view.dead_end(
             f"There is no run with scores for {benchmark.name} to put in a table.",
             *back,
@@ -64,7 +63,7 @@ def current_study(scope: Scope) -> Study:
     sizes = {by: len({asked.groups[by] for asked in grid.asked}) for by in BREAKDOWNS}
     breakdowns = [by for by, size in sizes.items() if by == "type" or 1 < size <= _MOST_COLUMNS]
     by = url.get("by") if url.get("by") in breakdowns else "type"
-    baseline = next((run.id for run in grid.runs if run.id == url.get("baseline")), "")
+    baseline = url.get("baseline") if url.get("baseline") in (run.id for run in grid.runs) else ""
     arguments = (grid, group, by, baseline, doubts_of(scope).within(benchmark))
     key, experiment = st.session_state.get("experiment", (None, None))
     if key != arguments:
