@@ -7,14 +7,14 @@ from camebench_core.grading.grades import Grader
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import llm_grader
 from camebench_core.grading.judge.job import JudgeJob
-from camebench_core.grading.offline import offline_grader
+from camebench_core.grading.offline import OFFLINE, offline_grader
 from camebench_core.llm.endpoint import configured_url
 from camebench_core.problems import Progress, no_progress
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.runs.run import Run
 from camebench_core.workspace.store import Workspace
 
-GRADERS = ("auto", "recorded", "fuzzy", "llm")
+GRADERS = ("auto", *(grader.kind for grader in OFFLINE), "llm")
 
 
 def evaluate(
