@@ -31,7 +31,9 @@ _ATTACHMENT = re.compile(r"\n\[[^\n]*\]$")
 def align(note: Note, trajectory: Trajectory) -> Note:
     named = [note.turn_id] if note.turn_id else note.covers or _ID.findall(note.text)
     by_id = [position for turn_id in named if (position := trajectory.locate(turn_id)) is not None]
-    whole = _quoted_whole(note, trajectory, by_id) if trajectory.turns else []
+    whole = []
+    if trajectory.turns:
+        whole = _whole_among(by_id, note, trajectory) if by_id else _quoted_whole(note, trajectory)
     is_quoted = dict.fromkeys([*by_id, *whole], True)
     if trajectory.turns and not by_id:
         is_dialogue = 2 * sum(len(trajectory.turns[position].utf8) for position in whole) > len(note.text)
@@ -76,7 +78,13 @@ def _openings(trajectory: Trajectory) -> Mapping[tuple[str, ...], list[int]]:
     return found
 
 
-def _quoted_whole(note: Note, trajectory: Trajectory, by_id: list[int]) -> list[int]:
+def _whole_among(positions: list[int], note: Note, trajectory: Trajectory) -> list[int]:
+    fitting = [position for position in positions if len(trajectory.turns[position].utf8) < 3 * len(note.text)]
+    spaced = _spaced(note.text) if fitting else ""
+    return [position for position in fitting if _said(trajectory, position) in spaced]
+
+
+def _quoted_whole(note: Note, trajectory: Trajectory) -> list[int]:
     """In the note's order. A turn of very few words has to stand alone, as after "Speaker:"."""
     openings, words = _openings(trajectory), plain_words(note.text)
     spaced = f" {' '.join(words)} "
@@ -85,7 +93,7 @@ def _quoted_whole(note: Note, trajectory: Trajectory, by_id: list[int]) -> list[
     alike: dict[str, list[int]] = {}
     for opening in sought & openings.keys():
         for position in openings[opening]:
-            if (said := _said(trajectory, position)) in spaced and (position in by_id or not by_id):
+            if (said := _said(trajectory, position)) in spaced:
                 alike.setdefault(said, []).append(position)
     # A turn that is only a piece of a longer one was not quoted for itself.
     own = [said for said in alike if spaced.count(said) > sum(other.count(said) for other in alike if other != said)]

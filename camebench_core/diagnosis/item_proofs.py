@@ -36,14 +36,20 @@ def _turns_with(case: Case, note: Note, item: Item) -> Sequence[int]:
 
 
 def proof(case: Case, turn: int, note: Note | None, due: Sequence[Item], marked: Sequence[Item]) -> Proof:
-    def spans(text: str, items: Sequence[Item]) -> tuple[Span, ...]:
-        return tuple(sorted({span for item in items[:_MOST_SOURCED] for span in finder(item.sought).spans(text)}))
+    """`due` is marked in the turn, and `marked` in the note."""
+    in_turn = _spans(case.trajectory.turns[turn].text, due) if case.trajectory.turns else ()
+    if note is None:
+        return Proof(turn, in_turn, given=turn in case.reached)
+    return Proof(turn, in_turn, note, _spans(note.text, marked), note in (case.seen or ()))
 
-    turns = case.trajectory.turns
-    given = note in (case.seen or ()) if note else turn in case.reached
-    return Proof(
-        turn, spans(turns[turn].text, due) if turns else (), note, spans(note.text, marked) if note else (), given
-    )
+
+def _spans(text: str, items: Sequence[Item]) -> tuple[Span, ...]:
+    """A name mostly stands as it is spelt, which spares the building of its pattern."""
+    found: set[Span] = set()
+    for item in items[:_MOST_SOURCED]:
+        start = text.find(item.name) if item.name else -1
+        found.update([(start, start + len(item.sought))] if start >= 0 else finder(item.sought).spans(text))
+    return tuple(sorted(found))
 
 
 def names(items: list[Item]) -> str:

@@ -9,7 +9,6 @@ import msgspec
 
 from camebench_core.files.fields import Fields, as_ids, as_text, plain_key
 from camebench_core.files.records import parse_json
-from camebench_core.formats.entries import Prediction
 from camebench_core.text.dates import read_stamp
 
 Tie = Literal["quoted", "matched"]
@@ -64,10 +63,6 @@ def notes_in(snippet: str) -> list[Note]:
     """The notes of a snippet that is JSON. Any other is one note."""
     parsed = parse_json(snippet) if snippet.lstrip()[:1] in ("{", "[") and snippet.rstrip()[-1] in "}]" else None
     return [Note(snippet)] if parsed is None else list(_notes_in(parsed))
-
-
-def notes_seen(prediction: Prediction) -> tuple[Note, ...]:
-    return tuple(note for snippet in prediction.snippets for note in notes_in(snippet))
 
 
 def _notes_in(value: Any) -> Iterator[Note]:
