@@ -1,13 +1,14 @@
 """The experiment that the URL describes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
 from camebench_core.results.experiments import Experiment, default_group
 from camebench_core.results.lineup import Lineup, line_up
-from camebench_core.results.score_grid import Entrant
+from camebench_core.results.score_grid import Entrant, ScoreGrid
 from camebench_core.results.sheets import BREAKDOWNS
+from camebench_core.runs.run import QuestionKey
 from pages.render import view
 from pages.state import url
 from pages.state.reviewing import doubts_of
@@ -64,9 +65,17 @@ def current_study(scope: Scope) -> Study:
     breakdowns = [by for by, size in sizes.items() if by == "type" or 1 < size <= _MOST_COLUMNS]
     by = url.get("by") if url.get("by") in breakdowns else "type"
     baseline = url.get("baseline") if url.get("baseline") in (run.id for run in grid.runs) else ""
-    arguments = (grid, group, by, baseline, doubts_of(scope).within(benchmark))
+    arguments = (grid, group, by, baseline, _doubted(scope, grid))
     key, experiment = st.session_state.get("experiment", (None, None))
     if key != arguments:
         experiment = Experiment(*arguments)
         st.session_state["experiment"] = (arguments, experiment)
     return Study(entrants, lineup, experiment, breakdowns)
+
+
+def _doubted(scope: Scope, grid: ScoreGrid) -> frozenset[QuestionKey]:
+    """Runs that stand alone bring their own questions."""
+    benchmark, catalog = scope.benchmark(), shared().runs
+    if not grid.asked[0].has_turns and (first := catalog.listed(scope.data_id).get(grid.runs[0].id)):
+        benchmark = replace(benchmark, trajectories=catalog.get(first, scope.data_id, benchmark).trajectories)
+    return doubts_of(scope).within(benchmark)

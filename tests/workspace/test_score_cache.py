@@ -1,4 +1,7 @@
 import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -148,3 +151,13 @@ def test_runs_from_one_file_share_it_until_the_last_is_deleted():
         assert runs.files(part.id) == files
         runs.delete(part.id)
         assert runs.files(part.id) == []
+
+
+def test_a_run_of_format_1_keeps_its_files_and_takes_settings(home):
+    home.mkdir()
+    with closing(sqlite3.connect(home / "workspace.sqlite")) as connection:
+        connection.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
+        files = connection.execute("SELECT name, content FROM run_files").fetchall()
+    (info,) = Workspace().runs.listed()
+    Workspace().runs.set_settings({info.id: {"k": 5}})
+    assert (Workspace().runs.files(info.id), Workspace().runs.settings()) == (files, {info.id: {"k": 5}})
