@@ -11,7 +11,7 @@ from camebench_core.results.difficulty import PATTERNS, difficulty_of
 from camebench_core.results.experiments import Experiment, Row
 from camebench_core.results.score_grid import Entrant
 from camebench_core.results.sheets import Asked
-from camebench_core.results.trends import axes_of, lines_of
+from camebench_core.results.trends import TOKENS, axes_of, lines_of
 from pages.render import view
 from pages.state import url
 from pages.state.paging import paged
@@ -25,7 +25,9 @@ def picture(experiment: Experiment, benchmark: Benchmark) -> Markup:
     if shown == QUESTIONS:
         body = _questions(experiment, benchmark)
     else:
-        figure = trend_figure(lines_of(experiment, shown), shown, experiment.grid.measure, row_link(experiment))
+        is_estimated = shown == TOKENS and any(row.cost.estimated for row in experiment.rows)
+        title = f"{shown} (estimated where not recorded)" if is_estimated else shown
+        figure = trend_figure(lines_of(experiment, shown), title, experiment.grid.measure, row_link(experiment))
         body = view.plotted("trend", figure)
     tabs = {**{axis: f"By {axis}" for axis in axes}, QUESTIONS: "By question"}
     return view.render("experiment_picture", tabs=tabs, shown=shown, body=body)
