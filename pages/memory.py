@@ -2,8 +2,6 @@
 
 from collections import Counter
 
-import streamlit as st
-
 from camebench_core.diagnosis.beliefs import Belief, beliefs
 from camebench_core.explore.evidence import questions_by_turn
 from camebench_core.explore.search import Search, has_all_words, words_pattern
@@ -31,7 +29,7 @@ if scope.trajectory_id not in pooled:
 
 own = pooled[scope.trajectory_id]
 memory, trajectory = own.memory, own.memory.trajectory
-with st.container(key="working"), st.spinner("Tying the run's notes to their turns"):
+with view.waiting("Tying the run's notes to their turns", scope.data_id, scope.run_id, trajectory.id):
     everything = own.listed
 with filter_row() as row:
     query = row.search_box("Search notes", "Words of a note or of its fields", resets=["page", "turn"])

@@ -51,7 +51,7 @@ if not run:
     st.stop()
 
 evaluation, reviews = scope.evaluation(), reviews_of(scope)
-with st.spinner("Diagnosing"):
+with view.waiting("Diagnosing", scope.data_id, scope.run_id, scope.grader_id):
     findings = findings_of(evaluation)
 on_came_bench = (
     published.is_came_bench(benchmark)
