@@ -1,6 +1,7 @@
 """The questions of the loaded data, by whatever a run may call them."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,6 +12,7 @@ from camebench_core.text.words import fold
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _BEFORE_A_QUESTION = re.compile(r"\n|(?<=[:\])]) ")
+_SHORTEST_CUT = 24
 
 
 class Fit(NamedTuple):
@@ -45,15 +47,26 @@ class Known:
         return self._by_id.get(question_id, [])
 
     def with_text(self, text: str) -> list[Fit]:
-        """Also where a script put a date or a label before the question, or an instruction after it."""
+        """Also where a script cut the question short, or put a date before it or an instruction after it."""
         if not text or not self._fits:
             return []
         if fits := self._by_text.get(text) or self._by_letters.get(letters(text)):
+            return fits
+        if fits := self._cut_from(letters(text)):
             return fits
         end = text[-2000:]
         starts = [0, *(hit.end() for hit in _BEFORE_A_QUESTION.finditer(end))][-12:]
         parts = (part for start in starts for part in (end[start:], *re.findall(r"^[^?\n]+", end[start:])))
         return next(filter(None, (self._by_letters.get(letters(part)) for part in parts)), [])
+
+    @cached_property
+    def _in_order(self) -> list[str]:
+        return sorted(self._by_letters)
+
+    def _cut_from(self, start: str) -> list[Fit]:
+        at = bisect_left(self._in_order, start)
+        longer = [each for each in self._in_order[at : at + 2] if each.startswith(start)]
+        return self._by_letters[longer[0]] if len(longer) == 1 and len(start) >= _SHORTEST_CUT else []
 
     def asked(self, question_id: str, text: str) -> list[Fit]:
         """The text counts before the id: a run may number its questions in its own way."""

@@ -101,7 +101,8 @@ def read_run(files: list[SourceFile], mapping: FieldMapping, name: str | None = 
             sure.append(named)
             del refusals[table]
     is_sure = bool(sure) or any(file.entries for file in whole)
-    doubtful = [table for table, why in refusals.items() if isinstance(why, WrongKindOfFile) and len(table.rows) > 1]
+    doubtful = [table for table, why in refusals.items() if isinstance(why, WrongKindOfFile)]
+    doubtful = [table for table in doubtful if len(table.rows) > 1 or table.told]
     sources: list[Source] = [*whole, *sure] if is_sure else [*doubtful]
     refused += (why for table, why in refusals.items() if table not in sources)
     if not sources:

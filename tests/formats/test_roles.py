@@ -93,6 +93,50 @@ def test_a_stated_total_without_scores_in_the_rows_is_shown():
     )
 
 
+def test_a_flag_under_another_name_is_the_verdict_only_if_it_gives_the_stated_total():
+    table = rows(lambda o: {"hit": o.right})
+    assert "“hit” could be the verdict" in warnings(run_of(table))
+    assert graded(files({"accuracy": ACCURACY, "rows": table})).summary.f1 == pytest.approx(ACCURACY)
+
+
+def test_an_f1_in_percent_is_a_fraction():
+    assert graded(rows(lambda o: {"f1": 100 * o.f1})).summary.f1 == pytest.approx(mean(lambda o: o.f1))
+
+
+def test_the_precision_and_recall_of_a_retrieval_log_are_no_score():
+    with pytest.raises(InputError, match="has no predictions"):
+        run_of(
+            listed(lambda o: {"question": o.question, "answer": o.gold, "precision": 0.2, "recall": 1}), wild.locomo()
+        )
+
+
+def test_figures_of_retrieval_beside_answers_are_not_taken_for_theirs_in_silence():
+    table = rows(lambda o: {"retrieved": o.retrieved, "precision": o.found / 2, "recall": int(o.found)})
+    assert graded(table, wild.locomo()).grader.kind == "fuzzy"
+    assert "may measure retrieval" in warnings(run_of([row | {"f1": row["recall"] * 0.67} for row in table]))
+
+
+def test_one_row_is_read_once_its_prediction_is_named():
+    assert first(run_of([{"key": "hotel", "said": "A"}], benchmark_of(), {"prediction": "said"})).answer == "A"
+
+
+def test_a_question_that_was_cut_short_is_found_if_only_one_starts_so():
+    table = [
+        {"question": "Which hotels were discussed for...", "output": "A"},
+        {"question": "Which hotel", "output": "B"},
+    ]
+    assert list(run_of(table, benchmark_of()).predictions) == [("traj-0", "hotels")]
+
+
+@either
+def test_rows_that_name_no_question_are_numbered(data):
+    evaluation = graded(listed(lambda o: {"gold": o.gold, "pred": o.answer, "correct": o.right}), data())
+    assert (evaluation.summary.f1, warnings(evaluation.run)) == (
+        ACCURACY,
+        "names no questions, so its rows are numbered",
+    )
+
+
 def test_rows_may_be_bare_lists():
     table = {"results": listed(lambda o: [o.question, o.gold, o.answer, int(o.right)])}
     assert graded(files(table), wild.locomo()).summary.f1 == pytest.approx(ACCURACY)

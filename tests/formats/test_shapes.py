@@ -150,6 +150,11 @@ LOCOMO_SHAPES = {
     "letters under a scorer's name": judged(lambda o: {"scores": {"model_graded_qa": {"value": "C" if o.right else "I"}}}),
     "percent": judged(lambda o: {"llm_judge_score": 100 * o.right, "f1": 100 * o.f1}),
     "a flag for wrong answers": judged(lambda o: {"is_wrong": not o.right}),
+    "a model among the scores": judged(lambda o: {"scores": {"f1": o.f1, "bleu": 0.1, "llm": int(o.right)}}),
+    "a judge's fraction and the verdict made of it": judged(lambda o: {"judge_score": 0.8 if o.right else 0.2, "correct": o.right}),
+    "the benchmark's question as an object": listed(lambda o: {
+        "question": {"question": o.question, "answer": o.gold}, "answer": o.answer, "score": int(o.right),
+    }),
     "ticks": judged(lambda o: {"status": "✅" if o.right else "❌"}),
     "pass and fail as a status": judged(lambda o: {"status": "PASS" if o.right else "FAIL"}),
     "j": judged(lambda o: {"F1": o.f1, "B1": 0.1, "J": int(o.right)}),

@@ -66,7 +66,12 @@ def _items(value: Any) -> list[Any]:
 
 def _says_gold(column: Column) -> bool:
     is_true_answer = column.says(hints.TRUE) and column.says(hints.ANSWER) and not column.leaf.endswith("correct")
-    return (column.says(hints.GOLD) or is_true_answer) and not column.says(hints.CONTEXT, hints.RETRIEVAL)
+    is_the_questions = (
+        column.leaf == "answer" and column.parent is not None and column.parent.leaf in ("question", "qa")
+    )
+    return (column.says(hints.GOLD) or is_true_answer or is_the_questions) and not column.says(
+        hints.CONTEXT, hints.RETRIEVAL
+    )
 
 
 def is_gold_by_name(column: Column) -> bool:

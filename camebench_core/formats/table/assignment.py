@@ -21,7 +21,7 @@ def quoted(columns: Iterable[Column]) -> str:
 
 
 def text_of(value: Any) -> str:
-    return (Fields(value).text("content", "text") if isinstance(value, dict) else as_text(value)).strip()
+    return Fields(value).text("content", "text", "question") if isinstance(value, dict) else as_text(value)
 
 
 def golds_in(value: Any) -> list[str]:

@@ -1,7 +1,6 @@
 """A judge's verdict in any of its forms: a truth, a label, a half mark, an object or several votes."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -55,9 +54,9 @@ def read_mark(value: Any) -> Mark | None:
     if is_blank(value):
         return Mark()
     if isinstance(value, list):
-        return by_majority(map(read_mark, value))
+        return by_majority(*map(read_mark, value))
     if isinstance(value, dict):
-        return by_majority(map(read_mark, value.values())) if are_numbered(*value) else _of_object(value)
+        return by_majority(*map(read_mark, value.values())) if are_numbered(*value) else _of_object(value)
     if (number := as_number(value)) is not None:
         return Mark(error=f"it gave {value}") if number == -1 else Mark(number) if number >= 0 else None
     return _of_text(str(value))
@@ -81,9 +80,9 @@ def are_numbered(*names: str) -> bool:
     return is_one_name and numbers in (list(range(len(parts))), list(range(1, len(parts) + 1)))
 
 
-def by_majority(given: Iterable[Mark | None]) -> Mark | None:
+@lru_cache(maxsize=256)
+def by_majority(*marks: Mark | None) -> Mark | None:
     """A vote that failed doesn't count, and a tie is half a mark."""
-    marks = list(given)
     if None in marks:
         return None
     shares = [mark.share for mark in marks if mark and mark.share is not None]
@@ -118,4 +117,4 @@ def _of_object(value: dict[str, Any]) -> Mark | None:
         marks = (read_mark(child) for key, child in named.items() if hint.search(key) and not hints.REASON.search(key))
         if mark := next(filter(None, marks), None):
             return mark
-    return by_majority(map(read_mark, value.values()))
+    return by_majority(*map(read_mark, value.values()))

@@ -20,14 +20,15 @@ from camebench_core.formats.table.retrieval import find_retrieval
 from camebench_core.formats.table.roles import ROLES
 from camebench_core.formats.table.row_reader import RowReader
 from camebench_core.formats.table.rows import GROUP, Row, find_rows
+from camebench_core.formats.table.score_fields import find_scores
 from camebench_core.formats.table.settings import settings_of
 from camebench_core.formats.table.systems import System, owner, systems_by_field, systems_by_row
 from camebench_core.formats.table.totals import totals_in
-from camebench_core.formats.table.verdicts import find_scores
 from camebench_core.problems import InputError, Need, Problem, Remedy, WrongKindOfFile, some_of
 
 _RESULTS = ("prediction", "turn_ids", "sessions", "memory_snippets", "verdict", "f1", "recall")
 _KEYS = ("question_id", "question")
+_ROW = "(row)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,7 +149,12 @@ class Table:
 
     def read(self, known: Known, problems: list[Problem]) -> RunFile:
         table = self.assigned(known)
-        if refusal := self.refusal(known, table):
+        refusal = self.refusal(known, table)
+        if refusal and table.roles.keys().isdisjoint(_KEYS) and {"gold", "prediction"} <= table.roles.keys():
+            numbered = [row._replace(cells={**row.cells, _ROW: f"row-{at}"}) for at, row in enumerate(self.rows, 1)]
+            problems.append(Problem("warning", self.name, None, "names no questions, so its rows are numbered"))
+            return replace(self, rows=numbered, told={**self.told, "question_id": _ROW}).read(known, problems)
+        if refusal:
             raise refusal
         problems += table.problems
         if systems := systems_by_row(table):

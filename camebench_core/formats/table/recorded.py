@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 from camebench_core.files.fields import as_text
 from camebench_core.formats.table import hints
 from camebench_core.formats.table.assignment import Assignment
+from camebench_core.formats.table.candidates import mark_of
 from camebench_core.formats.table.cells import as_number, is_blank
 from camebench_core.formats.table.columns import Kind
 from camebench_core.formats.table.marks import FAILURE, Mark, read_mark
 from camebench_core.formats.table.rows import Row
+from camebench_core.formats.table.score_fields import is_percent, verdict_leads
 from camebench_core.formats.table.scores import as_fraction
-from camebench_core.formats.table.verdicts import mark_of, verdict_leads
 from camebench_core.scoring import Score
 
 _NO_ERROR = ("", "none", "null", "nan", "false", "0", "n/a", "-")
@@ -33,15 +34,18 @@ class ScoreReader:
     def __init__(self, table: Assignment) -> None:
         self._table = table
         self._reads_f1 = not verdict_leads(table) and not table.roles.keys().isdisjoint(("f1", "recall"))
-        f1s = (as_number(value) or 0 for column in table.roles.get("f1", ()) for value in column.distinct)
-        self._f1_scale = 100 if max(f1s, default=0) > 1.001 else 1
+        self._f1_is_percent = any(map(is_percent, table.roles.get("f1", ())))
+
+    def _figure(self, row: Row, role: str) -> Any:
+        number = as_number(value := self._table.value(row, role))
+        return number / 100 if self._f1_is_percent and number is not None else value
 
     def read(self, row: Row, answer: str | None, error: str) -> Recorded:
         """Raises `UnreadableScore`."""
         table = self._table
         if self._reads_f1:
             precision, recall, f1 = (
-                as_fraction(role, table.value(row, role)) for role in ("precision", "recall", "f1")
+                as_fraction(role, self._figure(row, role)) for role in ("precision", "recall", "f1")
             )
             if f1 is not None:
                 return Recorded(Score(precision, recall, f1))
@@ -52,8 +56,8 @@ class ScoreReader:
         mark = mark_of(table, row, table.roles["verdict"])
         if mark is None or (mark.share or 0) > 1:
             mark = Mark(as_fraction("the verdict", as_text(table.value(row, "verdict"))))
-        overlap = as_number(table.value(row, "f1"))
-        overlap = overlap / self._f1_scale if overlap is not None and 0 <= overlap <= self._f1_scale else None
+        overlap = as_number(self._figure(row, "f1"))
+        overlap = overlap if overlap is not None and 0 <= overlap <= 1 else None
         failure = mark.error or ("" if mark.share else self._failure(row, answer, error, mark))
         if failure or mark.share is None:
             return Recorded(overlap=overlap, judge_error=failure)

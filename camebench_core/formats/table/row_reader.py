@@ -8,7 +8,7 @@ from camebench_core.answers.free_text import FreeText
 from camebench_core.files.fields import Fields, as_id, as_text, as_truth, plain_key
 from camebench_core.formats import came
 from camebench_core.formats.entries import Entry, Prediction
-from camebench_core.formats.table.assignment import Assignment
+from camebench_core.formats.table.assignment import Assignment, text_of
 from camebench_core.formats.table.cells import as_number, unpacked, with_decimal_point
 from camebench_core.formats.table.columns import Column
 from camebench_core.formats.table.context import ids_in, snippets_in
@@ -16,8 +16,8 @@ from camebench_core.formats.table.costs import units_in_a_second
 from camebench_core.formats.table.recorded import Recorded, ScoreReader, error_in
 from camebench_core.formats.table.roles import ROLES
 from camebench_core.formats.table.rows import Row
+from camebench_core.formats.table.score_fields import judges_whole
 from camebench_core.formats.table.scores import OtherScale, UnreadableScore
-from camebench_core.formats.table.verdicts import judges_whole
 from camebench_core.model import Question, Rules
 from camebench_core.problems import Problem, counted
 
@@ -96,7 +96,7 @@ class RowReader:
         question = Question(
             id="" if self._has_own_ids and asked and not table.known.with_id(question_id) else question_id,
             type=(benchmark or came.FORMAT).type_named(spelling) if spelling else came.UNKNOWN_TYPE,
-            text=Fields(asked).text("content", "text") if isinstance(asked, dict) else as_text(asked),
+            text=text_of(asked),
             gold=came.answer_text(gold),
             rules=self._rules or (_FREE_TEXT if in_conversation else came.RULES),
             answer_turn_ids=self._ids(row, "answer_turn_ids") or (),
@@ -161,7 +161,8 @@ def _rules(table: Assignment) -> Rules | None:
     """A table may judge whole even answers that are lists."""
     if table.benchmark and table.benchmark is not came.FORMAT:
         return table.benchmark.rules
-    return _FREE_TEXT if judges_whole(table) else None
+    is_evident = not table.benchmark or table.is_documented("verdict")
+    return _FREE_TEXT if is_evident and judges_whole(table) else None
 
 
 def _has_failed(row: Row) -> bool:

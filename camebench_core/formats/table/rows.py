@@ -209,7 +209,7 @@ def _names_a_question(value: _Object) -> str | None:
         if (kind := _asking(key)) == 2 and isinstance(cell, str) and (_is_sentence(cell) or key.lower() == "question"):
             return cell
         if kind == 2 and isinstance(cell, dict) and key.lower() == "question":
-            return as_id(cell.get("content") or cell.get("text") or cell.get("id"))
+            return as_id(cell.get("content") or cell.get("text") or cell.get("question") or cell.get("id"))
         if (kind == 1 or (key.lower() == "id" and _answers(value))) and isinstance(cell, str | int | float):
             named = named or as_id(cell)
     return named
