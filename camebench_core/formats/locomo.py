@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import compress, filterfalse, repeat
 from statistics import fmean
 
 from camebench_core.answers.free_text import FreeText
@@ -35,7 +36,7 @@ _SESSION = re.compile(
 _NUMBERED = re.compile(r"(?:(conv-[0-9]+)|[a-z_-]*([0-9]{1,3}))[_:/#-]+(?:qa?|question)?[_-]?([0-9]{1,4})", re.I)
 _OWN_NAME = re.compile(r"conv-[0-9]+(?:_.*)?|.*locomo.*|D[0-9]+:[0-9]+", re.I)
 _EVIDENCE = re.compile(r"D:?0*([0-9]+):0*([0-9]+)")
-_PUNCTUATION = string.punctuation.encode()
+_PUNCTUATION = string.punctuation.replace(",", "").encode()
 _DROPPED = frozenset(("a", "an", "the", "and"))
 _DROPPED_WORD = re.compile(rf"\b(?:{'|'.join(_DROPPED)})\b")
 
@@ -43,14 +44,11 @@ _DROPPED_WORD = re.compile(rf"\b(?:{'|'.join(_DROPPED)})\b")
 class LocomoRules(FreeText):
     def overlap(self, question: Question, answer: str) -> Score:
         """LoCoMo's own F1, which takes no notice of an abstention where an answer was due."""
-        gold = question.gold or ""
+        gold = _bare((question.gold or "").partition(";")[0] if question.type == "open-domain" else question.gold or "")
         if question.type != "multi-hop":
-            return _f1(_words(gold.partition(";")[0] if question.type == "open-domain" else gold), _words(answer))
-        given = [_words(part) for part in answer.split(",")]
-        best = [
-            max((_f1(wanted, part) for part in given), key=lambda score: score.f1)
-            for wanted in map(_words, gold.split(","))
-        ]
+            return _best_f1(gold.replace(",", ""), [_bare(answer).replace(",", "")])
+        given = _bare(answer).split(",")
+        best = [_best_f1(part, given) for part in gold.split(",")]
         precision, recall = fmean(each.precision or 0 for each in best), fmean(each.recall or 0 for each in best)
         return Score(precision, recall, fmean(each.f1 for each in best))
 
@@ -58,19 +56,33 @@ class LocomoRules(FreeText):
 RULES = LocomoRules()
 
 
+def _bare(text: str) -> str:
+    return text.encode(errors="replace").translate(None, _PUNCTUATION).decode().lower()
+
+
 def _words(text: str) -> list[str]:
-    text = text.encode(errors="replace").translate(None, _PUNCTUATION).decode().lower()
+    words = [*filterfalse(_DROPPED.__contains__, text.split())]
+    if text.isascii():
+        return words
     # Typeset punctuation stays, and a dropped word may touch it.
-    words = (text if text.isascii() else _DROPPED_WORD.sub(" ", spaced(text))).split()
-    return [word for word in words if word not in _DROPPED]
+    typeset = " ".join(filterfalse(str.isascii, words))
+    return [*filter(str.isascii, words), *_DROPPED_WORD.sub(" ", spaced(typeset)).split()]
 
 
-def _f1(gold: list[str], answer: list[str]) -> Score:
-    wanted = [stem(word) for word in gold]
-    initials = {word[0] for word in gold}  # stemming is slow, and never changes a word's first letter
-    given = [stem(word) for word in answer if word[0] in initials]
-    shared = sum(min(wanted.count(each), given.count(each)) for each in set(wanted))
-    return Score.of_counts(shared, len(answer), len(gold))
+def _best_f1(gold: str, answers: list[str]) -> Score:
+    wanted = [stem(word) for word in _words(gold)]
+    # Stemming is slow. A word begins as its stem does, but for the stem's last letter or two.
+    beginnings = {each[: max(len(each) - 2, 2 if len(each) > 2 else 1)] for each in wanted}
+    scores = [Score.of(0.0, 0.0)]
+    for answer in answers:
+        present = tuple(filter(answer.__contains__, beginnings))
+        if not present:
+            continue
+        words = _words(answer)
+        given = [*map(stem, compress(words, map(str.startswith, words, repeat(present))))]
+        shared = sum(min(wanted.count(each), given.count(each)) for each in set(wanted))
+        scores.append(Score.of_counts(shared, len(words), len(wanted)))
+    return max(scores, key=lambda score: score.f1)
 
 
 class Locomo(TrajectoryPerRecord):
