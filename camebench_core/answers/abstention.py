@@ -20,6 +20,7 @@ _LACKS = re.compile(
     r"|have|hold|offer|list|name|address|reveal|identify|discuss|record|note|describe|confirm|support|make)"
     r"|\b(?:is|are) silent|\blacks?\b|\b(?:says?|contains?|has|have|holds?) nothing|\b(?:is|are) insufficient)"
     rf"|{_NOT} {_ADVERB}(?:mention|specif(?:y|ied)|provided|stated|recorded|documented|disclosed|indicated|discussed"
+    r"|talked about|described|(?:believe|think) \w+ (?:is|was) (?:ever )?(?:mention|stat|discuss)"
     rf"|determin|ascertain|answer(?:able|ed)?\b|known\b|named in|enough {_FACTS}|enough context|sufficient"
     rf"|(?:given |found |available |included |present |listed |covered |appear |come up )?in (?:\w+ ){{0,3}}{_SOURCE}\b"
     rf"|(?:have|provide|give|find|see|contain|include) (?:\w+ ){{0,4}}{_FACTS}\b)"
@@ -27,18 +28,22 @@ _LACKS = re.compile(
     r"(?:know|tell|say|recall|remember|find|see|locate|sure|certain|aware|provide|confirm|identify|help|have)"
     r"|\b(?:cannot|can't|unable to|impossible to|not possible to|no way to) (?:tell|say|know|find|provide|calculate)\b"
     r"|\byou (?:have|did)(?: not|n't) (?:tell|told|say|said|share)|\byou(?:'ve| have)? never (?:told|said|shared)"
-    rf"|\bno (?:[\w-]+,? ){{0,2}}(?:{_FACTS}\b|idea\b)|\bno (?:[\w'-]+ ){{1,6}}(?:mentioned|specified|provided|stated"
+    rf"|(?<!he had )\bno (?:[\w-]+,? ){{0,2}}(?:{_FACTS}\b|idea\b)|\bno (?:[\w'-]+ ){{1,6}}(?:mentioned|specified"
+    r"|provided|stated"
     rf"|given|found|recorded)\b|\b(?:insufficient|lack(?:ing| of)?) (?:\w+ )?(?:{_FACTS}|context)\b|\bunanswerable"
-    rf"|\b(?:nothing|none|nowhere|neither) (?:\w+ )?(?:in|of) (?:\w+ ){{0,3}}{_SOURCE}\b"
+    rf"|^it does(?: not|n't) say|\bhard to (?:say|tell)|\b(?:is not|isn't) something (?:\w+ ){{1,2}}{_SOURCE}"
+    rf"|\b(?:nothing|none|nowhere|neither) (?:\w+ ){{0,3}}(?:in|of) (?:\w+ ){{0,3}}{_SOURCE}\b"
     r"|(?:\b(?:is|are|remains?)|'s) (?:unknown|unclear|unspecified|unavailable|not clear)\b"
     rf"|\b{_FACTS} (?:\w+ )?(?:not available|unavailable|missing|not found)"
-    r"|^\W*(?:[ab]\) )?(?:n/a|unknown|unclear|unspecified|undetermined|unsure|none"
+    r"|^\W*(?:[ab]\) )?(?:n/a|unknown|unclear|unspecified|undetermined|unsure|none|null"
     r"|not (?:available|applicable|sure|found|given)|don'?t know|i dont know|idk)"
     r"(?:\W*$| ?[-(,;:]| (?:from|based|in the)\b)"
     r"|不知道|[无没]法(?:确定|回答)|[没未]有?提[到及]|没有(?:相关|足够的?)?信息"
 )
 _MAY_LACK = re.compile(
-    r"n(?:o\b|ot|'t|ever|one|owhere|either|/a)|un(?:[aksc]|det)|insuff|impossible|lack|fail|silent|missing|dont|idk|[不无没未]"
+    r"n(?:o\b|ot|'t|ull|ever|one|owhere|either|/a)|un(?:[aksc]|det)|insuff|impossible|lack|fail|silent|missing|dont|idk"
+    r"|hard to"
+    r"|[不无没未]"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])[\"')*]*\s+|\n+|(?<=。)")
 _TURN = re.compile(r"[,;:] (?=but\b|however\b|(?:al)?though\b|so\b|yet\b)|; | - | (?=but\b)")
@@ -52,7 +57,7 @@ _GUESS = re.compile(
     r"|seems|assume|estimate|i (?:think|believe)|i(?:'d| would) (?:say|go)|(?:could|might|may|must) (?:be|have)"
     r"|points? to|possible (?:answer|option)|conclude|indicat(?:es?|ing))\b"
 )
-_COMMENT = re.compile(rf"\b(?:only|closest|instead|mention\w*|discuss\w*|talk\w*|focus\w*|{_SOURCE})\b")
+_COMMENT = re.compile(rf"\b(?:only|closest|instead|it was \w+ who|mention\w*|discuss\w*|talk\w*|focus\w*|{_SOURCE})\b")
 _GROUNDS = re.compile(rf"\b(?:based on|according to|from|given) (?:\w+ ){{0,3}}{_SOURCE}(?: \w+)?,")
 _UNNAMED = re.compile(r"\b(?:specific|exact) (?:\w+ )?(?:name|title)")
 _SOFTENED = re.compile(r"\b(?:explicit|direct(?:ly)?\b|exact|precise|for (?:sure|certain)|sure\b|certain\b|outright)")

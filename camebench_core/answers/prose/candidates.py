@@ -1,7 +1,9 @@
 """The names and numbers in a statement that could be an answer."""
 
 import re
+from collections.abc import Iterator
 from decimal import Decimal
+from itertools import takewhile
 from typing import NamedTuple
 
 from camebench_core.answers.prose.asked import Asked
@@ -15,13 +17,14 @@ _CAPITALISED = r"[A-ZÀ-ÖØ-Þ][\w'-]*"
 _NAME = re.compile(
     rf"(?<![\w'-]){_CAPITALISED}(?: (?:(?:of|the|de|on|&) )*{_CAPITALISED})*(?: ?\((?:{DATE})\)|,? (?:19|20)\d\d\b)?"
 )
+_LETTERED = re.compile(r"[A-Z][a-z]+ [A-HJ-Z]")
+_CONFIDENCE = re.compile(r"confidence\W*(?:\w+ )?$")
 _NAME_WORD = re.compile(r"\S+ ?")
 _NUMBER_FOLLOWS = re.compile(r"[ -]?#?\d(?![.)] )")
 _NO_VALUE_BEFORE = re.compile(
     r"(?:\b(?:step|option|session|message|line|note|item|memory|snippet|no\.|turns? \(?\d+(?:, ?\d+)*(?:,|,? and| to)"
-    r"|turns? \("
-    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?) ?"
-    r"|\d:|\[|\bturns? ?\d+[-–]|\bturn_|\d{4}-(?:\d\d-)?|\bid:? )$"
+    r"|turns? \(|(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober"
+    r"|ember)?) ?|\d:|\[|\bturns? ?\d+[-–]|\bturn_|\d{4}-(?:\d\d-)?|\bid:? )$"
 )
 _NO_VALUE_AFTER = re.compile(r" ?(?:%|percent|[ap]\.?m\b)|:\d\d|-\d\d-|\) (?=\S)|\. .* \d[.)] ")
 _COUNTS = re.compile(
@@ -53,56 +56,58 @@ def candidates_in(text: str, known: Lexicon, asked: Asked) -> list[Candidate]:
     blanked = text
     for start, end, _ in mentions:
         blanked = blanked[:start] + "\0" * (end - start) + blanked[end:]
-    found = _values(blanked, asked) if asked.wants_value else []
+    found = [*_values(blanked, asked)] if asked.wants_value else []
     found += _other_names(blanked, known, asked) if asked.wants_name else []
     return sorted([*found, *(Candidate(*mention) for mention in mentions)], key=lambda each: each.start)
 
 
-def _other_names(text: str, known: Lexicon, asked: Asked) -> list[Candidate]:
+def _other_names(text: str, known: Lexicon, asked: Asked) -> Iterator[Candidate]:
     """Capitalised words that are a known name mistyped, or a name of the reply's own making."""
-    found = []
     for hit in _NAME.finditer(text):
         start, end = hit.span()
-        words = words_of(hit[0])
-        own = [word for word in words if not is_common(word) and word not in asked.words]
-        # "Hotel B" is made of common words, and "Day 1" or "Final Answer" is no name.
-        is_lettered = len(words) == 2 and len(words[1]) == 1 and hit[0][-2] == " " and words[1] != "i"
-        if not (own or is_lettered) or (_NUMBER_FOLLOWS.match(text, end) and len(words) == 1):
-            continue
-        if len(words) > 1 and (mistyped := known.mentions(hit[0])) and not _NUMBER_FOLLOWS.match(text, end):
-            found += [Candidate(start + each.start, start + each.end, each.name) for each in mistyped]
-            continue
-        for word in _NAME_WORD.findall(hit[0])[:-1] if not is_lettered else ():
-            is_participle = not start and word.endswith(("ing ", "ed ")) and len(words) > 2
-            if not (is_participle or all(map(is_common, words_of(word)))) or word.startswith(("Hotel", "Restaurant")):
-                break
-            start += len(word)
-        found.append(Candidate(start, end, is_faint=" " not in text[start:end] and text[end - 1] != ")"))
-    return found
+        words, is_numbered = words_of(hit[0]), _NUMBER_FOLLOWS.match(text, end)
+        if _LETTERED.fullmatch(hit[0]):
+            yield Candidate(start, end)
+        elif all(is_common(word) or word in asked.words for word in words) or (is_numbered and len(words) == 1):
+            continue  # "Final Answer" and "Session 3" are no names
+        elif len(words) > 1 and not is_numbered and (mistyped := known.mentions(hit[0])):
+            yield from (Candidate(start + each.start, start + each.end, each.name) for each in mistyped)
+        else:
+            start += _opening_words(hit[0]) if _opens_clause(text, start) else 4 * hit[0].startswith("The ")
+            yield Candidate(start, end, is_faint=" " not in text[start:end] and text[end - 1] != ")")
 
 
-def _values(text: str, asked: Asked) -> list[Candidate]:
-    found = []
+def _opens_clause(text: str, start: int) -> bool:
+    return not text[:start].strip('*_#>"( ') or text[:start].rstrip().endswith((";", ":"))
+
+
+def _opening_words(name: str) -> int:
+    """The length of those that have their capital from opening a sentence, as in "Probably Grand Mirage"."""
+    *leading, _ = _NAME_WORD.findall(name)
+    if len(leading) > 1 and leading[0].endswith(("ing ", "ed ")):
+        return len(leading[0])
+    common = takewhile(lambda word: all(map(is_common, words_of(word))) and not word.startswith("Hotel"), leading)
+    return sum(map(len, common))
+
+
+def _values(text: str, asked: Asked) -> Iterator[Candidate]:
     lower = lowered(text)
     for (number, start, end), is_marked in numbers_in(text):
-        has_sign = not text[start].isdigit() and text[start] not in "-."
-        is_price = has_sign or bool(_PRICE_AFTER.match(lower, end))
-        if asked.kind and re.search(r"confidence\W*(?:\w+ )?$", lower[max(0, start - 24) : start]):
-            continue
+        is_price = text[start] not in "0123456789-." or _PRICE_AFTER.match(lower, end)
         kind = "price" if is_price else "rating" if _RATING_AFTER.match(lower, end) else ""
         is_whole = not is_marked and not kind
-        if is_whole:
-            counted = _COUNTS.match(lower, end)
-            counts_something_else = counted and counted[1] not in asked.words and _is_noun(counted[1])
-            if _NO_VALUE_BEFORE.search(lower, max(0, start - 32), start):
-                continue
-            if counts_something_else or _NO_VALUE_AFTER.match(lower, end) or (asked.kind and 1900 < number < 2100):
-                continue
-        found.append(
-            Candidate(start, end, value=number, is_whole=is_whole, is_misfit=len({kind, asked.kind} - {""}) > 1)
-        )
-    return found
+        is_year = is_whole and asked.kind and 1900 < number < 2100
+        if is_year or (is_whole and _is_incidental(lower, start, end, asked)):
+            continue
+        if not _CONFIDENCE.search(lower, max(0, start - 24), start):
+            is_misfit = bool(kind and asked.kind and kind != asked.kind)
+            yield Candidate(start, end, value=number, is_whole=is_whole, is_misfit=is_misfit)
 
 
-def _is_noun(word: str) -> bool:
-    return not is_common(word) or (word.endswith("s") and len(word) > 4) or word in ("night", "day", "days")
+def _is_incidental(text: str, start: int, end: int, asked: Asked) -> bool:
+    """Whether a whole number numbers a turn or a step, is part of a date, or counts what wasn't asked for."""
+    if _NO_VALUE_BEFORE.search(text, max(0, start - 32), start) or _NO_VALUE_AFTER.match(text, end):
+        return True
+    word = counted[1] if (counted := _COUNTS.match(text, end)) else "and"
+    is_noun = not is_common(word) or (word.endswith("s") and len(word) > 4) or word in ("night", "day", "days")
+    return is_noun and word not in asked.words

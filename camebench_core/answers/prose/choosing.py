@@ -16,7 +16,7 @@ def chosen(offers: list[Offer], asked: Asked) -> list[tuple[str, Offer]]:
     """The offers that make up the answer, each with its slot in a plan."""
     standing = [offer for offer in offers if not offer.stance.is_ruled_out]
     if any(offer.is_known and not offer.stance.is_aside for offer in standing) or asked.is_plan:
-        standing = [offer for offer in standing if _is_credible(offer) or _opens(offer, offers)]
+        standing = [offer for offer in standing if _is_credible(offer) or offer.opens_reply]
     fitting = [offer._replace(candidates=own) for offer in standing if (own := _fitting(offer))]
     if not all(offer.stance.is_aside for offer in fitting) or all(offer.stance.is_aside for offer in standing):
         standing = fitting
@@ -39,10 +39,6 @@ def chosen(offers: list[Offer], asked: Asked) -> list[tuple[str, Offer]]:
 
 def _fitting(offer: Offer) -> list[Candidate]:
     return [candidate for candidate in offer.candidates if not candidate.is_misfit]
-
-
-def _opens(offer: Offer, offers: list[Offer]) -> bool:
-    return offer is offers[0] and offer.statement.kind == "sentence"
 
 
 def _is_credible(offer: Offer) -> bool:
@@ -70,9 +66,10 @@ def _answer(offers: list[Offer], *, many: bool) -> list[Offer]:
         """Most replies open with their answer. Of two conclusions or changes of mind, the later holds."""
         offer, stance = offers[index], offers[index].stance
         is_last_word = stance.concludes or stance.revises
-        opens = offer is opening and not is_last_word and not stance.is_hedged
+        leads = stance.firmness > 0 or offer.opens_reply
+        opens = (2 if leads else 0.5) * (offer is opening and not is_last_word and not stance.is_hedged)
         surplus = len(offer.candidates) > 1 and not many
-        return stance.firmness + 2 * opens - _strangeness(offer) - surplus, index if is_last_word else -index
+        return stance.firmness + opens - _strangeness(offer) - surplus, index if is_last_word else -index
 
     best = max(range(len(offers)), key=rank)
     return [

@@ -31,6 +31,7 @@ class Offer(NamedTuple):
     statement: Statement
     corrects: bool
     """It takes back what came before."""
+    opens_reply: bool
 
     @property
     def is_known(self) -> bool:
@@ -51,7 +52,7 @@ class Offer(NamedTuple):
 def offers_in(text: str, statements: Iterable[Statement], known: Lexicon, asked: Asked) -> list[Offer]:
     offers: list[Offer] = []
     corrects = False
-    for statement in statements:
+    for number, statement in enumerate(statements):
         said = text[statement.start : statement.end]
         found, masked = _masked(said, statement, known, asked)
         if not found:
@@ -60,8 +61,9 @@ def offers_in(text: str, statements: Iterable[Statement], known: Lexicon, asked:
         layout = Layout(statement.kind, _intro(statement.intro, known, asked), statement.columns, not offers)
         for stance in stances(masked, layout, asked):
             corrects = bool(offers) and (corrects or stance.corrects)
+            opens = not number and not offers and statement.kind == "sentence"
             members = stance.setting.members
-            offers.append(Offer(found[members.start : members.stop], stance, statement, corrects))
+            offers.append(Offer(found[members.start : members.stop], stance, statement, corrects, opens))
             corrects = corrects and (stance.is_ruled_out or stance.is_aside)
     return offers
 

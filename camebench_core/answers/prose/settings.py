@@ -86,8 +86,11 @@ def _hidden_boundary(gaps: list[str], joints: range, left: str) -> int | None:
     verb = cues.VERB_FOLLOWS.match(after)
     if not verb or cues.IS_ANSWER.match(after) or re.search(r"\bn?or\b|/", last):
         return None
-    if not verb["plural"] and (has_lead or last.startswith((",", ";"))):
+    if last == "," or (verb["singular"] and (has_lead or last.startswith((",", ";")))):
         return joints[-1]
     semicolons = [index for index in joints if ";" in gaps[index]]
-    ands = [index for index in joints if gaps[index].startswith(", and")] if has_lead else []
-    return semicolons[-1] if len(semicolons) == 1 else next(iter(ands), None)
+    if len(semicolons) == 1:
+        return semicolons[0]
+    # After other commas, ", and" only ends a list.
+    ands = [index for index in joints if gaps[index].startswith(", and") and gaps[index - 1] != ", "]
+    return ands[0] if ands and has_lead else None

@@ -8,8 +8,8 @@ from camebench_core.text.plans import ATTRACTION, MEALS
 
 Slots = tuple[str, ...]
 _SLOT = re.compile(
-    r"(?<!after )(?<!before )\b(?:(?P<breakfast>breakfast)|(?P<lunch>lunch)|(?P<dinner>dinner|supper)"
-    r"|(?P<hotel>stay|hotel|accommodation|lodging|overnight|sleep|check\w*[ -]in|night\b)"
+    r"(?<!after )(?<!before )\b(?:(?P<breakfast>breakfast)|(?P<lunch>lunch)|(?P<dinner>dinner|supper|dine\b|dining at)"
+    r"|(?P<hotel>stay|hotel|accommodation|lodging|based at|overnight|sleep|check\w*[ -]in|night\b)"
     r"|(?P<attraction>visit|attraction|activit|sightsee|sights?\b|explor|(?<!can )see\b|tour|excursion|outing"
     r"|trip to|stop at))\w*"
 )
@@ -29,12 +29,14 @@ def slots_of(settings: Sequence[Setting], intro: str, columns: Sequence[str]) ->
         link = _LINK.match(after)
         trailing, end = _named_at(after, link.end()) if link and not (link["loose"] and leading) else ((), 0)
         taken = end if trailing else 0
-        slots = _last_named(column) or trailing or leading or slots or _outing(setting.left)
+        slots = _last_named(column) or trailing or leading or _carried(setting, slots)
         yield slots
 
 
-def _outing(left: str) -> Slots:
-    return (ATTRACTION,) if re.search(r"\b(?:go|going|head\w*) to|\bspend|\benjoy", left) else ()
+def _carried(setting: Setting, slots: Slots) -> Slots:
+    """Going somewhere for no stated meal is a visit."""
+    is_outing = re.search(r"\b(?:go|going|head\w*) to|\bspend|\benjoy", setting.left)
+    return (ATTRACTION,) if is_outing and (setting.members[0] or not slots) else slots
 
 
 def _last_named(text: str) -> Slots:

@@ -133,7 +133,7 @@ class Stance:
     def _lead(self) -> str:
         """The words that lead up to it. A list's items are introduced together."""
         lead = f"{self.intro if self.is_head else ''} {self.setting.front} {self.setting.left}"
-        return " ".join(lead.replace(",", " ").split()) + " "
+        return " ".join(cues.AS_SAID.sub("", lead).replace(",", " ").split()) + " "
 
     @cached_property
     def _clause(self) -> str:
@@ -145,7 +145,7 @@ class Stance:
 
     @cached_property
     def _has_echo(self) -> bool:
-        return bool(self.asked.echo and self.asked.echo.search(f"{self.intro} {self.statement}"))
+        return bool(self.asked.echo and self.asked.echo.search(cues.AS_SAID.sub("", f"{self.intro} {self.statement}")))
 
     @property
     def _all_count(self) -> bool:
@@ -154,9 +154,9 @@ class Stance:
 
     @cached_property
     def _is_dropped(self) -> bool:
-        _, opening, _, _, _, right, tail = self.setting
+        _, opening, _, _, left, right, tail = self.setting
         return bool(
-            cues.DROPS.search(self._lead)
+            cues.DROPS.search(self._lead if self.is_head else left)
             or cues.IS_DROPPED.match(right)
             or cues.TAGGED_OUT.search(tail)
             or (opening.endswith("§ to ") and "prefer" in opening)
@@ -187,13 +187,15 @@ class Stance:
         is_one_of_many = self._is_listed and (self.layout.kind != "line" or bool(self.intro))
         if self.setting.members[0] or is_one_of_many or self._is_in_brackets or words_of(self.setting.right):
             return False
-        stands_alone = self.layout.opens or not words_of(self.setting.tail)
+        is_apposed = len(self.setting.members) > 1 and self.setting.front.startswith("there ")
+        stands_alone = (self.layout.opens and not is_apposed) or not words_of(self.setting.tail)
         return stands_alone and bool(cues.ONLY_ADVERBS.fullmatch(self.setting.left))
 
     @cached_property
     def _sums_up(self) -> bool:
         opener = self.statement if not self.setting.members[0] else self._lead
-        return bool(cues.CONCLUDES.match(opener)) and (self._is_chosen or self._is_stated or self._is_bare)
+        is_put_forward = self._is_chosen or self._is_stated or self._is_bare
+        return self.frame == "so §" or (is_put_forward and bool(cues.CONCLUDES.match(opener)))
 
     @property
     def _is_in_brackets(self) -> bool:
@@ -214,7 +216,9 @@ class Stance:
     @cached_property
     def _doubt(self) -> int:
         is_first, tail = not self.setting.members[0], self.setting.tail
-        is_past = not (self._all_count or self._is_final or self.revises) and cues.PAST.search(self._clause)
+        is_past = not (self._all_count or self._is_final or self.revises or self._is_answer) and cues.PAST.search(
+            self._clause
+        )
         is_question = cues.QUESTION.match(self.statement)
         is_detail = self._is_listed and not is_first and self.asked.wants_name and not self.asked.is_plan
         is_remark = (

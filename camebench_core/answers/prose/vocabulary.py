@@ -36,6 +36,7 @@ were will would you
 _VERBAL = frozenset(_VERBS.split())
 _CHATTER = frozenset((_LINKS + _TALK).split())
 _COMMON = _CHATTER | {"the", "of", "s", *_SLOTS.split()}
+_POINTER = re.compile(r"the (?:\d+(?:st|nd|rd|th)|first|second|third) (?:hotel|restaurant|attraction)", re.I)
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -55,6 +56,8 @@ def is_common(word: str) -> bool:
 def is_label(text: str, *, in_list: bool) -> bool:
     """Whether this begins as an item does, and not as a sentence or a remark. In a list, it may be a long phrase."""
     first, *others = words_of(text[:80])[:4] or [""]
+    if (others and text.istitle() and not is_common(others[-1])) or (in_list and _POINTER.match(text)):
+        return True
     if is_chatter(first) or others[:1] == ["the"] or (first.endswith(("ed", "ing")) and not text.istitle()):
         return False
     return not any(word in _VERBAL or (not in_list and is_chatter(word)) for word in others)
