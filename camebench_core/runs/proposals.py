@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from camebench_core.files.sources import SourceFile, StrPath, from_paths
@@ -16,7 +17,7 @@ from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, Progress, WrongKindOfFile, no_progress
 from camebench_core.runs.grouping import Member, folder_of, group, label_of, without_step
 from camebench_core.runs.join import join
-from camebench_core.runs.named_settings import merged, settings_from_names
+from camebench_core.runs.named_settings import merged, settings_from_names, stated_in
 from camebench_core.runs.placing import NoQuestionMatches
 from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import Run
@@ -70,6 +71,7 @@ def propose_from_paths(
     runs: list[Proposal] = []
     problems: list[Problem] = []
     refusals: list[InputError] = []
+    outer: list[int] = []
     for done, path in enumerate(given):
         progress(done / len(given), f"Reading {path}")
         files, own_progress = from_paths([path]), progress if len(given) == 1 else no_progress
@@ -83,7 +85,8 @@ def propose_from_paths(
             problems.append(Problem("warning", str(path), None, f"was read without the named fields: it {error.fault}"))
         runs += found.runs
         problems += found.problems
-    return Proposals(_named(runs), problems)
+        outer += [len(label_of([Path(path).expanduser().as_posix()])) - 1] * len(found.runs)
+    return Proposals(_named(runs, outer), problems)
 
 
 def propose(
@@ -207,8 +210,8 @@ def _as_skipped(error: InputError, file: SourceFile) -> Problem:
     return replace(error.problem, level="warning", file=file.name, message=f"skipped: {error.problem.message}")
 
 
-def _named(runs: list[Proposal]) -> list[Proposal]:
-    """Names runs by what tells their paths apart, where their own names don't."""
+def _named(runs: list[Proposal], outer: Sequence[int] = ()) -> list[Proposal]:
+    """Names runs by what tells their paths apart. `outer` counts the folders above the path that gave each one."""
     if not runs:
         return []
     labels = [label_of(list(dict.fromkeys(source.name for source in run.read.sources))) or [run.name] for run in runs]
@@ -216,6 +219,8 @@ def _named(runs: list[Proposal]) -> list[Proposal]:
         labels = list(map(without_step, labels))
     above = _common_start([label[:-1] for label in labels])
     own = [tuple(label[len(above) :]) for label in labels]
+    if outer:
+        own = _without_idle_folders(own, [count - len(above) for count in outer])
     distinct = list(dict.fromkeys(own))
     settings = dict(zip(distinct, settings_from_names(distinct, above[-1] if above else ""), strict=True))
     names = [label[-1] if len(distinct) > 1 else run.name for run, label in zip(runs, own, strict=True)]
@@ -231,6 +236,18 @@ def _named(runs: list[Proposal]) -> list[Proposal]:
         numbered = f"{name} ({seen[name]})" if seen[name] > 1 else name
         named.append(replace(run, name=numbered, settings=merged(settings[label], run.settings)))
     return named
+
+
+def _without_idle_folders(labels: list[tuple[str, ...]], outer: list[int]) -> list[tuple[str, ...]]:
+    """Of the folders above the given paths, only those that tell runs apart, name a system or state a setting."""
+    for kept in range(max(outer)):
+        starts = [max(min(count - kept, len(label) - 1), 0) for label, count in zip(labels, outer, strict=True)]
+        short = [label[start:] for label, start in zip(labels, starts, strict=True)]
+        next_up = [label[start - 1] for label, start in zip(labels, starts, strict=True) if start]
+        are_named = all(stated_in(label)[1] for label in short) or kept > 1
+        if len(set(short)) == len(set(labels)) and are_named and not stated_in(next_up)[0]:
+            return short
+    return labels
 
 
 def _common_start(labels: Sequence[Sequence[str]]) -> list[str]:

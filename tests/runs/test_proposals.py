@@ -126,6 +126,21 @@ def test_two_paths_are_two_runs_even_where_they_would_fit_together(tmp_path):
     assert [(run.settings["system"], run.settings["seed"]) for run in runs] == [("a", 1), ("b", 2), ("a", 1)]
 
 
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {"x/y/a.jsonl": "a", "elsewhere/b.jsonl": "b"},
+        {"x/bm25/run.jsonl": "bm25", "else/where/dense/run.jsonl": "dense"},
+        {"x/bm25/seed1.jsonl": "bm25/seed1", "y/dense/seed2.jsonl": "dense/seed2"},
+        {"x/k5/a.jsonl": "k5/a", "y/k9/b.jsonl": "k9/b"},
+    ],
+)
+def test_the_folders_above_a_path_are_in_its_name_only_where_they_say_something(tmp_path, expected):
+    write(tmp_path, dict.fromkeys(expected, answers("A")))
+    runs, _ = propose_from_paths([tmp_path / path for path in expected], {})
+    assert [run.name for run in runs] == list(expected.values())
+
+
 def test_two_models_by_two_prompts(samples, locomo):
     runs, _ = propose_from_paths([samples / "locomo/runs/full_context"], {}, benchmark=locomo)
     joined = [run.joined(locomo) for run in runs]
