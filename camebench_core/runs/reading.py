@@ -90,7 +90,7 @@ def read_run(files: list[SourceFile], mapping: FieldMapping, name: str | None = 
     stores = [each for each in opened if isinstance(each, _Store)]
     tables = _obeying([each for each in opened if isinstance(each, Table)], mapping, refused)
     whole = [each for each in opened if isinstance(each, RunFile)]
-    refusals = {table: refusal for table in tables if (refusal := table.refusal(Known()))}
+    refusals = {table: refusal for table in tables if (refusal := table.refusal(table.alone))}
     for table in tables if whole else ():  # a harness's folder also holds the logs of its steps
         if table not in refusals and not table.has_documented_results:
             refusals[table] = WrongKindOfFile("is none of the harness's three files", table.name)

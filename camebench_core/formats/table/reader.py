@@ -42,6 +42,7 @@ class Table:
     settings: Mapping[str, Setting] = field(default_factory=dict)
     """Those of the one system that was chosen from several."""
     hidden: str = ""
+    """The chosen system's name, where it is part of the fields' names."""
 
     @classmethod
     def of(cls, name: str, records: Sequence[Record], told: Mapping[str, str]) -> "Table":
@@ -85,7 +86,7 @@ class Table:
     @cached_property
     def systems(self) -> list[System]:
         """Empty where it holds one system."""
-        if found := systems_by_row(self.alone) if not self.alone.roles.keys().isdisjoint(_KEYS) else []:
+        if not self.alone.roles.keys().isdisjoint(_KEYS) and (found := systems_by_row(self.alone)):
             return found
         is_model = all(column.key.endswith("prediction") for column in self._by_field.values())
         names = [] if self.told.get("prediction") else self._by_field
@@ -94,11 +95,7 @@ class Table:
     def chosen(self) -> "Table":
         """Without the rows and fields of other systems than the one that the user chose, or whose field they named."""
         table = self
-        system = (
-            next((each for each in self.systems if each.name == self.told.get(ONLY)), None)
-            if ONLY in self.told
-            else None
-        )
+        system = {each.name: each for each in self.systems}.get(self.told[ONLY]) if ONLY in self.told else None
         if system:
             table = replace(self, rows=system.rows, beside=_shared(self.beside), settings=system.settings)
         names = list(table._by_field) if system or self.told.get("prediction") else []
@@ -124,9 +121,8 @@ class Table:
         names = [column.name for column in self.columns if column.name != GROUP and EACH not in column.name]
         return f"Its fields are {some_of(names, 12)}."
 
-    def refusal(self, known: Known, assigned: Assignment | None = None) -> InputError | None:
+    def refusal(self, table: Assignment) -> InputError | None:
         """Why it can't be read as a run."""
-        table = assigned or self.assigned(known)
         advice = self.its_fields
         name_it = Remedy(Need.NAME_A_FIELD, "prediction")
         if self._by_field and "prediction" not in self.told:
@@ -149,7 +145,7 @@ class Table:
 
     def read(self, known: Known, problems: list[Problem]) -> RunFile:
         table = self.assigned(known)
-        refusal = self.refusal(known, table)
+        refusal = self.refusal(table)
         if refusal and table.roles.keys().isdisjoint(_KEYS) and {"gold", "prediction"} <= table.roles.keys():
             numbered = [row._replace(cells={**row.cells, _ROW: f"row-{at}"}) for at, row in enumerate(self.rows, 1)]
             problems.append(Problem("warning", self.name, None, "names no questions, so its rows are numbered"))
