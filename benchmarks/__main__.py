@@ -11,7 +11,17 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
-from benchmarks import clicks, diagnosis_speed, long_answers, longmemeval_file, many_runs, reading, reviewing, systems
+from benchmarks import (
+    clicks,
+    diagnosis_speed,
+    long_answers,
+    longmemeval_file,
+    many_runs,
+    reading,
+    reviewing,
+    run_shapes,
+    systems,
+)
 from benchmarks.driving import CAMEBENCH, chromium, serve_command
 from benchmarks.figures import report
 
@@ -86,6 +96,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "memory": memory,
     "longmemeval": longmemeval,
     "reading": reading.measure,
+    "run_shapes": run_shapes.measure,
     "long_answers": long_answers.measure,
     "diagnosis": diagnosis_speed.measure,
     "many_runs": many_runs.measure,

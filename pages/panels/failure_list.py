@@ -34,9 +34,11 @@ class _Row(NamedTuple):
 def asked_for(evaluation: Evaluation) -> Result | None:
     """The URL's question, whether it is listed or not."""
     trajectory, asked = url.get("trajectory"), url.get("question")
-    if trajectory or not asked:
+    if trajectory in evaluation.run.trajectories or not asked:
         return evaluation.by_key.get(QuestionKey(trajectory, asked))
-    return next((result for result in evaluation.results if result.key.id == asked), None)
+    # A run without its benchmark names its own trajectories, and an older link may hold another name for one.
+    named = (result for result in evaluation.results if result.key.id == asked)
+    return next((result for result in named if not (trajectory and result.trajectory.turns)), None)
 
 
 def resolve(scope: Scope, selected: Result) -> None:
