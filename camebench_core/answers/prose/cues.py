@@ -44,8 +44,8 @@ JOINT = re.compile(
 RANGE = re.compile(r" ?(?:[-–]|to) ?")
 AMONG = re.compile(r"\b(?:between|of|among) $")
 VERB_FOLLOWS = re.compile(
-    r" (?:\w+ly |also |only )?(?:(?P<singular>is|was|has|does|costs|seems|fits)|were|are|have|had|got|came|did"
-    r"|can|could|should|would|will|may|might|[a-z]+ed)(?:n't)?\b"
+    r" (?:\w+ly |also |only )?(?:(?P<singular>is|was|has|does|costs|seems|fits|won|wins)|were|are|have|had|got"
+    r"|came|did|can|could|should|would|will|may|might|[a-z]+ed)(?:n't)?\b"
 )
 
 # Before the candidate.
@@ -122,9 +122,9 @@ PAST = re.compile(
 )
 MENTIONS = re.compile(
     r"\b(?:consider|discuss|propos|mention|suggest|rais|option|candidate|alternative|contender|compar|inquir|floated"
-    r"|look\w* (?:at|into)|ask\w* about|c[ao]mes? (?:up|down)|br(?:ought|ings) up|weigh|shortlist|on the table|talk\w* about"
+    r"|look\w* (?:at|into)|ask\w* about|c[ao]mes? (?:up|down)|br(?:ought|ings) up|weigh|shortlist|on the table"
     r"|appear(?:s|ed)? (?:in|at|only)|shows? up|between|out of §|among|recommend|others?\b|meanwhile|similar"
-    r"|including|such as|for (?:reference|context)|(?:by|in) contrast)"
+    r"|talk\w* about|including|such as|for (?:reference|context)|(?:by|in) contrast)"
 )
 ADDS = re.compile(
     r"\b(?:addition|another|plus|second|third|other|along|and|then|later|next|lastly).*§|\b(?:also|too|as well)\b"
