@@ -114,6 +114,16 @@ def test_thinking_is_neither_graded_nor_sent_to_the_judge():
     assert json.loads(asking.prompt.user)["answer"] == "She said so. Final answer: quince"
 
 
+def test_an_answer_after_a_think_block_gets_full_marks():
+    row = {"question": ASKED.text, "prediction": "<think>Maybe a pear or a plum, let me see.</think>quince"}
+    assert graded([row], GARDEN).summary.f1 == 1
+
+
+def test_a_chinese_answer_that_holds_the_gold_scores():
+    row = {"question_id": "z1", "question_type": "single-session-user", "answer": "蓝色的皮划艇"}
+    assert graded([row | {"hypothesis": "你的是蓝色的皮划艇"}]).summary.f1 == pytest.approx(0.8)
+
+
 def test_an_abstention_is_right_only_where_one_is_due():
     rows = [
         {"question": question.text, "prediction": "I don't have enough information."}
