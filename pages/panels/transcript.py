@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import accumulate
 
 from markupsafe import Markup
 
@@ -14,6 +15,8 @@ from pages.render.marking import Highlights
 from pages.state import url
 
 _BEFORE, _AFTER = 4, 16
+_SCREENFUL, _TURN_FRAME, _FOLDED_TURN = 3000, 150, 400
+"""In characters."""
 
 
 def selected_turn(trajectory: Trajectory, parameter: str = "turn", *, otherwise: int | None = None) -> int | None:
@@ -49,6 +52,7 @@ def transcript(
         trajectory=trajectory,
         rows=[(index, trajectory.turns[index], introductions(trajectory, index)) for index in window],
         selected=selected,
+        in_sight=_in_sight(trajectory, window, selected),
         outside=outside,
         unknown=url.get(parameter) if asked is None else "",
         total=len(positions),
@@ -60,3 +64,11 @@ def transcript(
         parameter=parameter,
         title=title,
     )
+
+
+def _in_sight(trajectory: Trajectory, window: list[int], selected: int | None) -> list[int]:
+    """About the turns that fill the pane when it opens at the selected one. They are painted first."""
+    at = 0 if selected is None else window.index(selected)
+    sizes = accumulate(_TURN_FRAME + min(len(trajectory.turns[index].utf8), _FOLDED_TURN) for index in window[at:])
+    filling = sum(size < _SCREENFUL for size in sizes) + 1
+    return window[max(0, at - 1) : at + filling] if at + filling <= len(window) else window

@@ -35,6 +35,7 @@ async function drawChart(chart) {
   const { data, layout } = JSON.parse((plot.shown = text));
   plot.style.height = `${layout.height}px`;
   const Plotly = await loadPlotly();
+  await afterPaint(); // the rest of the page first
   if (plot.shown !== text || !plot.isConnected) return;
   await Plotly.react(plot, data, layout, PLOTLY_SETTINGS);
   if (plot.isWatched) return;

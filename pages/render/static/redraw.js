@@ -1,5 +1,9 @@
-// Turns what is shown into new HTML by changing only what differs, so that the browser styles, lays out and paints
+// Turns what is shown into new HTML by replacing only what differs, so that the browser styles, lays out and paints
 // little, and a box that is being typed in is left alone.
+
+// These, and all that holds them, are changed in place: they have a state of their own, or many rows that stay.
+const LASTING = "input, textarea, details, tbody, .scroll, [data-pane], [data-chart], [data-own]";
+const FILLED_BY_A_SCRIPT = "[data-chart], [data-own]";
 
 function element(tag, attributes, text = "") {
   const made = document.createElement(tag);
@@ -8,22 +12,26 @@ function element(tag, attributes, text = "") {
   return made;
 }
 
+// Templates give the class `later` to what starts out of sight. Returns those that are held back from the first paint:
+// all on a new page, and otherwise only turns, since the user may have scrolled to the rest.
 function redraw(root, html) {
   const wanted = document.createElement("template");
   wanted.innerHTML = html;
+  const isNew = !root.firstChild && !wanted.content.querySelector(".later.selected");
+  const later = [...wanted.content.querySelectorAll(isNew ? ".later" : ".turn.later")];
   matchChildren(root, wanted.content);
+  const held = later.filter((node) => root.contains(node));
+  for (const node of held) node.classList.add("held");
+  return held;
 }
-
-// These elements have a state of their own, which isn't handed on to another.
-const identity = ({ nodeName, id, dataset: { pane, chart, own } = {} }) => `${nodeName} ${id} ${pane} ${chart} ${own}`;
 
 function matchChildren(parent, wanted) {
   let shown = parent.firstChild;
   for (const node of [...wanted.childNodes]) {
     const next = shown?.nextSibling;
     if (!shown) parent.append(node);
-    else if (identity(shown) === identity(node)) match(shown, node);
-    else shown.replaceWith(node);
+    else if (lasts(shown, node)) match(shown, node);
+    else if (!shown.isEqualNode(node)) shown.replaceWith(node);
     shown = next;
   }
   while (shown) {
@@ -33,11 +41,14 @@ function matchChildren(parent, wanted) {
   }
 }
 
+function lasts(shown, wanted) {
+  if (shown.nodeType !== Node.ELEMENT_NODE || shown.nodeName !== wanted.nodeName) return false;
+  const names = ["id", "data-pane", "data-chart", "data-own"];
+  if (names.some((name) => shown.getAttribute(name) !== wanted.getAttribute(name))) return false;
+  return shown.matches(LASTING) || shown.querySelector(LASTING) || shown.contains(document.activeElement);
+}
+
 function match(shown, wanted) {
-  if (shown.nodeType !== Node.ELEMENT_NODE) {
-    if (shown.data !== wanted.data) shown.data = wanted.data;
-    return;
-  }
   if (shown.classList.contains("control")) {
     shown.postponed = shown.querySelector('[type="text"]:focus') && wanted;
     if (shown.postponed) return;
@@ -49,6 +60,7 @@ function match(shown, wanted) {
   if (shown.nodeName === "INPUT" && shown !== document.activeElement) {
     Object.assign(shown, { value: wanted.value, checked: wanted.checked });
   }
-  // Another script fills a chart, and an element with `data-own`.
-  if (!shown.hasAttribute("data-chart") && !shown.hasAttribute("data-own")) matchChildren(shown, wanted);
+  if (!shown.matches(FILLED_BY_A_SCRIPT)) matchChildren(shown, wanted);
 }
+
+const afterPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));

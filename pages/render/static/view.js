@@ -11,10 +11,21 @@ function navigate(url) {
   const changed = [...from.keys(), ...to.keys()].filter((name) => `${from.getAll(name)}` !== `${to.getAll(name)}`);
   const follows = (root) => root.follows?.length && changed.every((name) => root.follows.includes(name));
   const fragment = samePage && [...document.querySelectorAll(".cb")].find(follows);
+  showWaiting();
   if (fragment) return fragment.send("query", to.toString());
   history.pushState({}, "", url);
   streamlit.rerun();
   if (!samePage) streamlit.scrollToTop();
+}
+
+// An answer that takes long dims the page until it is there.
+function showWaiting() {
+  const look = () => {
+    const isRunning = document.body.classList.toggle("cb-waiting", streamlit.isRunning());
+    if (isRunning) showWaiting.timer = setTimeout(look, 50);
+  };
+  clearTimeout(showWaiting.timer);
+  showWaiting.timer = setTimeout(look, document.body.classList.contains("cb-waiting") ? 50 : 600);
 }
 
 function change(parameters) {
@@ -99,8 +110,11 @@ function completeAddress(href) {
   if (url.href !== location.href) history.replaceState(history.state, "", url);
 }
 
+const loadedAt = performance.now();
+
 function createRoot(parent) {
   const root = parent.appendChild(element("div", { class: "cb" }));
+  if (performance.now() > loadedAt + 2000) return root;
   // On a first load the styles and the width can arrive after the content.
   const settling = new ResizeObserver(() => arrange(root));
   settling.observe(root);
@@ -133,6 +147,11 @@ function beforePaint() {
   placeCursor();
 }
 
+function release(root, held) {
+  for (const node of held) node.classList.remove("held");
+  arrange(root);
+}
+
 // A waiting key needs the links of the whole new page.
 function pressWaitingKey() {
   if (keys.waiting.length && streamlit.isRunning()) return void (keys.timer = setTimeout(pressWaitingKey, 10));
@@ -151,8 +170,9 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(":scope > .cb") ?? createRoot(parentElement);
   Object.assign(root, { follows: data.follows, send: setTriggerValue });
   if (root.shown === data.html) return;
-  redraw(root, (root.shown = data.html));
+  const held = redraw(root, (root.shown = data.html));
   arrange(root);
+  if (held.length) afterPaint().then(() => release(root, held));
   drawCharts(root);
   const scope = root.querySelector("[data-scope]");
   if (scope) completeAddress(scope.dataset.scope);
