@@ -172,7 +172,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   if (root.shown === data.html) return;
   const held = redraw(root, (root.shown = data.html));
   arrange(root);
-  if (held.length) afterPaint().then(() => release(root, held));
+  if (held.length) afterPaint().then(afterPaint).then(() => release(root, held));
   drawCharts(root);
   const scope = root.querySelector("[data-scope]");
   if (scope) completeAddress(scope.dataset.scope);
