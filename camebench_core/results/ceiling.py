@@ -35,7 +35,7 @@ class EvidenceGain:
             f"{self.without:.4f} becomes {self.with_evidence:.4f} with the evidence."
         ]
         if self.retrieval_failures:
-            improved = f", and improved {self.improved:,} more" if self.improved else ""
+            improved = f", and partly mended {self.improved:,}" if self.improved else ""
             failures = counted(self.retrieval_failures, "retrieval failure")
             sentences.append(f"The evidence mended {self.mended:,} of {failures}{improved}.")
         if not self.same_reader:

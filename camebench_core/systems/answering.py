@@ -58,7 +58,7 @@ class Answering:
             run=fingerprint(ascii((each.turn_ids, each.snippets, each.sessions)) for _, _, each in self._held()),
         )
         self.recipe = Recipe(settings, origin, add_evidence or run.saw_evidence)
-        self.name = f"{run.name}, read by {reader}{' with the evidence' if add_evidence else ''}"
+        self.name = f"{run.name}{' + evidence' if add_evidence else ''} · {reader}"
 
     def rows(self) -> list[Row]:
         """Not yet answered. Where retrieval failed, that stays the run's failure unless evidence is added."""

@@ -77,9 +77,11 @@ def _ask(scope: Scope, asking: AskingAgain, trial: Trial, fields: EndpointFields
     job = asking.job(trial, reader, workspace.replies)
     cost = f"{job.cost}." if job.requests else "This reply is stored, so the reader isn't asked."
     judged = f" The answer then goes to the judge at {judge.host}." if judge else ""
-    view.notice(f"{cost}{judged} The run's figures stay as they are.")
+    with (announcement := st.empty()):
+        view.notice(f"{cost}{judged} The run's figures stay as they are.")
     if not st.button("Ask", type="primary"):
         return
+    announcement.empty()
     workspace.check_writable()
     fields.remember()
     _wait_for(job, fields.key)

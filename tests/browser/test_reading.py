@@ -40,7 +40,7 @@ def test_a_reader_answers_a_run_across_a_cancel_and_compare_shows_the_ceiling(se
         tab.tick("Add the evidence")
         tab.shows("every reply is stored", DIALOG)
         tab.press("Start answering")
-        tab.shows("mine, read by small with the evidence", "h1")
+        tab.shows("mine + evidence · small", "h1")
     assert [request["authorization"] for request in reader.requests] == ["Bearer none"] * 2
     tab.shows("saw the evidence")
     tab.go("Compare")
