@@ -14,7 +14,7 @@ from camebench_core.domains.travel import slot_asked
 from camebench_core.text.plans import ATTRACTION, HOTEL, PLAN_PHRASES
 
 
-class System(Protocol):
+class Baseline(Protocol):
     def __init__(self, dialogue: Sequence[Utterance]) -> None: ...
 
     def answer(self, question: str) -> dict[str, Any]:
@@ -181,4 +181,4 @@ class ContextTracker:
         return "; ".join(dict.fromkeys(note.target for note in (chosen if "chosen" in question else notes)))
 
 
-BASELINES: dict[str, type[System]] = {"bm25": Bm25Reader, "tracker": ContextTracker, "notetaker": NoteTaker}
+BASELINES: dict[str, type[Baseline]] = {"bm25": Bm25Reader, "tracker": ContextTracker, "notetaker": NoteTaker}

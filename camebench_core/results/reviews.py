@@ -213,7 +213,6 @@ class Reviewed:
     corrected: int
     graded: int
     f1: float | None
-    lost_by_cause: Mapping[str, float]
 
 
 def reviewed_figures(evaluation: Evaluation, reviews: Reviews) -> Reviewed | None:
@@ -221,16 +220,11 @@ def reviewed_figures(evaluation: Evaluation, reviews: Reviews) -> Reviewed | Non
     if not given:
         return None
     scores = {result: score for result in evaluation.results if (score := reviewed_score(result, reviews)) is not None}
-    lost: dict[str, float] = defaultdict(float)
-    for result, score in scores.items():
-        if score < 1 and (cause := reviewed_cause(result, reviews)):
-            lost[cause] += (1 - score) / len(scores)
     return Reviewed(
         reviews=len(given),
         corrected=sum(is_corrected(evaluation.by_key[key], review) for key, review in given.items()),
         graded=len(scores),
         f1=mean(scores.values()),
-        lost_by_cause=dict(lost),
     )
 
 

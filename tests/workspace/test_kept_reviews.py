@@ -29,7 +29,9 @@ def test_reviews_undo_one_at_a_time_and_stand_beside_the_grade():
         review(evaluation, "hotel", score=1.0)
     assert (reviewed_figures(evaluation, reviews_of(evaluation)).f1, evaluation.summary.f1) == (1, 0.5)
     Workspace().reviews.undo(evaluation.run, "a", key_of(evaluation, "hotel"))
-    assert reviewed_figures(evaluation, reviews_of(evaluation)).lost_by_cause == {"other_slot": 0.25}
+    assert [(loss.value, loss.lost) for loss in losses(evaluation.results, "cause", reviews_of(evaluation))] == [
+        ("other_slot", 0.25)
+    ]
     Workspace().reviews.undo(evaluation.run, "a", key_of(evaluation, "hotel"))
     assert reviewed_figures(evaluation, reviews_of(evaluation)) is None
 
@@ -136,7 +138,7 @@ def test_a_corrected_cause_and_a_tag_filter_and_group_alike():
         ("unit", 1, 0.125),
     ]
     by_cause = {loss.value: loss.lost for loss in losses(evaluation.results, "cause", reviews)}
-    assert by_cause == reviewed_figures(evaluation, reviews).lost_by_cause == {"other_side": 0.5, "unexplained": 0.25}
+    assert by_cause == {"other_side": 0.5, "unexplained": 0.25}
 
 
 def test_the_report_holds_the_review_of_a_question_graded_correct():

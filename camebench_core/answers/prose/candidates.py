@@ -34,7 +34,7 @@ _PRICE_AFTER = re.compile(r" ?(?:[$€£¥]|usd\b|eur|gbp\b|dollars?\b|bucks\b)"
 _RATING_AFTER = re.compile(r"[ -]?(?:stars?\b|out of|/ ?(?:5|10)\b|★|⭐)")
 
 
-class Candidate(NamedTuple):
+class Offered(NamedTuple):
     start: int
     end: int
     name: str | None = None
@@ -50,7 +50,7 @@ class Candidate(NamedTuple):
         return self.name is not None or self.value is not None
 
 
-def candidates_in(text: str, known: Lexicon, asked: Asked) -> list[Candidate]:
+def candidates_in(text: str, known: Lexicon, asked: Asked) -> list[Offered]:
     """In order. Known names are found where a number is asked for too, since they say whose it is."""
     mentions = known.spelled_in(text)
     blanked = text
@@ -58,23 +58,23 @@ def candidates_in(text: str, known: Lexicon, asked: Asked) -> list[Candidate]:
         blanked = blanked[:start] + "\0" * (end - start) + blanked[end:]
     found = [*_values(blanked, asked)] if asked.wants_value else []
     found += _other_names(blanked, known, asked) if asked.wants_name else []
-    return sorted([*found, *(Candidate(*mention) for mention in mentions)], key=lambda each: each.start)
+    return sorted([*found, *(Offered(*mention) for mention in mentions)], key=lambda each: each.start)
 
 
-def _other_names(text: str, known: Lexicon, asked: Asked) -> Iterator[Candidate]:
+def _other_names(text: str, known: Lexicon, asked: Asked) -> Iterator[Offered]:
     """Capitalised words that are a known name mistyped, or a name of the reply's own making."""
     for hit in _NAME.finditer(text):
         start, end = hit.span()
         words, is_numbered = words_of(hit[0]), _NUMBER_FOLLOWS.match(text, end)
         if _LETTERED.fullmatch(hit[0]):
-            yield Candidate(start, end)
+            yield Offered(start, end)
         elif all(is_common(word) or word in asked.words for word in words) or (is_numbered and len(words) == 1):
             continue  # "Final Answer" and "Session 3" are no names
         elif len(words) > 1 and not is_numbered and (mistyped := known.mentions(hit[0])):
-            yield from (Candidate(start + each.start, start + each.end, each.name) for each in mistyped)
+            yield from (Offered(start + each.start, start + each.end, each.name) for each in mistyped)
         else:
             start += _opening_words(hit[0]) if _opens_clause(text, start) else 4 * hit[0].startswith("The ")
-            yield Candidate(start, end, is_faint=" " not in text[start:end] and text[end - 1] != ")")
+            yield Offered(start, end, is_faint=" " not in text[start:end] and text[end - 1] != ")")
 
 
 def _opens_clause(text: str, start: int) -> bool:
@@ -90,7 +90,7 @@ def _opening_words(name: str) -> int:
     return sum(map(len, common))
 
 
-def _values(text: str, asked: Asked) -> Iterator[Candidate]:
+def _values(text: str, asked: Asked) -> Iterator[Offered]:
     lower = lowered(text)
     for (number, start, end), is_marked in numbers_in(text):
         is_price = text[start] not in "0123456789-." or _PRICE_AFTER.match(lower, end)
@@ -101,7 +101,7 @@ def _values(text: str, asked: Asked) -> Iterator[Candidate]:
             continue
         if not _CONFIDENCE.search(lower, max(0, start - 24), start):
             is_misfit = bool(kind and asked.kind and kind != asked.kind)
-            yield Candidate(start, end, value=number, is_whole=is_whole, is_misfit=is_misfit)
+            yield Offered(start, end, value=number, is_whole=is_whole, is_misfit=is_misfit)
 
 
 def _is_incidental(text: str, start: int, end: int, asked: Asked) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from camebench_core.answers.prose.asked import Asked
-from camebench_core.answers.prose.candidates import Candidate
+from camebench_core.answers.prose.candidates import Offered
 from camebench_core.answers.prose.offers import Offer
 from camebench_core.answers.prose.vocabulary import words_of
 from camebench_core.text.plans import ATTRACTION
@@ -37,7 +37,7 @@ def chosen(offers: list[Offer], asked: Asked) -> list[tuple[str, Offer]]:
     return sorted(found, key=lambda pair: pair[1].candidates[0].start)
 
 
-def _fitting(offer: Offer) -> list[Candidate]:
+def _fitting(offer: Offer) -> list[Offered]:
     return [candidate for candidate in offer.candidates if not candidate.is_misfit]
 
 

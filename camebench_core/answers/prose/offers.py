@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from camebench_core.answers.prose import cues
 from camebench_core.answers.prose.asked import Asked
-from camebench_core.answers.prose.candidates import Candidate, candidates_in
+from camebench_core.answers.prose.candidates import Offered, candidates_in
 from camebench_core.answers.prose.settings import ASKED_NAME, CANDIDATE, OTHER_NAME
 from camebench_core.answers.prose.stances import Layout, Stance, stances
 from camebench_core.answers.prose.statements import Statement
@@ -25,7 +25,7 @@ _ENDS_ITEM = re.compile(r"[*_\" ]*(?:$|[-–—(|])")
 
 
 class Offer(NamedTuple):
-    candidates: list[Candidate]
+    candidates: list[Offered]
     """With their places in the whole reply."""
     stance: Stance
     statement: Statement
@@ -68,7 +68,7 @@ def offers_in(text: str, statements: Iterable[Statement], known: Lexicon, asked:
     return offers
 
 
-def _masked(said: str, statement: Statement, known: Lexicon, asked: Asked) -> tuple[list[Candidate], str]:
+def _masked(said: str, statement: Statement, known: Lexicon, asked: Asked) -> tuple[list[Offered], str]:
     """A statement's candidates, and its text in lower case with a sign in place of each name and number."""
     text = _SIGNS.sub(" ", lowered(said))
     kept, masked, done = [], "", 0
@@ -82,7 +82,7 @@ def _masked(said: str, statement: Statement, known: Lexicon, asked: Asked) -> tu
     return kept, masked + text[done:]
 
 
-def _signs(said: str, statement: Statement, known: Lexicon, asked: Asked) -> Iterator[tuple[Candidate, str]]:
+def _signs(said: str, statement: Statement, known: Lexicon, asked: Asked) -> Iterator[tuple[Offered, str]]:
     found = candidates_in(said, known, asked)
     if asked.wants_name and not asked.is_plan and (";" in said if found else statement.kind in ("item", "line")):
         found = list(_with_phrases(said, found))
@@ -93,12 +93,12 @@ def _signs(said: str, statement: Statement, known: Lexicon, asked: Asked) -> Ite
             yield candidate, OTHER_NAME if candidate.name and not asked.wants_name else CANDIDATE
 
 
-def _with_phrases(said: str, found: list[Candidate]) -> Iterator[Candidate]:
+def _with_phrases(said: str, found: list[Offered]) -> Iterator[Offered]:
     """A phrase that is listed as the names are, on a line or between semicolons, is offered as they are."""
     for piece in _PIECE.finditer(said):
         within = [each for each in found if piece.start() <= each.start < piece.end()]
         is_phrase = ":" not in piece[0] and any(map(str.isalpha, piece[0])) and is_label(piece[0], in_list=True)
-        yield from [Candidate(*piece.span())] if is_phrase and not any(each.is_known for each in within) else within
+        yield from [Offered(*piece.span())] if is_phrase and not any(each.is_known for each in within) else within
 
 
 def _is_offered(before: str, after: str, statement: Statement) -> bool:

@@ -12,7 +12,7 @@ from camebench_core.formats.table.answers import overlap
 from camebench_core.formats.table.assignment import Assignment
 from camebench_core.formats.table.codes import NEGATED, evident_code
 from camebench_core.formats.table.columns import EACH, Column, Kind
-from camebench_core.formats.table.marks import Mark, are_numbered, by_majority, is_label, read_mark
+from camebench_core.formats.table.marks import VerdictMark, are_numbered, by_majority, is_label, read_mark
 from camebench_core.formats.table.rows import GROUP, Row
 
 OF_RETRIEVAL = (hints.RETRIEVAL, hints.CONTEXT, hints.EVIDENCE, hints.SESSION, hints.TURN)
@@ -59,25 +59,25 @@ def standing_of(column: Column, table: Assignment) -> Standing:
     return Standing.SCORED if is_outcome else Standing.UNNAMED
 
 
-def mark_of(table: Assignment, row: Row, columns: Sequence[Column]) -> Mark | None:
+def mark_of(table: Assignment, row: Row, columns: Sequence[Column]) -> VerdictMark | None:
     marks = []
     for column in columns:
         value, code = row.cells.get(column.name), table.codes.get(column)
         is_coded = code and isinstance(value, str | int | float) and value in code
-        marks.append(Mark(code[value]) if code and is_coded else read_mark(value))
+        marks.append(VerdictMark(code[value]) if code and is_coded else read_mark(value))
     return marks[0] if len(marks) == 1 else by_majority(*marks)
 
 
 @dataclass(eq=False)
-class Candidate:
+class TableCandidate:
     table: Assignment
     columns: tuple[Column, ...]
     """Several are votes."""
     standing: Standing
 
     @cached_property
-    def marks(self) -> list[Mark]:
-        return [mark_of(self.table, row, self.columns) or Mark() for row in self.table.rows]
+    def marks(self) -> list[VerdictMark]:
+        return [mark_of(self.table, row, self.columns) or VerdictMark() for row in self.table.rows]
 
     @cached_property
     def shares(self) -> list[float]:
@@ -95,11 +95,11 @@ class Candidate:
     def has_votes(self) -> bool:
         return any(mark.votes for mark in self.marks)
 
-    def contradicts(self, other: "Candidate") -> bool:
+    def contradicts(self, other: "TableCandidate") -> bool:
         pairs = ((ours.share, theirs.share) for ours, theirs in zip(self.marks, other.marks, strict=True))
         return any(abs(a - b) > 0.5 for a, b in pairs if a is not None and b is not None)
 
-    def completes(self, other: "Candidate") -> bool:
+    def completes(self, other: "TableCandidate") -> bool:
         """As a final verdict does a judge who was asked only where the words didn't match."""
         pairs = zip(self.marks, other.marks, strict=True)
         return any(ours.share and theirs.share is None for ours, theirs in pairs) and not self.contradicts(other)
@@ -120,7 +120,7 @@ class Candidate:
         return False if len(shares) >= 30 else None
 
 
-def candidates_in(table: Assignment) -> list[Candidate]:
+def candidates_in(table: Assignment) -> list[TableCandidate]:
     standings = {column: standing_of(column, table) for column in table.free() if column.values}
     votes = {column for column, standing in standings.items() if _holds_votes(table, column, standing)}
     alike: dict[str, list[Column]] = {}
@@ -137,7 +137,7 @@ def candidates_in(table: Assignment) -> list[Candidate]:
         if column in table.codes or sum(readable) >= 0.7 * len(readable):
             alike.setdefault(re.sub(r"\d+", "#", column.name) if is_named else column.name, []).append(column)
     found = (
-        Candidate(table, tuple(group), standings[group[0]])
+        TableCandidate(table, tuple(group), standings[group[0]])
         for columns in alike.values()
         for group in ([columns] if are_numbered(*(each.name for each in columns)) else [[each] for each in columns])
     )

@@ -22,7 +22,7 @@ from camebench_core.formats.table.row_reader import RowReader
 from camebench_core.formats.table.rows import GROUP, Row, find_rows
 from camebench_core.formats.table.score_fields import find_scores
 from camebench_core.formats.table.settings import settings_of
-from camebench_core.formats.table.systems import System, owner, systems_by_field, systems_by_row
+from camebench_core.formats.table.systems import SystemInFile, owner, systems_by_field, systems_by_row
 from camebench_core.formats.table.totals import totals_in
 from camebench_core.problems import InputError, Need, Problem, Remedy, WrongKindOfFile, some_of
 
@@ -84,13 +84,13 @@ class Table:
         return {} if has_one and "prediction" not in self.told else systems_by_field(self.columns)
 
     @cached_property
-    def systems(self) -> list[System]:
+    def systems(self) -> list[SystemInFile]:
         """Empty where it holds one system."""
         if not self.alone.roles.keys().isdisjoint(_KEYS) and (found := systems_by_row(self.alone)):
             return found
         is_model = all(column.key.endswith("prediction") for column in self._by_field.values())
         names = [] if self.told.get("prediction") else self._by_field
-        return [System(name, {"model" if is_model else "system": name}, self.rows) for name in names]
+        return [SystemInFile(name, {"model" if is_model else "system": name}, self.rows) for name in names]
 
     def chosen(self) -> "Table":
         """Without the rows and fields of other systems than the one that the user chose, or whose field they named."""

@@ -8,7 +8,7 @@ from camebench_core.formats.table.assignment import Assignment
 from camebench_core.formats.table.candidates import mark_of
 from camebench_core.formats.table.cells import as_number, is_blank
 from camebench_core.formats.table.columns import Kind
-from camebench_core.formats.table.marks import FAILURE, Mark, read_mark
+from camebench_core.formats.table.marks import FAILURE, VerdictMark, read_mark
 from camebench_core.formats.table.rows import Row
 from camebench_core.formats.table.score_fields import is_percent, verdict_leads
 from camebench_core.formats.table.scores import as_fraction
@@ -55,7 +55,7 @@ class ScoreReader:
             return Recorded()
         mark = mark_of(table, row, table.roles["verdict"])
         if mark is None or (mark.share or 0) > 1:
-            mark = Mark(as_fraction("the verdict", as_text(table.value(row, "verdict"))))
+            mark = VerdictMark(as_fraction("the verdict", as_text(table.value(row, "verdict"))))
         overlap = as_number(self._figure(row, "f1"))
         overlap = overlap if overlap is not None and 0 <= overlap <= 1 else None
         failure = mark.error or ("" if mark.share else self._failure(row, answer, error, mark))
@@ -63,7 +63,7 @@ class ScoreReader:
             return Recorded(overlap=overlap, judge_error=failure)
         return Recorded(_VERDICTS.get(mark.share) or Score(None, None, mark.share), mark.votes, overlap)
 
-    def _failure(self, row: Row, answer: str | None, error: str, mark: Mark) -> str:
+    def _failure(self, row: Row, answer: str | None, error: str, mark: VerdictMark) -> str:
         """Scripts often score a judge's failure as 0, and tell of it in another field."""
         for column in self._table.roles.get("judge_error", ()):
             given = row.cells.get(column.name)

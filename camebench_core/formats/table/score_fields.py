@@ -7,7 +7,7 @@ from camebench_core.answers.free_text import FreeText
 from camebench_core.formats.entries import Total
 from camebench_core.formats.table import hints
 from camebench_core.formats.table.assignment import Assignment, quoted
-from camebench_core.formats.table.candidates import OF_RETRIEVAL, Candidate, Standing, mark_of, standing_of
+from camebench_core.formats.table.candidates import OF_RETRIEVAL, Standing, TableCandidate, mark_of, standing_of
 from camebench_core.formats.table.cells import as_number
 from camebench_core.formats.table.codes import evident_code
 from camebench_core.formats.table.columns import Column, Kind
@@ -79,7 +79,7 @@ def _find_f1(table: Assignment) -> None:
     for role, found in parts.items():
         table.take_first(role, found)
     if may_be_retrievals and "f1" in table.roles and "f1" not in table.told:
-        f1 = Candidate(table, table.roles["f1"], Standing.SCORED)
+        f1 = TableCandidate(table, table.roles["f1"], Standing.SCORED)
         if f1.follows_the_gold is False:
             table.warn(f"{quoted(f1.columns)} doesn't rise with right answers, so it may measure retrieval", "f1")
 

@@ -20,7 +20,7 @@ from camebench_core.formats.table.settings import as_setting, short_name
 _SEPARATORS = "._- "
 
 
-class System(NamedTuple):
+class SystemInFile(NamedTuple):
     name: str
     settings: dict[str, Setting]
     rows: list[Row]
@@ -85,7 +85,7 @@ def owner(field: str, names: Sequence[str]) -> str | None:
     return max(found, key=len, default=None)
 
 
-def systems_by_row(table: Assignment) -> list[System]:
+def systems_by_row(table: Assignment) -> list[SystemInFile]:
     """Where questions repeat, the fewest fields that tell the repeats apart name the systems."""
     asked = [_question(table, row) for row in table.rows]
     most = max(Counter(asked).values())
@@ -112,7 +112,7 @@ def systems_by_row(table: Assignment) -> list[System]:
     if not chosen or told_apart() < 0.9 * len(asked):
         return []
     chosen.sort(key=list(candidates).index)
-    systems: dict[tuple[str, ...], System] = {}
+    systems: dict[tuple[str, ...], SystemInFile] = {}
     for row, *values in zip(table.rows, *(candidates[name] for name in chosen), strict=True):
         if (key := tuple(values)) not in systems:
             systems[key] = _system(chosen, values)
@@ -133,10 +133,10 @@ def _may_name_a_system(column: Column) -> bool:
     return column.length < 100 and (is_named or (column.kind is Kind.TEXT and not is_result and column.length < 40))
 
 
-def _system(fields: Sequence[str], values: Sequence[str]) -> System:
+def _system(fields: Sequence[str], values: Sequence[str]) -> SystemInFile:
     settings: dict[str, Setting] = {}
     for field, value in zip(fields, values, strict=True):
         is_key = field.startswith((GROUP, "group_")) or field == "sheet"
         settings[("variant" if "system" in settings else "system") if is_key else short_name(field)] = as_setting(value)
     named = (value if isinstance(value, str) and value else f"{name}={value}" for name, value in settings.items())
-    return System(", ".join(named), settings, [])
+    return SystemInFile(", ".join(named), settings, [])

@@ -7,7 +7,7 @@ from statistics import fmean
 from camebench_core.formats.entries import Total
 from camebench_core.formats.table import hints
 from camebench_core.formats.table.assignment import Assignment, quoted
-from camebench_core.formats.table.candidates import Candidate, Standing, candidates_in, standing_of
+from camebench_core.formats.table.candidates import Standing, TableCandidate, candidates_in, standing_of
 from camebench_core.formats.table.codes import learnt_code
 from camebench_core.formats.table.columns import Kind
 
@@ -33,7 +33,7 @@ def find_verdict(table: Assignment, totals: Sequence[Total]) -> None:
     documented = table.documented("verdict")
     most = max((len(each.shares) for each in found if each.standing >= Standing.UNNAMED), default=0)
 
-    def rank(each: Candidate) -> tuple[object, ...]:
+    def rank(each: TableCandidate) -> tuple[object, ...]:
         first, is_named = each.columns[0], each.standing > Standing.UNNAMED
         is_usable = (not each.is_constant, len(each.shares) * 2 > most, is_named and each in stated)
         is_plain = (each.is_decided, each.has_votes, first in documented, first.kind is not Kind.TEXT)
@@ -50,7 +50,7 @@ def find_verdict(table: Assignment, totals: Sequence[Total]) -> None:
             _name_the_rest(table, found)
 
 
-def _is_credible(candidate: Candidate, is_stated: bool) -> bool:
+def _is_credible(candidate: TableCandidate, is_stated: bool) -> bool:
     if max(candidate.shares) > 1 or candidate.standing >= Standing.CORRECT:
         return max(candidate.shares) <= 1
     if is_about_retrieval(candidate.table) or not candidate.is_decided:
@@ -62,7 +62,7 @@ def _is_credible(candidate: Candidate, is_stated: bool) -> bool:
     return is_stated and bool(candidate.follows_the_gold) and "f1" not in candidate.table.roles
 
 
-def _choose(table: Assignment, credible: list[Candidate]) -> None:
+def _choose(table: Assignment, credible: list[TableCandidate]) -> None:
     named = [each for each in credible if each.standing > Standing.UNNAMED]
     best = next((each for each in named if each.completes(credible[0])), credible[0])
     chosen = next((each for each in (best, *credible) if each.has_votes and each.shares == best.shares), best)
@@ -97,7 +97,7 @@ def _take_coded(table: Assignment) -> bool:
     return True
 
 
-def _take_fraction(table: Assignment, found: list[Candidate], totals: Sequence[Total]) -> None:
+def _take_fraction(table: Assignment, found: list[TableCandidate], totals: Sequence[Total]) -> None:
     """With no verdict and no F1, a `score` from 0 to 1 may be the figure."""
     for each in found if not is_about_retrieval(table) else ():
         if each.standing is Standing.SCORED and max(each.shares) <= 1 and table.wants("f1"):
@@ -106,7 +106,7 @@ def _take_fraction(table: Assignment, found: list[Candidate], totals: Sequence[T
                 table.take("f1", each.columns[0], is_guess=not is_stated)
 
 
-def _name_the_rest(table: Assignment, found: list[Candidate]) -> None:
+def _name_the_rest(table: Assignment, found: list[TableCandidate]) -> None:
     """No verdict was taken, so the figure may not be the file's own."""
     free = table.free()
     likely = [each.columns[0] for each in found if _is_likely(each) and each.columns[0] in free]
@@ -115,7 +115,7 @@ def _name_the_rest(table: Assignment, found: list[Candidate]) -> None:
     table.leave_unused(likely or judging, "verdict")
 
 
-def _is_likely(candidate: Candidate) -> bool:
+def _is_likely(candidate: TableCandidate) -> bool:
     column, roles = candidate.columns[0], candidate.table.roles
     if candidate.standing is not Standing.OTHER:
         is_a_flag = set(candidate.shares) == {0, 1} and column.kind is not Kind.NUMBER
