@@ -27,7 +27,11 @@ def timeline_chart(trajectory: Trajectory, panels: Sequence[Timeline], lower_tit
     total = gap + sum(len(panel.lanes) * weight for panel, weight in zip(panels, weights, strict=True))
     columns = COLUMNS if main.binned or main.by_time else high - low + 1
     least, most = (round(total * pixels) for pixels in _LANE_PIXELS)
-    chart = LaneChart(axis, (max(least, 60), most), bar_width=min(_WIDEST_BAR, round((85 if columns <= COLUMNS else 110) / columns, 2)))
+    chart = LaneChart(
+        axis,
+        (max(least, 60), most),
+        bar_width=min(_WIDEST_BAR, round((85 if columns <= COLUMNS else 110) / columns, 2)),
+    )
     _add_panel(chart, trajectory, main, 0, 100 * weights[0] / total, "hit")
     for below in others:
         top = 100 * (len(main.lanes) * weights[0] + gap) / total

@@ -98,5 +98,5 @@ def _spaced_partitions(trajectory: Trajectory) -> Mapping[str, str]:
 
 
 def _spaced(text: str) -> str:
-    """So that "Day 1’s" holds "day-1", and "day 12" doesn't."""
+    """So that "Day 1's" holds "day-1", and "day 12" doesn't."""
     return f" {' '.join(word.folded for word in words(text))} "

@@ -9,8 +9,8 @@ from rapidfuzz.distance import OSA
 
 from camebench_core.caching import derived
 from camebench_core.model import Trajectory
-from camebench_core.text.finding import Span, finder
-from camebench_core.text.words import fold
+from camebench_core.text.finding import finder
+from camebench_core.text.words import Span, fold
 
 _LETTERS = re.compile(r"[^\W\d_]{3,}")
 _TURN_PREFIX = re.compile(r"^(?:turn[-_:]?)?\s*(?:#|no\.)?\s*")

@@ -169,6 +169,7 @@ def _sidebar(path: str, scope: Scope) -> None:
         groups=groups,
         scope_href=url.href(path, links.scope),
         controls=choices.added,
+        grader=next((each[scope.grader_id].grader for each in scope.graded.values() if scope.grader_id in each), None),
         synthetic=any(trajectory.synthetic for trajectory in trajectories.values()),
     )
 
