@@ -6,8 +6,8 @@ from itertools import accumulate
 import numpy as np
 
 from camebench_core.charts.style import FAINT, Figure, layout, literal, translucent
-from camebench_core.results.experiments import Experiment, Row
-from camebench_core.results.trends import Line
+from camebench_core.results.experiments import Experiment, RunGroup
+from camebench_core.results.trends import Trend
 
 _COLOURS = ("#2f80c9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8e6bd1", "#a0714f")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
@@ -16,7 +16,7 @@ _MOST_WITH_INTERVALS = 24
 _HEAT = [[0, "#f9dcc4"], [0.5, "#8fb8de"], [1, "#1a5fa8"]]
 
 
-def _label(name: str, row: Row, length: int) -> str:
+def _label(name: str, row: RunGroup, length: int) -> str:
     return literal(name, length) + (" (saw the evidence)" if row.saw_evidence else "")
 
 
@@ -24,7 +24,7 @@ def _axis(title: str) -> dict[str, object]:
     return {"title": {"text": title, "standoff": 6}, "gridcolor": FAINT, "zeroline": False, "fixedrange": True}
 
 
-def trend_figure(lines: Sequence[Line], axis: str, measure: str, link: Callable[[Row], str]) -> Figure:
+def trend_figure(lines: Sequence[Trend], axis: str, measure: str, link: Callable[[RunGroup], str]) -> Figure:
     places = [place for line in lines for place, _ in line.points]
     traces = []
     for number, line in enumerate(lines):

@@ -7,7 +7,7 @@ from camebench_core.export import tables
 from camebench_core.export.plain import Json, problem_records
 from camebench_core.export.tables import Table, figure, marked, p_figure, signed
 from camebench_core.problems import Problem, some_of
-from camebench_core.results.experiments import Experiment, Row
+from camebench_core.results.experiments import Experiment, RunGroup
 from camebench_core.results.facets import FACETS
 from camebench_core.results.sheets import BREAKDOWNS
 
@@ -29,7 +29,7 @@ class Cells(NamedTuple):
     p_value: str
 
 
-def cells_of(experiment: Experiment, row: Row) -> Cells:
+def cells_of(experiment: Experiment, row: RunGroup) -> Cells:
     cost, gap, undoubted = row.cost, experiment.gaps.get(row), experiment.undoubted(row)
     return Cells(
         runs=str(len(row.runs)),

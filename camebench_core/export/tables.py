@@ -120,9 +120,9 @@ def marked(name: str, saw_evidence: bool) -> str:
 
 
 def caption(evaluation: Evaluation) -> str:
-    summary = evaluation.summary
+    summary, name = evaluation.summary, marked(evaluation.run.name, evaluation.run.saw_evidence)
     return (
-        f"{marked(evaluation.run.name, evaluation.run.saw_evidence)}: {evaluation.measure} by the {evaluation.grader.label}, "
+        f"{name}: {evaluation.measure} by the {evaluation.grader.label}, "
         f"over {summary.graded:,} of {summary.questions:,} questions"
     )
 

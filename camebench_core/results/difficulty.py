@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from camebench_core.results.experiments import Experiment, Row
+from camebench_core.results.experiments import Experiment, RunGroup
 from camebench_core.scoring import TIE
 
 PATTERNS = {
@@ -21,11 +21,11 @@ PATTERNS = {
 class Difficulty:
     questions: dict[str, list[int]]
     """For each of `PATTERNS`, its positions in the grid, the easiest first."""
-    rows: Sequence[Row]
+    rows: Sequence[RunGroup]
     right: NDArray[np.int64]
     """For each row and question, how many runs are fully right."""
 
-    def solvers(self, question: int) -> list[tuple[Row, int]]:
+    def solvers(self, question: int) -> list[tuple[RunGroup, int]]:
         """The rows that get it and in how many runs; first those where it flips."""
         found = [pair for pair in zip(self.rows, self.right[:, question].tolist(), strict=True) if pair[1]]
         return sorted(found, key=lambda pair: pair[1] == len(pair[0].runs))

@@ -28,7 +28,9 @@ _CLEARLY_LESS = 0.8
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class RunGroup:
+    """A row of the table: one run, or several repeats."""
+
     name: str
     settings: Mapping[str, Setting]
     """Those that all its runs share."""
@@ -86,10 +88,10 @@ class Experiment:
         self.rows = sorted(_rows(grid, group), key=lambda row: -row.f1)
         self.baseline = self._row_named(baseline) if baseline else None
 
-    def _row_named(self, name: str) -> Row:
+    def _row_named(self, name: str) -> RunGroup:
         parts = {part.strip() for part in name.split("," if "," in name else None)}
 
-        def is_described(row: Row) -> bool:
+        def is_described(row: RunGroup) -> bool:
             values = {key: written(value) for key, value in row.settings.items()}
             return parts <= {*values.values(), *(f"{key}={value}" for key, value in values.items())}
 
@@ -106,17 +108,17 @@ class Experiment:
         raise InputError(f"The baseline “{name}” {fault} {names}.")
 
     @cached_property
-    def best(self) -> Row | None:
+    def best(self) -> RunGroup | None:
         """Never a row that saw the evidence, and none where there is nothing to choose between."""
         return self._contenders[0] if len(self._contenders) > 1 and len(self.grid.measures) == 1 else None
 
     @cached_property
-    def _contenders(self) -> list[Row]:
+    def _contenders(self) -> list[RunGroup]:
         return [row for row in self.rows if not row.saw_evidence]
 
     @cached_property
-    def standings(self) -> dict[Row, Standing]:
-        standings: dict[Row, Standing] = dict.fromkeys(self.rows, "")
+    def standings(self) -> dict[RunGroup, Standing]:
+        standings: dict[RunGroup, Standing] = dict.fromkeys(self.rows, "")
         if self.best:
             standings[self.best] = "best"
             # These p-values aren't shown, so it is enough to know that one is well below Holm's strictest level.
@@ -128,7 +130,7 @@ class Experiment:
         return standings
 
     @cached_property
-    def gaps(self) -> dict[Row, Gap]:
+    def gaps(self) -> dict[RunGroup, Gap]:
         """From the baseline, for every other row."""
         return _gaps(self.rows, self.baseline) if self.baseline else {}
 
@@ -140,10 +142,10 @@ class Experiment:
             found[asked.groups[self.by]].append(index)
         return {value: np.array(found[value]) for value in in_order(found)}
 
-    def breakdown(self, row: Row) -> dict[str, float]:
+    def breakdown(self, row: RunGroup) -> dict[str, float]:
         return {value: float(row.scores[indices].mean()) for value, indices in self.columns.items()}
 
-    def undoubted(self, row: Row) -> float | None:
+    def undoubted(self, row: RunGroup) -> float | None:
         """Its mean without the doubted questions, if there are both kinds."""
         return float(row.scores[self._undoubted].mean()) if 0 < len(self._undoubted) < len(row.scores) else None
 
@@ -256,7 +258,7 @@ def _groups(runs: Sequence[Entrant], group: Sequence[str]) -> list[list[int]]:
     return list(members.values())
 
 
-def _rows(grid: ScoreGrid, group: Sequence[str]) -> list[Row]:
+def _rows(grid: ScoreGrid, group: Sequence[str]) -> list[RunGroup]:
     known = list(dict.fromkeys(name for run in grid.runs for name in run.settings))
     if unknown := [name for name in group if name not in known]:
         have = f"They have {some_of(known, 12)}." if known else "They have no settings at all."
@@ -271,12 +273,14 @@ def _rows(grid: ScoreGrid, group: Sequence[str]) -> list[Row]:
         uses[name] += 1
         cost = pooled_cost([grid.costs[index] for index in members])
         rows.append(
-            Row(f"{name} ({uses[name]})" if uses[name] > 1 else name, settings, runs, grid.scores[members], cost)
+            RunGroup(f"{name} ({uses[name]})" if uses[name] > 1 else name, settings, runs, grid.scores[members], cost)
         )
     return rows
 
 
-def _gaps(rows: Sequence[Row], reference: Row, test: Callable[[Scores], float] = permutation_p_value) -> dict[Row, Gap]:
+def _gaps(
+    rows: Sequence[RunGroup], reference: RunGroup, test: Callable[[Scores], float] = permutation_p_value
+) -> dict[RunGroup, Gap]:
     others = [row for row in rows if row is not reference]
     differences = [np.where(abs(gap := row.scores - reference.scores) > TIE, gap, 0.0) for row in others]
     p_values = [test(each) for each in differences]

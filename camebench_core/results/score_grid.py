@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from camebench_core.formats.entries import Setting
 from camebench_core.problems import InputError, counted, some_of
 from camebench_core.results.cost import Cost, mean_cost
-from camebench_core.results.sheets import Asked, Questions, Sheet
+from camebench_core.results.sheets import QuestionDigest, Questions, Sheet
 from camebench_core.runs.run import QuestionKey
 
 RECALL = "recall"
@@ -44,7 +44,7 @@ class _Columns:
     """Gives a question the same column in every run, by the rules with which two runs are compared."""
 
     def __init__(self, lists: Iterable[Questions]) -> None:
-        self.asked: list[Asked] = []
+        self.asked: list[QuestionDigest] = []
         self._by_key: dict[QuestionKey, list[int]] = defaultdict(list)
         self._by_content: dict[str, list[int]] = defaultdict(list)
         self.of: dict[Questions, list[int]] = {}
@@ -52,7 +52,7 @@ class _Columns:
             own = {asked.key.trajectory for asked in questions.asked}
             self.of[questions] = [self._column(asked, own) for asked in questions.asked]
 
-    def _column(self, asked: Asked, own: set[str]) -> int:
+    def _column(self, asked: QuestionDigest, own: set[str]) -> int:
         for column in self._by_key[asked.key]:
             if self.asked[column].agrees_with(asked):
                 return column

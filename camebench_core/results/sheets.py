@@ -22,7 +22,7 @@ BREAKDOWNS = {"type": "type", "scale": "scale", "domain": "domain", "trajectory"
 _LONGEST_ANSWER = 600
 
 
-class Asked(msgspec.Struct, frozen=True, array_like=True):
+class QuestionDigest(msgspec.Struct, frozen=True, array_like=True):
     """Which question a score is for. Of its text there are only digests."""
 
     key: QuestionKey
@@ -33,7 +33,7 @@ class Asked(msgspec.Struct, frozen=True, array_like=True):
     """Its value under each of `BREAKDOWNS`."""
     has_turns: bool
 
-    def agrees_with(self, other: "Asked") -> bool:
+    def agrees_with(self, other: "QuestionDigest") -> bool:
         """As `Question.agrees_with`."""
         return all(own == its for own, its in zip(self.traits, other.traits, strict=True) if own and its)
 
@@ -42,7 +42,7 @@ class Asked(msgspec.Struct, frozen=True, array_like=True):
 class Questions:
     """Runs of the same trajectories can share one of these."""
 
-    asked: Sequence[Asked]
+    asked: Sequence[QuestionDigest]
 
     @cached_property
     def position(self) -> Mapping[QuestionKey, int]:
@@ -66,7 +66,7 @@ class Marks(msgspec.Struct, frozen=True):
     statuses: Sequence[Status]
 
 
-class Record(msgspec.Struct, frozen=True):
+class RunScores(msgspec.Struct, frozen=True):
     """What is the run's own. Each sequence has an element for each of its questions."""
 
     marks: Mapping[str, Marks]
@@ -84,7 +84,7 @@ class Record(msgspec.Struct, frozen=True):
 @dataclass(frozen=True, eq=False)
 class Sheet:
     questions: Questions
-    record: Record
+    record: RunScores
 
     @property
     def default(self) -> Marks:
@@ -111,7 +111,7 @@ def sheet_of(evaluations: Sequence[Evaluation]) -> Sheet:
     """Of one run under each of its graders, the default first."""
     run, results = evaluations[0].run, evaluations[0].results
     answers = [result.prediction.answer for result in results]
-    record = Record(
+    record = RunScores(
         marks={evaluation.grader.id: _marks(evaluation) for evaluation in evaluations},
         answers=[answer and shorten(answer, _LONGEST_ANSWER) for answer in answers],
         answer_digests=[fingerprint([answer or ""]) for answer in answers],
@@ -136,7 +136,7 @@ def _marks(evaluation: Evaluation) -> Marks:
     )
 
 
-def _asked(result: Result) -> Asked:
+def _asked(result: Result) -> QuestionDigest:
     question = result.question
     wording, gold, cited = (
         trait and fingerprint([trait])
@@ -147,4 +147,6 @@ def _asked(result: Result) -> Asked:
         )
     )
     groups = {name: next(iter(FACETS[facet].of(result)), "unknown") for name, facet in BREAKDOWNS.items()}
-    return Asked(result.key, question.fingerprint, (wording, gold, cited), groups, bool(result.trajectory.turns))
+    return QuestionDigest(
+        result.key, question.fingerprint, (wording, gold, cited), groups, bool(result.trajectory.turns)
+    )

@@ -3,20 +3,20 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from camebench_core.results.experiments import Experiment, Row
+from camebench_core.results.experiments import Experiment, RunGroup
 from camebench_core.results.settings import describe, is_number, is_repeat, typed, varying, written
 
 TOKENS, LATENCY = "context tokens", "latency (s)"
 
 
 @dataclass(frozen=True)
-class Line:
+class Trend:
     name: str
-    points: list[tuple[float, Row]]
+    points: list[tuple[float, RunGroup]]
     """From left to right."""
 
 
-def _place(row: Row, axis: str) -> float | None:
+def _place(row: RunGroup, axis: str) -> float | None:
     if axis in (TOKENS, LATENCY):
         return row.cost.context_tokens if axis == TOKENS else row.cost.latency
     value = typed(written(row.settings.get(axis, "")))
@@ -33,13 +33,13 @@ def axes_of(experiment: Experiment) -> list[str]:
     ]
 
 
-def lines_of(experiment: Experiment, axis: str) -> list[Line]:
+def lines_of(experiment: Experiment, axis: str) -> list[Trend]:
     """The rows of a line differ only along the axis or, where that is a cost, in the numeric setting that drives it."""
     swept = axis if axis not in (TOKENS, LATENCY) else axes_of(experiment)[0]
     apart = [name for name in varying(row.settings for row in experiment.rows) if name != swept]
-    points: dict[tuple[str, bool], list[tuple[float, Row]]] = defaultdict(list)
+    points: dict[tuple[str, bool], list[tuple[float, RunGroup]]] = defaultdict(list)
     for row in experiment.rows:
         if (place := _place(row, axis)) is not None:
             name = describe({key: row.settings[key] for key in apart if key in row.settings})
             points[name if swept in row.settings else row.name, row.saw_evidence].append((place, row))
-    return [Line(name, sorted(each, key=lambda point: point[0])) for (name, _), each in points.items()]
+    return [Trend(name, sorted(each, key=lambda point: point[0])) for (name, _), each in points.items()]

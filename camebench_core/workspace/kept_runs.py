@@ -27,6 +27,7 @@ class RunInfo:
     waits_for: str = ""
     """The data that it needs, where it fitted none that was open when it was kept."""
     kept_at: str = ""
+    """Part of the score cache's stamp: it tells this workspace from another that holds the same run."""
 
 
 def run_id(uploads: Uploads, fields: Mapping[str, str]) -> str:

@@ -15,7 +15,6 @@ from camebench_core.caching import derived
 from camebench_core.demo.baselines import BASELINES
 from camebench_core.demo.files import baseline_files
 from camebench_core.files.sources import SourceFile, Uploads, from_paths, from_uploads
-from camebench_core.formats.came import turn_prefix
 from camebench_core.grading.grades import Status
 from camebench_core.grading.judge.grader import VerdictStore, judge_graders
 from camebench_core.grading.offline import offline_graders
@@ -240,7 +239,7 @@ class RunCatalog:
         if not info.kept:
             return replace(self._started[info.id].read, name=info.name)
         read = read_run(from_uploads(self._workspace.runs.files(info.id)), info.fields, info.name)
-        if info.benchmark_id not in (None, benchmark_id, benchmark.fingerprint) and not _can_be_checked(read):
+        if info.benchmark_id not in (None, benchmark_id, benchmark.fingerprint) and not read.can_be_checked:
             raise NoQuestionMatches(
                 f"This run was uploaded for {info.benchmark_name}, "
                 f"and nothing in it shows that it also fits {benchmark.name}."
@@ -258,14 +257,3 @@ def other_answers(sheets: Sequence[tuple[RunInfo, Sheet | str]], result: Result,
             answer, status = sheet.record.answers[index] or "", marks.statuses[index]
             found.append(OtherAnswer(info, answer, status, other_grader, sheet.record.saw_evidence))
     return found
-
-
-def _can_be_checked(read: RunFiles) -> bool:
-    """Question ids alone prove nothing, since they repeat between data sets."""
-    entries = (entry for file in read.files for entry in file.entries)
-    return any(
-        entry.question.text
-        or entry.question.rules.ids_are_unique
-        or any(map(turn_prefix, entry.prediction.turn_ids or ()))
-        for entry in entries
-    )

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import msgspec
 
-from camebench_core.results.sheets import Asked, Questions, Record, Sheet
+from camebench_core.results.sheets import QuestionDigest, Questions, RunScores, Sheet
 
 
 def code_version(package: Path) -> str:
@@ -96,9 +96,9 @@ class ScoreCache:
 
 
 def _sheet(stored: _Stored) -> Sheet:
-    return Sheet(_questions(stored.questions), msgspec.json.decode(stored.record, type=Record))
+    return Sheet(_questions(stored.questions), msgspec.json.decode(stored.record, type=RunScores))
 
 
 @lru_cache(16)
 def _questions(packed: bytes) -> Questions:
-    return Questions(msgspec.msgpack.decode(zlib.decompress(packed), type=list[Asked]))
+    return Questions(msgspec.msgpack.decode(zlib.decompress(packed), type=list[QuestionDigest]))

@@ -8,9 +8,9 @@ from markupsafe import Markup
 from camebench_core.charts.experiments import heat_map, trend_figure
 from camebench_core.model import Benchmark
 from camebench_core.results.difficulty import PATTERNS, difficulty_of
-from camebench_core.results.experiments import Experiment, Row
+from camebench_core.results.experiments import Experiment, RunGroup
 from camebench_core.results.score_grid import Entrant
-from camebench_core.results.sheets import Asked
+from camebench_core.results.sheets import QuestionDigest
 from camebench_core.results.trends import TOKENS, axes_of, lines_of
 from pages.render import view
 from pages.state import url
@@ -38,11 +38,11 @@ def run_link(experiment: Experiment, page: str, run: Entrant, **more: url.Change
     return view.to(page, swapped=None, **scope | more)
 
 
-def row_link(experiment: Experiment) -> Callable[[Row], str]:
+def row_link(experiment: Experiment) -> Callable[[RunGroup], str]:
     """To Compare, against the baseline or else the best; from that row itself, to its questions."""
     reference = experiment.baseline or experiment.best
 
-    def link(row: Row) -> str:
+    def link(row: RunGroup) -> str:
         if reference is None or row is reference:
             return run_link(experiment, "failures", row.runs[0])
         return run_link(experiment, "compare", row.runs[0], baseline=reference.runs[0].id)
@@ -59,12 +59,12 @@ def _questions(experiment: Experiment, benchmark: Benchmark) -> Markup:
         "columns": [urlencode({"trajectory": asked[at].key.trajectory, "question": asked[at].key.id}) for at in listed],
     }
 
-    def name(question: Asked) -> str:
+    def name(question: QuestionDigest) -> str:
         trajectory = benchmark.trajectories.get(question.key.trajectory) if question.has_turns else None
         text = trajectory.question[question.key.id].text if trajectory else question.key.id
         return f"{question.key.trajectory} · {text}"
 
-    def link(at: int, row: Row) -> str:
+    def link(at: int, row: RunGroup) -> str:
         """To the run of this row that did worst on the question."""
         run = row.runs[int(row.run_scores[:, at].argmin())]
         key = experiment.grid.keys_in(run)[at]
