@@ -10,6 +10,7 @@ from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.outcome import Proof, Reason
 from camebench_core.diagnosis.terms import terms
 from camebench_core.diagnosis.traces import Trace, follow, part_on
+from camebench_core.diagnosis.turn_index import turn_index
 from camebench_core.runs.notes import Note
 from camebench_core.text.dates import (
     Dated,
@@ -25,7 +26,7 @@ from camebench_core.text.dates import (
 from camebench_core.text.words import Span
 
 _NEAR_IN_DAYS = 62
-_BEST_FIRST: tuple[Reason | None, ...] = ("had_enough", None, "date_changed", "date_lost", "detail_lost")
+_BEST_FIRST: tuple[Reason | None, ...] = ("had_enough", None, "date_changed", "date_lost")
 
 
 def trace_date(case: Case, turn: int, said: datetime, gold: Period) -> Trace:
@@ -95,7 +96,7 @@ def _check_date(
             if bare.turn not in note.verbatim and not _is_about(part, text, topic, detail):
                 continue
             reason, marked = _what_became(case, note, part, text, said, gold, detail)
-        elif marked := _dated_elsewhere(note, topic, said, gold):
+        elif marked := _dated_elsewhere(case, note, said, gold):
             reason = "had_enough"
         elif marked := _misdated_elsewhere(case, note):
             reason = "date_changed"
@@ -105,7 +106,8 @@ def _check_date(
 
     def order(trace: Trace) -> tuple[int, bool, int]:
         held = terms(trace.proof.note.text) if trace.proof.note else frozenset()
-        return _BEST_FIRST.index(trace.reason), not terms(case.reply) <= held, -len(held & topic)
+        rank = _BEST_FIRST.index("date_lost" if trace.reason == "detail_lost" else trace.reason)
+        return rank, not terms(case.reply) <= held, -len(held & topic)
 
     return min(traces, key=order, default=None)
 
@@ -125,27 +127,36 @@ def _what_became(
         return "had_enough", _words(part, right)
     anchored = _is_anchored(note, said)
     known = {day_of(said), *(dated.period for dated in dates_in(turn, said))}
-    relative = next((dated for dated in relative_times_in(part, said) if abs(dated.period.gap(gold)) <= 7), None)
-    kept = _words(part, relative) if relative else detail if terms(detail) <= terms(part) else ""
+    relative = (_words(part, dated) for dated in relative_times_in(part, said) if abs(dated.period.gap(gold)) <= 7)
+    kept = next((words for words in relative if words.lower() != "recently"), "")  # which names no time
+    kept = kept or (detail if terms(detail) <= terms(part) else "")
     for dated in stated:
         is_wrong = dated.period not in known and dated.period.gap(gold)
         if is_wrong and (_answered(case, dated.period) or not (kept and anchored)):
             return "date_changed", _words(part, dated)
-    if note.time and not anchored and not day_of(note.time).gap(gold):  # stamped with the event's own day
-        return "had_enough", kept
-    if note.time and not anchored and _answered(case, day_of(note.time)):
-        return "date_changed", str(day_of(note.time))
+    if note.time and not anchored:
+        stamp = day_of(note.time)
+        if not stamp.gap(gold):  # the event's own day
+            return "had_enough", kept
+        if any(not dated.period.gap(stamp) for dated in relative_times_in(turn, said)):  # true to the turn
+            return None, kept
+        if _answered(case, stamp):
+            return "date_changed", str(stamp)
     if not anchored:
         # The day may stand in a heading that we didn't read as this note's.
         heads = note.time is None and day_of(said) in case.days_seen and not any(n.time for n in case.seen or ())
         return None if heads else "date_lost", kept
-    if kept or part == turn or not day_of(said).gap(gold):
+    if kept or part == turn:
         return "had_enough", kept
+    if not day_of(said).gap(gold):  # the day of telling fits the gold, but less surely if the turn said "last week"
+        is_elsewhen = any(dated.period.gap(day_of(said)) for dated in relative_times_in(detail, said))
+        return None if is_elsewhen else "had_enough", ""
     return "detail_lost" if detail else None, ""
 
 
-def _dated_elsewhere(note: Note, topic: frozenset[str], said: datetime, gold: Period) -> str:
+def _dated_elsewhere(case: Case, note: Note, said: datetime, gold: Period) -> str:
     """The gold date, where a note from another turn gives it for the same event."""
+    topic = case.needs.topic
     if not topic or 3 * len(terms(note.text) & topic) < 2 * len(topic):
         return ""
     for part in statements(note.text):
@@ -154,6 +165,13 @@ def _dated_elsewhere(note: Note, topic: frozenset[str], said: datetime, gold: Pe
             for dated in (*periods_meant(part, said), *relative):
                 if fits(dated.period, gold):
                     return _words(part, dated)
+            # A stamp that is no session's day is the event's own.
+            if (
+                note.time
+                and note.time.date() not in turn_index(case.trajectory).on_day
+                and fits(day_of(note.time), gold)
+            ):
+                return str(day_of(note.time))
     return ""
 
 

@@ -13,9 +13,9 @@ from camebench_core.diagnosis.turn_index import turn_index
 from camebench_core.runs.notes import Note
 from camebench_core.text.dates import dates_in
 
-_KEPT = 0.6
+_KEPT = 0.7
 _RARE = 0.6
-_LOST = 0.45
+_LOST = 0.3
 _STATED_ELSEWHERE = 0.75
 
 
@@ -55,28 +55,20 @@ def _check_fact(case: Case, fact: Fact, notes: Sequence[Note]) -> Trace | None:
     }
     own = sorted(shares, key=lambda pair: (-shares[pair], len(pair[1].turns)))
     if own and shares[own[0]] >= _KEPT:
-        keeping = [(turn, note) for turn, note in own if shares[turn, note] >= _KEPT]
-        clear = [(turn, note) for turn, note in keeping if _keeps_topic(case, turn, note)]
-        return Trace("had_enough" if clear else None, proof(*(clear or keeping)[0], fact.terms), fact.text)
+        return Trace("had_enough", proof(*own[0], fact.terms), fact.text)
     elsewhere = sorted(_stating(case, fact, notes), key=lambda pair: not pair[0])
     if elsewhere and elsewhere[0][0]:
         return Trace("had_enough", proof(fact.turns[0], elsewhere[0][1], fact.terms), fact.text)
     for turn, note in own:
         if _is_about(case, fact, turn, note):
-            if shares[own[0]] > _LOST:
+            # Part of a detail may be all of it in other words, and a graph spreads one over several notes.
+            if kept("\n".join(part_on(each, turns[at].text) for at, each in own)) > _LOST:
                 return Trace(None, proof(turn, note, fact.terms), fact.text)
             changed = _changed(case, detail, turn, note)
             found = proof(turn, note, changed)
             instead = ", ".join(dict.fromkeys(note.text[start:end] for start, end in found.note_spans))
             return Trace("detail_changed" if instead else "detail_lost", found, fact.text, instead)
     return Trace(None, proof(fact.turns[0], elsewhere[0][1], fact.terms), fact.text) if elsewhere else None
-
-
-def _keeps_topic(case: Case, turn: int, note: Note) -> bool:
-    """A detail is of use only if the note tells what it is a detail of."""
-    told = [turn_index(case.trajectory).terms_at(other) for other in case.needs.turns if abs(other - turn) <= 2]
-    topic = case.needs.topic
-    return turn in note.verbatim or bool(terms(note.full_text) & topic) or not any(held & topic for held in told)
 
 
 def _stating(case: Case, fact: Fact, notes: Sequence[Note]) -> Iterator[tuple[bool, Note]]:

@@ -127,7 +127,7 @@ class Needs:
             return Fact(text, own, (), frozenset())
         held = {position: own & terms(self.trajectory.turns[position].text) for position in self.cited}
         most = max(map(len, held.values()), default=0)
-        if self.asks_count and not any(_numbers(text) <= shared for shared in held.values()):
+        if self.asks_count and not any(_numbers(text) <= self._counts_at(position) for position in held):
             most = 0
         if not most and (elsewhere := self._stating_uncited(own)):
             return Fact(text, own, elsewhere, own)
@@ -135,6 +135,13 @@ class Needs:
             return Fact(text, own, (), frozenset())
         turns = tuple(position for position, shared in held.items() if len(shared) == most)
         return Fact(text, own, turns, held[turns[0]])
+
+    def _counts_at(self, position: int) -> set[str]:
+        """A turn's numbers that could be the gold: "two weeks ago" counts no dogs, and is no time between events."""
+        text = self.trajectory.turns[position].text
+        is_duration = self.asks_time_span or durations_in(self.question.gold or "")
+        unrelated = () if is_duration and "between" not in self.question.text else durations_in(text)
+        return _numbers(text).difference(*(_numbers(text[start:end]) for _, start, end in unrelated))
 
     def _stating_uncited(self, own: frozenset[str]) -> tuple[int, ...]:
         """Turns with all of a fact's terms that are on the question's topic, or beside an answer turn."""

@@ -21,7 +21,8 @@ def sentence(case: Case, traces: list[Trace]) -> str:
     unseen = "" if proof.given else " That note was not retrieved either."
     match reason:
         case "had_enough" if is_elsewhere:
-            return f"The reader was given what it needed: what it saw repeats {details or 'the date'} from {turns}."
+            repeated = "the date" if case.needs.when else details
+            return f"The reader was given what it needed: what it saw repeats {repeated} from {turns}."
         case "had_enough":
             return f"The reader was given what it needed, {'in' if is_raw else 'in its notes on'} {turns}."
         case "not_retrieved":
@@ -40,6 +41,8 @@ def sentence(case: Case, traces: list[Trace]) -> str:
         case "date_lost":
             anchor = f", without which {quoted(detail)} names no date" if detail else ""
             return f"{note} doesn't tell that it was said on {day}{anchor}.{unseen}"
+    if is_elsewhere:
+        return f"{needed}, and saw a note on the same matter, which may or may not have been enough."
     return f"The reader saw notes on {turns}, and either they or the reader may be at fault."
 
 

@@ -8,7 +8,9 @@ from camebench_core.diagnosis.alignment import statements
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.outcome import Proof, Reason
 from camebench_core.diagnosis.terms import terms
+from camebench_core.diagnosis.turn_index import turn_index
 from camebench_core.runs.notes import Note
+from camebench_core.text.dates import without_dates
 from camebench_core.text.words import Span
 
 
@@ -38,6 +40,8 @@ def follow(case: Case, check: Check, turns: Sequence[int], detail: str = "", spa
     stored = check(case.notes_on(turns))
     if stored and stored.reason == "had_enough":
         return stored._replace(reason="not_retrieved")
+    if retold := _retold(case, turns):
+        return Trace(None, replace(bare, note=retold, given=True), detail)
     if not memory.is_whole:
         return Trace("not_seen", bare, detail)
     if stored and stored.reason:
@@ -48,6 +52,18 @@ def follow(case: Case, check: Check, turns: Sequence[int], detail: str = "", spa
     if elsewhere and elsewhere.reason == "had_enough":
         return elsewhere._replace(reason="not_retrieved")
     return Trace("never_stored", bare, detail)
+
+
+def _retold(case: Case, turns: Sequence[int]) -> Note | None:
+    """A seen note that may be on these turns: a reply leaves its subject to the turns around it, and ties badly."""
+    index, topic = turn_index(case.trajectory), case.needs.topic & terms(without_dates(case.question.text))
+    near = {turn + step for turn in turns for step in (-2, -1, 1, 2)}
+    for note in case.seen or ():
+        is_guessed = note.tie == "matched" and not note.verbatim and set(turns).isdisjoint(note.turns)
+        may_be_on = not note.turns or (is_guessed and not near.isdisjoint(note.turns))
+        if may_be_on and 2 * index.weight(topic & terms(note.text)) > index.weight(topic):
+            return note
+    return None
 
 
 def part_on(note: Note, turn: str) -> str:

@@ -4,7 +4,7 @@ import json
 
 from tests.support.builders import benchmark_of, graded, jsonl
 
-MARCH, APRIL = "1:00 pm on 10 March, 2021", "2:00 pm on 4 April, 2021"
+MARCH, APRIL, MAY = "1:00 pm on 10 March, 2021", "2:00 pm on 4 April, 2021", "3:00 pm on 20 May, 2021"
 SESSIONS = {
     MARCH: [
         ("Orla", "I repainted the old ferry yesterday, in a bright teal."),
@@ -23,6 +23,13 @@ SESSIONS = {
         ("Orla", "We sailed around the island today."),
         ("Bram", "I planted rhubarb behind the greenhouse."),
     ],
+    MAY: [
+        ("Orla", "Do you still enter the chess ladder at the library?"),
+        ("Bram", "Yes, I won yesterday!"),
+        ("Orla", "I got a goat two weeks ago."),
+        ("Bram", "My den has a hammock woven from blue rope."),
+        ("Orla", "Another goat joined her today."),
+    ],
 }
 ASKED = {
     "when": ("When did Orla repaint the ferry?", "9 March 2021", ["D1:1"]),
@@ -35,6 +42,11 @@ ASKED = {
     "festival": ("Would Bram enjoy a folk festival?", "Likely yes", ["D1:2", "D2:2"]),
     "between": ("How many days passed between the repainting and the sailing?", "26 days", ["D1:1", "D2:5"]),
     "april": ("What did Orla plant in April 2021?", "quince", ["D2:1"]),
+    "chess": ("When did Bram win the chess ladder?", "19 May 2021", ["D3:2"]),
+    "goats": ("How many goats does Orla have?", "two", ["D3:3", "D3:5"]),
+    "goat": ("When did Orla get her first goat?", "1 May 2021", ["D3:3"]),
+    "month": ("In which month did Orla get a goat?", "May 2021", ["D3:3"]),
+    "den": ("What is in Bram's den?", "a hammock woven from blue rope", ["D3:4"]),
 }
 
 

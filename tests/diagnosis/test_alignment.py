@@ -120,7 +120,7 @@ def test_a_snippet_is_the_stored_note_with_its_text_but_the_reader_saw_only_that
         ((7,), "quince", 1),
         ((0,), "", 0),
     ]
-    assert (result.stage.name, len(result.memory.unnoted)) == ("memory", 11)
+    assert (result.stage.name, len(result.memory.unnoted)) == ("memory", 16)
 
 
 def test_estimated_recall_is_kept_apart_from_recorded_recall():

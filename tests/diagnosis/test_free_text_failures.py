@@ -1,3 +1,4 @@
+import json
 from random import Random
 
 import pytest
@@ -5,8 +6,8 @@ import pytest
 from benchmarks.diagnosis_accuracy import labelled_failures, shares
 from camebench_core.diagnosis.outcome import STAGE_OF
 from camebench_core.formats.loading import open_paths
-from tests.diagnosis.harbour import APRIL, ASKED, MARCH, SESSIONS, failure, harbour, row
-from tests.support.builders import graded, graded_path, jsonl
+from tests.diagnosis.harbour import APRIL, ASKED, MARCH, MAY, SESSIONS, failure, harbour, row
+from tests.support.builders import graded, graded_path, jsonl, question_rows
 
 OBOE, BANJO = "Bram practises the oboe.", "Bram took up the banjo."
 REPAINTED, SAILED = (f"Orla: {said}" for _, said in (SESSIONS[MARCH][0], SESSIONS[APRIL][4]))
@@ -43,6 +44,15 @@ def marked(text, spans):
         ("between", "3 days", [f"[{MARCH}] {REPAINTED}", f"[{APRIL}] {SAILED}"], "reader", "had_enough"),
         ("between", "0 days", [f"[2026-01-05] {REPAINTED}", f"[2026-01-05] {SAILED}"], "memory", "date_lost"),
         ("between", "3 days", [f"[{MARCH}] {REPAINTED}"], "retrieval", "not_seen"),
+        ("when", "10 March 2021", [f"{MARCH}: Orla recently repainted the ferry."], "memory", "detail_lost"),
+        ("chess", "In June", [f"{MAY}: Bram enters the chess ladder at the library."], "unknown", None),
+        ("chess", "In June", ["Bram entered the library's chess ladder (2021-05-19)"], "reader", "had_enough"),
+        ("goat", "6 May 2021", ["Orla got a goat (event_time: 2021-05-06)"], "unknown", None),
+        ("month", "In June", [f"{MAY}: Orla got a goat."], "unknown", None),
+        ("goats", "One", ["Orla: I got a goat two weeks ago."], "retrieval", "not_seen"),
+        ("den", "A sofa", ["Bram -- has -- den"], "memory", "detail_lost"),
+        ("den", "A sofa", ["Bram -- has -- den", "hammock -- is -- woven"], "unknown", None),
+        ("den", "A sofa", ["Bram has a hammock woven from blue rope."], "reader", "had_enough"),
         ("festival", "No", [BANJO], "unknown", None),
         ("festival", "No", ["Orla owns 3 kites."], "retrieval", "not_seen"),
     ],
@@ -56,6 +66,17 @@ def test_a_reader_that_was_given_nothing():
     result = failure(row("colour", "Red", []), row("instruments", "x", [OBOE]))
     assert (result.stage.name, result.stage.reason, result.seen) == ("retrieval", "saw_nothing", ())
     assert (result.basis, result.estimated_recall, result.answer_turn_recall) == ("matched", 0, None)
+
+
+@pytest.mark.parametrize(
+    ("error", "stage", "reason"),
+    [("No turns or memory snippets found for question", "retrieval", "saw_nothing"), ("Timed out", "unknown", None)],
+)
+def test_the_harness_records_an_empty_retrieval_as_an_error(error, stage, reason):
+    failed = {"question": question_rows()[0], "success": False, "error_message": error}
+    answers = json.dumps({"dataset_name": "traj-0", "question_answer_generation_results": [failed]})
+    (result,) = graded({"run/answers.json": answers.encode()}).results
+    assert (result.stage.name, result.stage.reason) == (stage, reason)
 
 
 def test_the_proof_marks_the_detail_in_the_turn_and_what_the_note_has_instead():
