@@ -23,7 +23,7 @@ from camebench_core.systems.context import PAPER_BUDGET, default_budget
 from camebench_core.systems.loading import FULL_CONTEXT, load_system
 from camebench_core.systems.out_file import OutFile, open_out_file
 from camebench_core.systems.reader import ReaderJob
-from camebench_core.systems.rows import Recipe, Row
+from camebench_core.systems.rows import PlainRow, Recipe
 from camebench_core.systems.running import Running, chosen_questions
 from camebench_core.workspace.store import Workspace
 
@@ -134,7 +134,7 @@ def _writing(path: Path, recipe: Recipe) -> Iterator[OutFile]:
 
 
 def _read(
-    rows: Sequence[Row],
+    rows: Sequence[PlainRow],
     chosen: Collection[QuestionKey],
     trajectories: Mapping[str, Trajectory],
     reader: Endpoint,

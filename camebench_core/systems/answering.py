@@ -10,7 +10,7 @@ from camebench_core.problems import InputError, Need, Remedy, some_of
 from camebench_core.runs.run import Run
 from camebench_core.systems.context import Context, default_budget
 from camebench_core.systems.loading import FULL_CONTEXT
-from camebench_core.systems.rows import Origin, Recipe, Row
+from camebench_core.systems.rows import Origin, PlainRow, Recipe
 
 _ABOUT_THE_OLD_ANSWERS = re.compile(r"answer|reader|judge|budget$", re.I)
 
@@ -60,7 +60,7 @@ class Answering:
         self.recipe = Recipe(settings, origin, add_evidence or run.saw_evidence)
         self.name = f"{run.name}{' + evidence' if add_evidence else ''} · {reader}"
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[PlainRow]:
         """Not yet answered. Where retrieval failed, that stays the run's failure unless evidence is added."""
         rows = []
         for trajectory, question, prediction in self._held():

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from camebench_core.files.sources import fingerprint
 from camebench_core.problems import InputError, counted, some_of
-from camebench_core.systems.rows import Recipe, Row, as_jsonl
+from camebench_core.systems.rows import PlainRow, Recipe, as_jsonl
 
 _ROW_START = b'{"trajectory":'
 
@@ -31,13 +31,13 @@ class OutFile:
         self.rows = {row.key: row for row in self._same_run(found, recipe)}
         self._written: bytes | None = content
 
-    def append(self, row: Row) -> None:
+    def append(self, row: PlainRow) -> None:
         self.rows[row.key] = row
         with self._using(), self._path.open("ab") as file:
             file.write(as_jsonl([row]))
         self._written = None
 
-    def replace(self, rows: Iterable[Row]) -> None:
+    def replace(self, rows: Iterable[PlainRow]) -> None:
         """All at once, so that a kill leaves the old rows or the new."""
         self.rows = {row.key: row for row in rows}
         if (content := as_jsonl(self.rows.values())) != self._written:
@@ -46,16 +46,16 @@ class OutFile:
                 draft.replace(self._path)
             self._written = content
 
-    def _parse(self, content: bytes) -> list[Row]:
+    def _parse(self, content: bytes) -> list[PlainRow]:
         *lines, last = content.split(b"\n")
-        decoder = msgspec.json.Decoder(Row)
+        decoder = msgspec.json.Decoder(PlainRow)
         try:
             rows = [decoder.decode(line) for line in lines if line.strip()]
             return rows if _is_torn(last) else [*rows, decoder.decode(last)]
         except (msgspec.DecodeError, UnicodeError):
             raise self._refusal("already exists, and is not a run that this command wrote") from None
 
-    def _same_run(self, rows: Sequence[Row], recipe: Recipe) -> Sequence[Row]:
+    def _same_run(self, rows: Sequence[PlainRow], recipe: Recipe) -> Sequence[PlainRow]:
         for row in rows:
             if row.origin.data != recipe.origin.data:
                 raise self._refusal("holds a run on other data")
@@ -113,7 +113,7 @@ def _is_torn(line: bytes) -> bool:
     return False
 
 
-def _changes(row: Row, recipe: Recipe) -> dict[str, str]:
+def _changes(row: PlainRow, recipe: Recipe) -> dict[str, str]:
     sides = [
         {name: msgspec.json.encode(value, order="sorted").decode() for name, value in each.settings.items()}
         for each in (row, recipe)

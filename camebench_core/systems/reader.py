@@ -9,7 +9,7 @@ from camebench_core.llm.endpoint import Endpoint
 from camebench_core.llm.job import Job
 from camebench_core.llm.messages import Reply, Request, without_thinking
 from camebench_core.model import Trajectory
-from camebench_core.systems.rows import Row
+from camebench_core.systems.rows import PlainRow
 
 DEFAULT_READER = "gpt-5-mini"
 _MOST_TOKENS = 512
@@ -28,7 +28,7 @@ class ReplyStore(Protocol):
     def save(self, key: str, text: str) -> None: ...
 
 
-def request_for(row: Row, trajectory: Trajectory) -> Request:
+def request_for(row: PlainRow, trajectory: Trajectory) -> Request:
     question = trajectory.question[row.question_id]
     context = row.context(trajectory).text or "(Nothing was retrieved.)"
     date = f"The question is asked on {question.date}.\n" if question.date else ""
@@ -40,7 +40,7 @@ class ReaderJob(Job):
     """Has the rows answered that aren't yet, asking only for the replies that aren't stored."""
 
     def __init__(
-        self, rows: Iterable[Row], trajectories: Mapping[str, Trajectory], reader: Endpoint, store: ReplyStore
+        self, rows: Iterable[PlainRow], trajectories: Mapping[str, Trajectory], reader: Endpoint, store: ReplyStore
     ) -> None:
         self._rows, self._store = list(rows), store
         self._keys: dict[int, str] = {}
@@ -54,7 +54,7 @@ class ReaderJob(Job):
         pending = {key: request for key, request in requests.items() if key not in self._replies}
         super().__init__(reader, pending, len(self._replies), self._save)
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[PlainRow]:
         """With the answers and the failures so far."""
         return [
             msgspec.structs.replace(row, prediction=reply.text or None, error=reply.error)

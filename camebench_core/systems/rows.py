@@ -19,7 +19,7 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     run: str = ""
 
 
-class Row(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
+class PlainRow(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
     trajectory: str
     question_id: str
     prediction: str | None = None
@@ -61,7 +61,7 @@ class Recipe:
     origin: Origin
     saw_evidence: bool
 
-    def row(self, question: Question, context: Context, latency: float | None) -> Row:
+    def row(self, question: Question, context: Context, latency: float | None) -> PlainRow:
         return self._row(
             context.trajectory,
             question,
@@ -71,16 +71,16 @@ class Recipe:
             latency=latency,
         )
 
-    def failed_row(self, trajectory: Trajectory, question: Question, error: str) -> Row:
+    def failed_row(self, trajectory: Trajectory, question: Question, error: str) -> PlainRow:
         return self._row(trajectory, question, error=error.encode(errors="replace").decode())
 
-    def _row(self, trajectory: Trajectory, question: Question, **cells: Any) -> Row:
+    def _row(self, trajectory: Trajectory, question: Question, **cells: Any) -> PlainRow:
         if not trajectory.turns:
             cells.update(
                 question=question.text, type=question.type, gold=question.gold, answer_turn_ids=question.answer_turn_ids
             )
-        return Row(trajectory=trajectory.id, question_id=question.id, **vars(self), **cells)
+        return PlainRow(trajectory=trajectory.id, question_id=question.id, **vars(self), **cells)
 
 
-def as_jsonl(rows: Iterable[Row]) -> bytes:
+def as_jsonl(rows: Iterable[PlainRow]) -> bytes:
     return msgspec.json.Encoder().encode_lines(rows)

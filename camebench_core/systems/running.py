@@ -14,7 +14,7 @@ from camebench_core.runs.run import QuestionKey
 from camebench_core.systems.context import Context
 from camebench_core.systems.loading import CAUGHT, System, traceback_of
 from camebench_core.systems.out_file import OutFile
-from camebench_core.systems.rows import Origin, Recipe, Row
+from camebench_core.systems.rows import Origin, PlainRow, Recipe
 
 _OUR_SETTINGS = ("system", "reader", "budget", "evidence")
 _SECRET = re.compile(r"(?:api.?key|secret|password)$", re.I)
@@ -79,7 +79,7 @@ class Running:
             raise InputError(f"{self._system.name} failed on every question that it was asked, so the run stopped.")
         out.replace(self._tidied(out.rows))
 
-    def _rows(self, keys: Sequence[QuestionKey]) -> Iterator[tuple[Row, float, str]]:
+    def _rows(self, keys: Sequence[QuestionKey]) -> Iterator[tuple[PlainRow, float, str]]:
         """Each row, how much it counts as a failure, and the full story of that failure."""
         for name, group in groupby(keys, lambda key: key.trajectory):
             trajectory, asked = self._benchmark.trajectories[name], list(group)
@@ -95,13 +95,13 @@ class Running:
                     outcome = self._failed(key, error, 1.0)
                 yield outcome
 
-    def _row(self, trajectory: Trajectory, question: Question, retrieve: Callable[[Question], object]) -> Row:
+    def _row(self, trajectory: Trajectory, question: Question, retrieve: Callable[[Question], object]) -> PlainRow:
         start = time.perf_counter()
         returned = retrieve(question)
         latency = round(time.perf_counter() - start, 6)
         return self.recipe.row(question, _context(trajectory, returned).within(self._budget), latency)
 
-    def _failed(self, key: QuestionKey, error: BaseException, weight: float) -> tuple[Row, float, str]:
+    def _failed(self, key: QuestionKey, error: BaseException, weight: float) -> tuple[PlainRow, float, str]:
         if isinstance(error, WrongReturn):
             message = story = f"{self._system.name} returned {error}. {_EXPECTED}"
         else:
@@ -109,7 +109,7 @@ class Running:
         trajectory = self._benchmark.trajectories[key.trajectory]
         return self.recipe.failed_row(trajectory, trajectory.question[key.id], message), weight, story
 
-    def _tidied(self, rows: Mapping[QuestionKey, Row]) -> Iterator[Row]:
+    def _tidied(self, rows: Mapping[QuestionKey, PlainRow]) -> Iterator[PlainRow]:
         """In the benchmark's order. From a system of texts, an empty list is no texts, and says nothing of turns."""
         of_texts = not any(row.turn_ids for row in rows.values()) and any(row.memory_snippets for row in rows.values())
         for trajectory in self._benchmark.trajectories.values():
