@@ -61,7 +61,7 @@ def test_two_locomo_runs_are_compared_and_a_question_is_read_beside_its_evidence
     tab.shows(re.compile("Wins209.*Ties1,112.*Losses219", re.S), ".tiles")
     tab.click("fixed", "#changes")
     tab.page.locator(".changes a.question").first.click()
-    tab.shows("of 428", ".count")
+    tab.shows("1 of 209", ".count")
     tab.shows(re.compile("wrong|abstained"), ".detail .status")
     tab.shows(re.compile("zep_locomo_grades.*correct"), ".others")
     expect(tab.page.locator(".transcript .turn.selected")).to_contain_text("answers")
@@ -164,7 +164,7 @@ def test_the_judge_is_announced_can_be_cancelled_and_resumes(serve, visit):
     tab.shows("graded by the LLM judge gpt-4.1-mini", "h1")
     assert "sk-from" not in tab.page.content() + tab.page.url + tab.server.output()
     tab.choose("Grader", "fuzzy grader")
-    tab.shows(re.compile("By the LLM judge .* F1 is"))
+    tab.shows(re.compile(r"By the LLM judge .*,\s+F1 is"))
 
 
 def test_the_download_button_opens_the_benchmark_and_makes_it_the_default(serve, visit, demo_folder):
@@ -178,3 +178,16 @@ def test_the_download_button_opens_the_benchmark_and_makes_it_the_default(serve,
         tab.press("Download CAME-Bench")
         expect(tab.page.locator("h1")).to_have_text("CAME-Bench")
     expect(visit(serve()).page.locator("h1")).to_have_text("CAME-Bench")
+
+
+def test_a_first_visit_leads_from_a_pattern_to_its_proof_and_on_to_the_timeline(demo_app, visit):
+    tab = visit(demo_app, "runs")
+    tab.page.locator(".fixes tr", has_text="its own note").get_by_role("link").click()
+    tab.shows("Stage: memory")
+    expect(tab.page.locator(".proof mark.wrong").first).to_be_in_viewport()
+    tab.shows(re.compile("the reader (never )?got it"), ".proof")
+    tab.go("Memory")
+    tab.click("Turns with no note")
+    tab.shows("Questions that cite it")
+    tab.click("See them on the timeline")
+    tab.shows("notetaker (demo) on turn", ".turn-notes")
