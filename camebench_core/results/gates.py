@@ -12,21 +12,33 @@ from camebench_core.scoring import TIE
 class Check:
     passed: bool
     reason: str
+    warning: str = ""
+    """What the check didn't look at."""
 
 
 def reaches(evaluation: Evaluation, least: float) -> Check:
-    """Where most questions have no grade, the mean of the rest says little, so they count as 0."""
-    summary, name = evaluation.summary, evaluation.run.name
+    """Where most questions have no grade, the mean of the rest says little, so they count as 0.
+
+    A run that holds part of a trajectory may have stopped early, so it answers for the untouched ones too.
+    """
+    summary, run = evaluation.summary, evaluation.run
     if summary.f1 is None:
         return _nothing_graded(evaluation)
     score, how = summary.f1, ""
-    if 2 * summary.graded < summary.questions:
-        score, how = score * summary.graded / summary.questions, " with the rest as 0"
+    total = summary.questions + (run.untouched if summary.missing else 0)
+    if 2 * summary.graded < total:
+        score, how = score * summary.graded / total, " with the rest as 0"
+    warning = ""
+    if run.untouched and not summary.missing:
+        others = f"{counted(run.untouched, 'other question')} of the data"
+        how += f"; it leaves out {others}"
+        warning = f"{run.name} is judged only on the trajectories that it touches, which leaves out {others}."
     passed = score >= least - TIE
     return Check(
         passed,
-        f"{name} has {evaluation.measure} {score:.4f}, which {'reaches' if passed else 'is below'} {least:g} "
-        f"({summary.graded:,} of {counted(summary.questions, 'question')} graded{how}).",
+        f"{run.name} has {evaluation.measure} {score:.4f}, which {'reaches' if passed else 'is below'} {least:g} "
+        f"({summary.graded:,} of {counted(total, 'question')} graded{how}).",
+        warning,
     )
 
 

@@ -112,3 +112,11 @@ def test_the_manuals_table_examples(camebench, tmp_path, monkeypatch):
 
 def test_a_crashed_run_is_not_simply_called_better(gate):
     assert "But that is on only 3 of the baseline's 12 questions." in gate("compare bad crashed", 0).stdout
+
+
+def test_a_run_that_stopped_inside_a_trajectory_answers_for_all_of_the_data(gate, tmp_path):
+    write(tmp_path / "data", trajectory_files("traj-1", asked=ASKED, prefix="trip-b"))
+    assert "(10 of 24 questions graded with the rest as 0)" in gate("score short --min-score 0.9", 3).stderr
+    whole = gate("score good --min-score 0.8 --markdown", 0)
+    assert "it leaves out 12 other questions of the data" in whole.stdout
+    assert re.search("warning: good .* leaves out 12 other questions", whole.stderr)
