@@ -10,7 +10,7 @@ from camebench_core.problems import InputError, Need
 from camebench_core.results.retrieval import session_recall, session_retrieval_of
 from camebench_core.runs.reading import previews
 from tests.support import wild
-from tests.support.builders import benchmark_of, graded, graded_path, ids, jsonl, run_of, write
+from tests.support.builders import ASKED, benchmark_of, graded, graded_path, ids, jsonl, run_of, write
 from tests.support.wild import files, grouped, listed, mean, outcomes
 
 ACCURACY, FOUND = mean(lambda o: o.right), mean(lambda o: o.found)
@@ -455,3 +455,10 @@ def test_the_real_store_is_read_in_its_runs_folder(samples, tmp_path):
         write(tmp_path, {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")})
     evaluation = graded_path(tmp_path)
     assert (len(evaluation.run.store), round(evaluation.summary.f1, 4)) == (62 + 52, 0.6435)
+
+
+@pytest.mark.parametrize("message", ["{}", "KeyError: '{}'"])
+def test_an_error_that_quotes_the_question_stays_an_error(message):
+    failed = [{"question_id": name, "error": message.format(text)} for name, _, text, *_ in ASKED[1:]]
+    summary = graded([{"question_id": "hotel", "prediction": "Elm Court Hotel"}, *failed], benchmark_of()).summary
+    assert (summary.graded, summary.f1) == (4, 0.25)

@@ -14,7 +14,8 @@ from camebench_core.formats.table.context import ids_in
 from camebench_core.formats.table.rows import GROUP
 
 _ASKS = re.compile(r"[?？]|^(?:what|when|where|which|who|why|how|did|does|do|is|are|can|would)\b", re.I)
-_NOT_THE_QUESTION = (hints.TYPE, hints.TIME, hints.ID, hints.COUNT, hints.ANSWER, hints.PREDICTION, hints.REASON)
+_MAY_QUOTE_IT = (hints.ANSWER, hints.PREDICTION, hints.REASON, hints.ERROR)
+_NOT_THE_QUESTION = (hints.TYPE, hints.TIME, hints.ID, hints.COUNT, *_MAY_QUOTE_IT)
 
 
 def find_question(table: Assignment) -> None:
@@ -44,7 +45,7 @@ def _find_text(table: Assignment) -> None:
     def matches(column: Column) -> float:
         return _share(column, lambda value: table.known.with_text(text_of(value)))
 
-    others = [column for column in texts if column not in named and not column.says(*_NOT_THE_QUESTION[-3:])]
+    others = [column for column in texts if column not in named and not column.says(*_MAY_QUOTE_IT)]
     best = max(named, key=matches, default=None)
     if best is None or matches(best) < 0.5:
         best = max((*named, *sorted(others, key=lambda column: column.length)), key=matches, default=None)
@@ -62,7 +63,7 @@ def _find_text(table: Assignment) -> None:
 def _names(table: Assignment) -> list[Column]:
     """The fields whose values could name something."""
     singles = (column for column in table.free() if column.is_single and column.length < 200)
-    return [column for column in singles if not column.says(hints.PREDICTION, hints.ANSWER, hints.GOLD)]
+    return [column for column in singles if not column.says(hints.PREDICTION, hints.ANSWER, hints.GOLD, hints.ERROR)]
 
 
 def _find_id(table: Assignment) -> None:
