@@ -76,5 +76,6 @@ def table(
 
 def _run_at(path: str, proposals: list[Proposal]) -> str:
     """The name of the one run in this file or folder, if it is one."""
-    there = [each.name for each in proposals if path and Path(each.files[0].name).is_relative_to(path)]
+    place = Path(path).resolve()
+    there = [each.name for each in proposals if path and Path(each.files[0].name).resolve().is_relative_to(place)]
     return there[0] if len(there) == 1 else ""

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import combinations, product
 from pathlib import PurePosixPath
 
-from camebench_core.formats.entries import Reading
+from camebench_core.formats.entries import Reading, Setting
 from camebench_core.runs.named_settings import stated_in
 from camebench_core.runs.run import Run
 
@@ -30,9 +30,11 @@ class Member:
     """Its fields' roles. The harness's files have none."""
     gives: Mapping[str, Mapping[object, object]]
     """Its answers, its scores and so on, each by question."""
+    settings: Mapping[str, Setting]
+    """Those that it records."""
 
     @classmethod
-    def of(cls, name: str, readings: Sequence[Reading], run: Run | None) -> "Member":
+    def of(cls, name: str, readings: Sequence[Reading], run: Run | None, settings: Mapping[str, Setting]) -> "Member":
         """Without its run, which needs data that isn't open, a file is taken to be about all questions of its part."""
         part = tuple(_PART.findall(name))
         gives: dict[str, dict[object, object]] = defaultdict(dict)
@@ -45,7 +47,8 @@ class Member:
             for what in _WHAT_A_FILE_GIVES:
                 if (value := getattr(prediction, what, None)) not in (None, ()):
                     gives[what][asked] = value
-        return cls(name, frozenset(pair for reading in readings for pair in reading.roles.items()), dict(gives))
+        roles = frozenset(pair for reading in readings for pair in reading.roles.items())
+        return cls(name, roles, dict(gives), settings)
 
 
 Group = list[Member]
@@ -53,7 +56,8 @@ Group = list[Member]
 
 def group(members: Sequence[Member], depth: int = 0) -> list[Group]:
     """A folder is one run unless two of its files are rivals. Then its files and subfolders are paired by name."""
-    if all(_fit(*pair) for pair in combinations([member for member in members if member.gives], 2)):
+    telling = [member for member in members if member.gives or "system" in member.settings]
+    if all(_fit(*pair) for pair in combinations(telling, 2)):
         return [list(members)]
     children: dict[str, Group] = defaultdict(list)
     for member in members:
@@ -98,9 +102,14 @@ def _shared_name(names: Sequence[str]) -> str:
 def _fit(one: Member, other: Member) -> bool:
     """Whether two files can be steps or parts of one run."""
     common = one.gives.keys() & other.gives.keys()
+    # Only beside a system's name do settings speak of the whole run: a step's `model` may be its own.
+    name_systems = "system" in one.settings and "system" in other.settings
+    if name_systems and any(other.settings.get(name, value) != value for name, value in one.settings.items()):
+        return False
     pairs = [(one.gives[what], other.gives[what]) for what in common]
     if all(ours.keys().isdisjoint(theirs) for ours, theirs in pairs):
-        return not common or _origin(one.name, one.roles) == _origin(other.name, other.roles)
+        are_alike = _origin(one.name, one.roles) == _origin(other.name, other.roles)
+        return not common or (are_alike and (not name_systems or one.settings == other.settings))
     # The harness, whose files have no roles, writes a step twice into one folder.
     is_another_step = one.gives.keys() != other.gives.keys() or (
         not one.roles and folder_of(one.name) == folder_of(other.name)

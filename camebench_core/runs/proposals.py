@@ -13,6 +13,7 @@ from camebench_core.formats.entries import Setting
 from camebench_core.formats.table.mapping import FieldMapping, mapping_key
 from camebench_core.formats.table.reader import Table
 from camebench_core.formats.table.roles import ROLES
+from camebench_core.formats.table.settings import settings_of
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, Progress, WrongKindOfFile, no_progress
 from camebench_core.runs.grouping import Member, folder_of, group, label_of, without_step
@@ -63,7 +64,7 @@ def propose_from_paths(
     *,
     benchmark: Benchmark | None = None,
 ) -> Proposals:
-    """Each path holds one run or several. Two paths never make one run.
+    """Each path holds one run or several. Two paths never make one run, and none is found twice.
 
     One mapping serves them all, so a path that it doesn't fit is read without it, as long as it fits another.
     """
@@ -72,6 +73,7 @@ def propose_from_paths(
     problems: list[Problem] = []
     refusals: list[InputError] = []
     outer: list[int] = []
+    seen: set[object] = set()
     for done, path in enumerate(given):
         progress(done / len(given), f"Reading {path}")
         files, own_progress = from_paths([path]), progress if len(given) == 1 else no_progress
@@ -83,9 +85,11 @@ def propose_from_paths(
                 raise refusals[0] from None
             found = _find(files, {}, benchmark, own_progress)
             problems.append(Problem("warning", str(path), None, f"was read without the named fields: it {error.fault}"))
-        runs += found.runs
+        new = [run for run in found.runs if _identity(run) not in seen]
+        seen.update(map(_identity, new))
+        runs += new
         problems += found.problems
-        outer += [len(label_of([Path(path).expanduser().as_posix()])) - 1] * len(found.runs)
+        outer += [len(label_of([Path(path).expanduser().as_posix()])) - 1] * len(new)
     return Proposals(_named(runs, outer), problems)
 
 
@@ -156,8 +160,10 @@ def _each_alone(
 def _member(name: str, runs: list[Proposal]) -> Member:
     if runs and runs[0].tried:
         run = runs[0].tried[1]
-        return Member.of(name, run.readings, run)
-    return Member.of(name, runs[0].read.readings if runs else (), None)
+        return Member.of(name, run.readings, run, run.settings)
+    tables = _tables(runs[0]) if runs else []
+    settings = settings_of(tables[0].alone, tables[0].beside) if tables else {}
+    return Member.of(name, runs[0].read.readings if runs else (), None, settings)
 
 
 def _runs_in(files: list[SourceFile], fields: FieldMapping) -> list[Proposal]:
@@ -179,6 +185,11 @@ def _runs_in(files: list[SourceFile], fields: FieldMapping) -> list[Proposal]:
 def _proposal(files: list[SourceFile], fields: FieldMapping) -> Proposal:
     read = read_run(files, fields)
     return Proposal(read.name, tuple(files), fields, read)
+
+
+def _identity(proposal: Proposal) -> object:
+    """The same however the path to its files was spelt."""
+    return frozenset(Path(source.name).resolve() for source in proposal.read.sources), proposal.part
 
 
 def _tables(proposal: Proposal) -> list[Table]:

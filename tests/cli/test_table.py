@@ -100,3 +100,10 @@ def test_two_models_by_two_prompts(camebench, samples):
         "gpt-4o-mini-cot": 1231,
         "gpt-4o-mini-memos": 1145,
     }
+
+
+def test_a_run_counts_once_and_is_the_baseline_however_its_path_is_spelt(table, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    options = ("--group", "system", "--json")
+    again = table("runs/notes_seed1.jsonl", "--baseline", "runs/graph_seed1.jsonl", *options)
+    assert again == table("--baseline", "graph", *options)

@@ -122,8 +122,8 @@ def test_one_file_holds_several_runs(files):
 def test_two_paths_are_two_runs_even_where_they_would_fit_together(tmp_path):
     write(tmp_path, {"a/seed1/out.jsonl": answers("A"), "b/seed2/out.jsonl": answers("B", "traj-1")})
     runs, _ = propose_from_paths([tmp_path / "a", tmp_path / "b/seed2/out.jsonl", tmp_path / "a"], {})
-    assert [run.name for run in runs] == ["a/seed1", "b/seed2", "a/seed1 (2)"]
-    assert [(run.settings["system"], run.settings["seed"]) for run in runs] == [("a", 1), ("b", 2), ("a", 1)]
+    assert [run.name for run in runs] == ["a/seed1", "b/seed2"]
+    assert [(run.settings["system"], run.settings["seed"]) for run in runs] == [("a", 1), ("b", 2)]
 
 
 @pytest.mark.parametrize(
@@ -153,3 +153,15 @@ def test_two_models_by_two_prompts(samples, locomo):
         ("gpt-4o-mini", "cot"): 1231,
         ("gpt-4o-mini", "memos"): 1145,
     }
+
+
+@pytest.mark.parametrize("benchmark", [BENCHMARK, None])
+@pytest.mark.parametrize("other", [{"memory_snippets": ["A note"]}, {"trajectory": "traj-1", "turn_ids": []}])
+@pytest.mark.parametrize(("change", "runs"), [({}, 1), ({"system": "mine"}, 2), ({"k": 9}, 2)])
+def test_files_that_record_other_settings_are_neither_steps_nor_parts_of_one_run(benchmark, other, change, runs):
+    settings = {"system": "bm25", "k": 5}
+    files = {
+        "p/a.jsonl": jsonl(rows(turn_ids=ids(1), settings=settings)),
+        "p/b.jsonl": jsonl(rows(**other, settings=settings | change)),
+    }
+    assert len(proposed(files, benchmark if change else BENCHMARK).runs) == runs
