@@ -462,3 +462,8 @@ def test_an_error_that_quotes_the_question_stays_an_error(message):
     failed = [{"question_id": name, "error": message.format(text)} for name, _, text, *_ in ASKED[1:]]
     summary = graded([{"question_id": "hotel", "prediction": "Elm Court Hotel"}, *failed], benchmark_of()).summary
     assert (summary.graded, summary.f1) == (4, 0.25)
+
+
+def test_a_failure_with_nothing_but_its_id_is_a_row():
+    given = [{"id": "hotel", "prediction": "Elm Court Hotel"}, {"id": "price", "error": "Timeout"}]
+    assert graded(given, benchmark_of()).summary.f1 == 0.5

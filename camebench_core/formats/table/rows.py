@@ -80,7 +80,7 @@ class _Search:
         return [
             row
             for item, rows in zip(objects, found, strict=True)
-            for row in rows or ([_Found(item, "")] if isinstance(item, dict) and _alike(item, first[0].value) else [])
+            for row in rows or ([_Found(item, "")] if isinstance(item, dict) and _is_row(item, first[0].value) else [])
         ]
 
     def _in_object(self, value: _Object, *, is_root: bool = False) -> list[_Found]:
@@ -166,6 +166,11 @@ def _is_a_result(key: str) -> bool:
 
 def _agree(one: _Found, other: _Found) -> bool:
     return all(one.value.get(key, cell) == cell for key, cell in other.value.items())
+
+
+def _is_row(value: _Object, row: _Object) -> bool:
+    """A failure may have nothing but its id in common with the other rows."""
+    return _alike(value, row) or ("error" in value and "id" in value and "id" in row)
 
 
 def _alike(one: _Object, other: _Object) -> bool:
