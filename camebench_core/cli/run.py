@@ -28,6 +28,7 @@ from camebench_core.systems.running import Running, chosen_questions
 from camebench_core.workspace.store import Workspace
 
 _READER_HELP = "The model that answers, at OPENAI_BASE_URL."
+_RETRY = "Run this again to retry."
 _data = click.option("--data", type=PATH, multiple=True, required=True, help=DATA_HELP)
 _out = click.option("--out", type=PATH, metavar="FILE", required=True, help="The run to write, or to go on with.")
 _budget = click.option(
@@ -108,13 +109,14 @@ def answer(path: Path, data: Sequence[Path], reader: str, out: Path, add_evidenc
     source = join(read_run(from_paths([path]), {}), open_data(data, with_notes=False))
     note_problems(source.problems)
     answering = Answering(source, endpoint.model, budget or usual_budget(source), add_evidence=add_evidence)
-    with _writing(out, answering.recipe) as file:
-        rows = [file.rows.get(row.key, row) for row in answering.rows()]
+    with _writing(out, answering.recipe, f"Retrieval failed in {path}: mend that run, then run this again.") as file:
+        kept = {key: row for key, row in file.rows.items() if row.has_context}
+        rows = [kept.get(row.key, row) for row in answering.rows()]
         _read(rows, source.predictions, source.trajectories, endpoint, file)
 
 
 @contextmanager
-def _writing(path: Path, recipe: Recipe) -> Iterator[OutFile]:
+def _writing(path: Path, recipe: Recipe, if_retrieval_failed: str = _RETRY) -> Iterator[OutFile]:
     with open_out_file(path, recipe) as file:
         for warning in file.warnings:
             note(f"warning: {warning}")
@@ -125,9 +127,10 @@ def _writing(path: Path, recipe: Recipe) -> Iterator[OutFile]:
         except KeyboardInterrupt:
             note("\nStopped. Nothing is lost: the same command goes on from here.")
             raise
-    errors = Counter(row.error for row in file.rows.values() if row.error)
-    for reason, count in errors.most_common(5):
-        note(f"warning: {counted(count, 'question')} failed ({reason}). Run this again to retry.")
+    errors = Counter((row.error, row.has_context) for row in file.rows.values() if row.error)
+    for (reason, has_context), count in errors.most_common(5):
+        advice = _RETRY if has_context else if_retrieval_failed
+        note(f"warning: {counted(count, 'question')} failed ({reason}). {advice}")
     failed = f", of which {errors.total():,} failed" if errors else ""
     ceiling = " It saw the evidence, so its score is a ceiling." if recipe.saw_evidence else ""
     say(f"{path} holds {counted(len(file.rows), 'question')}{failed}.{ceiling}")

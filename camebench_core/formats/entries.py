@@ -24,6 +24,8 @@ class Prediction:
     reasoning: str = ""
     error: str = ""
     """Why generation failed."""
+    retrieval_error: str = ""
+    """Why retrieval failed, in a file that only retrieves."""
     turn_ids: tuple[str, ...] | None = None
     """Retrieved turns, best first."""
     snippets: tuple[str, ...] = ()

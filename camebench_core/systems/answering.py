@@ -7,7 +7,7 @@ from camebench_core.files.sources import fingerprint
 from camebench_core.formats.entries import Prediction
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import InputError, Need, Remedy, some_of
-from camebench_core.runs.run import Run
+from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.systems.context import Context, default_budget
 from camebench_core.systems.loading import FULL_CONTEXT
 from camebench_core.systems.rows import Origin, PlainRow, Recipe
@@ -53,11 +53,14 @@ class Answering:
         inherited = {name: value for name, value in run.settings.items() if not _ABOUT_THE_OLD_ANSWERS.match(name)}
         # Without a system's name, the answers to two different runs would pass for repeats of one.
         settings = {"system": run.name, **inherited, **{name: value for name, value in ours.items() if value}}
-        origin = Origin(
-            fingerprint(question.fingerprint for _, question, _ in self._held()),
-            run=fingerprint(ascii((each.turn_ids, each.snippets, each.sessions)) for _, _, each in self._held()),
-        )
-        self.recipe = Recipe(settings, origin, add_evidence or run.saw_evidence)
+        # One for each question, so that the answers can go on after the run has grown.
+        origins = {
+            QuestionKey(trajectory.id, question.id): Origin(
+                question.fingerprint, run=fingerprint([ascii((each.turn_ids, each.snippets, each.sessions))])
+            )
+            for trajectory, question, each in self._held()
+        }
+        self.recipe = Recipe(settings, origins.get, add_evidence or run.saw_evidence)
         self.name = f"{run.name}{' + evidence' if add_evidence else ''} · {reader}"
 
     def rows(self) -> list[PlainRow]:
@@ -65,12 +68,21 @@ class Answering:
         rows = []
         for trajectory, question, prediction in self._held():
             if self._add_evidence or records_retrieval(prediction):
-                context = Context.retrieved(trajectory, prediction)
-                context = context.with_evidence(question) if self._add_evidence else context
-                rows.append(self.recipe.row(question, context.within(self._budget), prediction.latency))
+                rows.append(
+                    self.recipe.row(question, self._context(trajectory, question, prediction), prediction.latency)
+                )
             else:
-                rows.append(self.recipe.failed_row(trajectory, question, prediction.error or "retrieval failed"))
+                reason = prediction.error or prediction.retrieval_error or "retrieval failed"
+                rows.append(self.recipe.failed_row(trajectory, question, reason))
         return rows
+
+    def _context(self, trajectory: Trajectory, question: Question, prediction: Prediction) -> Context:
+        context, with_evidence = Context.retrieved(trajectory, prediction), self._add_evidence
+        if self._budget and self.run.settings.get("system") == FULL_CONTEXT and context.is_raw_turns:
+            # Its turns have no rank, and what a budget should keep is the latest.
+            latest = sorted(context.turn_ids or (), key=trajectory.position.__getitem__, reverse=True)
+            context, with_evidence = Context.of_turns(trajectory, latest), self.recipe.saw_evidence
+        return (context.with_evidence(question) if with_evidence else context).within(self._budget)
 
     def _held(self) -> Iterator[tuple[Trajectory, Question, Prediction]]:
         """Without those that were answered from a context that the run doesn't record: unknown is not empty."""

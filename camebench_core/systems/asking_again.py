@@ -14,7 +14,7 @@ from camebench_core.systems.reader import ReaderJob, ReplyStore
 from camebench_core.systems.rows import Origin, Recipe
 from camebench_core.text.words import shorten
 
-_NO_RUN = Recipe({}, Origin(""), saw_evidence=False)
+_NO_RUN = Recipe({}, lambda key: Origin(""), saw_evidence=False)
 
 
 class SecondAnswer(NamedTuple):

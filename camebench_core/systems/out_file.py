@@ -56,11 +56,16 @@ class OutFile:
             raise self._refusal("already exists, and is not a run that this command wrote") from None
 
     def _same_run(self, rows: Sequence[PlainRow], recipe: Recipe) -> Sequence[PlainRow]:
+        edited = []
         for row in rows:
-            if row.origin.data != recipe.origin.data:
-                raise self._refusal("holds a run on other data")
-            if row.origin.run != recipe.origin.run:
+            origin = recipe.origin_of(row.key)
+            is_retried = origin and origin.run and row.origin.run and not row.has_context
+            if not origin or (row.origin.run != origin.run and not is_retried):
                 raise self._refusal("holds another run")
+            if row.origin.data != origin.data:
+                raise self._refusal("holds a run on other data")
+            if row.origin.code != origin.code:
+                edited.append(row)
         changes = {name: each for row in rows for name, each in _changes(row, recipe).items()}
         # A mistyped reader shows only after retrieval, which must not be lost to it.
         may_switch = all("reader" in row.settings and row.prediction is None for row in rows)
@@ -69,8 +74,8 @@ class OutFile:
             rows = [msgspec.structs.replace(row, settings=recipe.settings) for row in rows]
         elif changes:
             raise self._refusal(f"holds a run with other settings ({some_of(list(changes.values()))})")
-        older = sum(row.origin.code != recipe.origin.code for row in rows if row.has_context)
-        if older and all(row.origin.code != recipe.origin.code for row in rows):
+        older = sum(row.has_context for row in edited)
+        if older and len(edited) == len(rows):
             if all(row.has_context for row in rows):  # nothing failed, so the edit is no repair
                 raise self._refusal("holds a run of an earlier version of this system's code")
             self.warnings.append(

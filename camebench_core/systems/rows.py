@@ -1,6 +1,6 @@
 """The rows of the plain runs that we write."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from camebench_core.systems.context import Context
 
 
 class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Digests of what a run was made from, so that only the same run goes on in its file."""
+    """Digests of what a row was made from, so that only the same run goes on in its file."""
 
     data: str
     code: str = ""
@@ -58,7 +58,8 @@ class Recipe:
     """What all rows of one run share."""
 
     settings: Mapping[str, Any]
-    origin: Origin
+    origin_of: Callable[[QuestionKey], Origin | None]
+    """None for a question that this run can't hold."""
     saw_evidence: bool
 
     def row(self, question: Question, context: Context, latency: float | None) -> PlainRow:
@@ -79,7 +80,9 @@ class Recipe:
             cells.update(
                 question=question.text, type=question.type, gold=question.gold, answer_turn_ids=question.answer_turn_ids
             )
-        return PlainRow(trajectory=trajectory.id, question_id=question.id, **vars(self), **cells)
+        origin = self.origin_of(QuestionKey(trajectory.id, question.id))
+        cells.update(settings=self.settings, origin=origin, saw_evidence=self.saw_evidence)
+        return PlainRow(trajectory=trajectory.id, question_id=question.id, **cells)
 
 
 def as_jsonl(rows: Iterable[PlainRow]) -> bytes:

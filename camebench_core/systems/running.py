@@ -17,7 +17,12 @@ from camebench_core.systems.out_file import OutFile
 from camebench_core.systems.rows import Origin, PlainRow, Recipe
 
 _OUR_SETTINGS = ("system", "reader", "budget", "evidence")
-_SECRET = re.compile(r"(?:api.?key|secret|password)$", re.I)
+_SECRET_NAME = re.compile(
+    r"(?i:(?:api|access|secret|private|openai).?key|token|secret|password|authorization)$|[A-Z]_KEY$"
+)
+_SECRET_TEXT = re.compile(r"\b(?:sk-|hf_)[\w-]{20,}|(?<=://)[^/@\s:]*:[^/@\s]+(?=@)")
+"""A provider's key, or the login in a URL."""
+_HIDDEN = "[hidden]"
 _MOST_FAILURES = 10
 _FAILED_SET_UP = 5
 """What a trajectory that can't be set up counts as, so that one doesn't stop the run and two do."""
@@ -46,13 +51,14 @@ class Running:
     def __init__(self, system: System, benchmark: Benchmark, reader: str | None, budget: int | None) -> None:
         self._system, self._benchmark, self._budget = system, benchmark, budget
         own = {
-            f"system.{name}" if name in _OUR_SETTINGS else name: "[hidden]" if _SECRET.search(name) else value
+            f"system.{name}" if name in _OUR_SETTINGS else name: _without_secrets(value, name)
             for name, value in system.settings.items()
         }
         ours = {name: value for name, value in (("reader", reader), ("budget", budget)) if value}
         # A copy, since the system may change a list or an object that it was given.
         settings = msgspec.json.decode(msgspec.json.encode({"system": system.name, **own, **ours}))
-        self.recipe = Recipe(settings, Origin(benchmark.fingerprint, system.code), system.sees_evidence)
+        self._origin = Origin(benchmark.fingerprint, system.code)
+        self.recipe = Recipe(settings, lambda key: self._origin, system.sees_evidence)
 
     def retrieve(
         self, keys: Sequence[QuestionKey], out: OutFile, progress: Progress, explain: Callable[[str], None]
@@ -60,7 +66,7 @@ class Running:
         """Asks what `out` lacks or holds a failure for. `explain` gets the first failure, with its traceback."""
         todo = {key: None for key in keys if key not in out.rows or not out.rows[key].has_context}
         # Failures that were seen before don't stop it again, or it could never get past them.
-        seen_before = {key for key in todo if key in out.rows and out.rows[key].origin == self.recipe.origin}
+        seen_before = {key for key in todo if key in out.rows and out.rows[key].origin == self._origin}
         has_worked, failures, explained = any(row.has_context for row in out.rows.values()), 0.0, False
         progress(0, f"Running {self._system.name}")
         for done, (row, weight, explanation) in enumerate(self._rows(list(todo)), len(keys) - len(todo) + 1):
@@ -119,6 +125,16 @@ class Running:
                     yield msgspec.structs.replace(row, turn_ids=None, memory_snippets=()) if is_empty else row
 
 
+def _without_secrets(value: object, name: str = "") -> object:
+    if _SECRET_NAME.search(name):
+        return _HIDDEN
+    if isinstance(value, dict):
+        return {key: _without_secrets(inner, key) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_without_secrets(inner) for inner in value]
+    return _SECRET_TEXT.sub(_HIDDEN, value) if isinstance(value, str) else value
+
+
 def _context(trajectory: Trajectory, returned: object) -> Context:
     if not isinstance(returned, list | tuple):
         raise WrongReturn(_described(returned))
@@ -131,6 +147,8 @@ def _context(trajectory: Trajectory, returned: object) -> Context:
     # A mistaken id must not reach the reader as if it were a memory.
     if len(others) < len(strings) or _shape(others[0]) == _shape(trajectory.turn_ids[0]):
         raise WrongReturn(f"{others[0][:80]!r} as a turn id, which no turn of {trajectory.id} has")
+    if all(re.fullmatch("[0-9]{1,9}", text) and int(text) <= len(trajectory.turns) for text in others):
+        raise WrongReturn(f"{reprlib.repr(others)}, which look like positions in the history")
     return Context.of_texts(trajectory, (text.encode(errors="replace").decode() for text in strings if text.strip()))
 
 

@@ -141,3 +141,19 @@ def test_the_answers_to_a_run_that_stands_alone_can_be_graded_alone(camebench, r
     camebench(*command)
     compared = camebench("compare", source, tmp_path / "out.jsonl", *data, "--json")
     assert (compared["questions"], compared["losses"] > 30) == (42, True)
+
+
+def test_a_budget_keeps_the_latest_turns_of_the_full_context(answer):
+    rows = [{"id": "hotel", "turn_ids": TRAJECTORY.turn_ids, "settings": {"system": "full-context"}}]
+    kept = answer(rows, "--budget", "40")[0]["turn_ids"]
+    assert (kept[:2], ids(1)[0] in kept) == (ids(10, 9), False)
+
+
+def test_answers_go_on_after_their_source_was_mended_and_grew(answer, camebench, reader, tmp_path):
+    first = {"id": "hotel", "turn_ids": ids(1)}
+    assert answer([first, {"id": "price", "error": "Server down"}])[1]["error"] == "Server down"
+    paths = (tmp_path / "source.jsonl", "--data", tmp_path / "traj-0", "--out", tmp_path / "out.jsonl")
+    assert "(Server down). Retrieval failed in" in camebench("answer", *paths, "--reader", "small").stderr
+    grown = answer([first, {"id": "price", "turn_ids": ids(2)}, {"id": "plan", "turn_ids": ids(3)}])
+    assert (["prediction" in row for row in grown], len(reader.requests)) == ([True] * 3, 3)
+    assert "holds another run" in answer([first], status=1)

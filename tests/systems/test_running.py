@@ -63,6 +63,14 @@ def test_a_key_reaches_the_system_but_not_the_file(run):
     assert (row["memory_snippets"], row["settings"]["api_key"]) == (["cba"], "[hidden]")
 
 
+def test_secrets_are_hidden_by_name_by_form_and_at_any_depth(run):
+    given = ["hf_token=s3", "MY_KEY=s3", 'cfg=[{"apiKey":"s3","k":2}]', "db=pg://u:s3@db/x", f"key=sk-{'s3' * 12}"]
+    options = [word for pair in (*given, "max_tokens=9", "sort_key=time") for word in ("--set", pair)]
+    settings = run(LAST_K, *options, "--limit", "1").rows[0]["settings"]
+    assert "s3" not in json.dumps(settings)
+    assert (settings["cfg"][0]["k"], settings["max_tokens"], settings["sort_key"]) == (2, 9, "time")
+
+
 def test_a_class_is_set_up_once_for_each_trajectory_and_may_come_from_a_module(run, folder):
     source = """
         class system:
@@ -138,6 +146,7 @@ def test_a_system_that_fails_on_everything_stops_early(run, demo_folder, source,
         ("history[0].id", "type str"),
         ("history[:2]", "holds a value of type Turn"),
         ("[0, 1]", "type int"),
+        ("['0', '1']", "look like positions"),
         ("{'turn_ids': []}", "type dict"),
         ("[history[0].id, 'a note']", "'a note' as a turn id"),
         ("[history[0].id + '00']", "which no turn of traj-0 has"),

@@ -71,7 +71,7 @@ class RowReader:
         prediction = self._prediction(row, number)
         if prediction.error and not self._is_graded:
             self._warn(row, number, f"retrieval failed for {name}: {prediction.error}")
-            prediction = replace(prediction, error="")
+            prediction = replace(prediction, error="", retrieval_error=prediction.error)
         elif prediction.is_empty and ("prediction" in self._table.roles or not self._is_graded):
             self._warn(row, number, f"{name} has no prediction, turn ids or snippets, so it stays ungraded")
         return Entry(self._table.file, row.line, question, prediction, trajectory, conversation, self._spelling(row))
