@@ -7,7 +7,7 @@ import click
 from camebench_core.cli.terminal import PATH, say
 from camebench_core.export.review_file import as_review_file, import_summary, read_review_file
 from camebench_core.problems import InputError, counted
-from camebench_core.results.reviews import EMPTY
+from camebench_core.results.reviews import EMPTY, SavedReview, not_covered
 from camebench_core.workspace.store import Workspace
 
 
@@ -25,11 +25,24 @@ def export_reviews(out: Path) -> None:
         raise click.UsageError("--out names the workspace itself.")
     signed = workspace.reviews.signed()
     try:
+        if out.is_file() and (content := out.read_bytes()).strip():
+            _check_nothing_is_lost(str(out), content, signed)
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_bytes(as_review_file(signed))
     except OSError as error:
         raise InputError(f"can't be written: {error.strerror}", str(out)) from error
     say(f"Wrote {counted(sum(saved.review != EMPTY for saved in signed), 'review')} to {out}")
+
+
+def _check_nothing_is_lost(name: str, content: bytes, signed: list[SavedReview]) -> None:
+    try:
+        lost = not_covered(read_review_file(name, content), signed)
+    except InputError as error:
+        advice = "It was left untouched. Choose another file, or delete this one."
+        raise InputError(f"already exists, and {error.fault}", name, error.problem.line, advice=advice) from error
+    if lost:
+        advice = "It was left untouched. Import it first, choose another file, or delete this one."
+        raise InputError(f"holds {counted(len(lost), 'review')} that this workspace lacks", name, advice=advice)
 
 
 @reviews.command("import")

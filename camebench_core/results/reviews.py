@@ -55,6 +55,29 @@ class SavedReview:
         return self.reviewer_name or (f"reviewer {self.reviewer[:6]}" if self.reviewer else "you")
 
 
+def not_covered(given: Iterable[SavedReview], held: Iterable[SavedReview]) -> list[SavedReview]:
+    """Those of `given` for which `held` has neither the same word of that reviewer's nor a later one."""
+    versions: dict[object, list[SavedReview]] = defaultdict(list)
+    for saved in held:
+        for name in _names_of(saved):
+            versions[name].append(saved)
+    return [
+        saved
+        for saved in given
+        if not any(
+            other.saved_at >= saved.saved_at or other.review == saved.review
+            for name in _names_of(saved)
+            for other in versions[name]
+        )
+    ]
+
+
+def _names_of(saved: SavedReview) -> set[object]:
+    """What two versions of a review share: the key, if one is from before it had a subject, or else the subject."""
+    about = saved.subject and (saved.subject.trajectory, saved.subject.question, saved.subject.answer)
+    return {(saved.reviewer, saved.run_id, name) for name in (saved.key, about) if name}
+
+
 @dataclass(frozen=True)
 class QuestionReviews:
     """All that was said about one question of a run."""

@@ -17,6 +17,7 @@ from camebench_core.results.reviews import (
     Reviews,
     SavedReview,
     match_reviews,
+    not_covered,
     questions_of,
 )
 from camebench_core.runs.run import QuestionKey, Run
@@ -89,13 +90,9 @@ class KeptReviews:
         """Takes back the user's latest change to this answer's review, if there is one."""
         with self._database.write() as connection:
             if own := self._locked(connection, run, run_id).of(key).own:
-                # Whoever imported the undone review must take the restored one for the newer.
-                connection.execute(
-                    "UPDATE reviews SET saved_at = :now WHERE number = "
-                    f"(SELECT max(number) FROM reviews WHERE number < :number AND {_IN_HISTORY})",
-                    {"now": _now(), "number": own.number},
-                )
-                connection.execute("DELETE FROM reviews WHERE ? IN (number, saved_with)", (own.number,))
+                step = f"SELECT {_COLUMNS}, number FROM reviews WHERE ? IN (number, saved_with)"
+                for row in connection.execute(step, (own.number,)).fetchall():
+                    _take_back(connection, _saved(row))
 
     def settle(self, run: Run, run_id: str) -> None:
         """Records what this run tells about reviews from release 1.0, and about those made without the benchmark."""
@@ -127,23 +124,20 @@ class KeptReviews:
     def signed(self) -> list[SavedReview]:
         """The current reviews as they leave the workspace."""
         reviewer, name = self.reviewer()
-        return [
-            saved if saved.reviewer else replace(saved, reviewer=reviewer, reviewer_name=name)
-            for saved in self.current()
-        ]
+        current = self.current()
+        own = [replace(saved, reviewer=reviewer, reviewer_name=name) for saved in current if not saved.reviewer]
+        return [*own, *not_covered((saved for saved in current if saved.reviewer), own)]
 
     def receive(self, reviews: Iterable[SavedReview]) -> list[SavedReview]:
         """Keeps those that are new beside the user's own, and returns them."""
         with self._database.write() as connection:
             (own_id,) = connection.execute("SELECT id FROM reviewer").fetchone()
             held = [_saved(row) for row in connection.execute(f"SELECT {_COLUMNS}, number FROM reviews")]
-            known = {_content(saved, saved.saved_at) for saved in held}
-            own = {_content(saved, own_id) for saved in held if not saved.reviewer}
+            known = set(map(_content, held))
+            own = [replace(saved, reviewer=own_id) for saved in held if saved.reviewer in ("", own_id)]
             new = []
-            for saved in reviews:
-                if (content := _content(saved, saved.saved_at)) not in known and _content(
-                    saved, saved.reviewer
-                ) not in own:
+            for saved in not_covered(reviews, own):
+                if (content := _content(saved)) not in known:
                     known.add(content)
                     new.append(saved)
                     _insert(connection, saved)
@@ -175,6 +169,20 @@ def forget_run(connection: sqlite3.Connection, run_id: str) -> None:
             _insert(connection, replace(saved, review=Review(gold_looks_wrong=True, note=saved.review.note), answer=""))
 
 
+def _take_back(connection: sqlite3.Connection, saved: SavedReview) -> None:
+    """Whoever imported this review must take what is left for the newer: the one before it, or else an empty one."""
+    restored = connection.execute(
+        "UPDATE reviews SET saved_at = :now WHERE number = "
+        f"(SELECT max(number) FROM reviews WHERE number < :number AND {_IN_HISTORY})",
+        {"now": _now(), "number": saved.number},
+    ).rowcount
+    connection.execute("DELETE FROM reviews WHERE number = ?", (saved.number,))
+    if not restored:
+        # Signed as in a file, so that it is no step to undo and hides no review that another run shares.
+        reviewer, name = connection.execute("SELECT id, name FROM reviewer").fetchone()
+        _insert(connection, replace(saved, review=EMPTY, saved_at=_now(), reviewer=reviewer, reviewer_name=name))
+
+
 def _about(run: Run, run_id: str, key: QuestionKey) -> SavedReview:
     prediction = run.predictions.get(key)
     answer = (prediction.answer if prediction else None) or ""
@@ -198,9 +206,9 @@ def _settle(connection: sqlite3.Connection, saved: SavedReview, about: SavedRevi
     )
 
 
-def _content(saved: SavedReview, mark: str) -> tuple[object, ...]:
+def _content(saved: SavedReview) -> tuple[object, ...]:
     """Without the subject, which changes when a review is settled."""
-    return saved.run_id, saved.review, saved.key, mark
+    return saved.run_id, saved.review, saved.key, saved.saved_at
 
 
 def _insert(connection: sqlite3.Connection, saved: SavedReview) -> int | None:

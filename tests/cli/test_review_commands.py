@@ -111,3 +111,29 @@ def test_reviews_of_the_first_release_travel_before_their_runs_were_opened(home,
     run = catalog.get(catalog.listed("0f683ee6a254")["74b043d21ca5"], "0f683ee6a254", benchmark)
     arrived = Workspace(tmp_path / "other").reviews.of(run, "74b043d21ca5")
     assert sorted(key.id for key, said in arrived.questions.items() if said.others) == ["hotel", "hotels", "price"]
+
+
+def test_an_export_overwrites_nothing_that_would_be_lost(theirs, home, tmp_path):
+    (run := tmp_path / "run.jsonl").write_bytes(jsonl(ROWS))
+    for file, said in ((run, "is not a file of exported reviews"), (theirs, "2 reviews that this workspace lacks")):
+        before, refusal = file.read_bytes(), reviews(home, "export", "--out", file)
+        assert (refusal.exit_code, said in refusal.output, file.read_bytes()) == (1, True, before)
+    reviews(home, "import", theirs)
+    exported(home, theirs)
+
+
+@pytest.mark.parametrize("scores", [[0.5], [1.0, 0.5]])
+def test_an_undone_review_is_undone_for_others_and_never_comes_back(home, tmp_path, scores):
+    evaluation, other = graded(ROWS, benchmark_of()), tmp_path / "other"
+    for score in scores:
+        review(evaluation, "hotel", score=score)
+    older = exported(home, tmp_path / "older.jsonl")
+    Workspace().reviews.undo(evaluation.run, "a", key_of(evaluation, "hotel"))
+    newer = exported(home, tmp_path / "newer.jsonl")
+    for workspace in (home, other):
+        for file in (older, newer):
+            reviews(workspace, "import", file)
+        said = said_of(evaluation, "hotel", home=workspace)
+        assert [saved.review.score for saved, _ in said.remarks] == scores[:-1]
+    review(evaluation, "hotel", score=0.0)
+    assert len(exported(home, newer).read_bytes().splitlines()) == 2

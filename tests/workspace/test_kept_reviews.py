@@ -188,3 +188,13 @@ def test_a_review_that_the_first_release_lost_at_the_join_comes_back(home):
     assert len(reviews_of(joined).strays) == 1
     Settler(workspace, RunCatalog(workspace)).settle("data", benchmark, "a")
     assert (said_of(joined, "hotel").mine.note, reviews_of(joined).strays) == ("made alone", ())
+
+
+def test_undoing_a_first_step_uncovers_the_review_that_another_run_shares_and_is_no_step_itself():
+    evaluation = graded(ROWS, benchmark_of())
+    review(evaluation, "hotel", score=1.0)
+    review(evaluation, "hotel", "b", score=0.5)
+    Workspace().reviews.undo(evaluation.run, "b", key_of(evaluation, "hotel"))
+    assert said_of(evaluation, "hotel", "b").counted.score == 1
+    Workspace().reviews.undo(evaluation.run, "a", key_of(evaluation, "hotel"))
+    assert said_of(evaluation, "hotel", "b").own is None
