@@ -35,6 +35,8 @@ def open_client(endpoint: Endpoint, key: str, policy: RetryPolicy, stop: threadi
     def before_sending(request: Any) -> None:
         if stop.wait(max(0.0, not_before - time.monotonic())):
             raise openai.OpenAIError("stopped")
+        if not endpoint.is_configured:  # some SDK versions merge in the environment's, if it is in another letter case
+            request.headers["Authorization"] = f"Bearer {key}"
 
     def on_reply(response: Any) -> None:
         nonlocal not_before
@@ -47,7 +49,7 @@ def open_client(endpoint: Endpoint, key: str, policy: RetryPolicy, stop: threadi
     key = key or "none"  # local servers need no key, but the SDK insists on one
     headers: dict[str, Any] = {}
     if not endpoint.is_configured:
-        headers = {**dict.fromkeys(_ambient_headers(), openai.Omit()), "Authorization": f"Bearer {key}"}
+        headers = dict.fromkeys(_ambient_headers(), openai.Omit())
     if endpoint.api_version:
         headers["api-key"] = key
     return openai.OpenAI(
