@@ -141,6 +141,7 @@ function fitToWindow() {
 }
 
 function beforePaint() {
+  streamlit.shareColourScheme();
   fitToWindow();
   for (const root of redrawn) scrollPanes(root);
   redrawn.clear();
@@ -163,6 +164,7 @@ for (const [name, listener] of Object.entries({ ...controlListeners, ...laneList
 }
 document.addEventListener("click", onClick);
 document.addEventListener("keydown", onKey);
+document.addEventListener("pointerdown", streamlit.shareColourScheme); // the theme may have been changed since
 addEventListener("resize", () => document.querySelectorAll(".cb").forEach(arrange));
 setTimeout(loadPlotly, 800); // so that the first chart doesn't wait for it
 
