@@ -57,7 +57,9 @@ def failure_detail(scope: Scope, result: Result, *, sheets: Sheets) -> Markup:
         graded_parts=match.parts if result.evidence.gold or scope.evaluation().grader.kind != "recorded" else (),
         seen=_in_rank_order(result),
         notes=[] if trajectory.turns else [belief_in(trajectory, note) for note in result.notes_on(noted)],
-        transcript=transcript(trajectory, start_at=opening, highlights=highlights) if trajectory.turns else None,
+        transcript=transcript(trajectory, start_at=opening, highlights=highlights, share=0.5)
+        if trajectory.turns
+        else None,
         second_answers=second_answers(scope, result),
         other_runs=_other_runs(scope, result, sheets),
         baseline_id=url.get("baseline"),

@@ -15,7 +15,7 @@ from pages.render.marking import Highlights
 from pages.state import url
 
 _BEFORE, _AFTER = 4, 16
-_SCREENFUL, _TURN_FRAME, _FOLDED_TURN = 3000, 150, 400
+_SCREENFUL, _TURN_FRAME, _FOLDED_TURN = 2600, 150, 400
 """In characters."""
 
 
@@ -32,8 +32,12 @@ def transcript(
     highlights: Highlights | None = None,
     parameter: str = "turn",
     title: str = "",
+    share: float = 1,
 ) -> Markup:
-    """Shows these turns, or all. Opens at the URL's turn, else at `start_at`, even if that turn is filtered out."""
+    """Shows these turns, or all. Opens at the URL's turn, else at `start_at`, even if that turn is filtered out.
+
+    `share` is about how much of the window's height it gets.
+    """
     positions = range(len(trajectory.turns)) if positions is None else positions
     asked = selected_turn(trajectory, parameter)
     selected = start_at if asked is None else asked
@@ -52,7 +56,7 @@ def transcript(
         trajectory=trajectory,
         rows=[(index, trajectory.turns[index], introductions(trajectory, index)) for index in window],
         selected=selected,
-        in_sight=_in_sight(trajectory, window, selected),
+        in_sight=_in_sight(trajectory, window, selected, share),
         outside=outside,
         unknown=url.get(parameter) if asked is None else "",
         total=len(positions),
@@ -66,9 +70,9 @@ def transcript(
     )
 
 
-def _in_sight(trajectory: Trajectory, window: list[int], selected: int | None) -> list[int]:
+def _in_sight(trajectory: Trajectory, window: list[int], selected: int | None, share: float) -> list[int]:
     """About the turns that fill the pane when it opens at the selected one. They are painted first."""
     at = 0 if selected is None else window.index(selected)
     sizes = accumulate(_TURN_FRAME + min(len(trajectory.turns[index].utf8), _FOLDED_TURN) for index in window[at:])
-    filling = sum(size < _SCREENFUL for size in sizes) + 1
+    filling = sum(size < _SCREENFUL * share for size in sizes) + 1
     return window[max(0, at - 1) : at + filling] if at + filling <= len(window) else window

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 from camebench_core.answers.overlap import tokens
 from camebench_core.explore.search import Search
 from camebench_core.text.finding import finder
-from camebench_core.text.words import Span
+from camebench_core.text.words import Span, fold
 
 _FOLD_ABOVE = 700
 _SHOWN = 360
@@ -25,8 +25,9 @@ class Highlights:
 
     def spans(self, text: str) -> list[Marked]:
         found = [(*span, "hit") for span in self.search.spans(text)]
+        plain = fold(text) if self.gold or self.wrong else ""
         for kind, items in (("gold", self.gold), ("wrong", self.wrong)):
-            found += [(*span, kind) for item in items for span in finder(item).spans(text)]
+            found += [(*span, kind) for item in items for span in finder(item).spans(text, plain)]
         return sorted(found)
 
     def mark(self, text: str, near: Iterable[str] = (), fold_above: int = _FOLD_ABOVE) -> Markup:
@@ -46,11 +47,12 @@ def folded(text: str, spans: Sequence[Marked], fold_above: int, focus: int = 0) 
     start = text.rfind(" ", 0, max(0, focus - shown // 3)) + 1
     stop = text.find(" ", start + shown)
     stop = min(len(text), start + 2 * shown) if stop < 0 else stop
-    parts = (_marked(text, spans, *part) for part in ((0, start), (start, stop), (stop, len(text))))
-    return Markup(
-        '<span class="fold"><span class="rest">{}</span><span class="dots">{}</span>{}<span class="rest">{}</span>'
-        '<span class="dots">{}</span> <button data-unfold></button></span>'
-    ).format(next(parts), "… " if start else "", next(parts), next(parts), " …" if stop < len(text) else "")
+    before, middle, after = (_marked(text, spans, *part) for part in ((0, start), (start, stop), (stop, len(text))))
+    return Markup(  # the parts are escaped, and `Markup.format` would take longer than all the rest
+        f'<span class="fold"><span class="rest">{before}</span><span class="dots">{"… " if start else ""}</span>'
+        f'{middle}<span class="rest">{after}</span><span class="dots">{" …" if stop < len(text) else ""}</span>'
+        " <button data-unfold></button></span>"
+    )
 
 
 def with_spans(text: str, spans: Iterable[Span], kind: str, fold_above: int = _FOLD_ABOVE) -> Markup:
@@ -58,13 +60,14 @@ def with_spans(text: str, spans: Iterable[Span], kind: str, fold_above: int = _F
 
 
 def _marked(text: str, spans: Iterable[Marked], start: int, stop: int) -> Markup:
-    pieces, done = [], start
+    pieces: list[str] = []
+    done = start
     for first, last, kind in spans:
         first, last = max(first, done), min(last, stop)
         if first < last:
-            pieces += [escape(text[done:first]), Markup('<mark class="{}">{}</mark>').format(kind, text[first:last])]
+            pieces += [escape(text[done:first]), f'<mark class="{kind}">{escape(text[first:last])}</mark>']
             done = last
-    return Markup().join([*pieces, escape(text[done:stop])])
+    return Markup("".join([*pieces, escape(text[done:stop])]))
 
 
 def word_comparison(text: str, other: str, unshared: str = "") -> Markup:
