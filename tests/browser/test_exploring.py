@@ -6,7 +6,18 @@ from playwright.sync_api import expect
 
 from tests.support.builders import jsonl, trajectory_files, write
 
-PAGES = ["Timeline", "Partitions", "Flows", "Questions", "Runs", "Failures", "Memory", "Compare", "Experiments", "Overview"]
+PAGES = [
+    "Timeline",
+    "Partitions",
+    "Flows",
+    "Questions",
+    "Runs",
+    "Failures",
+    "Memory",
+    "Compare",
+    "Experiments",
+    "Overview",
+]
 
 
 def test_one_hotel_was_chosen_on_both_days_and_one_on_neither(real_app, visit):
