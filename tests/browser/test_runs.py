@@ -62,8 +62,8 @@ def test_two_locomo_runs_are_compared_and_a_question_is_read_beside_its_evidence
     tab.click("fixed", "#changes")
     tab.page.locator(".changes a.question").first.click()
     tab.shows("1 of 209", ".count")
-    tab.shows(re.compile("wrong|abstained"), ".detail .status")
-    tab.shows(re.compile("zep_locomo_grades.*correct"), ".others")
+    tab.shows("correct", ".detail .status")
+    tab.shows(re.compile("memobase_eval_0710_3000.*(wrong|abstained)"), ".others")
     expect(tab.page.locator(".transcript .turn.selected")).to_contain_text("answers")
     expect(tab.page.locator(".transcript .turn.selected header")).to_be_in_viewport()
 

@@ -58,7 +58,7 @@ def test_a_setting_is_edited_in_the_grid(study):
     study.page.keyboard.press("Enter")
     study.page.wait_for_timeout(500)
     study.press("Save")
-    expect(study.page.locator(".grouping")).to_contain_text("note")
+    study.shows("note=7", within=".cb-chart")
     assert [settings["note"] for settings in Workspace().runs.settings().values()] == [7]
 
 
