@@ -29,8 +29,9 @@ def failure_detail(scope: Scope, result: Result, *, sheets: Sheets) -> Markup:
     extra = match.extra[:_MOST_HIGHLIGHTED]
     highlights = Highlights([shorten(item.sought, 200) for item in match.gold[:60]], [item.sought for item in extra])
     sources = _sources(result)
-    faulty = [proof.turn for proof in result.stage.proofs] if result.stage and result.stage.name == "memory" else []
-    opening = next(iter((*faulty, *sources, *result.needed, *result.reached)), None)
+    proofs = result.stage.proofs if result.stage and result.stage.name == "memory" else ()
+    faulty = [proof.turn for proof in proofs if proof.note]
+    opening = next(iter((*(proof.turn for proof in proofs), *sources, *result.needed, *result.reached)), None)
     selected = selected_turn(trajectory, otherwise=opening)
 
     def link(position: int) -> str:
