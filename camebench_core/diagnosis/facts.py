@@ -8,6 +8,7 @@ from functools import cached_property
 from camebench_core.caching import derived
 from camebench_core.diagnosis.terms import terms
 from camebench_core.diagnosis.turn_index import turn_index
+from camebench_core.explore.evidence import evidence_of
 from camebench_core.model import Question, Trajectory
 from camebench_core.text.dates import Period, day_of, durations_in, fits, periods_meant, time_named
 
@@ -42,9 +43,9 @@ class Needs:
     trajectory: Trajectory
     question: Question
 
-    @cached_property
+    @property
     def cited(self) -> list[int]:
-        return self.trajectory.positions(self.question.answer_turn_ids)
+        return evidence_of(self.trajectory, self.question).cited
 
     @cached_property
     def topic(self) -> frozenset[str]:

@@ -4,6 +4,7 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass
 
+from camebench_core.caching import derived
 from camebench_core.model import Trajectory
 from camebench_core.results.evaluation import Evaluation, Result
 from camebench_core.results.statistics import mean
@@ -133,6 +134,7 @@ def _session_precision(result: Result, depth: int) -> float | None:
     return len(answer_sessions(result).intersection(retrieved)) / len(retrieved) if retrieved else None
 
 
+@derived
 def session_retrieval_of(evaluation: Evaluation) -> SessionRetrieval | None:
     recalls = {result: recall for result in evaluation.results if (recall := session_recall(result)) is not None}
     if not recalls:

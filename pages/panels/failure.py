@@ -25,7 +25,7 @@ Sheets = Sequence[tuple[RunInfo, Sheet | str]]
 
 
 def failure_detail(scope: Scope, result: Result, *, sheets: Sheets) -> Markup:
-    trajectory, match = result.trajectory, result.grade.match
+    evaluation, trajectory, match = scope.evaluation(), result.trajectory, result.grade.match
     extra = match.extra[:_MOST_HIGHLIGHTED]
     highlights = Highlights([shorten(item.sought, 200) for item in match.gold[:60]], [item.sought for item in extra])
     sources = _sources(result)
@@ -46,8 +46,8 @@ def failure_detail(scope: Scope, result: Result, *, sheets: Sheets) -> Markup:
     return view.render(
         "failure",
         result=result,
-        grader=scope.evaluation().grader,
-        measure=scope.evaluation().measure,
+        grader=evaluation.grader,
+        measure=evaluation.measure,
         highlights=highlights,
         marks=_strip(result, sources, faulty),
         selected=selected,
@@ -55,7 +55,7 @@ def failure_detail(scope: Scope, result: Result, *, sheets: Sheets) -> Markup:
         linked=linked,
         words=word_comparison,
         with_spans=with_spans,
-        graded_parts=match.parts if result.evidence.gold or scope.evaluation().grader.kind != "recorded" else (),
+        graded_parts=match.parts if result.evidence.gold or evaluation.grader.kind != "recorded" else (),
         seen=_in_rank_order(result),
         notes=[] if trajectory.turns else [belief_in(trajectory, note) for note in result.notes_on(noted)],
         transcript=transcript(trajectory, start_at=opening, highlights=highlights, share=0.5)
