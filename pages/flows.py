@@ -5,7 +5,7 @@ import streamlit as st
 from camebench_core.charts.flows import sankey_figure
 from camebench_core.charts.lives import lives_chart
 from camebench_core.domains.travel import is_decision
-from camebench_core.explore.flows import action_flows, lives, object_flows, steps_of, turns_behind
+from camebench_core.explore.flows import positions_of, selection, turns_behind
 from pages.panels.controls import filter_row
 from pages.panels.transcript import transcript
 from pages.render import view
@@ -35,18 +35,17 @@ with filter_row() as row:
     )
 
 shown = url.get("view") if url.get("view") in VIEWS else "lives" if entity else "actions"
-steps = steps_of(trajectory, partition, speaker)
+selected = selection(trajectory, partition, speaker)
 source, target = url.get("from"), url.get("to")
-flows = object_flows(steps) if shown == "objects" else action_flows(trajectory, steps) if shown == "actions" else {}
-every_life = lives(steps) if shown == "lives" or entity else []
+flows = selected.object_flows if shown == "objects" else selected.action_flows if shown == "actions" else {}
+every_life = selected.lives if shown == "lives" or entity else []
 life = next((life for life in every_life if life.entity == entity), None)
 page = paged(every_life, 20, every_life.index(life) if life else None)
 
 if flows and (source or target):
     title, positions = f"{source or 'any'} → {target or 'any'}", turns_behind(flows, source, target)
 else:
-    behind = (life.steps if life else []) if entity else steps
-    title, positions = entity, [index for step in behind for index in range(step.start, step.stop)]
+    title, positions = entity, positions_of(life.steps if life else []) if entity else selected.positions
 
 chart, left_out = None, 0
 if flows:
@@ -75,7 +74,7 @@ with st.container(horizontal=True, key="split"):
         trajectory=trajectory,
         views=VIEWS,
         shown=shown,
-        steps=len(steps),
+        steps=len(selected.steps),
         filtered=bool(partition or speaker),
         page=page,
         chart=chart,

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right, insort
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from camebench_core.caching import derived
@@ -24,6 +25,46 @@ Flows = Mapping[tuple[str, str], Sequence[Sequence[Step]]]
 class Life:
     entity: str
     steps: list[Step]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some of a trajectory's steps, and what is counted from them."""
+
+    trajectory: Trajectory
+    steps: Sequence[Step]
+
+    @cached_property
+    def action_flows(self) -> Flows:
+        return action_flows(self.trajectory, self.steps)
+
+    @cached_property
+    def object_flows(self) -> Flows:
+        return object_flows(self.steps)
+
+    @cached_property
+    def lives(self) -> list[Life]:
+        return lives(self.steps)
+
+    @cached_property
+    def positions(self) -> list[int]:
+        return positions_of(self.steps)
+
+
+def selection(trajectory: Trajectory, partition: str = "", speaker: str = "") -> Selection:
+    """Without filters it is the largest and the most asked for, so that one is counted only once."""
+    if partition or speaker:
+        return Selection(trajectory, steps_of(trajectory, partition, speaker))
+    return _everything(trajectory)
+
+
+@derived
+def _everything(trajectory: Trajectory) -> Selection:
+    return Selection(trajectory, steps_of(trajectory))
+
+
+def positions_of(steps: Iterable[Step]) -> list[int]:
+    return [index for step in steps for index in range(step.start, step.stop)]
 
 
 def steps_of(trajectory: Trajectory, partition: str = "", speaker: str = "") -> list[Step]:
@@ -95,15 +136,7 @@ def turns_behind(flows: Flows, source: str, target: str) -> list[int]:
     chosen = (
         occurrences for (start, end), occurrences in flows.items() if source in ("", start) and target in ("", end)
     )
-    return sorted(
-        {
-            index
-            for occurrences in chosen
-            for steps in occurrences
-            for step in steps
-            for index in range(step.start, step.stop)
-        }
-    )
+    return sorted(set(positions_of(step for occurrences in chosen for steps in occurrences for step in steps)))
 
 
 def _grouping(names: Iterable[str], most: int) -> dict[str, str]:

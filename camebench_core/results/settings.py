@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import TypeGuard
 
 from camebench_core.formats.entries import Setting
@@ -19,6 +20,7 @@ def is_number(value: Setting | None) -> TypeGuard[float]:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
+@lru_cache(4096, typed=True)  # a table of many runs asks thousands of times
 def written(value: Setting) -> str:
     """The same for 10, 10.0 and "10", which tools write for one setting."""
     return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")

@@ -13,12 +13,15 @@ function element(tag, attributes, text = "") {
 }
 
 // Templates give the class `later` to what starts out of sight. Returns those that are held back from the first paint:
-// all on a new page, and otherwise only turns, since the user may have scrolled to the rest.
+// all on a new page, and otherwise only those that the user can't have scrolled to.
 function redraw(root, html) {
   const wanted = document.createElement("template");
   wanted.innerHTML = html;
-  const isNew = !root.firstChild && !wanted.content.querySelector(".later.selected");
-  const later = [...wanted.content.querySelectorAll(isNew ? ".later" : ".turn.later")];
+  const isAtTop =
+    !wanted.content.querySelector(".later.selected") &&
+    ![...root.querySelectorAll(".scroll")].some((pane) => pane.scrollTop);
+  const unseen = !isAtTop ? ".turn.later" : root.firstChild ? ".turn.later, .scroll tr.later" : ".later";
+  const later = [...wanted.content.querySelectorAll(unseen)];
   matchChildren(root, wanted.content);
   const held = later.filter((node) => root.contains(node));
   for (const node of held) node.classList.add("held");

@@ -45,7 +45,7 @@ function onClick(event) {
   const link = event.target.closest("a[href]") ?? (inRow && event.target.closest(".row")?.querySelector("a.main"));
   if (!link) return;
   event.preventDefault();
-  const { reveal, keep } = link.dataset;
+  const [keep, reveal] = [link.dataset.keep, link.closest("[data-reveal]")?.dataset.reveal];
   const url = new URL(link.getAttribute("href"), location.href);
   // A link outside a fragment isn't redrawn when the fragment changes the URL.
   const kept = keep && new URLSearchParams(location.search).get(keep);
