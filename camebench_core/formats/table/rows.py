@@ -1,23 +1,20 @@
 """The rows of a table, wherever a document keeps them: beside a summary, levels down, grouped or listed twice."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from camebench_core.files.fields import as_id, plain_key
 from camebench_core.files.records import Record
 from camebench_core.formats.registry import BENCHMARKS
-from camebench_core.formats.table import hints
+from camebench_core.formats.table import hints, signs
 from camebench_core.formats.table.cells import unpacked
 from camebench_core.formats.table.hints import spaced
+from camebench_core.formats.table.signs import Asks, Object
 
 GROUP = "(group)"
 """The field under which a row has the keys of the lists and objects that hold it."""
-_Object = dict[str, Any]
-_Asks = Callable[[_Object], str | None]
-"""What tells an object's question from others, if it is a row."""
 _HISTORY = frozenset(plain_key(name) for benchmark in BENCHMARKS for name in benchmark.history_fields)
 _SUM = re.compile(r"totals?|sum|average|avg|mean|overall|summary", re.I)
 _DEEPEST = 5
@@ -25,22 +22,22 @@ _DEEPEST = 5
 
 class Row(NamedTuple):
     line: int | None
-    cells: _Object
+    cells: Object
     """The row's fields; those of a nested object also stand under dotted names."""
     groups: tuple[str, ...]
 
 
 class Document(NamedTuple):
     rows: list[Row]
-    beside: _Object
+    beside: Object
     """The single values outside the rows, under dotted names."""
 
 
 @dataclass(slots=True)
 class _Found:
-    value: _Object
+    value: Object
     asked: str
-    more: _Object = field(default_factory=dict)
+    more: Object = field(default_factory=dict)
     """What stands around the row, or in another list's row on the same question."""
     groups: tuple[str, ...] = ()
 
@@ -51,24 +48,24 @@ def find_rows(records: Sequence[Record], key_fields: Sequence[str] = ()) -> Docu
     if len(values) == 1 and (turned := _from_columns(values[0])):
         values = turned
     told = {plain_key(name.partition(".")[0]) for name in key_fields}
-    tests = (*([_has_field(told)] if told else []), _names_a_question, _holds_a_question)
+    tests = (*([signs.has_field(told)] if told else []), signs.names_a_question, signs.holds_a_question)
     found = next(filter(None, (_Search(test).among(values) for test in tests)), None)
-    found = found or _values_by_id(values) or _Search(_holds_a_result).among(values) or _any_rows(values)
+    found = found or _values_by_id(values) or _Search(signs.holds_a_result).among(values) or _any_rows(values)
     if len(found) > 2 and _SUM.fullmatch(found[-1].asked):
         found.pop()
     lines = {id(record.value): record.line for record in records}
     shared = _shared_start([row.groups for row in found])
     rows = [_row(each, lines.get(id(each.value)), shared) for each in found]
     taken = {id(row.value) for row in found}
-    outside = values if len(values) == 1 else [value for value in values if not _holds_lists(value)]
+    outside = values if len(values) == 1 else [value for value in values if not signs.holds_lists(value)]
     return Document(rows, {name: cell for value in outside for name, cell in _outside(value, "", taken)})
 
 
 class _Search:
-    def __init__(self, asks: _Asks) -> None:
+    def __init__(self, asks: Asks) -> None:
         self._asks = asks
 
-    def among(self, values: list[_Object]) -> list[_Found]:
+    def among(self, values: list[Object]) -> list[_Found]:
         return self._in_object(values[0], is_root=True) if len(values) == 1 else self._in_list(values)
 
     def _in_list(self, items: list[Any]) -> list[_Found]:
@@ -80,12 +77,17 @@ class _Search:
         return [
             row
             for item, rows in zip(objects, found, strict=True)
-            for row in rows or ([_Found(item, "")] if isinstance(item, dict) and _is_row(item, first[0].value) else [])
+            for row in rows
+            or ([_Found(item, "")] if isinstance(item, dict) and signs.is_row(item, first[0].value) else [])
         ]
 
-    def _in_object(self, value: _Object, *, is_root: bool = False) -> list[_Found]:
+    def _in_object(self, value: Object, *, is_root: bool = False) -> list[_Found]:
         asked = self._asks(value)
-        if asked is not None and (_is_sentence(asked) or _answers(value)) and (not is_root or asked.endswith("?")):
+        if (
+            asked is not None
+            and (signs.is_sentence(asked) or signs.answers(value))
+            and (not is_root or asked.endswith("?"))
+        ):
             return [_Found(value, asked)]
         single: dict[str, _Found] = {}
         several: dict[str, list[_Found]] = {}
@@ -95,16 +97,16 @@ class _Search:
             rows = self._in_object(child) if isinstance(child, dict) else self._in_list(child)
             if rows and rows[0].value is child:
                 single[key] = rows[0]
-            elif rows and (asked is None or _is_sentence(rows[0].asked)):
+            elif rows and (asked is None or signs.is_sentence(rows[0].asked)):
                 several[key] = rows
         first, others = next(iter(single.values()), None), list(single.values())[1:]
-        is_keyed = first is not None and (_alike(others[-1].value, first.value) if others else len(value) == 1)
+        is_keyed = first is not None and (signs.alike(others[-1].value, first.value) if others else len(value) == 1)
         if is_keyed and len(single) >= sum(map(len, several.values())):
             found = _keyed(single)
         elif several:
             found = _without_repeats(several)
         else:
-            asked = first.asked if first and not (asked and _is_sentence(asked)) else asked
+            asked = first.asked if first and not (asked and signs.is_sentence(asked)) else asked
             return [] if asked is None else [_Found(value, asked)]
         if around := _handed_down(value, is_root=is_root):
             for row in found:
@@ -121,7 +123,7 @@ def _as_object(item: Any) -> Any:
 def _keyed(rows: dict[str, _Found]) -> list[_Found]:
     """Rows under their ids or, where all are about one question, under their systems."""
     asked = {row.asked for row in rows.values()}
-    are_systems = len(rows) > 1 and len(asked) == 1 and _is_sentence(asked.pop())
+    are_systems = len(rows) > 1 and len(asked) == 1 and signs.is_sentence(asked.pop())
     for key, row in rows.items():
         row.groups, row.more = ((key,), {}) if are_systems else ((), {"id": key})
         row.asked = row.asked or key
@@ -133,18 +135,18 @@ def _without_repeats(lists: dict[str, list[_Found]]) -> list[_Found]:
     kept: dict[str, list[_Found]] = {}
     by_question: dict[str, list[_Found]] = {}
     size = 0
-    with_results = {key for key, rows in lists.items() if any(map(_is_a_result, rows[0].value))}
+    with_results = {key for key, rows in lists.items() if any(map(signs.is_a_result, rows[0].value))}
     for key in sorted(lists, key=lambda key: (key not in with_results, -len(lists[key]), len(lists[key][0].groups))):
         rows = lists[key]
         model = next(iter(kept.values()), rows)[0].value
         has_other_shape = rows[0].value.keys() != model.keys()
-        is_input = bool(with_results) and key not in with_results and not _alike(model, rows[0].value)
+        is_input = bool(with_results) and key not in with_results and not signs.alike(model, rows[0].value)
         if is_input or all(row.asked and row.asked in by_question for row in rows):
             twins = [
                 next((old for old in by_question.get(row.asked, [])[:4] if _agree(old, row)), None) for row in rows
             ]
             is_whole = len(rows) >= 0.9 * size
-            if is_input or (all(twins) and (has_other_shape or _is_sentence(rows[0].asked))):
+            if is_input or (all(twins) and (has_other_shape or signs.is_sentence(rows[0].asked))):
                 for twin, row in zip(twins, rows, strict=True):
                     if twin and len(rows) * 2 > size:
                         twin.more = row.more | row.value | twin.more
@@ -159,27 +161,13 @@ def _without_repeats(lists: dict[str, list[_Found]]) -> list[_Found]:
     return [row for key in lists for row in kept.get(key, ())]
 
 
-def _is_a_result(key: str) -> bool:
-    results = (hints.PREDICTION, hints.JUDGE, hints.VERDICT, hints.GRADING, hints.OUTCOME, hints.F1, hints.RETRIEVAL)
-    return any(hint.search(spaced(key)) for hint in results)
-
-
 def _agree(one: _Found, other: _Found) -> bool:
     return all(one.value.get(key, cell) == cell for key, cell in other.value.items())
 
 
-def _is_row(value: _Object, row: _Object) -> bool:
-    """A failure may have nothing but its id in common with the other rows."""
-    return _alike(value, row) or ("error" in value and "id" in value and "id" in row)
-
-
-def _alike(one: _Object, other: _Object) -> bool:
-    return bool(one) and len(one.keys() & other.keys()) * 2 > len(one)
-
-
-def _handed_down(group: _Object, *, is_root: bool) -> _Object:
+def _handed_down(group: Object, *, is_root: bool) -> Object:
     """What a group says of all its rows: its name and settings, and never its totals."""
-    around: _Object = {}
+    around: Object = {}
     for key, cell in group.items():
         name = spaced(key)
         if isinstance(cell, dict) and not is_root and hints.SETTINGS.fullmatch(name):
@@ -196,90 +184,21 @@ def _names_a_group(name: str) -> bool:
     return name == "question id" or bool(hints.TRAJECTORY.fullmatch(hints.ID.sub("", name).strip()))
 
 
-@lru_cache(maxsize=4096)
-def _asking(key: str) -> int:
-    """2 for the name of a question's text, 1 for that of its id."""
-    name = spaced(key)
-    if plain_key(key) in ("questionid", "qid", "qaid") or (hints.QUESTION.search(name) and hints.ID.search(name)):
-        return 1
-    is_other = (
-        hints.TYPE.search(name) or hints.TIME.search(name) or hints.COUNT.search(name) or hints.SETTING.search(name)
-    )
-    return 2 if plain_key(key) == "questiontext" or (hints.QUESTION.search(name) and not is_other) else 0
-
-
-def _names_a_question(value: _Object) -> str | None:
-    named = None
-    for key, cell in value.items():
-        if (kind := _asking(key)) == 2 and isinstance(cell, str) and (_is_sentence(cell) or key.lower() == "question"):
-            return cell
-        if kind == 2 and isinstance(cell, dict) and key.lower() == "question":
-            return as_id(cell.get("content") or cell.get("text") or cell.get("question") or cell.get("id"))
-        if (kind == 1 or (key.lower() == "id" and _answers(value))) and isinstance(cell, str | int | float):
-            named = named or as_id(cell)
-    return named
-
-
-def _holds_a_question(value: _Object) -> str | None:
-    return next((cell for cell in value.values() if isinstance(cell, str) and cell.endswith(("?", "？"))), None)
-
-
-def _holds_a_result(value: _Object) -> str | None:
-    is_judged = any(hints.JUDGE.search(spaced(key)) or hints.VERDICT.search(spaced(key)) for key in value)
-    if _answers(value) or (is_judged and not _holds_lists(value) and not _holds_objects(value)):
-        return ""
-    return None
-
-
-def _has_field(names: set[str]) -> _Asks:
-    return lambda value: next((as_id(cell) for key, cell in value.items() if plain_key(key) in names), None)
-
-
-@lru_cache(maxsize=4096)
-def _answering(key: str) -> bool:
-    name = spaced(key)
-    is_result = any(hint.search(name) for hint in (hints.PREDICTION, hints.ANSWER, hints.CONTEXT))
-    is_other = any(hint.search(name) for hint in (hints.COUNT, hints.SETTING, hints.TIME)) or name == "memory"
-    return (is_result and not is_other) or name.endswith(("turn ids", "prediction", "model answer"))
-
-
-def _answers(value: _Object) -> bool:
-    return any(_answering(key) and not (isinstance(cell, dict) and _holds_objects(cell)) for key, cell in value.items())
-
-
-def _is_sentence(text: str) -> bool:
-    return " " in text or not text.isascii() or text.endswith("?")
-
-
-def _holds_lists(value: _Object) -> bool:
-    return any(isinstance(cell, list) and cell and isinstance(cell[0], dict) for cell in value.values())
-
-
-def _holds_objects(value: _Object) -> bool:
-    return bool(value) and all(isinstance(cell, dict) for cell in value.values())
-
-
-def _values_by_id(values: list[_Object]) -> list[_Found]:
+def _values_by_id(values: list[Object]) -> list[_Found]:
     """One object of ids and values, or one such object for each field."""
     if len(values) > 1:
         return []
     (value,) = values
-    fields = {"value": value} if _is_keyed_by_ids(value) else value
-    rows: dict[str, _Object] = {}
+    fields = {"value": value} if signs.is_keyed_by_ids(value) else value
+    rows: dict[str, Object] = {}
     for name, cells in fields.items():
-        if isinstance(cells, dict) and _is_keyed_by_ids(cells) and not _holds_lists(value):
+        if isinstance(cells, dict) and signs.is_keyed_by_ids(cells) and not signs.holds_lists(value):
             for key, cell in cells.items():
                 rows.setdefault(key, {"id": key})[name] = cell
     return [_Found(row, key) for key, row in rows.items()]
 
 
-def _is_keyed_by_ids(value: _Object) -> bool:
-    """Ids hold digits and questions end in a mark, which the names of all of a row's fields hardly do."""
-    is_nested = _holds_lists(value) or any(isinstance(cell, dict) for cell in value.values())
-    return len(value) > 1 and not is_nested and all(re.search(r"[\d?]", key) for key in value)
-
-
-def _any_rows(values: list[_Object]) -> list[_Found]:
+def _any_rows(values: list[Object]) -> list[_Found]:
     """Where no name and no value shows a question: the longest list of objects, or objects under their ids."""
     if len(values) == 1:
         (value,) = values
@@ -288,12 +207,12 @@ def _any_rows(values: list[_Object]) -> list[_Found]:
             chosen = lists if len(lists) == len(value) else [max(lists, key=len)]
             names = {id(cell): key for key, cell in value.items()}
             return [_Found(row, "", {}, (names[id(rows)],)) for rows in chosen for row in rows if isinstance(row, dict)]
-        if _holds_objects(value):
+        if signs.holds_objects(value):
             return [_Found(row, key, {"id": key}) for key, row in value.items()]
     return [_Found(value, "") for value in values]
 
 
-def _from_columns(value: _Object) -> list[_Object]:
+def _from_columns(value: Object) -> list[Object]:
     """A data frame that was saved column by column, or as names and data."""
     if isinstance(names := value.get("columns"), list) and isinstance(data := value.get("data"), list):
         return [dict(zip(map(str, names), row, strict=False)) for row in data if isinstance(row, list)]
@@ -302,8 +221,8 @@ def _from_columns(value: _Object) -> list[_Object]:
         for key, cell in value.items()
         if isinstance(cell, list) or (isinstance(cell, dict) and all(map(str.isdigit, cell)))
     }
-    key = next((cells for name, cells in columns.items() if _asking(name.removesuffix("s")) and cells), None)
-    if key is None or not isinstance(key[0], str | int) or _names_a_question(value):
+    key = next((cells for name, cells in columns.items() if signs.asking(name.removesuffix("s")) and cells), None)
+    if key is None or not isinstance(key[0], str | int) or signs.names_a_question(value):
         return []
     columns = {name: cells for name, cells in columns.items() if len(cells) == len(key)}
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
@@ -317,14 +236,14 @@ def _shared_start(groups: list[tuple[str, ...]]) -> int:
 
 
 def _row(found: _Found, line: int | None, shared: int) -> Row:
-    cells: _Object = {}
+    cells: Object = {}
     _flatten(found.more | found.value if found.more else found.value, "", cells, _DEEPEST)
     if groups := found.groups[shared:]:
         cells[GROUP] = "/".join(groups)
     return Row(line, cells, groups)
 
 
-def _flatten(value: _Object, prefix: str, cells: _Object, depth: int) -> None:
+def _flatten(value: Object, prefix: str, cells: Object, depth: int) -> None:
     nested = []
     for key, cell in value.items():
         if isinstance(cell, list | dict) and plain_key(key) in _HISTORY:
@@ -340,7 +259,7 @@ def _flatten(value: _Object, prefix: str, cells: _Object, depth: int) -> None:
         _flatten(child, name, cells, depth - 1)
 
 
-def _by_system(items: list[Any]) -> _Object | None:
+def _by_system(items: list[Any]) -> Object | None:
     """A row's list of attempts, each with an answer of its own, as an object."""
     if not any(hints.PREDICTION.search(spaced(key)) or key == "answer" for key in items[0]):
         return None
@@ -351,7 +270,7 @@ def _by_system(items: list[Any]) -> _Object | None:
     return {as_id(item.get(name)) or str(number): item for number, item in enumerate(items, 1)}
 
 
-def _outside(value: _Object, prefix: str, rows: set[int]) -> Iterator[tuple[str, Any]]:
+def _outside(value: Object, prefix: str, rows: set[int]) -> Iterator[tuple[str, Any]]:
     for key, cell in () if id(value) in rows else value.items():
         if isinstance(cell, dict):
             yield from _outside(cell, f"{prefix}{key}.", rows)
