@@ -4,7 +4,7 @@ from camebench_core.problems import InputError
 from camebench_core.results.ceiling import evidence_gain
 from pages.render import view
 from pages.state import url
-from pages.state.comparing import comparison_of, list_parameters
+from pages.state.comparing import comparison_of, list_parameters, repeats_of
 from pages.state.paging import paged
 from pages.state.scope import current_scope
 
@@ -33,6 +33,7 @@ view.show_template(
     outcome=outcome,
     chosen=chosen,
     ids=ids,
+    repeats=repeats_of(scope),
     # To Failures, which shows one run. The baseline's link says which of the two is really the run.
     to_run=view.to("failures", grader=grader, trajectory=None, swapped=None, **list_parameters(outcome, chosen)),
     to_baseline=view.to(

@@ -6,6 +6,8 @@ from camebench_core.export import experiments
 from camebench_core.results.sheets import BREAKDOWNS
 from pages.panels.controls import filter_row
 from pages.panels.experiment_views import picture, row_link, run_link
+from pages.panels.jobs import job_status
+from pages.panels.judge import judge_button, judge_study
 from pages.panels.run_actions import experiment_menu
 from pages.panels.settings import edit_settings
 from pages.render import view
@@ -25,8 +27,11 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
         if len(study.lineup.graders) > 1:
             row.choose("Scores", "grader", study.lineup.graders, grid.grader_id, resets=["page"])
     if st.button("Settings"):
-        edit_settings(study.entrants)
+        edit_settings(study.comparable(study.entrants))
+    if judge_button(scope.data_id):
+        judge_study(scope, study.comparable(study.wanted))
     experiment_menu(experiment)
+job_status(scope.data_id)
 
 view.show_template(
     "experiments",
@@ -38,6 +43,7 @@ view.show_template(
     marks=experiments.MARKS,
     legend=experiments.legend(experiment),
     ungrouped=UNGROUPED,
+    has_chosen_grader=bool(url.get("grader")),
     without=list(url.get_all("without")),
     run_link=run_link,
     row_link=row_link(experiment),

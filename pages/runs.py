@@ -2,15 +2,16 @@
 
 import streamlit as st
 
+from camebench_core.grading.judge.judging import docket_of
 from camebench_core.results import published
 from camebench_core.results.cost import cost_of
 from camebench_core.results.facets import facets_with, losses
 from camebench_core.results.findings import disagreements, findings_of
-from camebench_core.results.reviews import reviewed_figures
+from camebench_core.results.reviews import NO_REVIEWS, reviewed_figures
 from pages.panels.add_run import example_run, preview_and_keep
 from pages.panels.all_runs import all_runs
-from pages.panels.jobs import is_busy, job_status
-from pages.panels.judge import judge_dialog
+from pages.panels.jobs import job_status
+from pages.panels.judge import judge_button, judge_dialog
 from pages.panels.reader import reader_button
 from pages.panels.run_actions import export_menu, manage_menu
 from pages.panels.run_reviews import review_exchange, review_summary
@@ -33,14 +34,15 @@ if uploads:
     st.stop()
 
 info, run = scope.listed_runs.get(scope.ids.get("run", "")), scope.runs.get("run")
+reviews = reviews_of(scope) if run else NO_REVIEWS
 if info:
     with st.container(horizontal=True, vertical_alignment="center"):
         view.show_template("run_title", name=info.name, evaluation=scope.evaluation() if run else None)
         if run:
-            if st.button("Grade with an LLM", disabled=is_busy(info.id)):
-                judge_dialog(info.id, run)
+            if judge_button(info.id):
+                judge_dialog(info.id, [docket_of(run)])
             reader_button(scope, info, run)
-            export_menu(scope.evaluation(), reviews_of(scope))
+            export_menu(scope.evaluation(), reviews)
         if info.kept:
             manage_menu(info)
     job_status(info.id)
@@ -50,7 +52,7 @@ if not run:
     view.show_template("no_run", message=scope.faults["run"], run_table=run_table)
     st.stop()
 
-evaluation, reviews = scope.evaluation(), reviews_of(scope)
+evaluation = scope.evaluation()
 with view.waiting("Diagnosing", scope.data_id, scope.run_id, scope.grader_id):
     findings = findings_of(evaluation)
 on_came_bench = (

@@ -82,4 +82,4 @@ def _side_figures(evaluation: Evaluation) -> Iterator[str]:
     if cost.context_tokens is not None:
         yield f"Context tokens a question, {'estimated' if cost.estimated else 'recorded'}: {cost.context_tokens:,.0f}"
     if cost.latency is not None:
-        yield f"Latency: {cost.latency:.3g} s a question"
+        yield f"Latency: {cost.latency_written} a question"

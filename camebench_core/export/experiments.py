@@ -39,7 +39,7 @@ def cells_of(experiment: Experiment, row: RunGroup) -> Cells:
         undoubted="" if undoubted is None else figure(undoubted),
         by=[figure(score, 3) for score in experiment.breakdown(row).values()],
         tokens=cost.tokens_written,
-        latency="" if cost.latency is None else f"{cost.latency:,.2f} s",
+        latency=cost.latency_written,
         difference=signed(gap.difference) + "*" * gap.is_clear if gap else "baseline" * (row is experiment.baseline),
         p_value=p_figure(gap.p_value) if gap else "",
     )

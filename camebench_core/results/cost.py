@@ -1,5 +1,6 @@
 """What a run's answers cost: the tokens that its reader saw, and the time that it took."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -38,6 +39,14 @@ class Cost:
     @property
     def tokens_written(self) -> str:
         return "" if self.context_tokens is None else f"{'≈' * self.estimated}{self.context_tokens:,.0f}"
+
+    @property
+    def latency_written(self) -> str:
+        """With two decimals, or two digits where those would show too little."""
+        if self.latency is None:
+            return ""
+        decimals = 1 - math.floor(math.log10(self.latency)) if 0 < self.latency < 0.1 else 2
+        return f"{self.latency:,.{decimals}f} s"
 
     @property
     def budget_warning(self) -> str:

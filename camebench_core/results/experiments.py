@@ -158,12 +158,16 @@ class Experiment:
 
     @property
     def groupable(self) -> list[str]:
-        """The settings that have several values, and those that are grouped by."""
-        values: dict[str, set[str]] = defaultdict(set)
+        """The settings that have several values and don't merely echo another, and those that are grouped by."""
+        values: dict[str, dict[str, str]] = defaultdict(dict)
         for run in self.grid.runs:
             for name, value in run.settings.items():
-                values[name].add(written(value))
-        return [name for name, distinct in values.items() if len(distinct) > 1 or name in self.group]
+                values[name][run.id] = written(value)
+        offered = list(self.group)
+        for name, own in sorted(values.items(), key=lambda pair: -len(pair[1])):
+            if len(set(own.values())) > 1 and not any(own.items() <= values[other].items() for other in offered):
+                offered.append(name)
+        return [name for name in values if name in offered]
 
     @property
     def has_repeats(self) -> bool:

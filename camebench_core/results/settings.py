@@ -9,11 +9,17 @@ from typing import TypeGuard
 from camebench_core.formats.entries import Setting
 
 _REPEAT = re.compile(r"(?:.*[_ -])?seed|(?:run|rep|repeat|repetition|replicate|trial)(?:[_ -]?(?:id|no|number))?", re.I)
+_NAMING = re.compile(r"(?:(?!judge).*[_ -])?(?:system|method|variant|model|prompt|retriever)(?:[_ -]?name)?", re.I)
 
 
 def is_repeat(name: str) -> bool:
     """Whether runs that differ only in this setting are repeats of one another."""
     return bool(_REPEAT.fullmatch(name))
+
+
+def are_repeats(one: Mapping[str, Setting], other: Mapping[str, Setting]) -> bool:
+    differing = varying((one, other))
+    return bool(differing) and all(is_repeat(name) and name in one and name in other for name in differing)
 
 
 def is_number(value: Setting | None) -> TypeGuard[float]:
@@ -35,9 +41,9 @@ def typed(text: str) -> Setting:
 
 
 def describe(settings: Mapping[str, Setting]) -> str:
-    """Such as "bm25 k=10": a word explains itself, and a number needs its name."""
+    """Such as "bm25 k=10": the name of a system, a model or a prompt explains itself, and other values don't."""
     texts = {name: written(value) for name, value in settings.items()}
-    words = {name: text for name, text in texts.items() if isinstance(typed(text), str)}
+    words = {name: text for name, text in texts.items() if _NAMING.fullmatch(name) and isinstance(typed(text), str)}
     return " ".join([*words.values(), *(f"{name}={text}" for name, text in texts.items() if name not in words)])
 
 

@@ -7,6 +7,7 @@ from camebench_core.grading.grades import Grader
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import llm_grader
 from camebench_core.grading.judge.job import JudgeJob
+from camebench_core.grading.judge.judging import docket_of
 from camebench_core.grading.offline import OFFLINE, offline_grader
 from camebench_core.llm.endpoint import configured_url
 from camebench_core.problems import Progress, no_progress
@@ -36,7 +37,7 @@ def evaluate(
 
 def _judge(run: Run, model: str, progress: Progress, announce: Callable[[str], None]) -> Grader:
     judge, workspace = Judge.at(configured_url(), model), Workspace()
-    job = JudgeJob(run, judge, workspace.verdicts)
+    job = JudgeJob([docket_of(run)], judge, workspace.verdicts)
     if job.requests:
         workspace.check_writable()
     job.complete(f"Judging {run.name}", progress, announce)

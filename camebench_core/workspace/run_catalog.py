@@ -135,7 +135,7 @@ class RunCatalog:
 
     def get(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Run:
         with self._lock:
-            run = self._peek(info, benchmark_id, benchmark)
+            run = self.peek(info, benchmark_id, benchmark)
             key = (benchmark.fingerprint, info.id)
             evicts = key not in self._open and len(self._open) == self._open.maxsize
             self._open[key] = (benchmark, run)
@@ -143,7 +143,7 @@ class RunCatalog:
                 gc.collect()
             return run
 
-    def _peek(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Run:
+    def peek(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Run:
         """The run, without pushing out one that a tab is showing."""
         with self._lock:
             known = self._open.get((benchmark.fingerprint, info.id))
@@ -164,7 +164,7 @@ class RunCatalog:
     ) -> list[tuple[RunInfo, Sheet | str]]:
         """Every listed run's scores, or why it can't be shown with this benchmark."""
         listed = self.listed(benchmark_id)
-        sheets = self._sheets.of(list(listed.values()), benchmark_id, benchmark, self._peek, progress)
+        sheets = self._sheets.of(list(listed.values()), benchmark_id, benchmark, self.peek, progress)
         return [(info, sheets[key]) for key, info in listed.items()]
 
     def entrants(self, benchmark_id: str, benchmark: Benchmark, progress: Progress = no_progress) -> list[Entrant]:

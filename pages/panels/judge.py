@@ -1,27 +1,47 @@
 """Starting an LLM judge."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from camebench_core.grading.judge.endpoint import DEFAULT_MODEL, Judge
 from camebench_core.grading.judge.job import JudgeJob
-from camebench_core.problems import InputError
-from camebench_core.runs.run import Run
+from camebench_core.grading.judge.judging import Docket, docket_of
+from camebench_core.problems import InputError, counted
+from camebench_core.results.score_grid import Entrant
 from pages.panels.endpoint import endpoint_fields
-from pages.panels.jobs import start_job
+from pages.panels.jobs import is_busy, start_job
 from pages.render import view
 from pages.render.remedies import explained
+from pages.state.scope import Scope
 from pages.state.shared import shared
 
 
+def judge_button(owner: str) -> bool:
+    """`owner` is the id under which the job is watched: a run's, or the data's for a whole study."""
+    return st.button("Grade with an LLM", disabled=is_busy(owner))
+
+
+def judge_study(scope: Scope, runs: Sequence[Entrant]) -> None:
+    catalog, dockets = shared().runs, []
+    listed = catalog.listed(scope.data_id)
+    with view.progress_bar() as progress:
+        for done, run in enumerate(runs):
+            progress(done / len(runs), f"Reading {run.name}")
+            dockets.append(docket_of(catalog.peek(listed[run.id], scope.data_id, scope.benchmark())))
+    judge_dialog(scope.data_id, dockets)
+
+
 @st.dialog("Grade with an LLM judge")
-def judge_dialog(run_id: str, run: Run) -> None:
-    fields = endpoint_fields("judge", run_id, DEFAULT_MODEL)
+def judge_dialog(owner: str, dockets: Sequence[Docket]) -> None:
+    fields = endpoint_fields("judge", owner, DEFAULT_MODEL)
     try:
-        job = JudgeJob(run, Judge.at(fields.url, fields.model), shared().workspace.verdicts)
+        job = JudgeJob(dockets, Judge.at(fields.url, fields.model), shared().workspace.verdicts)
         if job.requests:
-            view.notice(f"{job.cost}. Each holds a question, its gold and the run's answer.")
+            whose = "the run's answer" if len(dockets) == 1 else f"an answer from {counted(len(dockets), 'run')}"
+            view.notice(f"{job.cost}. Each holds a question, its gold and {whose}.")
         else:
-            view.notice("Nothing needs to be sent." if job.stored else "This run has no answer that needs a judge.")
+            view.notice("Nothing needs to be sent." if job.stored else "There is no answer that needs a judge.")
         label = "Use the stored verdicts" if job.stored and not job.requests else "Start judging"
         if st.button(label, type="primary", disabled=not (job.requests or job.stored)):
             start_job(job, fields)

@@ -8,7 +8,10 @@ from camebench_core.problems import InputError
 from camebench_core.results.comparison import Comparison, compare
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.results.facets import FACETS
+from camebench_core.results.score_grid import Entrant
+from camebench_core.results.settings import are_repeats
 from camebench_core.runs.run import QuestionKey
+from pages.render import view
 from pages.state import url
 from pages.state.scope import Scope
 from pages.state.shared import shared
@@ -36,6 +39,22 @@ def comparison_of(baseline: Evaluation, run: Evaluation) -> Comparison:
     if known is None or known.run is not run or known.baseline is not baseline:
         known = st.session_state["comparison"] = compare(baseline, run)
     return known
+
+
+def repeats_of(scope: Scope) -> dict[str, list[Entrant]]:
+    """By role, the runs that differ from the one compared only in a seed."""
+    with view.progress_bar() as progress:
+        runs = {run.id: run for run in shared().runs.entrants(scope.data_id, scope.benchmark(), progress)}
+    return {
+        role: [
+            run
+            for run in runs.values()
+            if run.id not in scope.ids.values() and are_repeats(run.settings, runs[own].settings)
+            if run.saw_evidence == runs[own].saw_evidence and run.sheet.shares_questions_with(runs[own].sheet)
+        ]
+        for role, own in scope.ids.items()
+        if own in runs
+    }
 
 
 def list_parameters(outcome: str, chosen: dict[str, str], *, for_baseline: bool = False) -> dict[str, url.Change]:

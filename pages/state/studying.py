@@ -24,9 +24,16 @@ _MOST_COLUMNS = 20
 class Study:
     entrants: list[Entrant]
     """Every run that fits the data, in the table or not."""
+    wanted: list[Entrant]
+    """Those that the user has not left out."""
     lineup: Lineup
     experiment: Experiment
     breakdowns: list[str]
+
+    def comparable(self, runs: list[Entrant]) -> list[Entrant]:
+        """Those that share questions with the table, under whichever grader."""
+        first = self.experiment.grid.runs[0]
+        return [run for run in runs if run.id == first.id or run.sheet.shares_questions_with(first.sheet)]
 
     def baselines(self, chosen: str) -> dict[str, str]:
         """Each row by the id of one of its runs, so that the choice outlasts a change of grouping."""
@@ -70,7 +77,7 @@ def current_study(scope: Scope) -> Study:
     if key != arguments:
         experiment = Experiment(*arguments)
         st.session_state["experiment"] = (arguments, experiment)
-    return Study(entrants, lineup, experiment, breakdowns)
+    return Study(entrants, wanted, lineup, experiment, breakdowns)
 
 
 def _doubted(scope: Scope, grid: ScoreGrid) -> frozenset[QuestionKey]:

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from camebench_core.workspace.store import Workspace
+from tests.support.servers import judge_server
 from tests.support.studies import write_study
 
 STUDY = {
@@ -46,6 +47,31 @@ def test_from_a_folder_of_runs_to_the_table_and_its_questions(study):
     study.click("Every system fails")
     study.page.mouse.click(*study.middle_of(study.page.locator(".hm image")))
     study.shows("the 11th time", within=".detail")
+
+
+def test_one_judge_grades_the_whole_study(study):
+    with judge_server() as judge:
+        study.go("Runs")
+        study.press("Grade with an LLM")
+        study.type("Endpoint", judge.url)
+        study.press("Start judging")
+        study.shows("graded by the LLM judge", within="h1")
+        study.go("Experiments")
+        study.shows("No other run has these scores.")
+        study.press("Grade with an LLM")
+        study.shows("an answer from 5 runs", within='[role="dialog"]')
+        study.press("Start judging")
+        expect(rows(study)).to_have_count(4)
+    study.shows("by the LLM judge", within=".grouping")
+    assert len(judge.requests) == 11 + 11  # the distinct right answers and the distinct wrong ones, of 50
+
+
+def test_compare_says_when_it_shows_one_of_several_repeats(study):
+    study.click("Leave out crashed")
+    study.click("notes k=5", within=".standings")
+    study.shows("notes_k=5_seed1against", within="h1")
+    study.click("notes_k=5_seed2", within=".repeats")
+    study.shows("notes_k=5_seed2against the baseline notes_k=20_seed1", within="h1")
 
 
 def test_a_setting_is_edited_in_the_grid(study):

@@ -8,7 +8,8 @@ import pytest
 
 from camebench_core.grading.judge.earlier import earlier_askings
 from camebench_core.grading.judge.endpoint import Judge
-from camebench_core.grading.judge.grader import Judging, judge_graders, llm_grader
+from camebench_core.grading.judge.grader import judge_graders, llm_grader
+from camebench_core.grading.judge.judging import Judging, docket_of
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.scoring import Prompt, Verdict
 from camebench_core.workspace.kept_runs import RunInfo
@@ -32,7 +33,7 @@ def run_with(**answers):
 
 
 def judge(run, *verdicts):
-    judging = Judging(run, JUDGE, Workspace().verdicts)
+    judging = Judging([docket_of(run)], JUDGE, Workspace().verdicts)
     for key, verdict in zip(judging.pending, verdicts, strict=False):
         judging.save(key, verdict)
     return judging
@@ -100,7 +101,7 @@ def test_shared_verdicts_give_a_run_a_grader_only_once_it_is_judged():
     other = run_with(price="$1,250.00")
     assert graders(other) == {}
     judging = judge(other)
-    judging.adopt()
+    judging.adopt_settled()
     assert (judging.pending, list(graders(other))) == ({}, [JUDGE.id])
 
 
@@ -112,3 +113,13 @@ def test_a_partial_grading_says_so_until_it_is_complete():
     assert Workspace().verdicts.revision() > revision
     judge(run, FIRST_PAIR)
     assert (graders(run)[JUDGE.id].unjudged, graders(run)[JUDGE.id].label) == (0, JUDGE.label)
+
+
+def test_runs_judged_together_share_requests_and_each_gains_the_judge_with_its_first_verdict():
+    first, second = run_with(hotel="Elm Court Hotel"), run_with(hotel="Elm Court Hotel", price="$90")
+    third = run_with(hotel="Birch Bay Inn")
+    judging = Judging(map(docket_of, (first, second, third)), JUDGE, Workspace().verdicts)
+    assert len(judging.pending) == 3
+    judging.adopt_settled()
+    judging.save(next(iter(judging.pending)), FIRST_PAIR)
+    assert [[each.unjudged for each in graders(run).values()] for run in (first, second, third)] == [[0], [1], []]

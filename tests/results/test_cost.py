@@ -1,5 +1,5 @@
 from camebench_core.formats.entries import Prediction
-from camebench_core.results.cost import QuestionCost, cost_of, question_cost
+from camebench_core.results.cost import QuestionCost, cost_of, mean_cost, question_cost
 from tests.support.builders import TRIP, benchmark_of, graded_path, ids, run_of
 
 TRAJECTORY = benchmark_of().trajectories["traj-0"]
@@ -29,3 +29,8 @@ def test_the_budget_is_came_benchs_alone(samples, locomo):
     assert cost_of(graded_path(samples / "runs/stitch-traj-9").run).over_budget == 6
     conversation = next(iter(locomo.trajectories.values()))
     assert not question_cost(conversation, Prediction(context_tokens=9000)).over_budget
+
+
+def test_a_short_latency_is_not_written_as_zero():
+    written = [mean_cost([QuestionCost(latency=each)]).latency_written for each in (0.00174, 0.05, 9.468, 1200, None)]
+    assert written == ["0.0017 s", "0.050 s", "9.47 s", "1,200.00 s", ""]

@@ -169,12 +169,12 @@ def test_the_lineup_forms_around_the_first_run():
 
 def test_what_every_system_fails_only_one_gets_and_flips():
     runs = entrant("a1", "11010", s="a"), entrant("a2", "11000", s="a"), entrant("b", "10001", s="b")
-    found = difficulty_of(experiment(*runs, group=["s"])).questions
+    found = difficulty_of(experiment(*runs, group=["system"])).questions
     assert found == {"all": [0, 1, 3, 4, 2], "unsolved": [2], "unique": [1, 3, 4], "flipping": [3]}
 
 
 def test_a_line_joins_the_rows_that_differ_only_along_the_axis():
-    table = experiment(*(entrant(f"{s}{k}", ALL, tokens=100 * k, s=s, k=k, seed=0) for s in "ab" for k in (20, 5)))
+    table = experiment(*(entrant(f"{s}{k}", ALL, tokens=100 * k, system=s, k=k, seed=0) for s in "ab" for k in (20, 5)))
     assert axes_of(table) == ["k", TOKENS]
     for axis, places in (("k", [5, 20]), (TOKENS, [500, 2000])):
         lines = {line.name: [place for place, _ in line.points] for line in lines_of(table, axis)}
@@ -191,3 +191,14 @@ def test_a_typed_setting_is_written_back_as_it_was(text, value):
 def test_only_the_runs_that_lack_much_are_named():
     table = experiment(entrant("whole", ALL), entrant("nearly", "1" * 11), entrant("crashed", "110"))
     assert table.warnings[0].endswith("mostly because of crashed (3 graded).")
+
+
+def test_a_setting_that_only_echoes_another_is_not_offered_for_grouping():
+    runs = [entrant(name, "10", model=name, answer_model=name, k=len(name)) for name in ("a", "bb")]
+    assert experiment(*runs, entrant("c", "10", answer_model="c")).groupable == ["answer_model", "k"]
+    assert experiment(*runs, group=["answer_model"]).groupable == ["answer_model", "k"]
+
+
+def test_a_row_names_each_setting_whose_value_does_not_explain_itself():
+    run = entrant("a", "10", system="notes", rerank="off", k=5, answer_model="small")
+    assert experiment(run, group=list(run.settings)).rows[0].name == "notes small rerank=off k=5"

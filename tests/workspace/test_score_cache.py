@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from camebench_core.grading.judge.endpoint import Judge
-from camebench_core.grading.judge.grader import Judging
+from camebench_core.grading.judge.judging import Judging, docket_of
 from camebench_core.problems import InputError
 from camebench_core.results.sheets import Sheet
 from camebench_core.scoring import Verdict
@@ -35,7 +35,7 @@ def start(benchmark=BENCHMARK, data_id="data", catalog=None):
 
 
 def judge(marks, count=99):
-    judging = Judging(evaluated(marks).run, JUDGE, Workspace().verdicts)
+    judging = Judging([docket_of(evaluated(marks).run)], JUDGE, Workspace().verdicts)
     for key in list(judging.pending)[:count]:
         judging.save(key, Verdict())
     return judging.grader_id

@@ -83,32 +83,9 @@ class JudgeGrader:
         )
 
 
-class Judging:
-    """What a judge has yet to be asked about a run, and where its verdicts go. It sends nothing."""
-
-    def __init__(self, run: Run, judge: Judge, store: VerdictStore) -> None:
-        self._run, self._judge, self._store = run, judge, store
-        prompts = dict(_keyed_prompts(askings(run), judge).values())
-        settled = {key for key, verdict in store.find(prompts).items() if not verdict.error}
-        self.pending = {key: prompt for key, prompt in prompts.items() if key not in settled}
-        self.stored = len(settled)
-        self.grader_id = _grader_id(judge, store)
-        self._adopted = False
-
-    def save(self, key: str, verdict: Verdict) -> None:
-        if not verdict.error and not self._adopted:
-            self.adopt()
-        self._store.save(self._judge, key, verdict)
-
-    def adopt(self) -> None:
-        """Makes the judge one of this run's graders. Verdicts that it merely shares with another run don't."""
-        self._store.note_judged(self._judge, answers_id(self._run))
-        self._adopted = True
-
-
 def llm_grader(run: Run, judge: Judge, store: VerdictStore) -> JudgeGrader:
     """The judge's stored verdicts on this run. It sends nothing."""
-    return _grader(_grader_id(judge, store), judge, askings(run), store, earlier=False)
+    return _grader(judge_grader_id(judge, store), judge, askings(run), store, earlier=False)
 
 
 def judge_graders(run: Run, store: VerdictStore, run_id: str = "") -> list[JudgeGrader]:
@@ -123,7 +100,7 @@ def judge_graders(run: Run, store: VerdictStore, run_id: str = "") -> list[Judge
     return [grader for grader in graders if not grader.is_blank]
 
 
-def _grader_id(judge: Judge, store: VerdictStore) -> str:
+def judge_grader_id(judge: Judge, store: VerdictStore) -> str:
     """Links from 1.0 name the judge, and go on showing what it said then."""
     return f"{judge.id}-2" if judge in store.earlier_judges() else judge.id
 
@@ -131,18 +108,10 @@ def _grader_id(judge: Judge, store: VerdictStore) -> str:
 def _grader(
     grader_id: str, judge: Judge, asked: Mapping[QuestionKey, Asking], store: VerdictStore, *, earlier: bool
 ) -> JudgeGrader:
-    keys = {question: key for question, (key, _) in _keyed_prompts(asked, judge).items()}
+    keys = {question: judge.key_of(each.prompt) for question, each in asked.items() if isinstance(each.prompt, Prompt)}
     stored = store.find(keys.values(), earlier=earlier)
     verdicts = {question: stored[key] for question, key in keys.items() if key in stored}
     return JudgeGrader(grader_id, judge, asked, verdicts, earlier)
-
-
-def _keyed_prompts(asked: Mapping[QuestionKey, Asking], judge: Judge) -> dict[QuestionKey, tuple[str, Prompt]]:
-    return {
-        question: (judge.key_of(asking.prompt), asking.prompt)
-        for question, asking in asked.items()
-        if isinstance(asking.prompt, Prompt)
-    }
 
 
 @derived
