@@ -2,8 +2,6 @@
 
 from collections import Counter
 
-import streamlit as st
-
 from camebench_core.explore.search import has_all_words
 from camebench_core.results.facets import in_order
 from pages.panels.controls import filter_row
@@ -37,5 +35,4 @@ else:
         problems=benchmark.problems,
     )
 
-st.html('<div class="cb"><h2>Open other data</h2></div>')
 open_data_panel(scope)

@@ -36,7 +36,7 @@ if uploads:
 info, run = scope.listed_runs.get(scope.ids.get("run", "")), scope.runs.get("run")
 reviews = reviews_of(scope) if run else NO_REVIEWS
 if info:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key="run-heading"):
         view.show_template("run_title", name=info.name, evaluation=scope.evaluation() if run else None)
         if run:
             if judge_button(info.id):

@@ -12,6 +12,7 @@ from camebench_core.results.trends import Trend
 _COLOURS = ("#2f80c9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8e6bd1", "#a0714f")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
 _MOST_WITH_INTERVALS = 24
+_MOST_NAMED_ABOVE = 6
 # From light to dark, so that right and wrong differ without their hues.
 _HEAT = [[0, "#f9dcc4"], [0.5, "#8fb8de"], [1, "#1a5fa8"]]
 
@@ -53,13 +54,15 @@ def trend_figure(lines: Sequence[Trend], axis: str, measure: str, link: Callable
         )
     is_wide = min(places) > 0 and max(places) / min(places) >= 16
     ticks = {"tickvals": sorted(set(places))} if len(set(places)) <= 8 and all(p == round(p) for p in places) else {}
+    # A few names go above the chart, so that long ones don't squeeze it.
+    above = {"orientation": "h", "yanchor": "bottom", "y": 1.02} if len(lines) <= _MOST_NAMED_ABOVE else {}
     return {
         "data": traces,
         "layout": layout(
-            250,
+            300,
             margin={"l": 52, "r": 8, "t": 6, "b": 44},
             showlegend=len(lines) > 1,
-            legend={"itemclick": False, "itemdoubleclick": False},
+            legend={"itemclick": False, "itemdoubleclick": False, **above},
             xaxis=_axis(literal(axis)) | ticks | {"type": "log" if is_wide else "linear", "showgrid": False},
             yaxis=_axis(measure),
         ),

@@ -32,6 +32,11 @@ class SlotCheck:
     def disputed_by(self) -> list[Question]:
         return [question for question, gold in self.golds.items() if gold != self.read]
 
+    @property
+    def other_golds(self) -> dict[frozenset[str], Question]:
+        """Each gold that differs from what was read, with a question that expects it."""
+        return {self.golds[question]: question for question in self.disputed_by}
+
 
 @derived
 def slot_checks(trajectory: Trajectory) -> Mapping[tuple[str, str], SlotCheck]:

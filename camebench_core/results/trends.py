@@ -37,6 +37,8 @@ def lines_of(experiment: Experiment, axis: str) -> list[Trend]:
     """The rows of a line differ only along the axis or, where that is a cost, in the numeric setting that drives it."""
     swept = axis if axis not in (TOKENS, LATENCY) else axes_of(experiment)[0]
     apart = [name for name in varying(row.settings for row in experiment.rows) if name != swept]
+    if experiment.has_repeats:  # a row of a single run has a seed, which is no reason for a line of its own
+        apart = [name for name in apart if name in experiment.group or not is_repeat(name)]
     points: dict[tuple[str, bool], list[tuple[float, RunGroup]]] = defaultdict(list)
     for row in experiment.rows:
         if (place := _place(row, axis)) is not None:

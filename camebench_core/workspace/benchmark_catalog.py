@@ -151,7 +151,7 @@ class BenchmarkCatalog:
         if kept.path is None:
             return read_benchmark(from_uploads(self._workspace.benchmarks.files(kept.id)), kept.name, progress)
         if not Path(kept.path).expanduser().exists():
-            raise InputError(f"{kept.name} is no longer there", kept.path, remedy=Remedy(Need.OPEN_AS_DATA))
+            raise InputError(f"{kept.name} is no longer there", kept.path, advice="Open it from where it is now.")
         benchmark = open_paths(self._start_paths if kept is self._started else [kept.path], progress)
         if benchmark.fingerprint != kept.id:
             raise InputError("has changed since it was opened", kept.path, remedy=Remedy(Need.OPEN_AS_DATA))

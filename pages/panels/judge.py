@@ -7,7 +7,7 @@ import streamlit as st
 from camebench_core.grading.judge.endpoint import DEFAULT_MODEL, Judge
 from camebench_core.grading.judge.job import JudgeJob
 from camebench_core.grading.judge.judging import Docket, docket_of
-from camebench_core.problems import InputError, counted
+from camebench_core.problems import InputError
 from camebench_core.results.score_grid import Entrant
 from pages.panels.endpoint import endpoint_fields
 from pages.panels.jobs import is_busy, start_job
@@ -38,7 +38,7 @@ def judge_dialog(owner: str, dockets: Sequence[Docket]) -> None:
     try:
         job = JudgeJob(dockets, Judge.at(fields.url, fields.model), shared().workspace.verdicts)
         if job.requests:
-            whose = "the run's answer" if len(dockets) == 1 else f"an answer from {counted(len(dockets), 'run')}"
+            whose = "the run's answer" if len(dockets) == 1 else f"an answer of one of the {len(dockets):,} runs"
             view.notice(f"{job.cost}. Each holds a question, its gold and {whose}.")
         else:
             view.notice("Nothing needs to be sent." if job.stored else "There is no answer that needs a judge.")

@@ -24,6 +24,7 @@ def open_data_panel(scope: Scope) -> None:
     catalog = shared().benchmarks
     if scope.loaded is None and is_local() and catalog.can_forget(scope.data_id) and catalog.path_of(scope.data_id):
         _find_moved(scope)
+    st.html('<div class="cb"><h2>Open other data</h2></div>')
     opening: _Opening | None = None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if is_local():

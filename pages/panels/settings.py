@@ -31,7 +31,8 @@ def settings_dialog(runs: Sequence[Entrant]) -> None:
             for run, row in zip(runs, typed_so_far, strict=True)
         ]
         grid.update(names=names, rows=rows)
-    grid["edited"] = st.data_editor(grid["rows"], disabled=[_RUN], hide_index=True, key=f"settings-{names}")
+    columns = {_RUN: st.column_config.Column(width="medium", disabled=True, pinned=True)}
+    grid["edited"] = st.data_editor(grid["rows"], column_config=columns, hide_index=True, key=f"settings-{names}")
     st.caption("Double-click a cell to change it, or paste from a spreadsheet. An empty cell is no setting.")
     if st.button("Save", type="primary"):
         changed = {}

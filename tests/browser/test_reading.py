@@ -42,8 +42,7 @@ def test_a_reader_answers_a_run_across_a_cancel_and_compare_shows_the_ceiling(se
         tab.press("Start answering")
         tab.shows("mine + evidence · small", "h1")
     assert [request["authorization"] for request in reader.requests] == ["Bearer none"] * 2
-    tab.shows("saw the evidence")
-    tab.go("Compare")
+    tab.click("See what the evidence gained")
     tab.shows("Perfect retrieval would gain 0.5000 F1")
 
 

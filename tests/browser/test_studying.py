@@ -59,7 +59,7 @@ def test_one_judge_grades_the_whole_study(study):
         study.go("Experiments")
         study.shows("No other run has these scores.")
         study.press("Grade with an LLM")
-        study.shows("an answer from 5 runs", within='[role="dialog"]')
+        study.shows("one of the 5 runs", within='[role="dialog"]')
         study.press("Start judging")
         expect(rows(study)).to_have_count(4)
     study.shows("by the LLM judge", within=".grouping")

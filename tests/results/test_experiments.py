@@ -169,7 +169,7 @@ def test_the_lineup_forms_around_the_first_run():
 
 def test_what_every_system_fails_only_one_gets_and_flips():
     runs = entrant("a1", "11010", s="a"), entrant("a2", "11000", s="a"), entrant("b", "10001", s="b")
-    found = difficulty_of(experiment(*runs, group=["system"])).questions
+    found = difficulty_of(experiment(*runs, group=["s"])).questions
     assert found == {"all": [0, 1, 3, 4, 2], "unsolved": [2], "unique": [1, 3, 4], "flipping": [3]}
 
 
@@ -202,3 +202,8 @@ def test_a_setting_that_only_echoes_another_is_not_offered_for_grouping():
 def test_a_row_names_each_setting_whose_value_does_not_explain_itself():
     run = entrant("a", "10", system="notes", rerank="off", k=5, answer_model="small")
     assert experiment(run, group=list(run.settings)).rows[0].name == "notes small rerank=off k=5"
+
+
+def test_a_setting_that_was_run_only_once_stays_on_the_line_of_its_repeats():
+    runs = (entrant(f"{k}-{seed}", ALL, system="a", k=k, seed=seed) for k, seed in ((5, 1), (5, 2), (20, 1)))
+    assert [len(line.points) for line in lines_of(experiment(*runs, group=["k"]), "k")] == [2]
