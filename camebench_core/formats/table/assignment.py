@@ -31,8 +31,11 @@ def golds_in(value: Any) -> list[str]:
 
 
 class Assignment:
-    def __init__(self, file: str, rows: Sequence[Row], columns: list[Column], known: Known) -> None:
+    def __init__(
+        self, file: str, rows: Sequence[Row], columns: list[Column], known: Known, *, has_decimal_commas: bool = False
+    ) -> None:
         self.file = file
+        self.has_decimal_commas = has_decimal_commas
         self.rows = rows
         self.sample = spread(rows, 120)
         self.columns = columns
@@ -44,6 +47,8 @@ class Assignment:
         self.problems: list[Problem] = []
         self.codes: dict[Column, Mapping[Any, float]] = {}
         """What each value means, in verdict fields whose values don't say so themselves."""
+        self.amounts: dict[Column, Mapping[Any, float]] = {}
+        """What each value means, in the fields of tokens and of seconds."""
         self.benchmark: BenchmarkFormat | None = None
         """The one that the rows answer, where they or the loaded data show it."""
         self._spent: set[Column] = set()
@@ -125,6 +130,12 @@ class Assignment:
         for column in self.roles.get(role, ()):
             if (found := cell(row, column.name)) is not None:
                 return found
+        return None
+
+    def amount(self, row: Row, role: str) -> float | None:
+        for column in self.roles.get(role, ()):
+            if isinstance(found := cell(row, column.name), str | int | float) and not isinstance(found, bool):
+                return self.amounts[column].get(found)
         return None
 
     def values(self, row: Row, role: str) -> list[Any]:

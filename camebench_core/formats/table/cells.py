@@ -8,6 +8,7 @@ import warnings
 from typing import Any
 
 from camebench_core.files.records import parse_json
+from camebench_core.text.numerals import readings
 
 _NOTHING = frozenset(("", "nan", "null", "none", "na", "n/a", "-"))
 _OPENING = re.compile(r"""\s*(?:\[\s*[\[({"'\]\d-]|\[(?:True|False|true|false)|\{\s*["'}])""")
@@ -36,13 +37,20 @@ def is_blank(value: Any) -> bool:
 
 
 def as_number(value: Any) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, int | float | str):
+    """As a score is read, so that `1,000` is 1. Counts and times go through `amounts.py`."""
+    if isinstance(value, str):
+        return next(iter(readings(value).values()), None)
+    if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     try:
-        number = float(value.replace(",", ".") if isinstance(value, str) else value)
-    except (ValueError, OverflowError):
+        return float(value) if math.isfinite(value) else None
+    except OverflowError:
         return None
-    return number if math.isfinite(number) else None
+
+
+def as_count(value: Any) -> float | None:
+    """`1,200` and `1.200` are both 1200."""
+    return max(readings(value).values(), key=abs, default=None) if isinstance(value, str) else as_number(value)
 
 
 def with_decimal_point(value: Any) -> Any:

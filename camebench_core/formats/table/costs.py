@@ -2,8 +2,11 @@
 
 import re
 import statistics
+from collections.abc import Hashable
+from typing import Any
 
 from camebench_core.formats.table import hints
+from camebench_core.formats.table.amounts import amounts_in
 from camebench_core.formats.table.assignment import Assignment
 from camebench_core.formats.table.cells import as_number
 from camebench_core.formats.table.columns import Column, Kind
@@ -32,6 +35,10 @@ def find_costs(table: Assignment) -> None:
         column for column in numbers if column.is_under(_DURATION) and column not in counts and _usual(column) < 1e7
     ]
     table.take_first("latency", table.documented("latency") or sorted(times, key=_scope)[:1])
+    for column in table.roles.get("context_tokens", ()):
+        table.amounts[column] = amounts_in(table, column, is_count=True)
+    for column in table.roles.get("latency", ()):
+        table.amounts[column] = _seconds_in(table, column)
 
 
 def _scope(column: Column) -> int:
@@ -46,10 +53,18 @@ def _usual(column: Column) -> float:
     return statistics.median(as_number(value) or 0 for value in column.sample) if column.sample else 0
 
 
-def units_in_a_second(column: Column) -> int:
+def _seconds_in(table: Assignment, column: Column) -> dict[Any, float]:
     """Without a unit in its name, a usual value of several hundred is taken for milliseconds."""
-    if column.is_under(_MILLISECONDS):
-        return 1000
-    is_whole = all(isinstance(value, int) or str(value).isdigit() for value in column.sample)
-    is_seconds = column.is_under(_SECONDS) or (column.key == "latency" and not is_whole)
-    return 1 if is_seconds or _usual(column) < 300 else 1000
+    is_milliseconds = column.is_under(_MILLISECONDS)
+    amounts = amounts_in(table, column, is_count=False, is_large=is_milliseconds)
+    sample = [(value, amounts[value]) for value in column.sample if isinstance(value, Hashable) and value in amounts]
+    if sample and not is_milliseconds:
+        is_whole = all(number.is_integer() and not _has_decimals(value) for value, number in sample)
+        is_seconds = column.is_under(_SECONDS) or (column.key == "latency" and not is_whole)
+        is_milliseconds = not is_seconds and statistics.median(number for _, number in sample) >= 300
+    return {value: number / 1000 for value, number in amounts.items()} if is_milliseconds else amounts
+
+
+def _has_decimals(value: Any) -> bool:
+    """Also where they are zero, as in `400.0`."""
+    return isinstance(value, float) or bool(re.search(r"[.,]0{1,2}$", str(value)))

@@ -64,7 +64,7 @@ class Table:
         return self._assign(known) if known.trajectories else self.alone
 
     def _assign(self, known: Known) -> Assignment:
-        table = Assignment(self.name, self.rows, self.columns, known)
+        table = Assignment(self.name, self.rows, self.columns, known, has_decimal_commas=self.has_decimal_commas)
         table.obey(self.told)
         find_question(table)
         find_answers(table)
@@ -162,7 +162,7 @@ class Table:
         }
         return RunFile(
             self.reading(table),
-            RowReader(table, problems, has_decimal_commas=self.has_decimal_commas).entries(),
+            RowReader(table, problems).entries(),
             benchmark=table.benchmark,
             totals=tuple(totals_in(self.beside)),
             settings={**recorded, **self.settings},

@@ -11,8 +11,9 @@ from camebench_core.formats.table.columns import Kind
 from camebench_core.formats.table.marks import FAILURE, VerdictMark, read_mark
 from camebench_core.formats.table.rows import Row
 from camebench_core.formats.table.score_fields import is_percent, verdict_leads
-from camebench_core.formats.table.scores import as_fraction
+from camebench_core.formats.table.scores import UnreadableScore, as_fraction
 from camebench_core.scoring import Score
+from camebench_core.text.words import shorten
 
 _NO_ERROR = ("", "none", "null", "nan", "false", "0", "n/a", "-")
 _VERDICTS = {share: Score(share, share, share, is_verdict=True) for share in (0.0, 0.5, 1.0)}
@@ -23,6 +24,7 @@ class Recorded(NamedTuple):
     votes: tuple[bool, ...] = ()
     overlap: float | None = None
     judge_error: str = ""
+    overlap_fault: str = ""
 
 
 def error_in(value: Any) -> str:
@@ -56,12 +58,20 @@ class ScoreReader:
         mark = mark_of(table, row, table.roles["verdict"])
         if mark is None or (mark.share or 0) > 1:
             mark = VerdictMark(as_fraction("the verdict", as_text(table.value(row, "verdict"))))
-        overlap = as_number(self._figure(row, "f1"))
-        overlap = overlap if overlap is not None and 0 <= overlap <= 1 else None
+        overlap, fault = self._overlap(row)
         failure = mark.error or ("" if mark.share else self._failure(row, answer, error, mark))
         if failure or mark.share is None:
-            return Recorded(overlap=overlap, judge_error=failure)
-        return Recorded(_VERDICTS.get(mark.share) or Score(None, None, mark.share), mark.votes, overlap)
+            return Recorded(overlap=overlap, judge_error=failure, overlap_fault=fault)
+        return Recorded(_VERDICTS.get(mark.share) or Score(None, None, mark.share), mark.votes, overlap, "", fault)
+
+    def _overlap(self, row: Row) -> tuple[float | None, str]:
+        """The F1 beside a verdict, or why it can't be read. The verdict stands either way."""
+        try:
+            return None if is_blank(value := self._figure(row, "f1")) else as_fraction("f1", value), ""
+        except UnreadableScore:
+            shown = shorten(as_text(self._table.value(row, "f1")), 40)
+            name = self._table.roles["f1"][0].name
+            return None, f"{name} is {shown!r}, not a number from 0 to 1, so it is left out of the mean F1"
 
     def _failure(self, row: Row, answer: str | None, error: str, mark: VerdictMark) -> str:
         """Scripts often score a judge's failure as 0, and tell of it in another field."""

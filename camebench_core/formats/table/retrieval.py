@@ -137,6 +137,7 @@ def _holds_words(column: Column) -> bool:
 
 def _find_context(table: Assignment) -> None:
     worded = [column for column in table.free() if _holds_words(column) and not column.says(*_NO_CONTEXT[:-1])]
+    worded = [each for each in worded if each.kind is not Kind.TEXT or each not in table.documented("context_tokens")]
     worded = [each for each in worded if not each.is_under(hints.JUDGE) and not set(each.ancestors) & set(worded)]
     worded = [
         each for each in worded if not any(each in answer.ancestors for answer in table.roles.get("prediction", ()))

@@ -9,10 +9,9 @@ from camebench_core.files.fields import Fields, as_id, as_text, as_truth, plain_
 from camebench_core.formats import came
 from camebench_core.formats.entries import Entry, Prediction
 from camebench_core.formats.table.assignment import Assignment, text_of
-from camebench_core.formats.table.cells import as_number, unpacked, with_decimal_point
+from camebench_core.formats.table.cells import unpacked, with_decimal_point
 from camebench_core.formats.table.columns import Column
 from camebench_core.formats.table.context import ids_in, snippets_in
-from camebench_core.formats.table.costs import units_in_a_second
 from camebench_core.formats.table.recorded import Recorded, ScoreReader, error_in
 from camebench_core.formats.table.roles import ROLES
 from camebench_core.formats.table.rows import Row
@@ -29,14 +28,12 @@ _Place = tuple[str, int | None]
 
 
 class RowReader:
-    def __init__(self, table: Assignment, problems: list[Problem], *, has_decimal_commas: bool) -> None:
+    def __init__(self, table: Assignment, problems: list[Problem]) -> None:
         self._table = table
         self._problems = problems
-        self._has_decimal_commas = has_decimal_commas
         self._scores = ScoreReader(table)
         self._rules = _rules(table)
         self._is_graded = not table.roles.keys().isdisjoint(("prediction", "verdict", "f1"))
-        self._per_second = units_in_a_second(table.roles["latency"][0]) if "latency" in table.roles else 1
         self._has_context = any(column.values for column in table.roles.get("memory_snippets", ()))
         self._lists_golds = not table.is_documented("gold")
         # Ids that only the run knows would keep it from being compared with another.
@@ -110,7 +107,7 @@ class RowReader:
         return None if column.key == "category" and spelling.isdigit() else came.question_type(spelling)
 
     def _decimal(self, value: Any) -> Any:
-        return with_decimal_point(value) if self._has_decimal_commas else value
+        return with_decimal_point(value) if self._table.has_decimal_commas else value
 
     def _ids(self, row: Row, role: str) -> tuple[str, ...] | None:
         given = [value for value in self._table.values(row, role) if value != ""] if role in self._table.roles else ()
@@ -128,7 +125,7 @@ class RowReader:
         recorded = self._recorded(row, number, answer, error)
         contexts = table.values(row, "memory_snippets")
         snippets = tuple(snippet for value in contexts for snippet in snippets_in(value))
-        tokens, latency = as_number(table.value(row, "context_tokens")), as_number(table.value(row, "latency"))
+        tokens, latency = table.amount(row, "context_tokens"), table.amount(row, "latency")
         return Prediction(
             answer=answer,
             reasoning=as_text(table.value(row, "reasoning")) or came.answer_reasoning(given),
@@ -143,17 +140,21 @@ class RowReader:
             judge_reasoning=as_text(table.value(row, "judge_reasoning")),
             judge_error=recorded.judge_error,
             context_tokens=None if tokens is None or tokens < 0 else round(tokens),
-            latency=None if latency is None or latency < 0 else latency / self._per_second,
+            latency=None if latency is None or latency < 0 else latency,
         )
 
     def _recorded(self, row: Row, number: int, answer: str | None, error: str) -> Recorded:
         try:
-            return self._scores.read(row, answer, error)
+            recorded = self._scores.read(row, answer, error)
         except OtherScale as fault:
             message = f"{fault}, so all of this file's recorded scores are left out"
             self._other_scale = self._other_scale or Problem("warning", self._table.file, row.line, message)
         except UnreadableScore as fault:
             self._warn(row, number, str(fault))
+        else:
+            if recorded.overlap_fault:
+                self._warn(row, number, recorded.overlap_fault)
+            return recorded
         return Recorded()
 
 

@@ -8,14 +8,16 @@ from camebench_core.files.fields import as_text
 from camebench_core.formats.entries import Setting
 from camebench_core.formats.table import hints
 from camebench_core.formats.table.assignment import Assignment
-from camebench_core.formats.table.cells import as_number, unpacked
+from camebench_core.formats.table.cells import as_count, as_number, unpacked
 from camebench_core.formats.table.hints import spaced
+from camebench_core.text.numerals import readings
 
 OWN_FIELD = "settings"
 _NO_SETTING = re.compile(
     r"\b(?:keys?|secret|password|auth\w*|token|url|path|dir|file|origin|total|mean|avg|average|median|std|min|p\d\d"
     r"|counts?|scores?|accuracy|accuracies|correct|time|timestamp|date|id|speakers?|status|description|category|by|per)\b"
 )
+_A_COUNT = re.compile(r"\b(?:tokens|budget|limit|window|size|length|chunk|depth|k|topk|cutoff|seed|dim\w*)$")
 _LONGEST = 60
 
 
@@ -28,7 +30,9 @@ def settings_of(table: Assignment, beside: Mapping[str, Any]) -> dict[str, Setti
     found: dict[str, Setting] = {}
     for name, value in (*beside.items(), *constant.items()):
         if _is_a_setting(name, value):
-            found.setdefault(short_name(name), as_setting(value))
+            found.setdefault(
+                short_name(name), numeric_setting(name, value, has_decimal_commas=table.has_decimal_commas)
+            )
     given = [own for row in table.rows if isinstance(own := unpacked(row.cells.get(OWN_FIELD)), dict)]
     for name, value in given[0].items() if given else ():
         if all(own.get(name) == value for own in given):
@@ -50,6 +54,19 @@ def as_setting(value: Setting) -> Setting:
     if isinstance(value, str) and re.fullmatch(r"-?\d{1,15}(?:\.\d+)?", value):
         return int(value) if "." not in value else as_number(value) or 0.0
     return value
+
+
+def numeric_setting(name: str, value: Setting, *, has_decimal_commas: bool) -> Setting:
+    """Also with digit grouping or a decimal comma. What may be two numbers, or a list such as `5,10`, stays text."""
+    if not isinstance(value, str) or not (meant := readings(value)):
+        return value
+    count = as_count(value) or 0.0
+    is_grouped = bool(re.search(r"\d\D\d{3}$", value)) and count.is_integer() and 1000 <= count < 1e15
+    if is_grouped and (_A_COUNT.search(spaced(name)) or len(set(meant.values())) < len(meant)):
+        return int(count)
+    if has_decimal_commas and "," in value and "," in meant:
+        return meant[","]
+    return value if has_decimal_commas and is_grouped else as_setting(value)
 
 
 def _is_a_setting(name: str, value: Any) -> bool:

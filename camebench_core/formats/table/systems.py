@@ -15,7 +15,7 @@ from camebench_core.formats.table.assignment import Assignment
 from camebench_core.formats.table.columns import Column, Kind
 from camebench_core.formats.table.hints import spaced
 from camebench_core.formats.table.rows import GROUP, Row
-from camebench_core.formats.table.settings import as_setting, short_name
+from camebench_core.formats.table.settings import as_setting, numeric_setting, short_name
 
 _SEPARATORS = "._- "
 
@@ -115,7 +115,7 @@ def systems_by_row(table: Assignment) -> list[SystemInFile]:
     systems: dict[tuple[str, ...], SystemInFile] = {}
     for row, *values in zip(table.rows, *(candidates[name] for name in chosen), strict=True):
         if (key := tuple(values)) not in systems:
-            systems[key] = _system(chosen, values)
+            systems[key] = _system(chosen, values, has_decimal_commas=table.has_decimal_commas)
         systems[key].rows.append(row)
     is_distinct = len({system.name for system in systems.values()}) == len(systems)
     return list(systems.values()) if is_distinct else []
@@ -133,10 +133,15 @@ def _may_name_a_system(column: Column) -> bool:
     return column.length < 100 and (is_named or (column.kind is Kind.TEXT and not is_result and column.length < 40))
 
 
-def _system(fields: Sequence[str], values: Sequence[str]) -> SystemInFile:
-    settings: dict[str, Setting] = {}
+def _system(fields: Sequence[str], values: Sequence[str], *, has_decimal_commas: bool) -> SystemInFile:
+    given: dict[str, str] = {}
     for field, value in zip(fields, values, strict=True):
         is_key = field.startswith((GROUP, "group_")) or field == "sheet"
-        settings[("variant" if "system" in settings else "system") if is_key else short_name(field)] = as_setting(value)
-    named = (value if isinstance(value, str) and value else f"{name}={value}" for name, value in settings.items())
+        given[("variant" if "system" in given else "system") if is_key else short_name(field)] = value
+    # Kept runs are found again by this name, so it leaves grouped digits as they are written.
+    spelt = {name: as_setting(value) for name, value in given.items()}
+    named = (value if isinstance(value, str) and value else f"{name}={value}" for name, value in spelt.items())
+    settings = {
+        name: numeric_setting(name, each, has_decimal_commas=has_decimal_commas) for name, each in given.items()
+    }
     return SystemInFile(", ".join(named), settings, [])

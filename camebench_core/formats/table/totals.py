@@ -7,7 +7,7 @@ from typing import Any
 from camebench_core.formats.entries import Total
 from camebench_core.formats.registry import BENCHMARKS
 from camebench_core.formats.table import hints
-from camebench_core.formats.table.cells import as_number
+from camebench_core.formats.table.cells import as_count, as_number
 from camebench_core.formats.table.hints import spaced
 
 _OF_THE_WHOLE = re.compile(
@@ -32,7 +32,7 @@ def totals_in(beside: Mapping[str, Any]) -> list[Total]:
         words = _WITHOUT.sub("", spaced(name)).strip()
         unknown = [word for word in words.split() if not _OF_THE_WHOLE.fullmatch(word)]
         if _CORRECT.search(words):
-            total = Total(name, number, is_count=True)
+            total = Total(name, number if number.is_integer() else as_count(value) or number, is_count=True)
         elif _RATE.search(words) and not _COUNT.search(words) and number <= 100:
             total = Total(name, number, is_f1=bool(hints.F1.search(words)))
         else:
