@@ -153,3 +153,21 @@ def test_any_reply_gives_parts_that_lie_in_it_in_order(pieces, gap, question):
     edges = [0, *(edge for part in match.parts for edge in part), len(reply)]
     assert edges == sorted(edges)
     assert match.gold == gold_items(question, TRIP)
+
+
+@pytest.mark.parametrize(
+    "asked", ["were discussed", "came up as options", "were brought up", "did they talk about", "were candidates"]
+)
+@pytest.mark.parametrize(
+    "reply", ["They discussed {} but chose {}", "{} came up, but they chose {}", "They looked at {} but chose {}"]
+)
+def test_all_that_was_discussed_counts_however_it_is_asked_for(asked, reply):
+    names = ("Café Río Lodge", "Elm Court Hotel")
+    rows = [("all", 3, f"Which hotels {asked} for day 1?", ", ".join(names), [1, 2])]
+    assert result_of(benchmark_of(trajectory_files(asked=rows)), "all", reply.format(*names)).f1 == 1
+
+
+def test_a_question_for_one_restaurant_does_not_ask_for_all_that_came_up():
+    rows = [("one", 3, "Which restaurant came up last for day 1?", "Fig Tree Kitchen", [8])]
+    reply = "They discussed Birch Bay Inn, but the answer is Fig Tree Kitchen"
+    assert result_of(benchmark_of(trajectory_files(asked=rows)), "one", reply).f1 == 1

@@ -18,8 +18,12 @@ _SUBJECT = re.compile(
     r"|(?P<attack>attack)\w*|(?P<defend>defen[dsc])\w*"
     r"|(?P<price>price|cost)\w*|(?P<rating>rating|rated))\b"
 )
-_MANY = re.compile(r"\b(?:list|all|names|which (?:\w+s|\w+\(s\))) ?")
-_EVER_DISCUSSED = re.compile(r"\b(?:discuss|mention|consider|propos|rais|suggest)")
+_MANY = re.compile(r"\b(?:list|all|names|which (?:\w+s|\w+\(s\)))(?!\w)")
+_EVER_DISCUSSED = re.compile(
+    r"\b(?:discuss|mention|consider|propos|rais|suggest|floated|shortlist|weighed|explored|put forward|on the table"
+    r"|c[ao]m(?:es?|ing) up|br(?:ought|ings?) up|talk\w* (?:about|over)|look\w* (?:at|into)"
+    r"|(?:as|were|was) (?:an? |the )?(?:option|candidate|alternative|possibilit))"
+)
 _EVER_CHOSEN = re.compile(r"\bany (?:point|time)|\bintermediate")
 _USED = re.compile(r"\b(?:used|cited)\b")
 

@@ -221,6 +221,7 @@ class Stance:
         )
         is_question = cues.QUESTION.match(self.statement)
         is_detail = self._is_listed and not is_first and self.asked.wants_name and not self.asked.is_plan
+        is_detail = is_detail and not (self._has_echo and self._is_chosen)  # what was chosen was discussed too
         is_remark = (
             cues.REMARKS.match(self.intro) or cues.REMARKS.match(self.statement) or cues.REMARK_LABEL.search(self._lead)
         )
