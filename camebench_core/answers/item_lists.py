@@ -9,6 +9,7 @@ from camebench_core.answers.abstention import declines
 from camebench_core.answers.judge_role import JUDGE_ROLE
 from camebench_core.answers.matching import match_items
 from camebench_core.answers.reply import conclusion, spoken
+from camebench_core.answers.typed import typed
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Figure, Match, Prompt, Score, Verdict
 
@@ -43,6 +44,7 @@ class ItemLists:
         return match_items(question, answer, trajectory)
 
     def abstained(self, question: Question, answer: str, match: Match) -> bool:
+        answer = typed(answer)
         if not match.gold:
             return declines(conclusion(answer), question)
         return not match.answer and any(map(str.isalpha, answer[slice(*spoken(answer))]))

@@ -6,6 +6,7 @@ from camebench_core.answers.abstention import abstains
 from camebench_core.answers.items import gold_items
 from camebench_core.answers.locating import locate
 from camebench_core.answers.reply import as_parts, conclusion_within, spoken
+from camebench_core.answers.typed import typed, within
 from camebench_core.answers.unspaced import given_parts, gold_parts
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Item, Match
@@ -14,13 +15,15 @@ from camebench_core.text.words import Span, has_unspaced
 
 
 def match_items(question: Question, answer: str | None, trajectory: Trajectory) -> Match:
-    gold, reply = gold_items(question, trajectory), answer or ""
+    gold, reply = gold_items(question, trajectory), typed(answer or "")
     if gold and all(has_unspaced(item.text) for item in gold):
         gold, span = gold_parts(gold), conclusion_within(reply, spoken(reply))
         said = reply[slice(*span)]
-        return paired(gold, () if abstains(said, question) else given_parts(said, gold), as_parts(reply, span))
-    items, parts = locate(question, reply, gold, trajectory)
-    return paired(gold, items, as_parts(reply, *parts))
+        items = () if abstains(said, question) else given_parts(said, gold)
+        parts: tuple[Span, ...] = (span,)
+    else:
+        items, parts = locate(question, reply, gold, trajectory)
+    return paired(gold, items, within(answer or "", as_parts(reply, *parts)))
 
 
 def paired(gold: tuple[Item, ...], given: tuple[Item, ...], parts: tuple[Span, ...] = ()) -> Match:
