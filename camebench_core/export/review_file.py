@@ -1,15 +1,18 @@
 """Reviews as JSONL: ids, hashes and the reviewers' own words, and no benchmark text."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated
 
 import msgspec
 
+from camebench_core.files.fields import as_id
 from camebench_core.files.records import read_records
 from camebench_core.problems import InputError, Problem, counted
 from camebench_core.results.review_subjects import Subject
 from camebench_core.results.reviews import EMPTY, Review, SavedReview
+from camebench_core.text.words import shorten
 
 _MARK, _VERSION = "camebench_reviews", 1
 _Id = Annotated[str, msgspec.Meta(min_length=1)]
@@ -45,7 +48,11 @@ def read_review_file(name: str, content: bytes) -> list[SavedReview]:
     reviews = []
     for record in records:
         line, value = record.line, record.value
-        if value.get(_MARK, _VERSION) != _VERSION:
+        version = as_id(value.get(_MARK, _VERSION))
+        if not re.fullmatch("[1-9][0-9]*", version):
+            why = f"is damaged: its version is {shorten(version, 40)!r}, not a number from 1"
+            raise InputError(why, name, line, advice="Nothing was imported.")
+        if version != str(_VERSION):
             raise InputError("was written by a newer version", name, line, advice="Upgrade camebench.")
         if _MARK not in value:
             try:

@@ -94,12 +94,18 @@ def test_a_file_that_was_saved_again_or_joined_to_another_imports_alike(theirs, 
         (lambda good: good + jsonl(ROWS), "line 4: is not a review"),
         (lambda good: good.replace(b'"score":1.0', b'"score":7'), "review.score"),
         (lambda good: good.replace(b'reviews":1', b'reviews":2'), "newer version"),
+        (lambda good: good.replace(b'reviews":1', b'reviews":"one"'), "its version is 'one'"),
     ],
 )
 def test_a_file_of_another_kind_is_refused_and_nothing_changes(theirs, home, spoil, said):
     theirs.write_bytes(spoil(theirs.read_bytes()))
     refusal = reviews(home, "import", theirs)
     assert (refusal.exit_code, said in refusal.output, home.exists()) == (1, True, False), refusal.output
+
+
+def test_a_version_that_became_text_is_still_that_version(theirs, home):
+    theirs.write_bytes(theirs.read_bytes().replace(b'reviews":1', b'reviews":"1"'))
+    assert "Imported" in reviews(home, "import", theirs).output
 
 
 def test_reviews_of_the_first_release_travel_before_their_runs_were_opened(home, tmp_path):
