@@ -1,5 +1,8 @@
 """Makes runs: runs a memory system, and has the standard reader answer."""
 
+import os
+import shlex
+import subprocess
 import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -29,6 +32,7 @@ from camebench_core.workspace.store import Workspace
 
 _READER_HELP = "The model that answers, at OPENAI_BASE_URL."
 _RETRY = "Run this again to retry."
+_command_line = subprocess.list2cmdline if os.name == "nt" else shlex.join
 _data = click.option("--data", type=PATH, multiple=True, required=True, help=DATA_HELP)
 _out = click.option("--out", type=PATH, metavar="FILE", required=True, help="The run to write, or to go on with.")
 _budget = click.option(
@@ -89,7 +93,7 @@ def run(
     keys = chosen_questions(benchmark, trajectories, limit)
     budget = budget or (None if system == FULL_CONTEXT else default_budget(benchmark.trajectories.values()))
     running = Running(load_system(system, settings, budget), benchmark, endpoint.model if endpoint else None, budget)
-    with _writing(out, running.recipe) as file:
+    with _writing(out, data, running.recipe) as file:
         with progress_line() as progress:
             running.retrieve(keys, file, progress, note)
         if endpoint:
@@ -109,14 +113,15 @@ def answer(path: Path, data: Sequence[Path], reader: str, out: Path, add_evidenc
     source = join(read_run(from_paths([path]), {}), open_data(data, with_notes=False))
     note_problems(source.problems)
     answering = Answering(source, endpoint.model, budget or usual_budget(source), add_evidence=add_evidence)
-    with _writing(out, answering.recipe, f"Retrieval failed in {path}: mend that run, then run this again.") as file:
+    advice = f"Retrieval failed in {path}: mend that run, then run this again."
+    with _writing(out, data, answering.recipe, advice) as file:
         kept = {key: row for key, row in file.rows.items() if row.has_context}
         rows = [kept.get(row.key, row) for row in answering.rows()]
         _read(rows, source.predictions, source.trajectories, endpoint, file)
 
 
 @contextmanager
-def _writing(path: Path, recipe: Recipe, if_retrieval_failed: str = _RETRY) -> Iterator[OutFile]:
+def _writing(path: Path, data: Sequence[Path], recipe: Recipe, if_retrieval_failed: str = _RETRY) -> Iterator[OutFile]:
     with open_out_file(path, recipe) as file:
         for warning in file.warnings:
             note(f"warning: {warning}")
@@ -134,6 +139,8 @@ def _writing(path: Path, recipe: Recipe, if_retrieval_failed: str = _RETRY) -> I
     failed = f", of which {errors.total():,} failed" if errors else ""
     ceiling = " It saw the evidence, so its score is a ceiling." if recipe.saw_evidence else ""
     say(f"{path} holds {counted(len(file.rows), 'question')}{failed}.{ceiling}")
+    options = [word for each in data for word in ("--data", str(each))]
+    note(f"See it in the app: {_command_line(['camebench', *options, '--run', str(path)])}")
 
 
 def _read(
