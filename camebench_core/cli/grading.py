@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -16,6 +17,7 @@ from camebench_core.grading.judge.grader import JudgeGrader
 from camebench_core.problems import InputError, counted
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.runs.join import join
+from camebench_core.runs.paths import own_name
 from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import Run
 from camebench_core.workspace.evaluating import GRADERS, evaluate
@@ -71,6 +73,10 @@ def _read(paths: Sequence[Paths], fields: FieldMapping) -> list[RunFiles]:
             read.append(read_run(files, {}))
     if refusals:
         note(f"warning: one run was read without --field. {refusals[0]}")
+    if len({each.name for each in read}) < len(read):  # generic files of one folder, which names them both
+        own = [own_name(each.sources[0].name) for each in read]
+        if len(set(own)) == len(read):
+            return [replace(each, name=name) for each, name in zip(read, own, strict=True)]
     return read
 
 

@@ -31,6 +31,7 @@ UNKNOWN_TYPE = "unknown"
 RULES = ItemLists()
 ANSWER_FIELDS = ("free_form_answer", "single_choice_id", "multiple_choice_ids")
 TURNS, QUESTIONS, MANIFEST = "a benchmark's turns", "a benchmark's questions", "the encoded benchmark's manifest"
+BENCHMARK_META = "benchmark_meta.json"
 _TRAJECTORY_IN_PATH = re.compile(r"traj-[0-9]+(?![a-z0-9])")
 _STAMP = "----TIMESTAMP:"
 Kept = TypeVar("Kept")

@@ -8,6 +8,7 @@ from camebench_core.files.records import Record
 from camebench_core.formats.came import answer_reasoning, answer_text, read_question
 from camebench_core.formats.entries import Entry, Prediction, Reading, RunFile
 from camebench_core.formats.format import RunFormat
+from camebench_core.formats.table.context import is_hollow
 from camebench_core.formats.table.scores import UnreadableScore, as_fraction
 from camebench_core.problems import Problem
 from camebench_core.scoring import Score
@@ -73,9 +74,14 @@ def _reason(fields: Fields) -> str:
 
 
 def _retrieval(fields: Fields) -> Prediction:
-    turn_ids, snippets = as_ids(fields.items("turn_ids")), as_texts(fields.items("memory_snippets"))
-    found_nothing = not snippets and _succeeded(fields, has_result=False)
-    return Prediction(turn_ids=turn_ids if turn_ids or found_nothing else None, snippets=snippets)
+    turn_ids, given = as_ids(fields.items("turn_ids")), as_texts(fields.items("memory_snippets"))
+    snippets = tuple(snippet for snippet in given if not is_hollow(snippet))
+    found_nothing = not snippets and _succeeded(fields, has_result=bool(given))
+    return Prediction(
+        turn_ids=turn_ids if turn_ids or found_nothing else None,
+        snippets=snippets,
+        saw_nothing=found_nothing and bool(given),
+    )
 
 
 def _generation(fields: Fields) -> Prediction:

@@ -18,7 +18,6 @@ from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import InputError, Need, Problem, Progress, Remedy, WrongKindOfFile, no_progress, some_of
 from camebench_core.text.words import natural_key
 
-_BENCHMARK_META = "benchmark_meta.json"
 _PART = re.compile(r"(?:(.*)[_.-])?(turns|questions|meta)(?![a-z]).*", re.I)
 _Pair = tuple[PurePosixPath, str]
 """The folder and the name that a trajectory's files share."""
@@ -48,7 +47,7 @@ def read_benchmark(files: list[SourceFile], name: str, progress: Progress = no_p
 def _with_siblings(path: Path) -> list[Path]:
     if not path.is_file():
         return [path]
-    if path.name in (codec.MANIFEST, _BENCHMARK_META):
+    if path.name in (codec.MANIFEST, came.BENCHMARK_META):
         return [path.parent]
     part = _PART.fullmatch(path.name)
     if not part:
@@ -69,7 +68,7 @@ def _the_benchmark_among(files: list[SourceFile]) -> list[SourceFile]:
     """An encoded benchmark comes before a decoded one, and either before loose files such as `example_data/`."""
     if manifest := codec.find_manifest(files):
         return codec.decoded_files(manifest, files)
-    homes = [file.path.parent for file in files if file.path.name == _BENCHMARK_META]
+    homes = [file.path.parent for file in files if file.path.name == came.BENCHMARK_META]
     homes = [home for home in homes if "example_data" not in home.parts] or homes
     if len(homes) > 1:
         raise InputError(f"Several benchmarks are here: {some_of([str(home) for home in homes])}. Name one.")
@@ -132,7 +131,7 @@ class _Reading:
             holds: str | None = kind.holds
         else:
             holds = "a run's predictions" if holds_results(opening[0]) else came.part_named(first, role)
-        if file.path.name == _BENCHMARK_META:
+        if file.path.name == came.BENCHMARK_META:
             self.listed.update((Fields(record.value).id("id"), record.value) for record in records)
         elif holds == came.TURNS:
             _keep(self.turns, _pair_of(file), came.read_turns(file.name, records, found))
@@ -186,7 +185,9 @@ class _Reading:
             raise self._nothing_found()
         if absent := [name for name in self.listed if name and name not in self.trajectories]:
             self.problems.append(
-                Problem("warning", _BENCHMARK_META, None, f"lists trajectories that have no files: {some_of(absent)}")
+                Problem(
+                    "warning", came.BENCHMARK_META, None, f"lists trajectories that have no files: {some_of(absent)}"
+                )
             )
         self.problems += [error.as_skipped() for error in self.refused]
         return self.trajectories

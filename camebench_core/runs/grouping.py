@@ -76,6 +76,15 @@ def folder_of(name: str) -> tuple[str, ...]:
     return _stem(name.rpartition("/")[0])
 
 
+def is_generic(name: str) -> bool:
+    """Such as `answers`, `eval_results` or `traj-0`, which any run could be called."""
+    return set(_stem(name)) <= {"run", "runs", "out", "final", "all"}
+
+
+def is_part(name: str) -> bool:
+    return bool(_PART.fullmatch(name))
+
+
 def label_of(names: Sequence[str]) -> list[str]:
     """The folder and file names that the files of one run share, without extensions."""
     paths = [[_EXTENSIONS.sub("", part) for part in PurePosixPath(name).parts if part != "/"] for name in names]

@@ -6,12 +6,20 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 from camebench_core.formats import harness
+from camebench_core.runs.grouping import is_generic, is_part
 
 _EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip|xls[xmb]?|ods))+$", re.I)
 
 
 def own_name(file_name: str) -> str:
     return _EXTENSIONS.sub("", PurePosixPath(file_name).name)
+
+
+def telling_name(file_name: str) -> str:
+    """The file's own, unless it is generic and its folder's is not: `mem0/traj-0/answers.jsonl` is `mem0`."""
+    path = PurePosixPath(file_name)
+    folder = folder_name([PurePosixPath(*(part for part in path.parent.parts if not is_part(part)), "_").as_posix()])
+    return folder if is_generic(own_name(file_name)) and not is_generic(folder) else own_name(file_name)
 
 
 def folder_name(file_names: Sequence[str]) -> str:

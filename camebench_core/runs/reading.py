@@ -10,7 +10,7 @@ from camebench_core.files import limits
 from camebench_core.files.fields import Fields
 from camebench_core.files.records import read_records
 from camebench_core.files.sources import SourceFile
-from camebench_core.formats.came import turn_prefix
+from camebench_core.formats.came import BENCHMARK_META, turn_prefix
 from camebench_core.formats.entries import Reading, RunFile
 from camebench_core.formats.format import RunFormat
 from camebench_core.formats.known import Known
@@ -21,10 +21,11 @@ from camebench_core.formats.table.mapping import ONLY, FieldMapping, for_file, i
 from camebench_core.formats.table.reader import Table, holds_results
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Need, Problem, Remedy, WrongKindOfFile, counted, some_of
-from camebench_core.runs.paths import folder_name, own_name
+from camebench_core.runs.paths import folder_name, own_name, telling_name
 from camebench_core.text.words import shorten
 
 Source = RunFile | Table
+_OPEN_AS_DATA = Remedy(Need.OPEN_AS_DATA)
 
 
 class _Store(NamedTuple):
@@ -146,6 +147,8 @@ def _open(
 ) -> Sequence[Source | _Store]:
     if file.path.suffix == ".b64":
         raise WrongKindOfFile("is a blob of the encoded benchmark, not a run", file.name)
+    if file.path.name == BENCHMARK_META:
+        raise WrongKindOfFile("lists a benchmark's trajectories, and is not a run", file.name, remedy=_OPEN_AS_DATA)
     rest = read_records(file.name, file.read(), problems)
     if not (opening := list(islice(rest, 1))):
         raise WrongKindOfFile("holds no records", file.name)
@@ -158,7 +161,7 @@ def _open(
     if is_note(opening[0]) and not is_named and not (is_alone and first.has("id")):
         return [_Store(file.name, read_store(file.name, records))]
     if kind and not (told and (is_alone or is_named)) and not holds_results(opening[0]):
-        raise WrongKindOfFile(f"holds {kind.holds}, not a run", file.name, remedy=Remedy(Need.OPEN_AS_DATA))
+        raise WrongKindOfFile(f"holds {kind.holds}, not a run", file.name, remedy=_OPEN_AS_DATA)
     return [Table.of(file.name, list(records), told)]
 
 
@@ -215,15 +218,21 @@ def _name_of(sources: list[Source]) -> str:
     names = list(dict.fromkeys(source.name for source in sources))
     first = sources[0]
     if isinstance(first, Table):
-        return (len(names) > 1 and folder_name(names)) or own_name(names[0])
+        return (len(names) > 1 and folder_name(names)) or telling_name(names[0])
     return folder_name(names) or first.dataset_name or own_name(names[0])
+
+
+def is_data(refusal: InputError) -> bool:
+    """Whether the file was refused for being part of a benchmark."""
+    return refusal.problem.remedy == _OPEN_AS_DATA
 
 
 def _no_run(names: list[str], refused: list[InputError]) -> InputError:
     if len(names) == 1:
         return refused[0] if refused else InputError("holds no predictions", names[0])
-    is_data = Remedy(Need.OPEN_AS_DATA)
-    telling = sorted(refused, key=lambda error: (error.problem.remedy != is_data, isinstance(error, WrongKindOfFile)))
+    telling = sorted(refused, key=lambda error: (not is_data(error), isinstance(error, WrongKindOfFile)))
     lines = [f"None of these {len(names)} files holds predictions.", *map(str, telling[:4])]
     choice = (error.problem.remedy for error in telling if not isinstance(error, WrongKindOfFile))
+    if all(isinstance(error, WrongKindOfFile) for error in refused) and any(map(is_data, refused)):
+        return InputError("\n".join([*lines, "This is a benchmark."]), remedy=_OPEN_AS_DATA)
     return InputError("\n".join(lines), remedy=next(choice, None))

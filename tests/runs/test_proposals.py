@@ -47,7 +47,7 @@ LAYOUTS = {
     "a second file": ({"mine/answers.jsonl": answers("A"), "mine/found.jsonl": retrieval(1)}, {"mine": 2}),
     "a store": (
         {"mine/answers.jsonl": answers("A"), "mine/store.jsonl": STORE},
-        {"answers": 2},
+        {"mine": 2},
     ),
     "a store beside a rival": (
         {"a/answers.jsonl": answers("A"), "a/store.jsonl": STORE, "b.jsonl": answers("B")},

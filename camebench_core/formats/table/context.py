@@ -14,15 +14,25 @@ _encode = msgspec.json.Encoder().encode
 def snippets_in(value: Any) -> list[str]:
     """Texts stay whole, and objects become JSON. A list for each speaker becomes one list."""
     if isinstance(value, str) and value[:1] == "{":
-        return [value]
+        return [] if is_hollow(value) else [value]
     value = unpacked(value)
     if isinstance(value, dict) and all(isinstance(child, list) for child in value.values()):
         value = [item for child in value.values() for item in child]
     return [
         item if isinstance(item, str) else _encode(item).decode() if isinstance(item, dict) else as_text(item)
         for item in (value if isinstance(value, list) else [value])
-        if not is_blank(item)
+        if not is_blank(item) and not is_hollow(item)
     ]
+
+
+def is_hollow(value: Any) -> bool:
+    """Whether it is a list or an object with nothing in it, such as `{"turns": []}`, also as text."""
+    if isinstance(value, str):
+        value = unpacked(value) if len(value) < 200 else value  # a context is too long to parse for this
+    children = value.values() if isinstance(value, dict) else value
+    return isinstance(value, dict | list) and all(
+        not child or (isinstance(child, dict | list) and is_hollow(child)) for child in children
+    )
 
 
 def ids_in(value: Any) -> tuple[str, ...]:
