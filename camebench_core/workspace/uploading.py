@@ -1,12 +1,15 @@
 """Uploaded files on their way into the workspace: the runs that they hold, and what keeping each would do."""
 
 import re
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from camebench_core.files.fields import as_text
-from camebench_core.files.sources import Uploads, from_uploads
+from camebench_core.files.sources import SourceFile, Uploads, from_uploads
+from camebench_core.formats.loading import read_benchmark
 from camebench_core.formats.table.mapping import FieldMapping
 from camebench_core.grading.offline import offline_grader
 from camebench_core.model import Benchmark
@@ -15,7 +18,7 @@ from camebench_core.results.evaluation import Evaluation
 from camebench_core.runs.named_settings import merged
 from camebench_core.runs.placing import NoQuestionMatches
 from camebench_core.runs.proposals import Grouping, Proposal, propose
-from camebench_core.runs.reading import previews
+from camebench_core.runs.reading import is_data, open_files, previews
 from camebench_core.runs.run import Run
 from camebench_core.text.words import natural_key, shorten
 from camebench_core.workspace.kept_runs import RunInfo, Settings, run_id
@@ -96,6 +99,17 @@ class Arrival:
         return catalog.keep(self.uploads, fields, replace(self.run, name=name), self.data_id, self.benchmark)
 
 
+class Dropped(NamedTuple):
+    """A benchmark among the files of runs."""
+
+    fingerprint: str
+    files: list[SourceFile]
+
+    def uploads(self) -> Uploads:
+        """A lone file names the data itself, and not the folder of runs that it came in."""
+        return [(file.name if len(self.files) > 1 else file.path.name, file.essence()) for file in self.files]
+
+
 def shared_settings(arrivals: Sequence[Arrival]) -> Settings:
     """Those in which they all agree."""
     first, *others = (arrival.settings for arrival in arrivals)
@@ -125,6 +139,23 @@ def arrivals_of(
         except InputError as error:
             arrivals.append(Arrival(proposal, own, data_id, benchmark, None, error))
     return arrivals, problems
+
+
+def benchmark_among(uploads: Uploads, arrivals: Sequence[Arrival], progress: Progress = no_progress) -> Dropped | None:
+    """The benchmark that came along with these runs, or in their place, if it can be opened."""
+    taken = {source.name for arrival in arrivals if arrival.can_be_kept for source in arrival.proposal.read.sources}
+    files = [file for file in from_uploads(uploads) if file.name not in taken]
+    refused: list[InputError] = []
+    deque(open_files(files, {}, [], refused), maxlen=0)
+    if not any(map(is_data, refused)):
+        return None
+    try:
+        benchmark = read_benchmark(files, "", progress)
+    except InputError:
+        return None
+    if not any(each.turns and each.questions for each in benchmark.trajectories.values()):
+        return None
+    return Dropped(benchmark.fingerprint, files)
 
 
 def _graded(run: Run) -> Evaluation:

@@ -9,9 +9,10 @@ import streamlit as st
 from camebench_core.files.sources import Uploads, from_uploads
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, counted
+from camebench_core.results.lineup import line_up
 from camebench_core.runs.proposals import Grouping
-from camebench_core.runs.reading import Preview, previews
-from camebench_core.workspace.uploading import Arrival, arrivals_of, shared_settings
+from camebench_core.runs.reading import Preview, is_data, previews
+from camebench_core.workspace.uploading import Arrival, Dropped, arrivals_of, benchmark_among, shared_settings
 from pages.panels.field_roles import field_roles_panel
 from pages.panels.uploads import clear_uploads, held_with_uploads, uploads_key
 from pages.render import view
@@ -26,6 +27,7 @@ class _Found(NamedTuple):
     problems: list[Problem]
     tables: list[Preview]
     fault: InputError | None = None
+    dropped: Dropped | None = None
 
 
 @dataclass
@@ -56,13 +58,15 @@ def example_run(benchmark: Benchmark) -> str:
 def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
     draft, key = held_with_uploads("run", _Draft), uploads_key("run")
     with st.container():
-        arrivals, problems, tables, fault = _found(scope, uploads, draft)
+        arrivals, problems, tables, fault, dropped = _found(scope, uploads, draft)
         keepable = [each for each in arrivals if each.can_be_kept]
+        if dropped and dropped.fingerprint != scope.benchmark().fingerprint:
+            _offer_benchmark(dropped, has_runs=not (fault and is_data(fault)))
         if fault:
-            view.notice(explained(fault), "error")
-        elif len(arrivals) == 1:
+            view.notice(str(fault) if dropped and is_data(fault) else explained(fault), "error")
+        if len(arrivals) == 1:
             view.show_template("run_preview", arrival=arrivals[0], problems=problems)
-        else:
+        elif arrivals:
             view.show_template("runs_preview", arrivals=arrivals, problems=problems, shared=shared_settings(arrivals))
         earlier = {each.id: info for each in keepable if (info := scope.listed_runs.get(each.id)) and info.kept}
         if changes := [each.change_to(earlier[each.id]) for each in keepable if each.id in earlier]:
@@ -96,8 +100,28 @@ def _found(scope: Scope, uploads: Uploads, draft: _Draft) -> _Found:
                 )
         except InputError as error:
             found = _Found([], [], tables, error)
-        draft.found = (choices, found)
+        with view.progress_bar() as progress:
+            draft.found = (choices, found._replace(dropped=benchmark_among(uploads, found.arrivals, progress)))
     return draft.found[1]
+
+
+def _offer_benchmark(dropped: Dropped, *, has_runs: bool) -> None:
+    """The files stay in their boxes, so that the preview goes on with the new data."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_wanted = st.button("Open the benchmark in these files", type="primary")
+        view.notice("These files hold a benchmark that isn't open.")
+    if not is_wanted:
+        return
+    try:
+        with view.progress_bar() as progress, st.spinner("Opening"):
+            opened = shared().benchmarks.add_uploads(dropped.uploads(), progress)
+    except InputError as error:
+        view.notice(explained(error), "error")
+        return
+    if not has_runs:
+        clear_uploads("run")
+    url.go({"data": opened}, keep=())
+    st.rerun()
 
 
 def _regrouping_box(arrivals: list[Arrival], draft: _Draft, key: str) -> None:
@@ -133,5 +157,15 @@ def _keep(scope: Scope, arrivals: list[Arrival], names: dict[str, str]) -> None:
         view.notice(explained(error) + before, "error")
         return
     clear_uploads("run")
+    if len(kept) > 1 and len(rows := _in_one_table(scope, kept)) > 1:
+        st.switch_page(view.PAGES / "experiments.py", query_params={"data": scope.data_id, "run": rows[0]})
     url.go({"run": kept[0]}, keep=("data",))
     st.rerun()
+
+
+def _in_one_table(scope: Scope, run_ids: list[str]) -> list[str]:
+    """Those of these runs that Experiments would set side by side."""
+    with view.progress_bar() as progress:
+        entrants = shared().runs.entrants(scope.data_id, scope.benchmark(), progress)
+    lineup = line_up([each for each in entrants if each.id in run_ids])
+    return [each.id for each in lineup.grid.runs] if lineup else []

@@ -1,5 +1,8 @@
 """Journeys on the way in: many runs at once, a run before its data, and data that moves or is removed."""
 
+import json
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 from tests.support.builders import ASKED, jsonl, trajectory_files, write
@@ -27,8 +30,36 @@ def test_a_folder_of_runs_is_previewed_mapped_by_file_and_kept(serve, visit, tmp
     tab.shows("“draft” has several roles")
     tab.press("Undo my choices")
     tab.press("Keep these 2 runs")
+    tab.shows("Experiments", "nav [aria-current]")
+    tab.shows("1.000")
+    tab.go("Runs")
     tab.shows("bm25_k5", ".all-runs")
     tab.shows("bm25_k10", ".all-runs")
+
+
+def test_a_benchmark_that_is_dropped_with_its_run_opens_from_the_preview(serve, visit, tmp_path):
+    chat = Path(__file__).parents[1] / "cases/benchmarks/locomo.json"
+    asked = [each for each in json.loads(chat.read_bytes())[0]["qa"] if "answer" in each]
+    write(tmp_path, {"mine.jsonl": jsonl({**each, "response": each["answer"], "llm_score": 1} for each in asked)})
+    tab = visit(serve(), "runs")
+    expect(tab.page.get_by_text("1GB per file").first).to_be_hidden()
+    tab.upload(chat, tmp_path / "mine.jsonl")
+    tab.shows("This run's turns aren't in the open data")
+    tab.press("Open the benchmark in these files")
+    expect(tab.page.get_by_text("in the open data")).to_have_count(0)
+    expect(tab.page.get_by_text("Open the benchmark in these files")).to_have_count(0)
+    tab.press("Keep this run")
+    tab.shows("mine", "h1")
+    tab.go("Overview")
+    tab.shows("locomo.json", "h1")
+
+
+def test_runs_that_wait_for_their_data_stay_on_the_runs_page(serve, visit, tmp_path):
+    write(tmp_path / "study", {"one.jsonl": answers(), "two.jsonl": answers(draft="Nowhere")})
+    tab = visit(serve(), "runs")
+    tab.upload(tmp_path / "study")
+    tab.press("Keep these 2 runs")
+    tab.shows("Waits for the data", ".all-runs")
 
 
 def test_a_run_waits_for_its_data_and_stays_when_that_moves_or_is_removed(serve, visit, tmp_path):
