@@ -22,6 +22,7 @@ _OTHER_SPEAKER = 0.6
 _AS_GOOD = 0.9
 _MOST_TURNS = 3
 _TELLING = 2
+_LONGEST_LABEL = 60
 _ID = re.compile(r"\b[A-Z]\d+:\d+\b|\b[\w-]*turn[-_]\d+\b")
 _SENTENCE_END = re.compile(r"(?<=[a-z)\"”][.!?]) +(?=[A-Z])|; ")
 _AROUND_SPEECH = re.compile(r'\n|: |, "| [(\[]')
@@ -49,6 +50,16 @@ def align(note: Note, trajectory: Trajectory) -> Note:
 def statements(text: str) -> list[str]:
     """A summary's lines and sentences, each of which may come from another turn."""
     return [part for line in text.splitlines() for part in _SENTENCE_END.split(line) if part.strip()]
+
+
+def is_excerpt(note: Note, turn: str) -> bool:
+    """Whether all of a note, after any speaker's label, is one stretch of this turn."""
+    return _runs_through(_unlabelled(note.text), turn)
+
+
+def _unlabelled(text: str) -> str:
+    label, _, said = text.partition(": ")
+    return said if said and len(label) < _LONGEST_LABEL else text
 
 
 def _day(note: Note, trajectory: Trajectory) -> date | None:
@@ -130,11 +141,21 @@ def _by_words(note: Note, trajectory: Trajectory) -> dict[int, bool]:
     for statement in parts:
         for position, is_quoted in _sources(statement, day, note.speaker, trajectory).items():
             found[position] = is_quoted or found.get(position, False)
+    if len(found) > 1 and any(found.values()) and (copied := _excerpted(note, trajectory)):
+        return dict.fromkeys(copied, True)
     if len(parts) > _MOST_TURNS and day:  # a session's summary, whose strays are false matches
         session = set(turn_index(trajectory).on_day[day])
         if 2 * len(session & found.keys()) > len(found):
             return {position: is_quoted for position, is_quoted in found.items() if position in session}
     return found
+
+
+def _excerpted(note: Note, trajectory: Trajectory) -> list[int]:
+    """The turn of which a note is a cut copy. Its sentences, taken one by one, may also stand in other turns."""
+    uncut = terms(" ".join(_unlabelled(note.text).split()[1:-1]))
+    holding = turn_index(trajectory).holding_all(uncut)
+    copied = [position for position in holding if is_excerpt(note, trajectory.turns[position].text)]
+    return _likeliest(copied, [], note, trajectory)
 
 
 def _sources(statement: str, day: date | None, speaker: str, trajectory: Trajectory) -> dict[int, bool]:
@@ -177,5 +198,9 @@ def speaker_of(statement: str, speaker: str, trajectory: Trajectory) -> str | No
 
 
 def _quotes_part(statement: str, turn: str) -> bool:
-    words = plain_words(statement.partition(": ")[2] or statement)[:-1]  # the last may be cut
+    return _runs_through(statement.partition(": ")[2] or statement, turn)
+
+
+def _runs_through(said: str, turn: str) -> bool:
+    words = plain_words(said)[:-1]  # the last may be cut
     return len(words) >= _WORDS_IN_A_QUOTATION - 1 and " ".join(words) in _spaced(turn)
