@@ -36,11 +36,11 @@ def _turns_with(case: Case, note: Note, item: Item) -> Sequence[int]:
 
 
 def proof(case: Case, turn: int, note: Note | None, due: Sequence[Item], marked: Sequence[Item]) -> Proof:
-    """`due` is marked in the turn, and `marked` in the note."""
+    """Of a fault. `due` is marked in the turn, and `marked` in the note."""
     in_turn = _spans(case.trajectory.turns[turn].text, due) if case.trajectory.turns else ()
     if note is None:
-        return Proof(turn, in_turn, given=turn in case.reached)
-    return Proof(turn, in_turn, note, _spans(note.text, marked), note in (case.seen or ()))
+        return Proof(turn, in_turn, given=turn in case.reached, falls_short=True)
+    return Proof(turn, in_turn, note, _spans(note.text, marked), note in (case.seen or ()), falls_short=True)
 
 
 def _spans(text: str, items: Sequence[Item]) -> tuple[Span, ...]:

@@ -74,6 +74,8 @@ class Proof:
     """Where the note's text has the detail or, if the memory is at fault, what stands in its place."""
     given: bool = False
     """Whether this question's reader got the note or, without one, the turn."""
+    falls_short: bool = False
+    """The needed detail did not get from this turn to the reader."""
 
 
 @dataclass(frozen=True)

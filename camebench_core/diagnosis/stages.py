@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from camebench_core.diagnosis.alignment import is_excerpt
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.item_memory import note_fault, store_fault
 from camebench_core.diagnosis.item_proofs import holding, names, notes_with, proof, sources_of
 from camebench_core.diagnosis.outcome import LOOK_ALIKE, Reason, Stage
 from camebench_core.diagnosis.text_stages import nothing_retrieved, text_stage
+from camebench_core.runs.notes import Note
 from camebench_core.scoring import Item, WholeMatch
 from camebench_core.text.finding import passage, states
 
@@ -25,8 +27,24 @@ def find_stage(case: Case) -> Stage:
         return Stage("unknown", "The run records a score but no answer.")
     if not match.omitted and not match.extra:
         return Stage("unknown", "Every item matches the gold, so the fault may be the judge's.")
-    stage = note_fault(case) or _retrieval(case) or _reader(case)
+    stage = _had_enough(case) if _had_the_turns(case) else note_fault(case) or _retrieval(case) or _reader(case)
     return stage if stage.sources else replace(stage, sources=sources_of(case, match.extra))
+
+
+def _had_the_turns(case: Case) -> bool:
+    """Every supporting turn came word for word, and the run's own words can't have misled the reader."""
+    match, supporting = case.grade.match, case.evidence.supporting
+    whole = {turn for note in case.seen or () for turn in note.verbatim}
+    if not supporting or not whole.issuperset(supporting) or not all(map(case.saw, match.omitted)):
+        return False
+    return all(_only_quotes(case, note, item) for item in match.extra for note in case.seen_with(item))
+
+
+def _only_quotes(case: Case, note: Note, item: Item) -> bool:
+    turns = case.trajectory.turns
+    if any(states(turns[turn].text, item.sought) for turn in note.verbatim):
+        return True
+    return states(note.text, item.sought) and any(is_excerpt(note, turns[turn].text) for turn in note.turns)
 
 
 def _retrieval(case: Case) -> Stage | None:
@@ -111,6 +129,11 @@ def _reader(case: Case) -> Stage:
         )
     if unstated := [item for item in case.grade.match.omitted if case.saw(item) is False]:
         return Stage("unknown", f"No turn states {names(unstated)}: the gold may be wrong, or has to be inferred.")
+    return _had_enough(case)
+
+
+def _had_enough(case: Case) -> Stage:
+    evidence = case.evidence
     given = [index for index in evidence.supporting if index in case.reached]
     given = given or [
         index
@@ -120,7 +143,7 @@ def _reader(case: Case) -> Stage:
     quote = next(
         (passage(note.text, [item.sought]) for item in case.grade.match.omitted for note in case.seen_with(item)), ""
     )
-    proofs = tuple(proof(case, turn, None, evidence.gold, ()) for turn in given)
+    proofs = tuple(replace(proof(case, turn, None, evidence.gold, ()), falls_short=False) for turn in given)
     message = f"The reader was given the support it needed, in {case.named(given)}."
     return Stage("reader", message, case.ids(given), quote, "had_enough", proofs)
 

@@ -29,6 +29,9 @@ _LEAST_COPIED = 0.6
 _ABOUT_MEMORY = terms(
     "answer based context conversation indicated information memory provided recently recorded specifically"
 )
+NO_RULE_APPLIES = Cause(
+    "unexplained", None, (), None, "No date, number or other turn shows what the answer was confused with."
+)
 
 
 def text_cause(case: Case) -> Cause:
@@ -51,7 +54,7 @@ def text_cause(case: Case) -> Cause:
     if len(case.question.gold) > 3 and not case.lacking and states(case.reply, case.question.gold):
         message = "The answer holds the gold word for word. Check whether the rest of it makes it wrong."
         return _cause("unexplained", message)
-    return _cause("unexplained", "No date, number or other turn shows what the answer was confused with.")
+    return NO_RULE_APPLIES
 
 
 def abstention(case: Case) -> Cause:

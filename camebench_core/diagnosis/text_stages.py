@@ -63,12 +63,13 @@ def _shared_fault(traces: list[Trace]) -> str:
 def _proofs(traces: list[Trace]) -> tuple[Proof, ...]:
     """One for each turn and note, with the marks of all its details."""
     merged: dict[tuple[int, Note | None], Proof] = {}
-    for _, proof, *_ in traces:
+    for reason, proof, *_ in traces:
         first = merged.setdefault((proof.turn, proof.note), proof)
         merged[proof.turn, proof.note] = replace(
             first,
             turn_spans=tuple(sorted({*first.turn_spans, *proof.turn_spans})),
             note_spans=tuple(sorted({*first.note_spans, *proof.note_spans})),
+            falls_short=first.falls_short or reason not in ("had_enough", None),
         )
     return tuple(merged.values())
 

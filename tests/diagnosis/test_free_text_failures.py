@@ -62,6 +62,17 @@ def test_the_stage_and_its_reason(question, answer, notes, stage, reason):
     assert (found.name, found.reason) == (stage, reason)
 
 
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("colour", "The reader needed “teal” from turn D1:1,"),
+        ("kites", "The reader needed turn D2:1 for the gold's “three”,"),
+    ],
+)
+def test_only_a_turns_own_words_are_quoted_as_from_it(question, said):
+    assert failure(row(question, "None of that", [OBOE])).stage.message.startswith(said)
+
+
 def test_a_reader_that_was_given_nothing():
     result = failure(row("colour", "Red", []), row("instruments", "x", [OBOE]))
     assert (result.stage.name, result.stage.reason, result.seen) == ("retrieval", "saw_nothing", ())
