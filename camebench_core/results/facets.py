@@ -32,7 +32,7 @@ _DISTANCES = (0, 25, 50, 100, 200, 500, 1000, 2000, 5000)
 class Facet:
     title: str
     values: Callable[[Result], Iterable[str | None]]
-    """A question with several values shares its lost F1 among them."""
+    """A question with several values counts in full under each, so their costs can overlap."""
     name: Callable[[str], str] = str
 
     def of(self, result: Result) -> list[str]:
@@ -174,10 +174,9 @@ def losses(results: Sequence[Result], facet: str, reviews: Reviews = NO_REVIEWS)
     lost: dict[str, float] = defaultdict(float)
     failures: Counter[str] = Counter()
     for result, loss in failed.items():
-        values = values_of(result)
-        failures.update(set(values))
-        for value in values:
-            lost[value] += loss / len(values)
+        for value in set(values_of(result)):
+            failures[value] += 1
+            lost[value] += loss
     graded, total = len(scores), sum(failed.values())
     ranked = sorted(lost, key=lambda value: (-round(lost[value], 6), natural_key(value)))
     return [Loss(value, failures[value], lost[value] / graded, lost[value] / total) for value in ranked]

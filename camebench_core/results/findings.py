@@ -24,11 +24,16 @@ _MOST_OVERLAP = 0.7
 class Fix:
     """A pattern in the failures."""
 
-    text: str
+    finding: str
+    advice: str
     cost: float
     """By how much the run's mean would rise if these failures were mended."""
     filters: Mapping[str, str]
     """The facet values that select them."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.finding} {self.advice}"
 
 
 @dataclass(frozen=True)
@@ -42,14 +47,18 @@ class Findings:
 
     @property
     def sentences(self) -> list[Sentence]:
-        return [*(Sentence(f"{fix.text} That costs {fix.cost:.4f}.", fix.filters) for fix in self.fixes), *self.remarks]
+        fixes = (Sentence(f"{fix.finding} That costs {fix.cost:.4f}. {fix.advice}", fix.filters) for fix in self.fixes)
+        return [*fixes, *self.remarks]
 
 
 class _Candidate(NamedTuple):
-    text: str
+    finding: str
+    advice: str
     facet: str
     value: str
-    is_sharp: bool
+    is_sharp: bool = False
+    is_symptom: bool = False
+    """It tells where the score is lost, and not what to change."""
 
 
 @derived
@@ -75,25 +84,38 @@ def _failures(evaluation: Evaluation, facet: str, value: str) -> set[Result]:
 
 
 def _worth_fixing(evaluation: Evaluation, candidates: list[_Candidate]) -> list[Fix]:
-    """The costliest, with sharp patterns favoured, and none that is mostly the same failures as another."""
+    """Faults before symptoms, then the costliest, with sharp ones favoured. None is mostly another's failures."""
     total = sum(result.lost for result in evaluation.results)
     weighed = []
-    for candidate in candidates:
-        failures = _failures(evaluation, candidate.facet, candidate.value)
+    for each in candidates:
+        failures = _failures(evaluation, each.facet, each.value)
         lost = sum(result.lost for result in failures)
         if len(failures) >= _FEWEST_FAILURES and lost >= _LEAST_SHARE * total:
-            fix = Fix(candidate.text, lost / evaluation.summary.graded, {candidate.facet: candidate.value})
-            weighed.append((lost * (_SHARPNESS if candidate.is_sharp else 1), fix, failures))
-    chosen: list[tuple[Fix, set[Result]]] = []
-    for _, fix, failures in sorted(weighed, key=lambda each: -round(each[0], 6)):
-        if all(len(failures & other) <= _MOST_OVERLAP * len(failures | other) for _, other in chosen):
-            chosen.append((fix, failures))
-    return sorted((fix for fix, _ in chosen[:_MOST_FIXES]), key=lambda fix: -round(fix.cost, 6))
+            fix = Fix(each.finding, each.advice, lost / evaluation.summary.graded, {each.facet: each.value})
+            weighed.append((each.is_symptom, -round(lost * (_SHARPNESS if each.is_sharp else 1), 6), fix, failures))
+    chosen: list[tuple[bool, Fix, set[Result]]] = []
+    for is_symptom, _, fix, failures in sorted(weighed, key=lambda each: each[:2]):
+        if all(len(failures & other) <= _MOST_OVERLAP * len(failures | other) for *_, other in chosen):
+            chosen.append((is_symptom, fix, failures))
+    return [fix for _, fix, _ in sorted(chosen[:_MOST_FIXES], key=lambda each: (each[0], -round(each[1].cost, 6)))]
 
 
 def _patterns(evaluation: Evaluation) -> Iterator[_Candidate]:
-    for key, failures in grouped(evaluation, "pattern").items():
-        yield _Candidate(PATTERNS[key].sentence.format(f"{len(failures):,}"), "pattern", key, PATTERNS[key].is_sharp)
+    groups = grouped(evaluation, "pattern")
+    # A part stands for its whole only where it is all of it.
+    parts = {key: whole for key in groups if (whole := PATTERNS[key].part_of)}
+    repeated = {whole if len(groups[key]) == len(groups[whole]) else key for key, whole in parts.items()}
+    for key, failures in groups.items():
+        if key in repeated:
+            continue
+        pattern = PATTERNS[key]
+        finding = pattern.sentence.format(f"{len(failures):,}")
+        lacked = sum(result.stage is not None and result.stage.name in ("memory", "retrieval") for result in failures)
+        if pattern.blames_reader and 2 * lacked > len(failures):
+            advice = f"{'All' if lacked == len(failures) else 'Most'} lacked the evidence, so mend that first."
+            yield _Candidate(finding, advice, "pattern", key, is_symptom=True)
+        else:
+            yield _Candidate(finding, pattern.advice, "pattern", key, is_sharp=pattern.is_sharp)
 
 
 def _weak_groups(evaluation: Evaluation, ranked: Mapping[str, list[Loss]]) -> Iterator[_Candidate]:
@@ -107,7 +129,7 @@ def _weak_groups(evaluation: Evaluation, ranked: Mapping[str, list[Loss]]) -> It
                     f"{name[:1].upper()}{name[1:]} questions are the main loss: {top.share:.0%} of the lost "
                     f"{evaluation.measure}, from {part:.0%} of the questions."
                 )
-                yield _Candidate(text, facet, top.value, is_sharp=False)
+                yield _Candidate(text, "Read a few for what they share.", facet, top.value, is_symptom=True)
                 return
 
 
@@ -115,7 +137,8 @@ def _favourite_mistake(wrong: list[Loss]) -> Iterator[_Candidate]:
     total = sum(loss.failures for loss in wrong)
     names = [loss for loss in wrong if len(loss.value.split()) <= 6]
     if (top := max(names, key=lambda loss: loss.failures, default=None)) and top.failures * 5 >= total:
-        yield _Candidate(f"“{top.value}” is {top.failures} of the {total} wrong items.", "wrong", top.value, False)
+        text = f"“{top.value}” is {top.failures} of the {total} wrong items."
+        yield _Candidate(text, "See where the reader gets it from.", "wrong", top.value, is_symptom=True)
 
 
 def differ(one: Evaluation, other: Evaluation, key: QuestionKey) -> bool | None:

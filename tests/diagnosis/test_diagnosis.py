@@ -73,6 +73,41 @@ def test_the_stage(question, answer, given, stage):
     assert (found and found.name) == stage
 
 
+SUPPORT = [f"user: {TRIP[0][4]}", f"user: {TRIP[9][4]}"]
+LONG = "How about staying at Birch Bay Inn? It lies on the water, and has a sauna with a view of the old harbour."
+
+
+@pytest.mark.parametrize(
+    ("snippets", "stage"),
+    [
+        ([*SUPPORT, *notes((8, "Lunch came up", ""))], "reader"),
+        ([*SUPPORT, *notes((8, "Lunch came up", "")), f"user: {LONG}"], "reader"),
+        ([*SUPPORT, f"user: {LONG[:70]}"], "reader"),
+        ([*SUPPORT, *notes((5, "The user likes Birch Bay Inn", ""))], "unknown"),
+        ([*SUPPORT, *notes((10, "Chose it", "Birch Bay Inn"))], "memory"),
+        ([SUPPORT[0], *notes((10, "Went back to the first", ""))], "unknown"),
+    ],
+)
+def test_a_reader_with_the_supporting_turns_themselves_is_at_fault_unless_a_paraphrase_misled_it(snippets, stage):
+    script = [*TRIP[:4], (*TRIP[4][:4], LONG), *TRIP[5:]]
+    result = result_of(
+        benchmark_of(trajectory_files(script=script)), "hotel", "Birch Bay Inn", memory_snippets=snippets
+    )
+    assert result.stage.name == stage
+
+
+def test_a_cut_copy_is_tied_to_its_own_turn_though_another_opens_alike():
+    opening = "Let us now learn more about the first activity of the day."
+    texts = (
+        f"{opening} One idea is the dome.",
+        f"{opening} Could you tell me the rating of the second place I raised?",
+    )
+    script = [*TRIP, *(("user", "day-1", "INQUIRE", "Fig Tree Kitchen", text) for text in texts)]
+    copy = f"user: {texts[1][:-8]}"
+    result = result_of(benchmark_of(trajectory_files(script=script)), "hotel", "x", memory_snippets=[copy])
+    assert [(note.turns, note.tie) for note in result.seen] == [((11,), "quoted")]
+
+
 def test_a_wrong_note_counts_even_if_it_was_retrieved_for_another_question():
     rows = [
         {"id": "hotel", "prediction": "Birch Bay Inn", "memory_snippets": ["nothing"]},
@@ -208,9 +243,15 @@ def test_what_the_real_stitch_run_believed_and_where_it_lost(samples):
         "Daphne Laurel Hotel",
         ("Charis Grace Hotel",),
     )
-    said = " ".join(sentence.text for sentence in findings_of(evaluation).sentences)
-    assert "Hotel questions are the main loss" in said
-    assert "“Daphne Laurel Hotel” is 5 of the 16 wrong items." in said
+    findings = findings_of(evaluation)
+    assert [fix.filters for fix in findings.fixes] == [
+        {"pattern": "wrong_note"},
+        {"pattern": "not_retrieved"},
+        {"slot": "hotel"},
+    ]
+    assert findings.fixes[2].cost == pytest.approx(findings.losses["slot"][0].lost) == pytest.approx(0.1738, abs=1e-4)
+    assert (findings.losses["wrong"][0].value, findings.losses["wrong"][0].failures) == ("Daphne Laurel Hotel", 5)
+    assert findings.losses["wrong"][0].lost == pytest.approx(0.0857, abs=1e-4)
     assert sum(loss.lost for loss in findings_of(evaluation).losses["stage"]) == pytest.approx(
         1 - evaluation.summary.f1
     )

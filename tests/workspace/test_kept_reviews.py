@@ -134,8 +134,8 @@ def test_a_corrected_cause_and_a_tag_filter_and_group_alike():
     assert (listed(cause=["other_side"]), listed(cause=[diagnosed])) == (["hotel"], [])
     assert listed(tag=["vague"]) == ["hotel", "price"]
     assert [(loss.value, loss.failures, loss.lost) for loss in losses(evaluation.results, "tag", reviews)] == [
-        ("vague", 2, 0.625),
-        ("unit", 1, 0.125),
+        ("vague", 2, 0.75),
+        ("unit", 1, 0.25),
     ]
     by_cause = {loss.value: loss.lost for loss in losses(evaluation.results, "cause", reviews)}
     assert by_cause == {"other_side": 0.5, "unexplained": 0.25}
