@@ -35,6 +35,12 @@ class Audit:
     """Those still to be reviewed."""
     agreement: Agreement | None
 
+    def open_after(self, result: Result) -> Result | None:
+        """The next question without a verdict: further down the sample, or else one that was skipped."""
+        later = set(self.sample[self.sample.index(result) + 1 :])
+        others = [each for each in self.open if each is not result]
+        return next((each for each in others if each in later), next(iter(others), None))
+
 
 def is_pass(score: float, measure: str) -> bool:
     """Token F1 is a degree, on which a right answer seldom reaches 1."""

@@ -2,7 +2,7 @@
 
 from camebench_core.results.audit import audit_of
 from pages.panels.failure_list import FOLLOWED, asked_for, show_list
-from pages.panels.review import review_bar
+from pages.panels.review import desk_of, review_bar
 from pages.render import view
 from pages.state import url
 from pages.state.reviewing import reviews_of
@@ -20,9 +20,12 @@ def audit_screen() -> None:
     selected = asked_for(evaluation)
     if selected not in sample:
         selected = audit.open[0] if audit and audit.open and not url.get("step") else None
-    if selected:
-        detail = review_bar(scope, selected, reviews, blind=True) + view.render("audit_question", result=selected)
+    steps = desk_of(scope).audit_steps
+    last = steps[-1] if steps and evaluation.by_key.get(steps[-1]) in sample else None
+    if audit and selected:
+        detail = review_bar(scope, selected, reviews, blind=True, to_undo=last)
+        detail += view.render("audit_question", result=selected, following=audit.open_after(selected))
     else:
         size = len(sample) or min(_USUAL_SIZE, evaluation.summary.graded)
-        detail = view.render("audit_result", evaluation=evaluation, audit=audit, size=size)
+        detail = view.render("audit_result", evaluation=evaluation, audit=audit, size=size, to_undo=last)
     show_list(scope, sample, selected, reviews, detail, "audit")

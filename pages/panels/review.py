@@ -11,12 +11,13 @@ from camebench_core.diagnosis.outcome import KINDS
 from camebench_core.problems import InputError
 from camebench_core.results.evaluation import Result
 from camebench_core.results.review_edits import Edit, NoteChanged, SetNote, Undo
-from camebench_core.results.reviews import AuditPlan, Reviews
+from camebench_core.results.reviews import AuditPlan, Review, Reviews
 from camebench_core.results.suspects import REASONS, Suspicion
 from camebench_core.runs.run import QuestionKey
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state import url
+from pages.state.reviewing import reviews_of
 from pages.state.scope import Scope
 from pages.state.shared import shared
 
@@ -52,6 +53,8 @@ class Desk:
     unsaved: list[_Change] = field(default_factory=list)
     fault: str = ""
     is_conflict: bool = False
+    audit_steps: list[QuestionKey] = field(default_factory=list)
+    """The question of each change in the audit. A verdict moves on, so undo has to know the way back."""
 
 
 def desk_of(scope: Scope) -> Desk:
@@ -88,15 +91,21 @@ def _receive(scope: Scope, sent: str | None) -> None:
     url.arrive(message.query)
 
 
+def _mine(scope: Scope, question: QuestionKey) -> Review:
+    return reviews_of(scope).of(question).mine
+
+
 def _resolved(scope: Scope, change: _Change, how: str) -> _Change:
     if not isinstance(change.edit, SetNote) or how == "retry":
         return change
-    shown = shared().workspace.reviews.of(scope.evaluation().run, scope.run_id).of(change.question).mine.note
+    shown = _mine(scope, change.question).note
     return _Change(change.question, SetNote(change.edit.value, shown if how == "replace" else None))
 
 
 def _save(scope: Scope, change: _Change, desk: Desk) -> None:
     kept, run = shared().workspace.reviews, scope.evaluation().run
+    is_audit = bool(url.get("audit"))
+    before = _mine(scope, change.question) if is_audit else None
     try:
         if isinstance(change.edit, Undo):
             kept.undo(run, scope.run_id, change.question)
@@ -105,10 +114,23 @@ def _save(scope: Scope, change: _Change, desk: Desk) -> None:
     except InputError as error:
         desk.unsaved.append(change)
         desk.fault, desk.is_conflict = explained(error), isinstance(error, NoteChanged)
+        return
+    if not is_audit:
+        desk.audit_steps.clear()  # undo would now take back this change, which the audit doesn't show
+    elif isinstance(change.edit, Undo):
+        del desk.audit_steps[-1:]
+    elif _mine(scope, change.question) != before:
+        desk.audit_steps.append(change.question)
 
 
 def review_bar(
-    scope: Scope, result: Result, reviews: Reviews, suspicions: list[Suspicion] | None = None, *, blind: bool = False
+    scope: Scope,
+    result: Result,
+    reviews: Reviews,
+    suspicions: list[Suspicion] | None = None,
+    *,
+    blind: bool = False,
+    to_undo: QuestionKey | None = None,
 ) -> Markup:
     """A `blind` bar shows nothing that may tell the grader's verdict, which includes what was said before the audit."""
     said = reviews.of(result.key)
@@ -117,6 +139,7 @@ def review_bar(
         result=result,
         said=said,
         blind=blind,
+        to_undo=to_undo,
         score=said.mine.blind_score if blind else said.mine.score,
         run_id=scope.run_id,
         causes=KINDS,

@@ -92,10 +92,9 @@ def test_an_audit_hides_every_verdict_and_is_taken_up_again(serve, visit, run, t
     tab.shows("1 of 10", ".count")
     shapes = set()
     for number in range(2, 8):
-        shown = tab.page.locator(".reviewed").inner_html()
-        shapes.add(re.sub(r"\d+", "", shown))
-        tab.page.keyboard.type("wj")
+        tab.page.keyboard.type("w")
         tab.shows(f"{number} of 10", ".count")
+        shapes.add(re.sub(r'\d+|href="[^"]*"', "", tab.page.locator(".reviewed").inner_html()))
     assert len(shapes) == 1
     assert {int(name[1:]) % 3 == 0 for name in saved()} == {True, False}
     assert tab.page.locator(".status").count() == 0
@@ -104,10 +103,32 @@ def test_an_audit_hides_every_verdict_and_is_taken_up_again(serve, visit, run, t
     run.write_text(run.read_text() + "\n")  # which gives the run another id
     tab = visit(serve("--run", run), "failures?audit=1")
     tab.shows("7 of 10", ".count")
-    tab.page.keyboard.type("wj" * 4)
+    tab.page.keyboard.type("w" * 4)
     tab.shows("False passes", ".tiles")
     passed = sum(int(name[1:]) % 3 == 0 for name in saved())
     tab.shows(f"Agreement{1 - passed / 10:.2f}", ".tiles")
+
+
+def test_a_verdict_in_an_audit_moves_on_and_undo_goes_back(serve, visit, run):
+    def verdicts():
+        given = (each.review.blind_score for each in Workspace().reviews.current())
+        return sorted(score for score in given if score is not None)
+
+    tab = visit(serve("--run", run), "failures?audit=1")
+    tab.type("Questions", "5")
+    tab.shows("1 of 5", ".count")
+    tab.page.keyboard.type("urwu")
+    tab.page.keyboard.type("jws0.5\n")  # skips the second
+    tab.shows("5 of 5", ".count")
+    assert verdicts() == [0, 0.5, 1]
+    tab.page.keyboard.type("r")
+    tab.shows("2 of 5", ".count")
+    tab.page.keyboard.type("r")
+    tab.shows("By this grader, the run's accuracy is 0.3333", ".audit")
+    assert verdicts() == [0, 0.5, 1, 1, 1]
+    tab.page.keyboard.type("uu")
+    tab.shows("5 of 5", ".count")
+    assert verdicts() == [0, 0.5, 1]
 
 
 def test_reviews_leave_by_the_app_and_arrive_in_another_workspace(serve, visit, run, tmp_path):

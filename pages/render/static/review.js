@@ -35,16 +35,31 @@ function change(edit, question = cursor()) {
   if (question) (gathered.changes ??= []).push({ question: JSON.parse(question), edit });
 }
 
-function setScore(value, question) {
-  change({ type: "score", value, blind: Boolean(find(".review[data-blind]")) }, question);
-}
-
 function moveTo(link) {
   ahead = { question: link.dataset.question };
   gathered.query = new URL(link.href ?? link.dataset.href, location.href).search.slice(1);
 }
 
 // Each of these returns false if its key has to wait.
+
+// In an audit a verdict moves on, and only the page of its own question knows where to.
+function setScore(value, question) {
+  const audited = find(".blind");
+  if (audited && ahead) return false;
+  change({ type: "score", value, blind: Boolean(audited) }, question);
+  if (audited && value !== null) moveTo(audited);
+  return true;
+}
+
+function undo() {
+  if (!find(":is(.blind, .audit)")) return void change({ type: "undo" });
+  if (!isSettled()) return false;
+  const button = find("[data-press=u]");
+  if (!button) return true;
+  change({ type: "undo" }, button.dataset.question);
+  moveTo(button);
+  return true;
+}
 
 function step(key) {
   const row = [...document.querySelectorAll(".cb .entry")].find((each) => each.dataset.question === ahead?.question);
@@ -86,7 +101,7 @@ const ACTIONS = {
   w: () => setScore(0),
   x: () => setScore(null),
   g: () => change({ type: "doubt" }),
-  u: () => void (find(".review[data-blind]") || change({ type: "undo" })),
+  u: undo,
 };
 
 function press(key) {
