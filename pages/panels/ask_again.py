@@ -22,11 +22,14 @@ from pages.render.remedies import explained
 from pages.state.scope import Scope
 from pages.state.shared import shared
 
-_WITHOUT = "Without a note"
+_WITHOUT = "Leave out one note"
+_NO_TURNS = "The evidence can't be added, as the turns aren't loaded. Open the benchmark that this run answers."
+_CITES_NOTHING = "The evidence can't be added, as this question cites no known turn."
+_NO_RETRIEVAL = "The reader gets the evidence alone, as the run doesn't record what it retrieved."
 
 
-def second_answers(scope: Scope, result: Result) -> Markup:
-    """Nothing, until this question has been asked again."""
+def second_answers(scope: Scope, result: Result, *, beside_own: bool = False) -> Markup:
+    """Nothing, until this question has been asked again. `beside_own` where the run's answer and grade are shown."""
     try:
         seconds = shared().workspace.replies.second_answers(scope.run_id, result.question)
     except WorkspaceError:  # the shell has reported it
@@ -38,9 +41,10 @@ def second_answers(scope: Scope, result: Result) -> Markup:
     own = result.grade if judge else grade_answer(result.grade.answer, FUZZY)
     graded = [(second, _grade(result, second.answer, judge)) for second in seconds]
     grader: Grader = scope.evaluation().grader if judge else FUZZY
+    is_repeated = beside_own and (own.status, own.score and own.score.f1) == (result.status, result.f1)
     return view.render(
         "second_answers",
-        own=own,
+        own=None if is_repeated else own,
         graded=graded,
         grader=judge or FUZZY,
         measure=grader.measure([own]),
@@ -68,6 +72,10 @@ def _chosen_trial(asking: AskingAgain) -> Trial:
         raise InputError("There is nothing to give a reader: this needs the run's snippets, or its benchmark's turns.")
     names = [*trials, *([_WITHOUT] if asking.notes else [])]
     chosen = st.radio("Context", names, horizontal=True, label_visibility="collapsed")
+    if not asking.with_evidence:
+        st.caption(_CITES_NOTHING if asking.case.trajectory.turns else _NO_TURNS)
+    if not asking.as_retrieved:
+        st.caption(_NO_RETRIEVAL)
     if chosen != _WITHOUT:
         return trials[chosen]
     return asking.without(st.selectbox("Leave out", range(len(asking.notes)), format_func=asking.notes.__getitem__))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from camebench_core.diagnosis.beliefs import belief_in
-from camebench_core.diagnosis.outcome import Proof
 from camebench_core.results.evaluation import Result
+from camebench_core.results.marks import Marks, NoteMark
 from camebench_core.results.sheets import Sheet
 from camebench_core.runs.notes import Note
 from camebench_core.text.words import shorten
@@ -28,10 +28,9 @@ def failure_detail(scope: Scope, result: Result, *, sheets: Sheets) -> Markup:
     evaluation, trajectory, match = scope.evaluation(), result.trajectory, result.grade.match
     extra = match.extra[:_MOST_HIGHLIGHTED]
     highlights = Highlights([shorten(item.sought, 200) for item in match.gold[:60]], [item.sought for item in extra])
-    sources = _sources(result)
-    proofs = result.stage.proofs if result.stage and result.stage.name == "memory" else ()
-    faulty = [proof.turn for proof in proofs if proof.note]
-    opening = next(iter((*(proof.turn for proof in proofs), *sources, *result.needed, *result.reached)), None)
+    marks = Marks(result)
+    at_fault = (proof.turn for proof in marks.faults)
+    opening = next(iter((*at_fault, *marks.sources, *result.needed, *result.reached)), None)
     selected = selected_turn(trajectory, otherwise=opening)
 
     def link(position: int) -> str:
@@ -49,59 +48,42 @@ def failure_detail(scope: Scope, result: Result, *, sheets: Sheets) -> Markup:
         grader=evaluation.grader,
         measure=evaluation.measure,
         highlights=highlights,
-        marks=_strip(result, sources, faulty),
+        marks=_strip(marks),
+        causes=marks.causes,
+        gold_seen=marks.gold_seen,
         selected=selected,
         link=link,
         linked=linked,
         words=word_comparison,
         with_spans=with_spans,
         graded_parts=match.parts if result.evidence.gold or evaluation.grader.kind != "recorded" else (),
-        seen=_in_rank_order(result),
+        seen=_in_rank_order(marks),
         notes=[] if trajectory.turns else [belief_in(trajectory, note) for note in result.notes_on(noted)],
         transcript=transcript(trajectory, start_at=opening, highlights=highlights, share=0.5)
         if trajectory.turns
         else None,
-        second_answers=second_answers(scope, result),
+        second_answers=second_answers(scope, result, beside_own=True),
         other_runs=_other_runs(scope, result, sheets),
         baseline_id=url.get("baseline"),
     )
 
 
-def _sources(result: Result) -> list[int]:
-    """The turns that the wrong items came from. A turn or note that the reader never got is not one of them."""
-    if result.stage and result.stage.sources:
-        return list(result.stage.sources)
-    confusions = (cause for cause in result.causes[:_MOST_HIGHLIGHTED] if cause.item and cause.kind != "omitted")
-    cited = [index for cause in confusions for index in result.trajectory.positions(cause.turn_ids[:1])]
-    return cited if result.basis is None else [index for index in cited if index in result.reached]
-
-
-def _given_proofs(result: Result) -> list[Proof]:
-    return [proof for proof in result.stage.proofs if proof.given] if result.stage else []
-
-
-def _strip(result: Result, sources: list[int], faulty: list[int]) -> list[tuple[int, str]]:
+def _strip(marks: Marks) -> list[tuple[int, str]]:
     """Each turn that matters with its part in the story, those to draw on top last."""
-    reached = dict.fromkeys([*result.reached, *result.retrieved, *(proof.turn for proof in _given_proofs(result))])
-    marks = dict.fromkeys(list(reached)[:200], "retrieved")
-    for index in (*result.evidence.cited, *result.needed):
-        marks.pop(index, None)
-        marks[index] = "cited" if result.basis is None else "found" if index in reached else "missed"
-    above = dict.fromkeys(faulty, "faulty") | dict.fromkeys(sources, "source")
-    return [*marks.items(), *above.items()]
+    faulty = (proof.turn for proof in marks.faults if proof.note)
+    above = dict.fromkeys(faulty, "faulty") | dict.fromkeys(marks.sources, "source")
+    return [*marks.turns.items(), *above.items()]
 
 
-def _in_rank_order(result: Result) -> list[tuple[int, Note, bool]]:
-    """The first notes that the reader saw, and all that are on a needed turn, each with its rank."""
-    needed, proving = set(result.needed), {proof.note for proof in _given_proofs(result)}
-    most = len(result.seen or ()) if url.get("seen") else _MOST_SEEN
-    ranked = (
-        (rank, note, note in proving or not needed.isdisjoint(note.turns))
-        for rank, note in enumerate(result.seen or (), 1)
-    )
-    return [(rank, note, is_needed) for rank, note, is_needed in ranked if is_needed or rank <= most]
+def _in_rank_order(marks: Marks) -> list[tuple[int, Note, NoteMark | None]]:
+    """The first notes that the reader saw, and all that are marked, each with its rank."""
+    seen = marks.result.seen or ()
+    most = len(seen) if url.get("seen") else _MOST_SEEN
+    ranked = ((rank, note, marks.notes.get(note)) for rank, note in enumerate(seen, 1))
+    return [(rank, note, mark) for rank, note, mark in ranked if mark or rank <= most]
 
 
 def _other_runs(scope: Scope, result: Result, sheets: Sheets) -> list[OtherAnswer]:
     others = (other for other in other_answers(sheets, result, scope.grader_id) if other.run.id != scope.run_id)
-    return sorted(others, key=lambda other: other.run.id != url.get("baseline"))
+    baseline = url.get("baseline")
+    return sorted(others, key=lambda other: (other.run.id != baseline, other.status != "correct"))

@@ -54,10 +54,39 @@ def test_a_question_asked_again_stands_beside_the_old_answer_and_changes_no_figu
         tab.type("Model", "![small](planted)")
         tab.page.get_by_role("button", name="Ask", exact=True).click()
         tab.shows(re.compile(r"evidence added.*Elm Court Hotel; Café Río Lodge.*partial", re.S), DIALOG)
-        tab.tick("Without a note")
+        tab.tick("Leave out one note")
         tab.page.get_by_role("button", name="Ask", exact=True).click()
         tab.shows(re.compile("all but turn 2.*I don't know.*abstained", re.S), DIALOG)
+        tab.shows(re.compile("the run's own answer.*Birch Bay Inn.*wrong", re.S), DIALOG)
     tab.open("failures?question=hotel")
-    tab.shows(re.compile(r"Birch Bay Inn.*wrong.*!\[small\].*partial.*abstained", re.S), ".second-answers")
+    tab.shows(re.compile(r"!\[small\].*partial.*abstained", re.S), ".second-answers")
+    expect(tab.page.locator(".second-answers")).not_to_contain_text("Birch Bay Inn")
     tab.go("Runs")
     tab.shows("F10.3333", ".tiles")
+
+
+def test_asking_again_says_why_the_evidence_cant_be_added(serve, visit, tmp_path):
+    row = {
+        "question": "Who?",
+        "gold": "Ada",
+        "prediction": "Bo",
+        "memory_snippets": ["Bo came"],
+        "reasoning": "A hunch",
+    }
+    tab = visit(serve("--run", write(tmp_path, {"alone.jsonl": jsonl([row])}) / "alone.jsonl"), "failures")
+    tab.shows("A hunch", ".reasoning")
+    expect(tab.page.locator(".seen")).not_to_contain_text("A hunch")
+    tab.press("Ask again")
+    tab.shows("The evidence can't be added, as the turns aren't loaded", DIALOG)
+
+
+def test_many_other_runs_fold_into_one_line(serve, visit, tmp_path):
+    answers = ["Birch Bay Inn", "Elm Court Hotel", "Café Río Lodge", "Fig Tree Kitchen", "The Mirage"]
+    runs = {f"run{n}.jsonl": jsonl([ROWS[0] | {"prediction": answer}]) for n, answer in enumerate(answers)}
+    write(tmp_path, trajectory_files() | runs)
+    options = [part for name in runs for part in ("--run", tmp_path / name)]
+    tab = visit(serve("--data", tmp_path / "traj-0", *options), "failures?question=hotel")
+    tab.shows(re.compile("[01] of 4 other runs got it"), ".others summary")
+    expect(tab.page.locator(".others .chip:visible")).to_have_count(0)
+    tab.page.locator(".others summary").click()
+    expect(tab.page.locator(".others .chip:visible")).to_have_count(4)
