@@ -24,7 +24,7 @@ scope = current_scope()
 benchmark = scope.benchmark()
 
 with st.container(horizontal=True, vertical_alignment="bottom", key="add-run"):
-    uploads = upload_boxes("run", "Add runs: JSONL, JSON, CSV, Excel or a zip", "Or a folder of one run or many")
+    uploads = upload_boxes("run", "Drop runs here: JSONL, JSON, CSV, Excel or a zip", "Or a folder of one run or many")
     st.download_button("Example file", lambda: example_run(benchmark), "example-run.jsonl", on_click="ignore")
     if (sharing := st.popover("Share reviews", key="share-reviews", on_change="rerun")).open:
         with sharing:
