@@ -117,3 +117,24 @@ def test_an_unreadable_f1_beside_a_verdict_is_told_and_the_verdict_stands():
 def test_a_number_is_read_back_under_its_own_decimal_mark(whole, marks, decimals):
     text = f"{whole:,}".replace(",", marks[0]) + (marks[1] + decimals if decimals else "")
     assert readings(text)[marks[1]] == float(f"{whole}.{decimals}")
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "other", "read_as", "warning"),
+    [
+        (";", "Birch Bay Inn", "120.50", ""),
+        ("\t", "Birch Bay Inn", "120.50", "“120,50” was read as 120.50"),
+        (",", "Birch Bay Inn", "120.50", "“120,50” was read as 120.50"),
+        (",", "4.5", "120,50", "were read as lists, since “4.5” has a decimal point"),
+    ],
+)
+def test_an_answer_has_a_decimal_comma_with_any_delimiter(delimiter, other, read_as, warning):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(
+        [["question_id", "prediction"], ["price", "120,50"], ["hotel", other]]
+    )
+    run = run_of({"run.csv": text.getvalue().encode()}, benchmark_of())
+    assert read_as in each(run, "answer")
+    assert [warning in problem.message for problem in run.problems if "120" in problem.message] == [True] * bool(
+        warning
+    )

@@ -32,10 +32,11 @@ def golds_in(value: Any) -> list[str]:
 
 class Assignment:
     def __init__(
-        self, file: str, rows: Sequence[Row], columns: list[Column], known: Known, *, has_decimal_commas: bool = False
+        self, file: str, rows: Sequence[Row], columns: list[Column], known: Known, *, delimiter: str = ""
     ) -> None:
         self.file = file
-        self.has_decimal_commas = has_decimal_commas
+        self.delimiter = delimiter
+        self.has_decimal_commas = delimiter == ";"
         self.rows = rows
         self.sample = spread(rows, 120)
         self.columns = columns

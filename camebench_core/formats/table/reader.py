@@ -38,7 +38,7 @@ class Table:
     beside: Mapping[str, Any]
     told: Mapping[str, str]
     """The user's mapping for this file."""
-    has_decimal_commas: bool = False
+    delimiter: str = ""
     settings: Mapping[str, Setting] = field(default_factory=dict)
     """Those of the one system that was chosen from several."""
     hidden: str = ""
@@ -49,7 +49,7 @@ class Table:
         rows, beside = find_rows(records, [told[role] for role in _KEYS if told.get(role)])
         if not any(row.cells for row in rows):
             raise WrongKindOfFile("holds no records", name)
-        return cls(name, rows, beside, told, records[0].delimiter == ";")
+        return cls(name, rows, beside, told, records[0].delimiter)
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -64,7 +64,7 @@ class Table:
         return self._assign(known) if known.trajectories else self.alone
 
     def _assign(self, known: Known) -> Assignment:
-        table = Assignment(self.name, self.rows, self.columns, known, has_decimal_commas=self.has_decimal_commas)
+        table = Assignment(self.name, self.rows, self.columns, known, delimiter=self.delimiter)
         table.obey(self.told)
         find_question(table)
         find_answers(table)

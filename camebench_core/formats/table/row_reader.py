@@ -22,6 +22,7 @@ from camebench_core.problems import Problem, counted
 
 _NAMED = re.compile(r"(?:traj|conv)-[0-9]+")
 _COUNTED = re.compile(r"(?:.*(?:user|conv|conversation|sample|locomo)_)?([0-9]{1,6})")
+_POINTED = re.compile(r"\W{0,3}\d+\.\d\d?\W{0,3}")
 _MOST_LISTED = 20
 _FREE_TEXT = FreeText()
 _Place = tuple[str, int | None]
@@ -38,6 +39,7 @@ class RowReader:
         self._lists_golds = not table.is_documented("gold")
         # Ids that only the run knows would keep it from being compared with another.
         self._has_own_ids = "question" in table.roles and not table.is_documented("question_id")
+        self._has_decimal_commas = _answers_have_decimal_commas(table, problems)
         self._type_in_id = _first_releases_type(table)
         self._places: dict[tuple[str, ...], _Place] = {}
         self._other_scale: Problem | None = None
@@ -107,7 +109,7 @@ class RowReader:
         return None if column.key == "category" and spelling.isdigit() else came.question_type(spelling)
 
     def _decimal(self, value: Any) -> Any:
-        return with_decimal_point(value) if self._table.has_decimal_commas else value
+        return with_decimal_point(value) if self._has_decimal_commas else value
 
     def _ids(self, row: Row, role: str) -> tuple[str, ...] | None:
         given = [value for value in self._table.values(row, role) if value != ""] if role in self._table.roles else ()
@@ -179,3 +181,21 @@ def _first_releases_type(table: Assignment) -> Column | str | None:
         return None
     names = [table.told["type"]] if "type" in table.told else ROLES["type"]
     return next((keys[key] for key in map(plain_key, names) if key in keys), came.UNKNOWN_TYPE)
+
+
+def _answers_have_decimal_commas(table: Assignment, problems: list[Problem]) -> bool:
+    """Semicolons settle it. With another delimiter `4,5` may be a list, so the user is told how it was read."""
+    if table.has_decimal_commas or not table.delimiter:
+        return table.has_decimal_commas
+    columns = (*table.roles.get("prediction", ()), *table.roles.get("gold", ()))
+    texts = [value for column in columns for value in column.values if isinstance(value, str)]
+    if not (first := next((text for text in texts if with_decimal_point(text) != text), None)):
+        return False
+    pointed = next(filter(_POINTED.fullmatch, texts), None)
+    message = (
+        f"“{first}” and answers like it were read as lists, since “{pointed}” has a decimal point."
+        if pointed
+        else f"“{first}” was read as {with_decimal_point(first)}, and so was any answer like it. Part lists with “;”."
+    )
+    problems.append(Problem("warning", table.file, None, message))
+    return not pointed
