@@ -1,5 +1,7 @@
 """Which of my runs is best, and at what cost?"""
 
+from urllib.parse import urlencode
+
 import streamlit as st
 
 from camebench_core.export import experiments
@@ -39,7 +41,7 @@ view.show_template(
     study=study,
     cells=[experiments.cells_of(experiment, each) for each in experiment.rows],
     column_names=experiments.column_names(experiment),
-    facet=BREAKDOWNS[experiment.by],
+    column_queries=[urlencode({BREAKDOWNS[experiment.by]: value}) for value in experiment.columns],
     marks=experiments.MARKS,
     legend=experiments.legend(experiment),
     ungrouped=UNGROUPED,

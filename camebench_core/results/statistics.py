@@ -97,17 +97,27 @@ def _draws_as_far(packed_sizes: bytes, observed: float) -> int:
     """
     sizes = np.frombuffer(packed_sizes)
     count, shortfalls = len(sizes), sizes[-1] - sizes[sizes < sizes[-1]]
+    bits, _ = _sign_bits(1 << count.bit_length())
+    by_byte = bits[: _RESAMPLES // 8 * count].reshape(-1, count).T
+    far = 0
+    for draw, balances in enumerate(_balances(count)):
+        byte, bit = divmod(draw * count, 8)
+        padded = np.zeros(-(-(bit + len(shortfalls)) // 8) * 8)
+        padded[bit : bit + len(shortfalls)] = shortfalls
+        sums = sizes[-1] * balances
+        for shares, signs in zip(padded.reshape(-1, 8) @ _BYTE_SIGNS, by_byte[byte:], strict=False):
+            sums -= shares.take(signs)
+        far += int(np.count_nonzero(np.abs(sums) >= observed))
+    return far
+
+
+@lru_cache(128)
+def _balances(count: int) -> NDArray[np.int32]:
+    """Each draw's plus signs less its minus signs. `count` bytes hold eight draws, so a row has every eighth draw."""
     bits, ones_before = _sign_bits(1 << count.bit_length())
     starts = np.arange(_RESAMPLES + 1) * count
     ones = np.diff(ones_before[starts >> 3] + _ONES[bits[starts >> 3] >> 8 - (starts & 7)])
-    sums = sizes[-1] * (2 * ones - count)
-    for draw in range(8):  # `count` bytes hold eight draws, so every eighth draw starts at the same bit
-        byte, bit = divmod(draw * count, 8)
-        padded = np.concatenate((np.zeros(bit), shortfalls, np.zeros(-(bit + len(shortfalls)) % 8)))
-        shares = padded.reshape(-1, 8) @ _BYTE_SIGNS
-        signs = bits[: _RESAMPLES // 8 * count].reshape(-1, count).T[byte : byte + len(shares)]
-        sums[draw::8] -= shares.take(signs.copy() + np.arange(0, shares.size, 256)[:, None]).sum(axis=0)
-    return int(np.count_nonzero(np.abs(sums) >= observed))
+    return np.ascontiguousarray((2 * ones - count).reshape(-1, 8).T)
 
 
 @cache
