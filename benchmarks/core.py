@@ -31,6 +31,13 @@ def floor(folder: Path) -> None:
         msgspec.json.Decoder().decode_lines(data)
 
 
+def peak_bytes() -> int:
+    if sys.platform == "linux":
+        # There, ru_maxrss starts at the parent's peak.
+        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
 def main(work: str, data: str, run: str = "") -> None:
     before = psutil.Process().memory_info().rss
     start = time.perf_counter()
@@ -43,8 +50,7 @@ def main(work: str, data: str, run: str = "") -> None:
         for result in Evaluation(join(read_run(from_paths([run]), {}), benchmark), FUZZY).results:
             _ = result.stage, result.causes, result.gold_seen, result.answer_turn_recall
     seconds = time.perf_counter() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(json.dumps({"seconds": seconds, "megabytes": (peak - before) / 1e6}))
+    print(json.dumps({"seconds": seconds, "megabytes": (peak_bytes() - before) / 1e6}))
 
 
 if __name__ == "__main__":
