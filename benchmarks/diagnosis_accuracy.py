@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from camebench_core.diagnosis.alignment import align
+from camebench_core.diagnosis.notes.alignment import align
 from camebench_core.diagnosis.outcome import KINDS, STAGE_OF
 from camebench_core.files.sources import from_paths
 from camebench_core.formats.loading import open_paths

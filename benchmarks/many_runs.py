@@ -18,8 +18,8 @@ from camebench_core.demo.files import baseline_files, benchmark_files
 from camebench_core.files.sources import from_uploads
 from camebench_core.model import Benchmark
 from camebench_core.runs.proposals import propose
-from camebench_core.workspace.benchmark_catalog import BenchmarkCatalog
-from camebench_core.workspace.run_catalog import RunCatalog
+from camebench_core.services.benchmark_catalog import BenchmarkCatalog
+from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.workspace.store import Workspace
 
 _SYSTEMS, _DEPTHS, _SEEDS = ("graph", "notes", "dense", "hybrid"), (2, 5, 10, 20, 40), range(5)

@@ -5,9 +5,9 @@ from pathlib import Path
 from benchmarks import clicks
 from benchmarks.driving import chromium, serve_command, serving
 from benchmarks.figures import report
-from camebench_core.results.review_edits import SetScore
-from camebench_core.workspace.benchmark_catalog import DEMO_ID, BenchmarkCatalog
-from camebench_core.workspace.run_catalog import RunCatalog
+from camebench_core.reviews.edits import SetScore
+from camebench_core.services.benchmark_catalog import DEMO_ID, BenchmarkCatalog
+from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.workspace.store import Workspace
 
 _RUN = "demo-bm25"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from camebench_core import model
-from camebench_core.export import plain
+from camebench_core.export import records
 from camebench_core.files.sources import StrPath, from_paths
 from camebench_core.formats.loading import open_paths
 from camebench_core.formats.table.mapping import unknown_roles
@@ -14,7 +14,7 @@ from camebench_core.results import comparison, evaluation
 from camebench_core.runs import run as run_model
 from camebench_core.runs.join import join
 from camebench_core.runs.reading import read_run
-from camebench_core.workspace.evaluating import evaluate
+from camebench_core.services.evaluate import evaluate
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -37,7 +37,7 @@ class Benchmark:
 
     def to_dict(self) -> dict[str, Any]:
         """What `camebench inspect --json` prints."""
-        return plain.benchmark_record(self._benchmark)
+        return records.benchmark_record(self._benchmark)
 
     def turns(self) -> "DataFrame":
         """One row per turn."""
@@ -78,11 +78,11 @@ class Grades:
 
     def to_dict(self) -> dict[str, Any]:
         """What `camebench score --json` prints."""
-        return plain.evaluation_record(self._evaluation)
+        return records.evaluation_record(self._evaluation)
 
     def questions(self) -> "DataFrame":
         """One row per question, with its scores, stage and causes."""
-        return _frame(plain.result_rows(self._evaluation, self._evaluation.results))
+        return _frame(records.result_rows(self._evaluation, self._evaluation.results))
 
 
 class Comparison:
@@ -93,7 +93,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """What `camebench compare --json` prints."""
-        return plain.comparison_record(self._comparison)
+        return records.comparison_record(self._comparison)
 
     def questions(self) -> "DataFrame":
         """One row per question that is graded in both runs."""

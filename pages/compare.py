@@ -4,7 +4,7 @@ from camebench_core.problems import InputError
 from camebench_core.results.ceiling import evidence_gain
 from pages.render import view
 from pages.state import url
-from pages.state.comparing import comparison_of, list_parameters, repeats_of
+from pages.state.comparison import comparison_of, list_parameters, repeats_of
 from pages.state.paging import paged
 from pages.state.scope import current_scope
 

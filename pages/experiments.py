@@ -4,8 +4,8 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from camebench_core.experiments.run_scores import BREAKDOWNS
 from camebench_core.export import experiments
-from camebench_core.results.sheets import BREAKDOWNS
 from pages.panels.controls import filter_row
 from pages.panels.experiment_views import picture, row_link, run_link
 from pages.panels.jobs import job_status
@@ -14,8 +14,8 @@ from pages.panels.run_actions import experiment_menu
 from pages.panels.settings import edit_settings
 from pages.render import view
 from pages.state import url
+from pages.state.experiment import UNGROUPED, current_study
 from pages.state.scope import current_scope
-from pages.state.studying import UNGROUPED, current_study
 
 scope = current_scope()
 study = current_study(scope)
@@ -26,10 +26,10 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
     with filter_row() as row:
         row.choose("Baseline", "baseline", {"": "None", **study.baselines(url.get("baseline"))}, "", resets=["swapped"])
         row.choose("Break down by", "by", study.breakdowns, experiment.by)
-        if len(study.lineup.graders) > 1:
-            row.choose("Scores", "grader", study.lineup.graders, grid.grader_id, resets=["page"])
+        if len(study.selection.graders) > 1:
+            row.choose("Scores", "grader", study.selection.graders, grid.grader_id, resets=["page"])
     if st.button("Settings"):
-        edit_settings(study.comparable(study.entrants))
+        edit_settings(study.comparable(study.scored_runs))
     if judge_button(scope.data_id):
         judge_study(scope, study.comparable(study.wanted))
     experiment_menu(experiment)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from camebench_core.results.evaluation import Result
-from pages.panels.all_runs import run_sheets
+from pages.panels.all_runs import all_run_scores
 from pages.panels.audit import audit_screen
 from pages.panels.failure import failure_detail
 from pages.panels.failure_filters import PARAMETERS, Filters, suspects_of
@@ -12,7 +12,7 @@ from pages.panels.review import review_bar
 from pages.panels.run_actions import question_downloads
 from pages.render import view
 from pages.state import url
-from pages.state.reviewing import reviews_of
+from pages.state.reviews import reviews_of
 from pages.state.scope import current_scope
 
 scope = current_scope()
@@ -25,8 +25,8 @@ with view.progress_bar() as progress:
     for done, result in enumerate(evaluation.results):
         if result.stage and result.causes:
             progress(done / len(evaluation.results), "Diagnosing")
-sheets = run_sheets(scope)
-suspects = suspects_of(scope, sheets)
+all_scores = all_run_scores(scope)
+suspects = suspects_of(scope, all_scores)
 filters = Filters(scope, suspects)
 
 
@@ -45,7 +45,7 @@ def list_and_detail() -> None:
     if selected := selection(listed):
         resolve(scope, selected)
         bar = review_bar(scope, selected, reviews, suspects.of(selected))
-        detail = bar + failure_detail(scope, selected, sheets=sheets)
+        detail = bar + failure_detail(scope, selected, all_scores=all_scores)
     queue = "suspects" if url.get("suspect") else "failures"
     show_list(scope, listed, selected, reviews, detail, queue, filters.controls(reviews), filters.chips(reviews))
 

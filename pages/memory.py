@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from camebench_core.diagnosis.beliefs import Belief, beliefs
+from camebench_core.diagnosis.notes.beliefs import Belief, beliefs
 from camebench_core.explore.evidence import questions_by_turn
 from camebench_core.explore.search import Search, has_all_words, words_pattern
 from pages.panels.controls import filter_row

@@ -10,7 +10,7 @@ from pages.render import view
 from pages.render.marking import Highlights
 from pages.state import url
 from pages.state.paging import paged
-from pages.state.reviewing import doubts_of
+from pages.state.reviews import doubts_of
 from pages.state.scope import current_scope
 
 RESETS = ["question", "turn", "page"]

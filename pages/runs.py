@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from camebench_core.grading.judge.judging import docket_of
+from camebench_core.grading.judge.judging import prompts_of
 from camebench_core.results import published
 from camebench_core.results.cost import cost_of
-from camebench_core.results.facets import facets_with, losses
 from camebench_core.results.findings import disagreements, findings_of
-from camebench_core.results.reviews import NO_REVIEWS, reviewed_figures
+from camebench_core.reviews.facets import facets_with, reviewed_losses
+from camebench_core.reviews.review import NO_REVIEWS, reviewed_figures
 from pages.panels.add_run import example_run, preview_and_keep
 from pages.panels.all_runs import all_runs
 from pages.panels.jobs import job_status
@@ -17,7 +17,7 @@ from pages.panels.run_actions import export_menu, manage_menu
 from pages.panels.run_reviews import review_exchange, review_summary
 from pages.panels.uploads import upload_boxes
 from pages.render import view
-from pages.state.reviewing import reviews_of
+from pages.state.reviews import reviews_of
 from pages.state.scope import current_scope
 
 scope = current_scope()
@@ -40,7 +40,7 @@ if info:
         view.show_template("run_title", name=info.name, evaluation=scope.evaluation() if run else None)
         if run:
             if judge_button(info.id):
-                judge_dialog(info.id, [docket_of(run)])
+                judge_dialog(info.id, [prompts_of(run)])
             reader_button(scope, info, run)
             export_menu(scope.evaluation(), reviews)
         if info.kept:
@@ -67,7 +67,10 @@ view.show_template(
     findings=findings,
     cost=cost_of(run),
     reviewed=reviewed_figures(evaluation, reviews),
-    losses={**findings.losses, **{facet: losses(evaluation.results, facet, reviews) for facet in ("cause", "tag")}},
+    losses={
+        **findings.losses,
+        **{facet: reviewed_losses(evaluation.results, facet, reviews) for facet in ("cause", "tag")},
+    },
     facets=facets_with(reviews),
     other_graders=[
         (other, *disagreements(evaluation, other)) for other in scope.graded["run"].values() if other is not evaluation

@@ -6,8 +6,8 @@ from itertools import accumulate
 import numpy as np
 
 from camebench_core.charts.style import FAINT, Figure, layout, literal, translucent
-from camebench_core.results.experiments import Experiment, RunGroup
-from camebench_core.results.trends import Trend
+from camebench_core.experiments.table import Experiment, ScoreRow
+from camebench_core.experiments.trends import Trend
 
 _COLOURS = ("#2f80c9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8e6bd1", "#a0714f")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
@@ -17,7 +17,7 @@ _MOST_NAMED_ABOVE = 6
 _HEAT = [[0, "#f9dcc4"], [0.5, "#8fb8de"], [1, "#1a5fa8"]]
 
 
-def _label(name: str, row: RunGroup, length: int) -> str:
+def _label(name: str, row: ScoreRow, length: int) -> str:
     return literal(name, length) + (" (saw the evidence)" if row.saw_evidence else "")
 
 
@@ -25,7 +25,7 @@ def _axis(title: str) -> dict[str, object]:
     return {"title": {"text": title, "standoff": 6}, "gridcolor": FAINT, "zeroline": False, "fixedrange": True}
 
 
-def trend_figure(lines: Sequence[Trend], axis: str, measure: str, link: Callable[[RunGroup], str]) -> Figure:
+def trend_figure(lines: Sequence[Trend], axis: str, measure: str, link: Callable[[ScoreRow], str]) -> Figure:
     places = [place for line in lines for place, _ in line.points]
     traces = []
     for number, line in enumerate(lines):

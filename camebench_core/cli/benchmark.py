@@ -8,7 +8,7 @@ import click
 from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_problems, open_data, progress_line, say, say_json
 from camebench_core.demo.baselines import BASELINES
 from camebench_core.demo.files import DEMO_NAME, SIZES, baseline_files, benchmark_files
-from camebench_core.export.plain import benchmark_record
+from camebench_core.export.records import benchmark_record
 from camebench_core.export.tables import as_text
 from camebench_core.files.sources import SourceFile
 from camebench_core.formats import codec, hub

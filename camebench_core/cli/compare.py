@@ -7,7 +7,7 @@ import click
 from camebench_core.cli.gating import at_most_one, enforce, markdown_option, require_complete_option
 from camebench_core.cli.grading import Paths, evaluate_paths, grading_options, reading_lines
 from camebench_core.cli.terminal import PATH, note, say, say_json
-from camebench_core.export import plain, summaries, tables
+from camebench_core.export import records, summaries, tables
 from camebench_core.formats.table.roles import FieldMapping
 from camebench_core.problems import InputError
 from camebench_core.results import comparison, gates
@@ -49,7 +49,7 @@ def compare(
     for warning in compared.warnings:
         note(f"warning: {warning}")
     if as_json:
-        say_json(plain.comparison_record(compared))
+        say_json(records.comparison_record(compared))
     elif markdown:
         say(summaries.comparison_summary(compared, checks))
     else:

@@ -20,7 +20,7 @@ from camebench_core.runs.join import join
 from camebench_core.runs.paths import own_name
 from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import Run
-from camebench_core.workspace.evaluating import GRADERS, evaluate
+from camebench_core.services.evaluate import GRADERS, evaluate
 
 Paths = Sequence[Path]
 

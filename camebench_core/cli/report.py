@@ -8,7 +8,7 @@ from camebench_core.cli.grading import Paths, diagnosed, evaluate_paths, grading
 from camebench_core.cli.terminal import PATH, note, say
 from camebench_core.formats.table.roles import FieldMapping
 from camebench_core.problems import InputError
-from camebench_core.results.reviews import NO_REVIEWS
+from camebench_core.reviews.review import NO_REVIEWS
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.store import Workspace
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from camebench_core.cli.terminal import PATH, say
-from camebench_core.export.review_file import as_review_file, import_summary, read_review_file
 from camebench_core.problems import InputError, counted
-from camebench_core.results.reviews import EMPTY, SavedReview, not_covered
+from camebench_core.reviews.file import as_review_file, import_summary, read_review_file
+from camebench_core.reviews.review import EMPTY, SavedReview, not_covered
 from camebench_core.workspace.store import Workspace
 
 

@@ -7,7 +7,7 @@ import click
 from camebench_core.cli.gating import at_most_one, enforce, markdown_option, require_complete_option
 from camebench_core.cli.grading import Paths, diagnosed, evaluate_paths, grading_options, reading_lines
 from camebench_core.cli.terminal import PATH, note, say, say_json
-from camebench_core.export import plain, tables
+from camebench_core.export import records, tables
 from camebench_core.export.summaries import score_summary
 from camebench_core.formats.table.roles import FieldMapping
 from camebench_core.problems import counted
@@ -51,9 +51,9 @@ def score(
     if markdown:
         say(score_summary(evaluation, checks))
     elif as_json:
-        say_json(plain.evaluation_record(diagnosed(evaluation)))
+        say_json(records.evaluation_record(diagnosed(evaluation)))
     elif as_csv:
-        click.echo(tables.as_csv(plain.result_rows(diagnosed(evaluation), evaluation.results)), nl=False, color=True)
+        click.echo(tables.as_csv(records.result_rows(diagnosed(evaluation), evaluation.results)), nl=False, color=True)
     else:
         say("\n\n".join(filter(None, _blocks(diagnosed(evaluation)))))
     enforce(checks)

@@ -9,7 +9,7 @@ import click
 
 from camebench_core.cli.terminal import DATA_HELP, PATH, note, open_data
 from camebench_core.runs.proposals import propose_from_paths
-from camebench_core.workspace.launch import Launch, is_loopback
+from camebench_core.services.launch import Launch, is_loopback
 
 
 @click.command()

@@ -8,12 +8,12 @@ import click
 from camebench_core.cli.gating import at_most_one
 from camebench_core.cli.grading import Paths, evaluate_runs, grading_options, reading_lines
 from camebench_core.cli.terminal import PATH, note, note_problems, open_data, progress_line, say_json
+from camebench_core.experiments.grid import RECALL, ScoredRun, ScoreGrid
+from camebench_core.experiments.run_scores import BREAKDOWNS, scores_of
+from camebench_core.experiments.table import Experiment
 from camebench_core.export import experiments
 from camebench_core.export.tables import printable
 from camebench_core.formats.table.roles import FieldMapping
-from camebench_core.results.experiments import Experiment
-from camebench_core.results.score_grid import RECALL, Entrant, ScoreGrid
-from camebench_core.results.sheets import BREAKDOWNS, sheet_of
 from camebench_core.runs.proposals import Proposal, propose_from_paths
 
 
@@ -52,13 +52,13 @@ def table(
     runs = [proposal.joined(benchmark) for proposal in proposals]
     note("\n".join(reading_lines(replace(runs[0], readings=tuple(each for run in runs for each in run.readings)))))
     evaluations = evaluate_runs(runs, grader, model)
-    entrants = []
+    scored_runs = []
     with progress_line(after=1) as progress:
         for done, (run, evaluation) in enumerate(zip(runs, evaluations, strict=True)):
             progress(done / len(runs), f"Grading {run.name}")
-            entrants.append(Entrant(run.name, run.name, run.settings, sheet_of([evaluation])))
-    only_retrieve = not any(each.summary.graded for each in evaluations) and entrants[0].has_scores(RECALL)
-    grid = ScoreGrid(entrants, RECALL if only_retrieve else evaluations[0].grader.id)
+            scored_runs.append(ScoredRun(run.name, run.name, run.settings, scores_of([evaluation])))
+    only_retrieve = not any(each.summary.graded for each in evaluations) and scored_runs[0].has_scores(RECALL)
+    grid = ScoreGrid(scored_runs, RECALL if only_retrieve else evaluations[0].grader.id)
     settings = [name.strip() for names in group for name in names.split(",") if name.strip()]
     experiment = Experiment(grid, settings, by, _run_at(baseline, proposals) or baseline)
     for warning in (*experiment.warnings, *experiment.grader_warnings):

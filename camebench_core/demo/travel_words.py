@@ -125,5 +125,5 @@ PHRASES: dict[str, Sequence[str]] = {
     "crowd": _split(
         "young families|walkers and cyclists|retired couples|students from the conservatory|wedding parties"
     ),
-    "manner": _split("patient with questions|brisk but kind|generous with advice|relaxed about late arrivals"),
+    "manner": _split("patient with questions|brisk but kind|generous with advice|relaxed about late uploaded"),
 }

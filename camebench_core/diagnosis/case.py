@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from camebench_core.diagnosis.facts import Needs, needs_of
-from camebench_core.diagnosis.memory import Memory, memories, usual_tie
+from camebench_core.diagnosis.free_text.facts import Needs, needs_of
+from camebench_core.diagnosis.notes.memory import Memory, memories, usual_tie
 from camebench_core.diagnosis.outcome import Basis
 from camebench_core.diagnosis.terms import terms
 from camebench_core.explore.evidence import Evidence, evidence_of

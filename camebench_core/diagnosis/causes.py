@@ -1,9 +1,9 @@
 """The causes of one failure: its wrong items in the answer's order, then its omissions."""
 
 from camebench_core.diagnosis.case import Case
-from camebench_core.diagnosis.confusions import confusion_of
+from camebench_core.diagnosis.free_text.causes import abstention, text_cause
+from camebench_core.diagnosis.items.causes import confusion_of
 from camebench_core.diagnosis.outcome import Cause
-from camebench_core.diagnosis.text_causes import abstention, text_cause
 from camebench_core.scoring import Item
 from camebench_core.text.finding import passage, states
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from camebench_core.diagnosis.alignment import is_excerpt
 from camebench_core.diagnosis.case import Case
-from camebench_core.diagnosis.item_memory import note_fault, store_fault
-from camebench_core.diagnosis.item_proofs import holding, names, notes_with, proof, sources_of
+from camebench_core.diagnosis.free_text.stages import nothing_retrieved, text_stage
+from camebench_core.diagnosis.items.memory_faults import note_fault, store_fault
+from camebench_core.diagnosis.items.proofs import holding, names, notes_with, proof, sources_of
+from camebench_core.diagnosis.notes.alignment import is_excerpt
 from camebench_core.diagnosis.outcome import LOOK_ALIKE, Reason, Stage
-from camebench_core.diagnosis.text_stages import nothing_retrieved, text_stage
 from camebench_core.runs.notes import Note
 from camebench_core.scoring import Item, WholeMatch
 from camebench_core.text.finding import passage, states

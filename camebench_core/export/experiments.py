@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from camebench_core.experiments.run_scores import BREAKDOWNS
+from camebench_core.experiments.table import Experiment, ScoreRow
 from camebench_core.export import tables
-from camebench_core.export.plain import Json, problem_records
+from camebench_core.export.records import Json, problem_records
 from camebench_core.export.tables import Table, figure, marked, p_figure, signed
 from camebench_core.problems import Problem, some_of
-from camebench_core.results.experiments import Experiment, RunGroup
 from camebench_core.results.facets import FACETS
-from camebench_core.results.sheets import BREAKDOWNS
 
 MARKS = {"best": "★", "near": "†", "": ""}
 
@@ -29,7 +29,7 @@ class Cells(NamedTuple):
     p_value: str
 
 
-def cells_of(experiment: Experiment, row: RunGroup) -> Cells:
+def cells_of(experiment: Experiment, row: ScoreRow) -> Cells:
     cost, gap, undoubted = row.cost, experiment.gaps.get(row), experiment.undoubted(row)
     return Cells(
         runs=str(len(row.runs)),

@@ -4,11 +4,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from camebench_core.export import tables
 from camebench_core.problems import counted
-from camebench_core.results.audit import audit_of
 from camebench_core.results.evaluation import Evaluation
-from camebench_core.results.facets import facets_with, losses
 from camebench_core.results.findings import findings_of
-from camebench_core.results.reviews import NO_REVIEWS, Reviews, reviewed_figures, without_doubted
+from camebench_core.reviews.audit import audit_of
+from camebench_core.reviews.facets import facets_with, reviewed_losses
+from camebench_core.reviews.review import NO_REVIEWS, Reviews, reviewed_figures, without_doubted
 from camebench_core.text.finding import passage
 
 REMINDER = (
@@ -41,7 +41,10 @@ def html_report(evaluation: Evaluation, reviews: Reviews = NO_REVIEWS) -> str:
         failures=failures,
         reviews=reviews,
         reviewed_passes=[result for result in evaluation.results if not result.failed and result.key in said],
-        losses={**findings.losses, **{facet: losses(evaluation.results, facet, reviews) for facet in ("cause", "tag")}},
+        losses={
+            **findings.losses,
+            **{facet: reviewed_losses(evaluation.results, facet, reviews) for facet in ("cause", "tag")},
+        },
         audit=audit_of(evaluation, reviews),
         undoubted=without_doubted(evaluation, reviews),
         reviewed=reviewed_figures(evaluation, reviews),

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Container, Sequence
 from typing import Any
 
-from camebench_core.export.plain import Json
+from camebench_core.export.records import Json
 from camebench_core.results.evaluation import Evaluation, Summary
 from camebench_core.results.facets import FACETS, summaries
 from camebench_core.text.words import fold

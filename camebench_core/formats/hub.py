@@ -39,10 +39,10 @@ def fetch(out_dir: Path, progress: Progress = no_progress) -> Path:
 
     All arrives in a folder of its own, and replaces an earlier download only once it is whole and verified.
     """
-    folder, arrivals = out_dir / codec.ENCODED_FOLDER, out_dir / _ARRIVALS
-    arrived = arrivals / codec.ENCODED_FOLDER
+    folder, uploaded = out_dir / codec.ENCODED_FOLDER, out_dir / _ARRIVALS
+    arrived = uploaded / codec.ENCODED_FOLDER
     progress(0, "Downloading the manifest")
-    entries = codec.read_manifest(_download(arrivals, codec.MANIFEST))
+    entries = codec.read_manifest(_download(uploaded, codec.MANIFEST))
     if not entries:
         raise InputError("lists no files", codec.MANIFEST, remedy=Remedy(Need.DOWNLOAD_AGAIN))
     changed = []
@@ -51,9 +51,9 @@ def fetch(out_dir: Path, progress: Progress = no_progress) -> Path:
         if not _is_whole(entry, folder / entry.blob):
             changed.append(str(entry.blob))
             if not _is_whole(entry, arrived / entry.blob):
-                codec.reveal(entry, _download(arrivals, str(entry.blob)))
+                codec.reveal(entry, _download(uploaded, str(entry.blob)))
     _move_in(arrived, folder, [*dict.fromkeys(changed), codec.MANIFEST])
-    shutil.rmtree(arrivals, ignore_errors=True)
+    shutil.rmtree(uploaded, ignore_errors=True)
     progress(1, "Verified")
     return folder
 

@@ -1,1 +1,1 @@
-"""About runs: summaries, facets, comparisons and reviews."""
+"""One run or a pair: summaries, facets, statistics and gates."""

@@ -3,25 +3,15 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
-from itertools import compress
 
 from camebench_core.caching import derived
 from camebench_core.diagnosis.outcome import KINDS
-from camebench_core.explore.search import has_all_words
 from camebench_core.formats.question_types import type_name
 from camebench_core.model import SCALES
 from camebench_core.results.evaluation import Evaluation, Result, Summary, summarise
 from camebench_core.results.patterns import pattern_name, patterns_of
-from camebench_core.results.reviews import (
-    NO_REVIEWS,
-    QuestionReviews,
-    Reviews,
-    is_corrected,
-    reviewed_cause,
-    reviewed_score,
-)
 from camebench_core.scoring import TIE
 from camebench_core.text.words import natural_key, shorten
 
@@ -112,31 +102,6 @@ FACETS: Mapping[str, Facet] = {
 }
 
 
-REVIEW_STATES = (
-    *("reviewed", "not reviewed", "score corrected", "cause changed", "gold looks wrong"),
-    *("reviewers differ", "earlier answer"),
-)
-
-
-def _review_states(result: Result, said: QuestionReviews) -> list[str]:
-    review = said.counted
-    holds = (
-        *(said.is_reviewed, not said.is_reviewed, is_corrected(result, review), review.cause, said.doubts),
-        *(said.reviewers_differ, said.earlier),
-    )
-    return list(compress(REVIEW_STATES, holds))
-
-
-def facets_with(reviews: Reviews) -> Mapping[str, Facet]:
-    """Also by tag and by state of review, and with a corrected cause in place of the diagnosed one."""
-    return {
-        **FACETS,
-        "cause": replace(FACETS["cause"], values=lambda result: [reviewed_cause(result, reviews)]),
-        "tag": Facet("Tag", lambda result: reviews.of(result.key).counted.tags),
-        "review": Facet("Review", lambda result: _review_states(result, reviews.of(result.key))),
-    }
-
-
 def in_order(values: Iterable[str]) -> list[str]:
     return sorted(
         values, key=lambda value: (SCALES.index(value) if value in SCALES else len(SCALES), natural_key(value))
@@ -145,10 +110,10 @@ def in_order(values: Iterable[str]) -> list[str]:
 
 @derived
 def _grouping(evaluation: Evaluation) -> Callable[[str], Mapping[str, list[Result]]]:
-    return cache(lambda facet: _groups(evaluation.results, FACETS[facet]))
+    return cache(lambda facet: group_by(evaluation.results, FACETS[facet]))
 
 
-def _groups(results: Iterable[Result], facet: Facet) -> Mapping[str, list[Result]]:
+def group_by(results: Iterable[Result], facet: Facet) -> Mapping[str, list[Result]]:
     groups: dict[str, list[Result]] = defaultdict(list)
     for result in results:
         for value in dict.fromkeys(facet.of(result)):
@@ -156,9 +121,7 @@ def _groups(results: Iterable[Result], facet: Facet) -> Mapping[str, list[Result
     return {value: groups[value] for value in in_order(groups)}
 
 
-def grouped(evaluation: Evaluation, facet: str, reviews: Reviews = NO_REVIEWS) -> Mapping[str, list[Result]]:
-    if facet not in FACETS or (facet == "cause" and reviews.questions):
-        return _groups(evaluation.results, facets_with(reviews)[facet])
+def grouped(evaluation: Evaluation, facet: str) -> Mapping[str, list[Result]]:
     return _grouping(evaluation)(facet)
 
 
@@ -166,35 +129,19 @@ def summaries(evaluation: Evaluation, facet: str) -> dict[str, Summary]:
     return {value: summarise(results) for value, results in grouped(evaluation, facet).items()}
 
 
-def losses(results: Sequence[Result], facet: str, reviews: Reviews = NO_REVIEWS) -> list[Loss]:
-    """The facet's values, ranked by the F1 that they cost: after review, if reviews are given."""
-    scores = {result: score for result in results if (score := reviewed_score(result, reviews)) is not None}
+def losses(results: Sequence[Result], facet: str) -> list[Loss]:
+    """The facet's values, ranked by the score that they cost."""
+    return rank_losses({result: result.f1 for result in results if result.f1 is not None}, FACETS[facet])
+
+
+def rank_losses(scores: Mapping[Result, float], facet: Facet) -> list[Loss]:
     failed = {result: 1 - score for result, score in scores.items() if score < 1 - TIE}
-    values_of = facets_with(reviews)[facet].of
     lost: dict[str, float] = defaultdict(float)
     failures: Counter[str] = Counter()
     for result, loss in failed.items():
-        for value in set(values_of(result)):
+        for value in set(facet.of(result)):
             failures[value] += 1
             lost[value] += loss
     graded, total = len(scores), sum(failed.values())
     ranked = sorted(lost, key=lambda value: (-round(lost[value], 6), natural_key(value)))
     return [Loss(value, failures[value], lost[value] / graded, lost[value] / total) for value in ranked]
-
-
-def select(
-    evaluation: Evaluation, chosen: Mapping[str, Sequence[str]], text: str = "", reviews: Reviews = NO_REVIEWS
-) -> list[Result]:
-    """The results that have one of the chosen values of every facet, and all the words of the text."""
-    results = list(evaluation.results)
-    for facet, values in chosen.items():
-        if values:
-            groups = grouped(evaluation, facet, reviews)
-            allowed = {result for value in values for result in groups.get(value, ())}
-            results = [result for result in results if result in allowed]
-    return [
-        result
-        for result in results
-        if not text
-        or has_all_words(text, result.question.id, result.question.text, result.question.gold, result.prediction.answer)
-    ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from camebench_core.systems.handed import Question, Turn
+from camebench_core.systems.inputs import Question, Turn
 
 DEFAULT_K = 10
 

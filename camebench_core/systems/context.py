@@ -7,8 +7,8 @@ from functools import cache, cached_property
 
 from camebench_core.answers.item_lists import ItemLists
 from camebench_core.caching import derived
-from camebench_core.diagnosis.facts import needs_of
-from camebench_core.diagnosis.splitting import split_text
+from camebench_core.diagnosis.free_text.facts import needs_of
+from camebench_core.diagnosis.notes.splitting import split_text
 from camebench_core.explore.evidence import evidence_of
 from camebench_core.formats.entries import Prediction
 from camebench_core.model import Question, Trajectory, estimate_tokens

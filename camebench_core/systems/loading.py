@@ -15,7 +15,7 @@ from camebench_core.model import Question, Trajectory
 from camebench_core.problems import InputError, some_of
 from camebench_core.systems.bm25 import DEFAULT_K, Bm25
 from camebench_core.systems.context import evidence_ids
-from camebench_core.systems.handed import history_of, question_of
+from camebench_core.systems.inputs import history_of, question_of
 
 FULL_CONTEXT = "full-context"
 BUILT_IN = ("bm25", FULL_CONTEXT, "oracle")

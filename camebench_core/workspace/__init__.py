@@ -1,1 +1,1 @@
-"""What the user keeps: benchmarks, runs, reviews and judge verdicts."""
+"""Storage alone: benchmarks, runs, reviews, verdicts and replies in SQLite."""

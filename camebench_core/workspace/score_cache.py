@@ -1,4 +1,4 @@
-"""Kept runs' sheets on disk, so that a start needn't read and grade every run. The folder can be deleted at will."""
+"""Kept runs' scores on disk, so that a start needn't read and grade every run. The folder can be deleted at will."""
 
 import hashlib
 import re
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import msgspec
 
-from camebench_core.results.sheets import QuestionDigest, Questions, RunScores, Sheet
+from camebench_core.experiments.run_scores import QuestionDigest, Questions, RunScores, ScoreRecord
 
 
 def code_version(package: Path) -> str:
@@ -31,7 +31,7 @@ _CODE_VERSION = code_version(Path(__file__).parents[1])
 
 
 class Judged(msgspec.Struct, frozen=True):
-    """The state of the verdicts from which a sheet was made."""
+    """The state of the verdicts from which the scores were made."""
 
     answers_id: str
     judges: tuple[str, ...]
@@ -41,7 +41,7 @@ class Judged(msgspec.Struct, frozen=True):
 
 
 class Scored(msgspec.Struct, frozen=True):
-    sheet: Sheet | str
+    run_scores: RunScores | str
     """Or why the run can't be shown with the benchmark."""
     judged: Judged | None = None
 
@@ -61,11 +61,11 @@ class ScoreCache:
         self._folder = home / "cache" / "scores"
 
     def find(self, run_id: str, fingerprint: str, stamp: str) -> Scored | None:
-        """`stamp` is whatever else the sheet depends on. A file that is damaged or outdated is as good as none."""
+        """`stamp` is whatever else the scores depend on. A file that is damaged or outdated is as good as none."""
         with suppress(OSError, zlib.error, msgspec.DecodeError):
             stored = msgspec.msgpack.decode(zlib.decompress(self._path(run_id, fingerprint).read_bytes()), type=_Stored)
             if stored.stamp == (_CODE_VERSION, stamp):
-                return Scored(stored.fault or _sheet(stored), stored.judged)
+                return Scored(stored.fault or _run_scores(stored), stored.judged)
         return None
 
     def save(self, run_id: str, fingerprint: str, stamp: str, scored: Scored) -> None:
@@ -74,11 +74,11 @@ class ScoreCache:
         path = self._path(run_id, fingerprint)
         partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}")
         with suppress(OSError):
-            if isinstance(scored.sheet, str):
-                stored.fault = scored.sheet
+            if isinstance(scored.run_scores, str):
+                stored.fault = scored.run_scores
             else:
-                stored.questions = zlib.compress(msgspec.msgpack.encode(scored.sheet.questions.asked))
-                stored.record = msgspec.json.encode(scored.sheet.record)  # a seed can be too long for MessagePack
+                stored.questions = zlib.compress(msgspec.msgpack.encode(scored.run_scores.questions.asked))
+                stored.record = msgspec.json.encode(scored.run_scores.record)  # a seed can be too long for MessagePack
             self._folder.mkdir(parents=True, exist_ok=True)
             try:
                 partial.write_bytes(zlib.compress(msgspec.msgpack.encode(stored)))
@@ -95,8 +95,8 @@ class ScoreCache:
         return self._folder / f"{run_id}.{fingerprint}"
 
 
-def _sheet(stored: _Stored) -> Sheet:
-    return Sheet(_questions(stored.questions), msgspec.json.decode(stored.record, type=RunScores))
+def _run_scores(stored: _Stored) -> RunScores:
+    return RunScores(_questions(stored.questions), msgspec.json.decode(stored.record, type=ScoreRecord))
 
 
 @lru_cache(16)

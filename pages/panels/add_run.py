@@ -6,13 +6,19 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from camebench_core.experiments.selection import select_runs
 from camebench_core.files.sources import Uploads, from_uploads
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, counted
-from camebench_core.results.lineup import line_up
 from camebench_core.runs.proposals import Grouping
 from camebench_core.runs.reading import Preview, is_data, previews
-from camebench_core.workspace.uploading import Arrival, Dropped, arrivals_of, benchmark_among, shared_settings
+from camebench_core.services.upload import (
+    UploadedBenchmark,
+    UploadedRun,
+    benchmark_among,
+    shared_settings,
+    uploaded_runs,
+)
 from pages.panels.field_roles import field_roles_panel
 from pages.panels.uploads import clear_uploads, held_with_uploads, uploads_key
 from pages.render import view
@@ -23,11 +29,11 @@ from pages.state.shared import shared
 
 
 class _Found(NamedTuple):
-    arrivals: list[Arrival]
+    uploaded: list[UploadedRun]
     problems: list[Problem]
     tables: list[Preview]
     fault: InputError | None = None
-    dropped: Dropped | None = None
+    dropped: UploadedBenchmark | None = None
 
 
 @dataclass
@@ -58,21 +64,21 @@ def example_run(benchmark: Benchmark) -> str:
 def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
     draft, key = held_with_uploads("run", _Draft), uploads_key("run")
     with st.container():
-        arrivals, problems, tables, fault, dropped = _found(scope, uploads, draft)
-        keepable = [each for each in arrivals if each.can_be_kept]
+        uploaded, problems, tables, fault, dropped = _found(scope, uploads, draft)
+        keepable = [each for each in uploaded if each.can_be_kept]
         if dropped and dropped.fingerprint != scope.benchmark().fingerprint:
             _offer_benchmark(dropped, has_runs=not (fault and is_data(fault)))
         if fault:
             view.notice(str(fault) if dropped and is_data(fault) else explained(fault), "error")
-        if len(arrivals) == 1:
-            view.show_template("run_preview", arrival=arrivals[0], problems=problems)
-        elif arrivals:
-            view.show_template("runs_preview", arrivals=arrivals, problems=problems, shared=shared_settings(arrivals))
+        if len(uploaded) == 1:
+            view.show_template("run_preview", upload=uploaded[0], problems=problems)
+        elif uploaded:
+            view.show_template("runs_preview", uploaded=uploaded, problems=problems, shared=shared_settings(uploaded))
         earlier = {each.id: info for each in keepable if (info := scope.listed_runs.get(each.id)) and info.kept}
         if changes := [each.change_to(earlier[each.id]) for each in keepable if each.id in earlier]:
             view.notice("\n".join(changes))
     names = {each.id: earlier[each.id].name if each.id in earlier else each.proposal.name for each in keepable}
-    is_single = len(arrivals) == len(keepable) == 1
+    is_single = len(uploaded) == len(keepable) == 1
     with st.container(horizontal=True, vertical_alignment="bottom" if is_single else "center"):
         if is_single:
             ((only, proposed),) = names.items()
@@ -80,7 +86,7 @@ def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
         label = "Keep this run" if len(keepable) == 1 else f"Keep these {len(keepable)} runs"
         is_kept = bool(keepable) and st.button(label, type="primary")
         st.button("Discard", on_click=clear_uploads, args=("run",))
-        _regrouping_box(arrivals, draft, key)
+        _regrouping_box(uploaded, draft, key)
     if is_kept:
         _keep(scope, keepable, names)
     field_roles_panel(tables, draft.fields, key, is_needed=not keepable)
@@ -96,16 +102,16 @@ def _found(scope: Scope, uploads: Uploads, draft: _Draft) -> _Found:
             with view.progress_bar() as progress, st.spinner("Reading"):
                 tables = previews(from_uploads(uploads), fields, benchmark)
                 found = _Found(
-                    *arrivals_of(uploads, fields, draft.grouping, scope.data_id, benchmark, progress), tables
+                    *uploaded_runs(uploads, fields, draft.grouping, scope.data_id, benchmark, progress), tables
                 )
         except InputError as error:
             found = _Found([], [], tables, error)
         with view.progress_bar() as progress:
-            draft.found = (choices, found._replace(dropped=benchmark_among(uploads, found.arrivals, progress)))
+            draft.found = (choices, found._replace(dropped=benchmark_among(uploads, found.uploaded, progress)))
     return draft.found[1]
 
 
-def _offer_benchmark(dropped: Dropped, *, has_runs: bool) -> None:
+def _offer_benchmark(dropped: UploadedBenchmark, *, has_runs: bool) -> None:
     """The files stay in their boxes, so that the preview goes on with the new data."""
     with st.container(horizontal=True, vertical_alignment="center"):
         is_wanted = st.button("Open the benchmark in these files", type="primary")
@@ -124,13 +130,13 @@ def _offer_benchmark(dropped: Dropped, *, has_runs: bool) -> None:
     st.rerun()
 
 
-def _regrouping_box(arrivals: list[Arrival], draft: _Draft, key: str) -> None:
+def _regrouping_box(uploaded: list[UploadedRun], draft: _Draft, key: str) -> None:
     """Offers the other way to see the files: several runs as one, or one run of several tables as several."""
     if draft.grouping is not Grouping.BY_CONTENT:
         other = draft.grouping
-    elif len({each.proposal.files for each in arrivals}) > 1:
+    elif len({each.proposal.files for each in uploaded}) > 1:
         other = Grouping.ONE_RUN
-    elif len(arrivals) == 1 and sum(bool(each.roles) for each in arrivals[0].proposal.read.readings) > 1:
+    elif len(uploaded) == 1 and sum(bool(each.roles) for each in uploaded[0].proposal.read.readings) > 1:
         other = Grouping.RUN_PER_FILE
     else:
         return
@@ -142,18 +148,18 @@ def _regrouping_box(arrivals: list[Arrival], draft: _Draft, key: str) -> None:
     st.checkbox(label, draft.grouping is other, key=f"grouping-{key}-{other.name}", on_change=switch)
 
 
-def _keep(scope: Scope, arrivals: list[Arrival], names: dict[str, str]) -> None:
+def _keep(scope: Scope, uploaded: list[UploadedRun], names: dict[str, str]) -> None:
     """After a failure, such as a full disk, the files stay in their boxes for another try."""
     kept: list[str] = []
     try:
         with view.progress_bar() as progress, st.spinner("Keeping"):
-            if any(each.is_about_the_data for each in arrivals):
+            if any(each.is_about_the_data for each in uploaded):
                 shared().benchmarks.keep_if_started_with(scope.data_id)
-            for arrival in arrivals:
-                progress(len(kept) / len(arrivals), f"Keeping {names[arrival.id]}")
-                kept.append(arrival.keep(shared().runs, names[arrival.id]))
+            for upload in uploaded:
+                progress(len(kept) / len(uploaded), f"Keeping {names[upload.id]}")
+                kept.append(upload.keep(shared().runs, names[upload.id]))
     except InputError as error:
-        before = f" {counted(len(kept), 'run')} of {len(arrivals)} had been kept by then." if kept else ""
+        before = f" {counted(len(kept), 'run')} of {len(uploaded)} had been kept by then." if kept else ""
         view.notice(explained(error) + before, "error")
         return
     clear_uploads("run")
@@ -166,6 +172,6 @@ def _keep(scope: Scope, arrivals: list[Arrival], names: dict[str, str]) -> None:
 def _in_one_table(scope: Scope, run_ids: list[str]) -> list[str]:
     """Those of these runs that Experiments would set side by side."""
     with view.progress_bar() as progress:
-        entrants = shared().runs.entrants(scope.data_id, scope.benchmark(), progress)
-    lineup = line_up([each for each in entrants if each.id in run_ids])
-    return [each.id for each in lineup.grid.runs] if lineup else []
+        scored_runs = shared().runs.scored_runs(scope.data_id, scope.benchmark(), progress)
+    selection = select_runs([each for each in scored_runs if each.id in run_ids])
+    return [each.id for each in selection.grid.runs] if selection else []

@@ -8,7 +8,7 @@ from camebench_core.grading.grades import Grade, Grader, answers, grade_answer
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import JudgeGrader, llm_grader
 from camebench_core.grading.judge.job import JudgeJob
-from camebench_core.grading.judge.judging import docket_of
+from camebench_core.grading.judge.judging import prompts_of
 from camebench_core.llm.endpoint import Endpoint
 from camebench_core.llm.job import Job
 from camebench_core.problems import InputError
@@ -100,7 +100,7 @@ def _ask(scope: Scope, asking: AskingAgain, trial: Trial, fields: EndpointFields
     )
     if judge:
         key = fields.key if judge.url == reader.url else ""
-        _wait_for(JudgeJob([docket_of(as_run(asking.case, answer))], judge, workspace.verdicts), key)
+        _wait_for(JudgeJob([prompts_of(as_run(asking.case, answer))], judge, workspace.verdicts), key)
 
 
 def _wait_for(job: Job, key: str) -> None:

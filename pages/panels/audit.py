@@ -1,11 +1,11 @@
 """The audit on the Failures page: a random sample, in which nothing shows what the grader made of an answer."""
 
-from camebench_core.results.audit import audit_of
+from camebench_core.reviews.audit import audit_of
 from pages.panels.failure_list import FOLLOWED, asked_for, show_list
-from pages.panels.review import desk_of, review_bar
+from pages.panels.review import review_bar, review_state
 from pages.render import view
 from pages.state import url
-from pages.state.reviewing import reviews_of
+from pages.state.reviews import reviews_of
 from pages.state.scope import current_scope
 
 _USUAL_SIZE = 50
@@ -20,7 +20,7 @@ def audit_screen() -> None:
     selected = asked_for(evaluation)
     if selected not in sample:
         selected = audit.open[0] if audit and audit.open and not url.get("step") else None
-    steps = desk_of(scope).audit_steps
+    steps = review_state(scope).audit_steps
     last = steps[-1] if steps and evaluation.by_key.get(steps[-1]) in sample else None
     if audit and selected:
         detail = review_bar(scope, selected, reviews, blind=True, to_undo=last)

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from camebench_core.diagnosis.beliefs import belief_in, beliefs
+from camebench_core.diagnosis.notes.beliefs import belief_in, beliefs
 from camebench_core.model import Trajectory
 from camebench_core.runs.run import Run
 from pages.render import view

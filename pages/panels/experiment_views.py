@@ -6,12 +6,12 @@ from urllib.parse import urlencode
 from markupsafe import Markup
 
 from camebench_core.charts.experiments import heat_map, trend_figure
+from camebench_core.experiments.difficulty import PATTERNS, difficulty_of
+from camebench_core.experiments.grid import ScoredRun
+from camebench_core.experiments.run_scores import QuestionDigest
+from camebench_core.experiments.table import Experiment, ScoreRow
+from camebench_core.experiments.trends import TOKENS, axes_of, lines_of
 from camebench_core.model import Benchmark
-from camebench_core.results.difficulty import PATTERNS, difficulty_of
-from camebench_core.results.experiments import Experiment, RunGroup
-from camebench_core.results.score_grid import Entrant
-from camebench_core.results.sheets import QuestionDigest
-from camebench_core.results.trends import TOKENS, axes_of, lines_of
 from pages.render import view
 from pages.state import url
 from pages.state.paging import paged
@@ -33,16 +33,16 @@ def picture(experiment: Experiment, benchmark: Benchmark) -> Markup:
     return view.render("experiment_picture", tabs=tabs, shown=shown, body=body)
 
 
-def run_link(experiment: Experiment, page: str, run: Entrant, **more: url.Change) -> str:
+def run_link(experiment: Experiment, page: str, run: ScoredRun, **more: url.Change) -> str:
     scope: dict[str, url.Change] = {"run": run.id, "grader": experiment.grid.grader_id, "trajectory": None}
     return view.to(page, swapped=None, **scope | more)
 
 
-def row_link(experiment: Experiment) -> Callable[[RunGroup], str]:
+def row_link(experiment: Experiment) -> Callable[[ScoreRow], str]:
     """To Compare, against the baseline or else the best; from that row itself, to its questions."""
     reference = experiment.baseline or experiment.best
 
-    def link(row: RunGroup) -> str:
+    def link(row: ScoreRow) -> str:
         if reference is None or row is reference:
             return run_link(experiment, "failures", row.runs[0])
         return run_link(experiment, "compare", row.runs[0], baseline=reference.runs[0].id)
@@ -64,7 +64,7 @@ def _questions(experiment: Experiment, benchmark: Benchmark) -> Markup:
         text = trajectory.question[question.key.id].text if trajectory else question.key.id
         return f"{question.key.trajectory} · {text}"
 
-    def link(at: int, row: RunGroup) -> str:
+    def link(at: int, row: ScoreRow) -> str:
         """To the run of this row that did worst on the question."""
         run = row.runs[int(row.run_scores[:, at].argmin())]
         key = experiment.grid.keys_in(run)[at]

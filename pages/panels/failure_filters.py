@@ -2,30 +2,35 @@
 
 from collections.abc import Sequence
 
+from camebench_core.experiments.run_scores import RunScores
 from camebench_core.results.evaluation import FAILED, Result
-from camebench_core.results.facets import FACETS, REVIEW_STATES, facets_with, grouped, select
+from camebench_core.results.facets import FACETS, grouped
 from camebench_core.results.findings import differ
-from camebench_core.results.reviews import Reviews
-from camebench_core.results.sheets import Sheet
-from camebench_core.results.suspects import REASONS, Suspects
+from camebench_core.reviews.facets import REVIEW_STATES, facets_with, select
+from camebench_core.reviews.review import Reviews
+from camebench_core.reviews.suspects import REASONS, Suspects
 from camebench_core.text.words import shorten
-from camebench_core.workspace.kept_runs import RunInfo
+from camebench_core.workspace.runs import RunInfo
 from pages.panels.controls import Control, Controls
-from pages.state import comparing, url
+from pages.state import comparison, url
 from pages.state.scope import Scope
 
 _FACETS = (*FACETS, "tag", "review")
-PARAMETERS = (*_FACETS, "q", "suspect", "disagree", *comparing.PARAMETERS)
+PARAMETERS = (*_FACETS, "q", "suspect", "disagree", *comparison.PARAMETERS)
 _RESETS = ("question", "turn", "page")
 _WITH_A_BOX = {"type": "Type", "within": "Trajectory", "stage": "Stage", "cause": "Main cause", "tag": "Tag"}
 
 
-def suspects_of(scope: Scope, sheets: Sequence[tuple[RunInfo, Sheet | str]]) -> Suspects:
+def suspects_of(scope: Scope, all_scores: Sequence[tuple[RunInfo, RunScores | str]]) -> Suspects:
     evaluation = scope.evaluation()
     return Suspects(
         evaluation,
         [other for other in scope.graded["run"].values() if other is not evaluation],
-        [(info.name, sheet) for info, sheet in sheets if isinstance(sheet, Sheet) and info.id != scope.run_id],
+        [
+            (info.name, run_scores)
+            for info, run_scores in all_scores
+            if isinstance(run_scores, RunScores) and info.id != scope.run_id
+        ],
     )
 
 
@@ -33,12 +38,12 @@ class Filters:
     def __init__(self, scope: Scope, suspects: Suspects) -> None:
         self._scope, self._evaluation, self._suspects = scope, scope.evaluation(), suspects
         self._listed: tuple[object, list[Result]] = (None, [])
-        self._compared: comparing.ComparedList | None = None
+        self._compared: comparison.ComparedList | None = None
 
     def listed(self, reviews: Reviews) -> list[Result]:
         """Stays as it is while the filters do, so that a review doesn't pull a question from under the next key."""
         if (asked := [url.get_all(name) for name in PARAMETERS]) != self._listed[0]:
-            self._compared = comparing.compared_list(self._scope)
+            self._compared = comparison.compared_list(self._scope)
             self._listed = (asked, self._select(reviews))
         return self._listed[1]
 
@@ -67,7 +72,7 @@ class Filters:
             if facet not in boxed or len(url.get_all(facet)) > 1
         ]
         if self._compared:
-            chips.append((shorten(self._compared.label, 60), comparing.PARAMETERS))
+            chips.append((shorten(self._compared.label, 60), comparison.PARAMETERS))
         if rival := scope.graded["run"].get(url.get("disagree")):
             chips.append((f"Graded otherwise by the {rival.grader.label}", ["disagree"]))
         return chips

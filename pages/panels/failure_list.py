@@ -8,11 +8,11 @@ from urllib.parse import urlencode
 from markupsafe import Markup
 
 from camebench_core.results.evaluation import Evaluation, Result
-from camebench_core.results.reviews import Reviews
+from camebench_core.reviews.review import Reviews
 from camebench_core.runs.run import QuestionKey
 from pages.panels.ask_again import ask_again_dialog
 from pages.panels.controls import Control
-from pages.panels.review import desk_of, listen
+from pages.panels.review import listen, review_state
 from pages.render import view
 from pages.state import url
 from pages.state.paging import paged
@@ -61,8 +61,8 @@ def show_list(
     at = listed.index(selected) if selected in listed else None
     page = paged(listed, 50, at)
     stem = view.here(**dict.fromkeys((*FOLLOWED, "step")))
-    desk = desk_of(scope)
-    desk.drawn += 1
+    state = review_state(scope)
+    state.drawn += 1
     view.show_template(
         "failures",
         page=page,
@@ -75,14 +75,14 @@ def show_list(
         controls=controls,
         chips=[(label, view.here(**dict.fromkeys((*names, *FOLLOWED)))) for label, names in chips],
         asked=url.get("question"),
-        desk=desk,
+        state=state,
         run_id=scope.run_id,
         evaluation=scope.evaluation(),
         detail=detail,
     )
     listen(scope)
-    if desk.wants_to_ask and selected:
-        desk.wants_to_ask = False
+    if state.wants_to_ask and selected:
+        state.wants_to_ask = False
         ask_again_dialog(scope, selected)
 
 

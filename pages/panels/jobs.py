@@ -5,7 +5,7 @@ import streamlit as st
 from camebench_core.grading.judge.job import JudgeJob
 from camebench_core.llm.job import Job
 from camebench_core.problems import InputError, counted
-from camebench_core.workspace.answered_runs import AnswerJob
+from camebench_core.services.reader_jobs import AnswerJob
 from pages.panels.endpoint import EndpointFields
 from pages.render import view
 from pages.render.remedies import explained

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from camebench_core.experiments.grid import ScoredRun
 from camebench_core.grading.judge.endpoint import DEFAULT_MODEL, Judge
 from camebench_core.grading.judge.job import JudgeJob
-from camebench_core.grading.judge.judging import Docket, docket_of
+from camebench_core.grading.judge.judging import RunPrompts, prompts_of
 from camebench_core.problems import InputError
-from camebench_core.results.score_grid import Entrant
 from pages.panels.endpoint import endpoint_fields
 from pages.panels.jobs import is_busy, start_job
 from pages.render import view
@@ -22,23 +22,23 @@ def judge_button(owner: str) -> bool:
     return st.button("Grade with an LLM", disabled=is_busy(owner))
 
 
-def judge_study(scope: Scope, runs: Sequence[Entrant]) -> None:
-    catalog, dockets = shared().runs, []
+def judge_study(scope: Scope, runs: Sequence[ScoredRun]) -> None:
+    catalog, prompts = shared().runs, []
     listed = catalog.listed(scope.data_id)
     with view.progress_bar() as progress:
         for done, run in enumerate(runs):
             progress(done / len(runs), f"Reading {run.name}")
-            dockets.append(docket_of(catalog.peek(listed[run.id], scope.data_id, scope.benchmark())))
-    judge_dialog(scope.data_id, dockets)
+            prompts.append(prompts_of(catalog.peek(listed[run.id], scope.data_id, scope.benchmark())))
+    judge_dialog(scope.data_id, prompts)
 
 
 @st.dialog("Grade with an LLM judge")
-def judge_dialog(owner: str, dockets: Sequence[Docket]) -> None:
+def judge_dialog(owner: str, runs: Sequence[RunPrompts]) -> None:
     fields = endpoint_fields("judge", owner, DEFAULT_MODEL)
     try:
-        job = JudgeJob(dockets, Judge.at(fields.url, fields.model), shared().workspace.verdicts)
+        job = JudgeJob(runs, Judge.at(fields.url, fields.model), shared().workspace.verdicts)
         if job.requests:
-            whose = "the run's answer" if len(dockets) == 1 else f"an answer of one of the {len(dockets):,} runs"
+            whose = "the run's answer" if len(runs) == 1 else f"an answer of one of the {len(runs):,} runs"
             view.notice(f"{job.cost}. Each holds a question, its gold and {whose}.")
         else:
             view.notice("Nothing needs to be sent." if job.stored else "There is no answer that needs a judge.")

@@ -7,7 +7,7 @@ import streamlit as st
 
 from camebench_core.formats import hub
 from camebench_core.problems import InputError, Progress, counted, some_of
-from camebench_core.workspace.benchmark_catalog import OtherData
+from camebench_core.services.benchmark_catalog import OtherData
 from pages.panels.uploads import clear_uploads, upload_boxes
 from pages.render import view
 from pages.render.remedies import explained

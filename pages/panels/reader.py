@@ -7,10 +7,10 @@ import streamlit as st
 from camebench_core.llm.endpoint import Endpoint
 from camebench_core.problems import InputError
 from camebench_core.runs.run import Run
+from camebench_core.services.reader_jobs import AnswerJob
 from camebench_core.systems.answering import Answering, can_be_answered, usual_budget
 from camebench_core.systems.reader import DEFAULT_READER
-from camebench_core.workspace.answered_runs import AnswerJob
-from camebench_core.workspace.kept_runs import RunInfo
+from camebench_core.workspace.runs import RunInfo
 from pages.panels.endpoint import endpoint_fields
 from pages.panels.jobs import is_busy, start_job
 from pages.render import view

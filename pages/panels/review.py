@@ -10,14 +10,14 @@ from markupsafe import Markup
 from camebench_core.diagnosis.outcome import KINDS
 from camebench_core.problems import InputError
 from camebench_core.results.evaluation import Result
-from camebench_core.results.review_edits import Edit, NoteChanged, SetNote, Undo
-from camebench_core.results.reviews import AuditPlan, Review, Reviews
-from camebench_core.results.suspects import REASONS, Suspicion
+from camebench_core.reviews.edits import Edit, NoteChanged, SetNote, Undo
+from camebench_core.reviews.review import AuditPlan, Review, Reviews
+from camebench_core.reviews.suspects import REASONS, Suspicion
 from camebench_core.runs.run import QuestionKey
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state import url
-from pages.state.reviewing import reviews_of
+from pages.state.reviews import reviews_of
 from pages.state.scope import Scope
 from pages.state.shared import shared
 
@@ -43,7 +43,7 @@ class _Message(msgspec.Struct):
 
 
 @dataclass
-class Desk:
+class ReviewState:
     """What one tab has sent about one run."""
 
     done: str = ""
@@ -57,9 +57,9 @@ class Desk:
     """The question of each change in the audit. A verdict moves on, so undo has to know the way back."""
 
 
-def desk_of(scope: Scope) -> Desk:
-    desk: Desk = st.session_state.setdefault(f"desk-{scope.run_id}", Desk())
-    return desk
+def review_state(scope: Scope) -> ReviewState:
+    state: ReviewState = st.session_state.setdefault(f"state-{scope.run_id}", ReviewState())
+    return state
 
 
 def listen(scope: Scope) -> None:
@@ -68,26 +68,26 @@ def listen(scope: Scope) -> None:
 
 
 def _receive(scope: Scope, sent: str | None) -> None:
-    desk = desk_of(scope)
-    if sent is None or (message := msgspec.json.decode(sent, type=_Message)).id == desk.done:
+    state = review_state(scope)
+    if sent is None or (message := msgspec.json.decode(sent, type=_Message)).id == state.done:
         return
-    desk.done, desk.wants_to_ask = message.id, message.ask
+    state.done, state.wants_to_ask = message.id, message.ask
     again: list[_Change] = []
     if message.unsaved:
         again = (
-            [] if message.unsaved == "discard" else [_resolved(scope, each, message.unsaved) for each in desk.unsaved]
+            [] if message.unsaved == "discard" else [_resolved(scope, each, message.unsaved) for each in state.unsaved]
         )
-        desk.unsaved = []
-    if not desk.unsaved:
-        desk.fault = ""
+        state.unsaved = []
+    if not state.unsaved:
+        state.fault = ""
     for change in (*again, *message.changes):
-        _save(scope, change, desk)
+        _save(scope, change, state)
     if message.audit:
         try:
             plan = AuditPlan(message.audit.size, message.audit.seed)
             shared().workspace.reviews.plan_audit(scope.evaluation().run, scope.run_id, plan)
         except InputError as error:
-            desk.fault = explained(error)
+            state.fault = explained(error)
     url.arrive(message.query)
 
 
@@ -102,7 +102,7 @@ def _resolved(scope: Scope, change: _Change, how: str) -> _Change:
     return _Change(change.question, SetNote(change.edit.value, shown if how == "replace" else None))
 
 
-def _save(scope: Scope, change: _Change, desk: Desk) -> None:
+def _save(scope: Scope, change: _Change, state: ReviewState) -> None:
     kept, run = shared().workspace.reviews, scope.evaluation().run
     is_audit = bool(url.get("audit"))
     before = _mine(scope, change.question) if is_audit else None
@@ -112,15 +112,15 @@ def _save(scope: Scope, change: _Change, desk: Desk) -> None:
         else:
             kept.change(run, scope.run_id, change.question, change.edit)
     except InputError as error:
-        desk.unsaved.append(change)
-        desk.fault, desk.is_conflict = explained(error), isinstance(error, NoteChanged)
+        state.unsaved.append(change)
+        state.fault, state.is_conflict = explained(error), isinstance(error, NoteChanged)
         return
     if not is_audit:
-        desk.audit_steps.clear()  # undo would now take back this change, which the audit doesn't show
+        state.audit_steps.clear()  # undo would now take back this change, which the audit doesn't show
     elif isinstance(change.edit, Undo):
-        del desk.audit_steps[-1:]
+        del state.audit_steps[-1:]
     elif _mine(scope, change.question) != before:
-        desk.audit_steps.append(change.question)
+        state.audit_steps.append(change.question)
 
 
 def review_bar(

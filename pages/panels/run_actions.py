@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from camebench_core.experiments.table import Experiment
 from camebench_core.export import experiments, tables
-from camebench_core.export.plain import Json, result_rows
+from camebench_core.export.records import Json, result_rows
 from camebench_core.export.report import REMINDER, html_report
 from camebench_core.results.evaluation import Evaluation, Result
-from camebench_core.results.experiments import Experiment
-from camebench_core.results.reviews import Reviews
-from camebench_core.workspace.kept_runs import RunInfo
+from camebench_core.reviews.review import Reviews
+from camebench_core.workspace.runs import RunInfo
 from pages.state import url
 from pages.state.shared import shared
 

@@ -3,14 +3,14 @@
 import streamlit as st
 from markupsafe import Markup
 
-from camebench_core.export.review_file import as_review_file, import_summary, read_review_file
 from camebench_core.problems import InputError
-from camebench_core.results.audit import audit_of
-from camebench_core.results.facets import grouped
-from camebench_core.results.reviews import EMPTY, questions_of, without_doubted
+from camebench_core.reviews.audit import audit_of
+from camebench_core.reviews.facets import reviewed_groups
+from camebench_core.reviews.file import as_review_file, import_summary, read_review_file
+from camebench_core.reviews.review import EMPTY, questions_of, without_doubted
 from pages.render import view
 from pages.render.remedies import explained
-from pages.state.reviewing import current_reviews, reviews_of
+from pages.state.reviews import current_reviews, reviews_of
 from pages.state.scope import Scope
 from pages.state.shared import shared
 
@@ -34,7 +34,7 @@ def review_summary(scope: Scope) -> Markup:
             "reviewers differ": sum(each.reviewers_differ for each in said),
             "earlier answer": sum(bool(each.earlier) for each in said),
         },
-        tags=grouped(evaluation, "tag", reviews) if reviews.tags else {},
+        tags=reviewed_groups(evaluation, "tag", reviews) if reviews.tags else {},
         audit=audit_of(evaluation, reviews),
         undoubted=without_doubted(evaluation, reviews),
         waiting=waiting,

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from camebench_core.experiments.grid import ScoredRun
+from camebench_core.experiments.settings import typed, written
 from camebench_core.problems import InputError
-from camebench_core.results.score_grid import Entrant
-from camebench_core.results.settings import typed, written
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state.shared import shared
@@ -16,7 +16,7 @@ _RUN = " run"
 
 
 @st.dialog("Settings of the runs", width="large")
-def settings_dialog(runs: Sequence[Entrant]) -> None:
+def settings_dialog(runs: Sequence[ScoredRun]) -> None:
     added = st.text_input("More settings, by name", placeholder="k, seed")
     known = (name for run in runs for name in run.settings)
     names = list(dict.fromkeys((*known, *filter(None, map(str.strip, added.split(","))))))
@@ -48,6 +48,6 @@ def settings_dialog(runs: Sequence[Entrant]) -> None:
             st.rerun()
 
 
-def edit_settings(runs: Sequence[Entrant]) -> None:
+def edit_settings(runs: Sequence[ScoredRun]) -> None:
     st.session_state.pop("settings-grid", None)
     settings_dialog(runs)

@@ -6,8 +6,8 @@ import streamlit as st
 
 from camebench_core.model import Trajectory
 from camebench_core.problems import InputError, Progress
+from camebench_core.services.launch import Launch
 from camebench_core.workspace.database import WorkspaceError
-from camebench_core.workspace.launch import Launch
 from pages.panels.controls import Controls
 from pages.render import view
 from pages.render.remedies import explained

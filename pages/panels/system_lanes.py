@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from camebench_core.diagnosis.beliefs import belief_lanes
+from camebench_core.diagnosis.notes.beliefs import belief_lanes
 from camebench_core.explore.timeline import Believed
 from camebench_core.model import Trajectory
-from camebench_core.workspace.benchmark_catalog import DEMO_ID
+from camebench_core.services.benchmark_catalog import DEMO_ID
 from pages.state import url
 from pages.state.scope import Scope
 from pages.state.shared import shared

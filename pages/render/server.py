@@ -14,7 +14,7 @@ from starlette.responses import FileResponse, PlainTextResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from camebench_core.workspace.launch import is_loopback
+from camebench_core.services.launch import is_loopback
 
 _REFUSAL = "This app only answers at localhost. Behind a proxy, name its host in STREAMLIT_SERVER_ALLOWED_HOSTS."
 

@@ -7,7 +7,7 @@ import streamlit as st
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.runs.run import Run
-from camebench_core.workspace.kept_runs import RunInfo
+from camebench_core.workspace.runs import RunInfo
 from pages.render import view
 from pages.state import url
 from pages.state.shared import shared

@@ -6,9 +6,9 @@ import streamlit as st
 
 from camebench_core.llm.endpoint import Endpoint
 from camebench_core.llm.jobs import Jobs
-from camebench_core.workspace.benchmark_catalog import BenchmarkCatalog
-from camebench_core.workspace.launch import Launch
-from camebench_core.workspace.run_catalog import RunCatalog
+from camebench_core.services.benchmark_catalog import BenchmarkCatalog
+from camebench_core.services.launch import Launch
+from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.workspace.store import Workspace
 
 

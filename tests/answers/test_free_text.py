@@ -8,7 +8,7 @@ from camebench_core.answers.reply import conclusion
 from camebench_core.formats import locomo as locomo_format
 from camebench_core.formats import longmemeval
 from camebench_core.grading.figures import own_figures
-from camebench_core.grading.judge.prompts import askings
+from camebench_core.grading.judge.prompts import judge_requests
 from camebench_core.model import Question
 from tests.support.builders import benchmark_of, graded, graded_path
 
@@ -109,7 +109,7 @@ def test_a_hedge_that_goes_on_to_answer_is_an_answer(reply):
 def test_thinking_is_neither_graded_nor_sent_to_the_judge():
     reply = "<think>Maybe a pear or a plum, let me see.</think>She said so. Final answer: quince"
     evaluation = graded([{"question": ASKED.text, "prediction": reply}], GARDEN)
-    (asking,) = askings(evaluation.run).values()
+    (asking,) = judge_requests(evaluation.run).values()
     assert (evaluation.summary.f1, evaluation.results[0].grade.answer.graded_text) == (1, "quince")
     assert json.loads(asking.prompt.user)["answer"] == "She said so. Final answer: quince"
 
@@ -195,7 +195,7 @@ def test_longmemevals_judge_has_rules_by_type(kind, question_id, rule):
         "answer": "3 days",
         "hypothesis": "4 days",
     }
-    (asking,) = askings(graded([row]).run).values()
+    (asking,) = judge_requests(graded([row]).run).values()
     assert rule in asking.prompt.system
     assert ("off by one" in asking.prompt.system) == (rule == "off by one")
 

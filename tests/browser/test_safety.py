@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
-from camebench_core.workspace.launch import is_loopback
+from camebench_core.services.launch import is_loopback
 from tests.support.builders import jsonl, write
 
 MARKUP = '=1+1 <img src=planted><b id="planted">b</b> ![i](planted) **md** $a$ and $b$ "\'{{7*7}}%{x}'

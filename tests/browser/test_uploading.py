@@ -25,7 +25,7 @@ def test_a_folder_of_runs_is_previewed_mapped_by_file_and_kept(serve, visit, tmp
     tab.choose("File", "bm25_k10")
     tab.choose("Prediction", "draft")
     for name, score in (("bm25_k10", "0.0000"), ("bm25_k5", "1.0000")):
-        expect(tab.page.locator(".arrivals tr", has_text=name).first).to_contain_text(score)
+        expect(tab.page.locator(".uploaded tr", has_text=name).first).to_contain_text(score)
     tab.choose("Reasoning", "draft")
     tab.shows("“draft” has several roles")
     tab.press("Undo my choices")

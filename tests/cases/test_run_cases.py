@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from camebench_core.export.plain import evaluation_record
+from camebench_core.export.records import evaluation_record
 from camebench_core.formats.loading import open_paths
 from camebench_core.results.retrieval import session_retrieval_of
 from camebench_core.runs.notes import notes_in

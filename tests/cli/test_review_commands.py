@@ -4,10 +4,10 @@ import pytest
 from click.testing import CliRunner
 
 from camebench_core.cli import main
-from camebench_core.results.facets import select
-from camebench_core.results.reviews import Review, reviewed_figures
-from camebench_core.workspace.benchmark_catalog import BenchmarkCatalog
-from camebench_core.workspace.run_catalog import RunCatalog
+from camebench_core.reviews.facets import select
+from camebench_core.reviews.review import Review, reviewed_figures
+from camebench_core.services.benchmark_catalog import BenchmarkCatalog
+from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.workspace.store import Workspace
 from tests.release.test_released_links import restore
 from tests.support.builders import benchmark_of, graded, jsonl

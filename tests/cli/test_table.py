@@ -6,7 +6,7 @@ import pytest
 from camebench_core.export import experiments
 from camebench_core.export.tables import as_csv
 from tests.support.builders import ids, jsonl, write
-from tests.support.studies import entrant, experiment, write_study
+from tests.support.studies import experiment, scored_run, write_study
 
 RUNS = {
     "runs/notes_seed1.jsonl": "111111111100",
@@ -69,7 +69,7 @@ def test_runs_that_only_retrieve_are_ranked_by_recall(camebench, tmp_path):
 
 
 def test_a_run_that_saw_the_evidence_is_marked_in_every_form():
-    table = experiment(entrant("oracle", "1", saw_evidence=True), entrant("mine", "0"))
+    table = experiment(scored_run("oracle", "1", saw_evidence=True), scored_run("mine", "0"))
     for form in (experiments.as_text, experiments.as_markdown, experiments.as_latex):
         assert "saw the evidence" in form(table)
     assert [row["saw_evidence"] for row in csv.DictReader(io.StringIO(experiments.as_csv(table)))] == ["True", "False"]
@@ -77,7 +77,7 @@ def test_a_run_that_saw_the_evidence_is_marked_in_every_form():
 
 
 def test_names_and_settings_stay_text():
-    table = experiment(*(entrant(name, "1", **{"=k": 1, "f1": "mine"}) for name in AWKWARD))
+    table = experiment(*(scored_run(name, "1", **{"=k": 1, "f1": "mine"}) for name in AWKWARD))
     header, *rows = csv.reader(io.StringIO(experiments.as_csv(table)))
     assert (header[:5], rows[2][0]) == (["name", "'=k", "setting:f1", "runs", "f1"], "'" + AWKWARD[2])
     assert r"| =SUM\(A1\) \<b\>\|\*b\* ★ |" in experiments.as_markdown(table)

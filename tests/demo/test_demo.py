@@ -2,7 +2,7 @@ import pytest
 
 from camebench_core.demo.baselines import BASELINES
 from camebench_core.demo.files import baseline_files, benchmark_files
-from camebench_core.diagnosis.beliefs import belief_lanes
+from camebench_core.diagnosis.notes.beliefs import belief_lanes
 from camebench_core.explore.evidence import evidence_by_question
 from tests.support.builders import benchmark_of, graded
 

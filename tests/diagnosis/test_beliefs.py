@@ -1,6 +1,6 @@
 import json
 
-from camebench_core.diagnosis.beliefs import belief_lanes, beliefs
+from camebench_core.diagnosis.notes.beliefs import belief_lanes, beliefs
 from tests.support.builders import benchmark_of, graded_path, ids, run_of
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from camebench_core.demo.files import benchmark_files
-from camebench_core.diagnosis.beliefs import beliefs
+from camebench_core.diagnosis.notes.beliefs import beliefs
 from camebench_core.explore.evidence import evidence_by_question
 from camebench_core.results.findings import findings_of
 from tests.support.builders import (

@@ -11,8 +11,8 @@ from camebench_core.explore.search import find_turn, search
 from camebench_core.formats.loading import open_paths
 from camebench_core.model import Step
 from camebench_core.results import published
-from camebench_core.results.facets import select
 from camebench_core.results.retrieval import retrieval_of
+from camebench_core.reviews.facets import select
 from tests.support.builders import benchmark_of, graded, ids, jsonl, trajectory_files, turn_rows
 
 

@@ -4,7 +4,7 @@ import io
 import pytest
 
 from camebench_core.export import tables
-from camebench_core.export.plain import result_rows
+from camebench_core.export.records import result_rows
 from tests.support.builders import benchmark_of, graded, jsonl
 from tests.support.reviewing import review, reviews_of
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from hypothesis import given
 from hypothesis import strategies as st
 
-from camebench_core.export.plain import benchmark_record, evaluation_record
+from camebench_core.export.records import benchmark_record, evaluation_record
 from camebench_core.files.records import read_records
 from camebench_core.problems import InputError
 from tests.support.builders import benchmark_of, graded, jsonl, question_rows, trajectory_files, turn_rows

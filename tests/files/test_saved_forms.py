@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from camebench_core.export.plain import benchmark_record, evaluation_record
+from camebench_core.export.records import benchmark_record, evaluation_record
 from camebench_core.files import limits
 from camebench_core.files.sources import from_paths, from_uploads
 from camebench_core.problems import InputError

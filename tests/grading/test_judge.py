@@ -5,7 +5,7 @@ import pytest
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import judge_graders, llm_grader
 from camebench_core.grading.judge.job import JudgeJob
-from camebench_core.grading.judge.judging import docket_of
+from camebench_core.grading.judge.judging import prompts_of
 from camebench_core.llm.transport import RetryPolicy
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.workspace.store import Workspace
@@ -30,7 +30,7 @@ def server():
 
 def job_for(server, rows=ROWS, model="small"):
     run = run_of(rows, benchmark_of())
-    return run, JudgeJob([docket_of(run)], Judge.at(f"{server.url}/v1", model), Workspace().verdicts)
+    return run, JudgeJob([prompts_of(run)], Judge.at(f"{server.url}/v1", model), Workspace().verdicts)
 
 
 def judged(server, rows=ROWS, policy=HASTY, model="small"):

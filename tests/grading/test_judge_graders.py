@@ -9,10 +9,10 @@ import pytest
 from camebench_core.grading.judge.earlier import earlier_askings
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import judge_graders, llm_grader
-from camebench_core.grading.judge.judging import Judging, docket_of
+from camebench_core.grading.judge.judging import Judging, prompts_of
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.scoring import Prompt, Verdict
-from camebench_core.workspace.kept_runs import RunInfo
+from camebench_core.workspace.runs import RunInfo
 from camebench_core.workspace.store import Workspace
 from tests.support.builders import benchmark_of, run_of
 
@@ -33,7 +33,7 @@ def run_with(**answers):
 
 
 def judge(run, *verdicts):
-    judging = Judging([docket_of(run)], JUDGE, Workspace().verdicts)
+    judging = Judging([prompts_of(run)], JUDGE, Workspace().verdicts)
     for key, verdict in zip(judging.pending, verdicts, strict=False):
         judging.save(key, verdict)
     return judging
@@ -118,7 +118,7 @@ def test_a_partial_grading_says_so_until_it_is_complete():
 def test_runs_judged_together_share_requests_and_each_gains_the_judge_with_its_first_verdict():
     first, second = run_with(hotel="Elm Court Hotel"), run_with(hotel="Elm Court Hotel", price="$90")
     third = run_with(hotel="Birch Bay Inn")
-    judging = Judging(map(docket_of, (first, second, third)), JUDGE, Workspace().verdicts)
+    judging = Judging(map(prompts_of, (first, second, third)), JUDGE, Workspace().verdicts)
     assert len(judging.pending) == 3
     judging.adopt_settled()
     judging.save(next(iter(judging.pending)), FIRST_PAIR)

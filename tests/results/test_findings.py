@@ -1,8 +1,8 @@
 import pytest
 
-from camebench_core.results.facets import select
 from camebench_core.results.findings import findings_of
 from camebench_core.results.patterns import PATTERNS, patterns_of
+from camebench_core.reviews.facets import select
 from tests.diagnosis.harbour import failure, row
 from tests.support.builders import benchmark_of, graded, graded_path, ids, trajectory_files
 

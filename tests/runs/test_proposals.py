@@ -109,7 +109,7 @@ SHEETS = {name: [["trajectory", "question_id", "prediction"], *([*row.values()] 
 
 
 @pytest.mark.parametrize(
-    "files", [{"k5.jsonl": jsonl(SYSTEMS)}, {"k5.xlsx": workbook(**SHEETS)}], ids=["rows", "sheets"]
+    "files", [{"k5.jsonl": jsonl(SYSTEMS)}, {"k5.xlsx": workbook(**SHEETS)}], ids=["rows", "all_scores"]
 )
 def test_one_file_holds_several_runs(files):
     runs = [run.joined(BENCHMARK) for run in proposed(files).runs]

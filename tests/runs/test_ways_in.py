@@ -3,7 +3,7 @@ import json
 import pytest
 
 from camebench_core.runs.proposals import Grouping
-from camebench_core.workspace.uploading import arrivals_of, benchmark_among
+from camebench_core.services.upload import benchmark_among, uploaded_runs
 from tests.support.builders import benchmark_of, harness_files, ids, jsonl, messages, run_of, trajectory_files, write
 
 ANSWERS = jsonl([{"id": "hotel", "prediction": "Birch Bay Inn"}])
@@ -58,7 +58,7 @@ def test_a_benchmark_folder_given_as_a_run_is_called_one(camebench, demo_folder,
 def test_a_benchmark_among_a_runs_files_is_found_under_its_usual_id(demo):
     def found(files):
         uploads = list(files.items())
-        return benchmark_among(uploads, arrivals_of(uploads, {}, Grouping.BY_CONTENT, "demo", demo)[0])
+        return benchmark_among(uploads, uploaded_runs(uploads, {}, Grouping.BY_CONTENT, "demo", demo)[0])
 
     assert found({**trajectory_files(), "mine.jsonl": ANSWERS}).fingerprint == benchmark_of().fingerprint
     assert found({"mine.jsonl": ANSWERS, "readme.txt": b"Hello"}) is None

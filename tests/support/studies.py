@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from camebench_core.results.experiments import Experiment
-from camebench_core.results.score_grid import Entrant, ScoreGrid
-from camebench_core.results.sheets import sheet_of
+from camebench_core.experiments.grid import ScoredRun, ScoreGrid
+from camebench_core.experiments.run_scores import scores_of
+from camebench_core.experiments.table import Experiment
 from tests.support.builders import benchmark_of, graded, jsonl, trajectory_files, write
 
 GOLD = "Elm Court Hotel"
@@ -26,10 +26,10 @@ def evaluated(marks, name="run", **more):
     return graded({f"{name}.jsonl": jsonl(rows_of(marks, **more))}, BENCHMARK)
 
 
-def entrant(name, marks, *, saw_evidence=False, tokens=None, **settings):
+def scored_run(name, marks, *, saw_evidence=False, tokens=None, **settings):
     evaluation = evaluated(marks, **({"context_tokens": tokens} if tokens else {}))
     run = replace(evaluation.run, saw_evidence=saw_evidence)
-    return Entrant(name, name, settings, sheet_of([replace(evaluation, run=run)]))
+    return ScoredRun(name, name, settings, scores_of([replace(evaluation, run=run)]))
 
 
 def experiment(*runs, **options):

@@ -9,10 +9,10 @@ import pytest
 
 from camebench_core.problems import InputError
 from camebench_core.runs.proposals import Grouping
-from camebench_core.workspace.benchmark_catalog import BenchmarkCatalog, OtherData
-from camebench_core.workspace.run_catalog import RunCatalog
+from camebench_core.services.benchmark_catalog import BenchmarkCatalog, OtherData
+from camebench_core.services.run_catalog import RunCatalog
+from camebench_core.services.upload import uploaded_runs
 from camebench_core.workspace.store import Workspace
-from camebench_core.workspace.uploading import arrivals_of
 from tests.support.builders import ids, jsonl, trajectory_files, write
 from tests.support.packing import zipped
 
@@ -26,7 +26,7 @@ def data():
 
 
 def arriving(uploads, data_id, fields=None):
-    return arrivals_of(uploads, fields or {}, Grouping.BY_CONTENT, data_id, data().get(data_id))[0]
+    return uploaded_runs(uploads, fields or {}, Grouping.BY_CONTENT, data_id, data().get(data_id))[0]
 
 
 def keep(uploads, data_id):
@@ -88,8 +88,8 @@ def test_the_runs_of_removed_data_stay_and_find_it_again(trip, tmp_path):
 
 
 def test_a_plain_run_uploaded_while_the_demo_is_open_waits_and_joins_its_data(trip):
-    (arrival,) = arriving(UPLOADS, "demo")
-    assert (arrival.run, arrival.waits_for) == (None, "the data that holds traj-0, such as CAME-Bench")
+    (upload,) = arriving(UPLOADS, "demo")
+    assert (upload.run, upload.waits_for) == (None, "the data that holds traj-0, such as CAME-Bench")
     (run,) = keep(UPLOADS, "demo")
     with pytest.raises(InputError, match="waits for the data that holds traj-0"):
         shown(run, "demo")
@@ -101,9 +101,9 @@ def test_keeping_the_same_files_again_says_what_changes(trip, tmp_path):
     other = data().add_path(str(write(tmp_path / "other", trajectory_files(prefix="trip-b"))))
 
     def said_and_tied(data_id):
-        (earlier,), (arrival,) = Workspace().runs.listed(), arriving(UPLOADS, data_id)
+        (earlier,), (upload,) = Workspace().runs.listed(), arriving(UPLOADS, data_id)
         keep(UPLOADS, data_id)
-        return arrival.change_to(earlier).partition("Keeping them again ")[2], Workspace().runs.listed()[0].benchmark_id
+        return upload.change_to(earlier).partition("Keeping them again ")[2], Workspace().runs.listed()[0].benchmark_id
 
     keep(UPLOADS, trip)
     assert said_and_tied(trip) == ("changes only the name.", trip)
@@ -133,10 +133,10 @@ LARGE_BINARY = ("index.faiss", bytes(2**23))
     ids=["one file", "a folder", "a large binary", "a zip", "mapped"],
 )
 def test_uploads_get_the_id_that_the_first_release_gave_them(trip, uploads, fields):
-    (arrival,) = arriving(uploads, trip, fields)
-    assert arrival.id == arrival.keep(RunCatalog(Workspace()), "mine") == released_id(uploads, fields)
-    assert sum(len(content) for _, content in Workspace().runs.files(arrival.id)) < 2**13
-    assert shown(arrival.id, trip).predictions
+    (upload,) = arriving(uploads, trip, fields)
+    assert upload.id == upload.keep(RunCatalog(Workspace()), "mine") == released_id(uploads, fields)
+    assert sum(len(content) for _, content in Workspace().runs.files(upload.id)) < 2**13
+    assert shown(upload.id, trip).predictions
 
 
 def test_each_of_several_runs_is_kept_with_its_own_file_mapping_and_settings(trip):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from camebench_core.workspace.kept_runs import RunInfo
+from camebench_core.workspace.runs import RunInfo
 from camebench_core.workspace.store import Workspace
 
 

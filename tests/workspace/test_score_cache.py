@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
+from camebench_core.experiments.run_scores import RunScores
 from camebench_core.grading.judge.endpoint import Judge
-from camebench_core.grading.judge.judging import Judging, docket_of
+from camebench_core.grading.judge.judging import Judging, prompts_of
 from camebench_core.problems import InputError
-from camebench_core.results.sheets import Sheet
 from camebench_core.scoring import Verdict
+from camebench_core.services.run_catalog import RunCatalog, other_answers
 from camebench_core.workspace import score_cache
-from camebench_core.workspace.kept_runs import RunInfo, run_id
-from camebench_core.workspace.run_catalog import RunCatalog, other_answers
+from camebench_core.workspace.runs import RunInfo, run_id
 from camebench_core.workspace.store import Workspace
 from tests.support.builders import benchmark_of, jsonl, run_of, trajectory_files
 from tests.support.studies import ASKED, BENCHMARK, GOLD, evaluated, rows_of
@@ -26,16 +26,16 @@ def keep(name, marks, **more):
 
 
 def start(benchmark=BENCHMARK, data_id="data", catalog=None):
-    """The sheets by name after a restart, and the names of the runs that had to be read for them."""
+    """The scores by name after a restart, and the names of the runs that had to be read for them."""
     read = []
-    sheets = (catalog or RunCatalog(Workspace())).sheets(
+    all_scores = (catalog or RunCatalog(Workspace())).all_scores(
         data_id, benchmark, lambda _, doing: read.append(doing.split()[-1])
     )
-    return {info.name: sheet for info, sheet in sheets}, read
+    return {info.name: run_scores for info, run_scores in all_scores}, read
 
 
 def judge(marks, count=99):
-    judging = Judging([docket_of(evaluated(marks).run)], JUDGE, Workspace().verdicts)
+    judging = Judging([prompts_of(evaluated(marks).run)], JUDGE, Workspace().verdicts)
     for key in list(judging.pending)[:count]:
         judging.save(key, Verdict())
     return judging.grader_id
@@ -55,8 +55,8 @@ def test_a_damaged_entry_is_made_again(home, damage):
     keep("a", "110")
     (path,) = (home / "cache/scores").iterdir()
     path.write_bytes(damage(path.read_bytes()))
-    sheets, read = start()
-    assert (read, sheets["a"].default.summary.correct) == (["a"], 2)
+    all_scores, read = start()
+    assert (read, all_scores["a"].default.summary.correct) == (["a"], 2)
 
 
 def test_a_cache_that_cant_be_written_costs_only_time(home):
@@ -103,10 +103,10 @@ def test_verdicts_outdate_only_the_runs_that_they_can_change():
     running = RunCatalog(Workspace())
     start(catalog=running)
     grader = judge("110", count=1)
-    sheets, read = start()
-    assert (read, sheets["a"].record.marks[grader].summary.graded) == (["a"], 1)
+    all_scores, read = start()
+    assert (read, all_scores["a"].record.by_grader[grader].summary.graded) == (["a"], 1)
     judge("110")
-    assert start(catalog=running)[0]["a"].record.marks[grader].summary.graded == 3
+    assert start(catalog=running)[0]["a"].record.by_grader[grader].summary.graded == 3
     judge("---00")
     assert start()[1] == ["b"]
 
@@ -115,10 +115,10 @@ def test_other_runs_are_under_the_selected_grader_or_say_that_they_are_not():
     keep("judged", "1", f1=0, precision=0, recall=0)
     keep("plain", "0")
     keep("absent", "-1")
-    sheets, result = RunCatalog(Workspace()).sheets("data", BENCHMARK), evaluated("1").results[0]
+    all_scores, result = RunCatalog(Workspace()).all_scores("data", BENCHMARK), evaluated("1").results[0]
 
     def statuses(grader):
-        return {each.run.name: (each.status, each.other_grader) for each in other_answers(sheets, result, grader)}
+        return {each.run.name: (each.status, each.other_grader) for each in other_answers(all_scores, result, grader)}
 
     assert statuses("fuzzy") == {"judged": ("correct", ""), "plain": ("wrong", "")}
     assert statuses("recorded") == {"judged": ("wrong", ""), "plain": ("wrong", "fuzzy grader")}
@@ -126,10 +126,10 @@ def test_other_runs_are_under_the_selected_grader_or_say_that_they_are_not():
 
 def test_edited_settings_outlast_a_restart_and_keeping_again():
     key = keep("a", "1", settings={"k": 5, "seed": 1})
-    assert RunCatalog(Workspace()).entrants("data", BENCHMARK)[0].settings == {"k": 5, "seed": 1}
+    assert RunCatalog(Workspace()).scored_runs("data", BENCHMARK)[0].settings == {"k": 5, "seed": 1}
     Workspace().runs.set_settings({key: {"k": 6}})
     keep("a", "1", settings={"k": 5, "seed": 1})
-    assert RunCatalog(Workspace()).entrants("data", BENCHMARK)[0].settings == {"k": 6}
+    assert RunCatalog(Workspace()).scored_runs("data", BENCHMARK)[0].settings == {"k": 6}
 
 
 def test_a_waiting_run_joins_its_data_and_never_the_demo():
@@ -138,7 +138,7 @@ def test_a_waiting_run_joins_its_data_and_never_the_demo():
     (info,) = catalog.listed("data").values()
     with pytest.raises(InputError, match="waits for its trips"):
         catalog.get(info, "demo", BENCHMARK)
-    assert isinstance(start()[0]["a"], Sheet)
+    assert isinstance(start()[0]["a"], RunScores)
 
 
 def test_runs_from_one_file_share_it_until_the_last_is_deleted():

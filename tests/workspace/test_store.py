@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from camebench_core.problems import InputError
-from camebench_core.results.reviews import reviewed_figures
-from camebench_core.workspace.benchmark_catalog import BenchmarkCatalog
+from camebench_core.reviews.review import reviewed_figures
+from camebench_core.services.benchmark_catalog import BenchmarkCatalog
+from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.workspace.database import WorkspaceError
-from camebench_core.workspace.kept_runs import RunInfo
-from camebench_core.workspace.run_catalog import RunCatalog
+from camebench_core.workspace.runs import RunInfo
 from camebench_core.workspace.store import Workspace
 from tests.support.builders import benchmark_of, jsonl, run_of, trajectory_files, write
 
@@ -68,7 +68,7 @@ def python(code):
         [
             sys.executable,
             "-c",
-            f"from camebench_core.workspace.store import *; from camebench_core.workspace.kept_runs import *\n{code}",
+            f"from camebench_core.workspace.store import *; from camebench_core.workspace.runs import *\n{code}",
         ],
         stdout=subprocess.PIPE,
     )

@@ -13,7 +13,7 @@ from camebench_core.answers.item_lists import ItemLists
 from camebench_core.answers.items import answer_items, gold_items
 from camebench_core.answers.matching import paired
 from camebench_core.caching import derived
-from camebench_core.grading.judge.prompts import Asking, gradable
+from camebench_core.grading.judge.prompts import JudgeRequest, gradable
 from camebench_core.model import Question, Trajectory
 from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.scoring import Item, Match, WholeMatch
@@ -37,7 +37,7 @@ _SAYS_NOT_KNOWN = re.compile(
 
 
 @derived
-def earlier_askings(run: Run) -> tuple[Mapping[QuestionKey, Asking], ...]:
+def earlier_askings(run: Run) -> tuple[Mapping[QuestionKey, JudgeRequest], ...]:
     """The ways in which the run may have been put to a judge, the likeliest first."""
     return tuple(
         {
@@ -63,7 +63,7 @@ def _read_otherwise(question: Question) -> Question:
     return replace(question, rules=_WHOLE if question.listed_gold else _LISTS)
 
 
-def _asking(question: Question, reply: str, trajectory: Trajectory) -> Asking:
+def _asking(question: Question, reply: str, trajectory: Trajectory) -> JudgeRequest:
     rules: ItemLists | FreeText
     if isinstance(question.rules, ItemLists):
         rules, match = _LISTS, _match(question, reply, trajectory)
@@ -74,8 +74,8 @@ def _asking(question: Question, reply: str, trajectory: Trajectory) -> Asking:
         abstained = _declines(reply, question)
         prompt = _WHOLE.prompt(question, reply, match)
     if not reply.strip() or (abstained and len(reply) < 80):
-        return Asking(rules, match, rules.flat_score(float(abstained and question.expects_abstention)))
-    return Asking(rules, match, prompt)
+        return JudgeRequest(rules, match, rules.flat_score(float(abstained and question.expects_abstention)))
+    return JudgeRequest(rules, match, prompt)
 
 
 def _match(question: Question, reply: str, trajectory: Trajectory) -> Match:

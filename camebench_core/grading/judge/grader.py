@@ -11,7 +11,7 @@ from camebench_core.formats.entries import Prediction
 from camebench_core.grading.grades import Answer, Grade, answers, shared_measure, ungradable
 from camebench_core.grading.judge.earlier import earlier_askings
 from camebench_core.grading.judge.endpoint import Judge
-from camebench_core.grading.judge.prompts import Asking, askings
+from camebench_core.grading.judge.prompts import JudgeRequest, judge_requests
 from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.scoring import Prompt, Score, Verdict
 
@@ -35,7 +35,7 @@ class VerdictStore(Protocol):
 class JudgeGrader:
     id: str
     judge: Judge
-    asked: Mapping[QuestionKey, Asking]
+    asked: Mapping[QuestionKey, JudgeRequest]
     verdicts: Mapping[QuestionKey, Verdict]
     """The failed ones too."""
     earlier: bool = False
@@ -85,7 +85,7 @@ class JudgeGrader:
 
 def llm_grader(run: Run, judge: Judge, store: VerdictStore) -> JudgeGrader:
     """The judge's stored verdicts on this run. It sends nothing."""
-    return _grader(judge_grader_id(judge, store), judge, askings(run), store, earlier=False)
+    return _grader(judge_grader_id(judge, store), judge, judge_requests(run), store, earlier=False)
 
 
 def judge_graders(run: Run, store: VerdictStore, run_id: str = "") -> list[JudgeGrader]:
@@ -106,7 +106,7 @@ def judge_grader_id(judge: Judge, store: VerdictStore) -> str:
 
 
 def _grader(
-    grader_id: str, judge: Judge, asked: Mapping[QuestionKey, Asking], store: VerdictStore, *, earlier: bool
+    grader_id: str, judge: Judge, asked: Mapping[QuestionKey, JudgeRequest], store: VerdictStore, *, earlier: bool
 ) -> JudgeGrader:
     keys = {question: judge.key_of(each.prompt) for question, each in asked.items() if isinstance(each.prompt, Prompt)}
     stored = store.find(keys.values(), earlier=earlier)

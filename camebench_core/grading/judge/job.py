@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import VerdictStore
-from camebench_core.grading.judge.judging import Docket, Judging
+from camebench_core.grading.judge.judging import Judging, RunPrompts
 from camebench_core.grading.judge.prompts import read_verdict, reply_schema
 from camebench_core.llm.job import Job
 from camebench_core.llm.messages import Reply, Request
@@ -13,9 +13,9 @@ from camebench_core.scoring import Verdict
 
 
 class JudgeJob(Job):
-    def __init__(self, dockets: Iterable[Docket], judge: Judge, store: VerdictStore) -> None:
+    def __init__(self, runs: Iterable[RunPrompts], judge: Judge, store: VerdictStore) -> None:
         self.judge = judge
-        self._judging = Judging(dockets, judge, store)
+        self._judging = Judging(runs, judge, store)
         self.grader_id = self._judging.grader_id
         pending = {
             key: Request(prompt.system, prompt.user, reply_schema(prompt))

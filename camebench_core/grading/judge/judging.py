@@ -6,36 +6,38 @@ from typing import NamedTuple
 
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import VerdictStore, answers_id, judge_grader_id
-from camebench_core.grading.judge.prompts import askings
+from camebench_core.grading.judge.prompts import judge_requests
 from camebench_core.runs.run import Run
 from camebench_core.scoring import Prompt, Verdict
 
 
-class Docket(NamedTuple):
+class RunPrompts(NamedTuple):
     """What any judge would be asked about a run. It is far smaller than the run, so a study's can all be held."""
 
     answers_id: str
     prompts: list[Prompt]
 
 
-def docket_of(run: Run) -> Docket:
-    return Docket(answers_id(run), [each.prompt for each in askings(run).values() if isinstance(each.prompt, Prompt)])
+def prompts_of(run: Run) -> RunPrompts:
+    return RunPrompts(
+        answers_id(run), [each.prompt for each in judge_requests(run).values() if isinstance(each.prompt, Prompt)]
+    )
 
 
 class Judging:
     """An answer that several runs share is asked about once."""
 
-    def __init__(self, dockets: Iterable[Docket], judge: Judge, store: VerdictStore) -> None:
+    def __init__(self, runs: Iterable[RunPrompts], judge: Judge, store: VerdictStore) -> None:
         self._judge, self._store = judge, store
         self._askers: dict[str, set[str]] = defaultdict(set)
         self._unadopted: set[str] = set()
         prompts = {}
-        for docket in dockets:
-            self._unadopted.add(docket.answers_id)
-            for prompt in docket.prompts:
+        for run in runs:
+            self._unadopted.add(run.answers_id)
+            for prompt in run.prompts:
                 key = judge.key_of(prompt)
                 prompts[key] = prompt
-                self._askers[key].add(docket.answers_id)
+                self._askers[key].add(run.answers_id)
         settled = {key for key, verdict in store.find(prompts).items() if not verdict.error}
         self.pending = {key: prompt for key, prompt in prompts.items() if key not in settled}
         self.stored = len(settled)

@@ -32,7 +32,7 @@ def reply_schema(prompt: Prompt) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Asking:
+class JudgeRequest:
     """How one answer is put to a judge: as a prompt, or not at all because its score is evident."""
 
     rules: Rules
@@ -41,9 +41,9 @@ class Asking:
 
 
 @derived
-def askings(run: Run) -> Mapping[QuestionKey, Asking]:
+def judge_requests(run: Run) -> Mapping[QuestionKey, JudgeRequest]:
     return {
-        answer.key: Asking(
+        answer.key: JudgeRequest(
             rules := answer.question.rules,
             answer.match,
             answer.evident_score or rules.prompt(answer.question, answer.text or "", answer.match),

@@ -1,0 +1,215 @@
+"""What is wrong with a free-text answer. Each rule answers only when dates, numbers or turns prove it."""
+
+import re
+
+import numpy as np
+
+from camebench_core.diagnosis.case import Case
+from camebench_core.diagnosis.notes.alignment import statements
+from camebench_core.diagnosis.notes.turn_index import turn_index
+from camebench_core.diagnosis.outcome import Cause, quoted
+from camebench_core.diagnosis.terms import around, plain_words, spans_of, terms
+from camebench_core.text.dates import (
+    Period,
+    day_of,
+    durations_in,
+    fits,
+    in_words,
+    periods_meant,
+    relative_time_in,
+    relative_times_in,
+    without_dates,
+)
+from camebench_core.text.finding import states
+from camebench_core.text.words import listed, shorten
+
+_AGAINST = re.compile(r"\b(?:not|no|never|neither|or|but|either|instead)\b|n['’]t\b")
+_MOST_EXTRA_TERMS = 3
+_LEAST_COPIED = 0.6
+_ABOUT_MEMORY = terms(
+    "answer based context conversation indicated information memory provided recently recorded specifically"
+)
+NO_RULE_APPLIES = Cause(
+    "unexplained", None, (), None, "No date, number or other turn shows what the answer was confused with."
+)
+
+
+def text_cause(case: Case) -> Cause:
+    if case.question.expects_abstention:
+        return _not_abstained(case)
+    if case.grade.answer.text is None:
+        return _cause("unexplained", "The run records a score but no answer to examine.")
+    if not case.question.gold:
+        return _cause("unexplained", "Without the gold there is no telling what is wrong.")
+    if case.grade.answer.abstained:
+        return abstention(case)
+    if agreeing(case):
+        return _cause("grader_disagrees", "The answer holds all of the gold and nothing against it.")
+    if case.needs.when:
+        found = _date(case, case.needs.when)
+    else:
+        found = _duration(case) or _count(case) or _omitted(case) or _other_turn(case)
+    if found:
+        return found
+    if len(case.question.gold) > 3 and not case.lacking and states(case.reply, case.question.gold):
+        message = "The answer holds the gold word for word. Check whether the rest of it makes it wrong."
+        return _cause("unexplained", message)
+    return NO_RULE_APPLIES
+
+
+def abstention(case: Case) -> Cause:
+    message = "The model abstained where an answer was due."
+    return _cause("abstained", message, case.ids(case.needed), shorten(case.reply, 200))
+
+
+def agreeing(case: Case) -> bool:
+    """Whether the answer holds all of the gold, and no denial, hedge, further item or number."""
+    gold, reply = case.question.gold or "", case.reply
+    if case.grade.answer.abstained or set(_AGAINST.findall(reply.lower())) != set(_AGAINST.findall(gold.lower())):
+        return False
+    if when := case.needs.when:
+        given = {dated.period for dated in periods_meant(reply)}
+        return given == {when} and not relative_time_in(reply)
+    extra = terms(reply) - terms(gold) - terms(case.question.text)
+    adds = extra and ("," in reply or " and " in reply or any(term[0].isdigit() for term in extra))
+    return bool(terms(gold)) and terms(gold) <= terms(reply) and len(extra) <= _MOST_EXTRA_TERMS and not adds
+
+
+def _cause(kind: str, message: str, turn_ids: tuple[str, ...] = (), quote: str | None = None) -> Cause:
+    return Cause(kind, None, turn_ids, quote, message)
+
+
+def _not_abstained(case: Case) -> Cause:
+    trap = case.question.trap
+    if case.grade.answer.abstained:
+        message = "The answer says that something isn't known, and an abstention was due, yet it wasn't accepted."
+        return _cause("unexplained", message)
+    trapped = f" It took the trap, “{shorten(trap, 60)}”." if trap and states(case.reply, trap) else ""
+    return _cause("did_not_abstain", f"The conversation doesn't hold the answer.{trapped}")
+
+
+def _date(case: Case, gold: Period) -> Cause | None:
+    reply, turns, due = case.reply, case.trajectory.turns, quoted(case.question.gold or "")
+    relative = relative_time_in(reply)
+    if not case.dates_given:
+        message = f"{quoted(relative or '')} is relative, and the answer doesn't say to which day. The gold is {due}."
+        return _cause("unresolved_date", message, case.ids(case.needed)) if relative else None
+    if gives_date(case, gold):
+        return None
+    period, start, end = next(dated for dated in case.dates_given if dated.period.gap(gold))
+    for index in case.needed if turns else ():
+        if (said := turns[index].time) and period == day_of(said):
+            spans = [(dated.start, dated.end) for dated in relative_times_in(turns[index].text, said)]
+            message = f"{period} is when it was told, in {case.named([index])}, and not when it happened: {due}."
+            return _cause("session_date", message, case.ids([index]), around(turns[index].text, spans))
+    gap = (period.first - gold.first).days if period.days > 27 and gold.days > 27 else gold.gap(period)
+    message = f"{quoted(reply[start:end])} is {in_words(gap)} {'after' if gap > 0 else 'before'} the gold, {due}."
+    return _cause("other_date", message, case.ids(case.needed))
+
+
+def gives_date(case: Case, gold: Period) -> bool:
+    """Whether the answer has the gold's date, outright or as "last week, as of 3 July", or nothing against it."""
+    given = [dated.period for dated in case.dates_given]
+    anchored = [dated.period for period in given for dated in relative_times_in(case.reply, period.first)]
+    is_consistent = bool(given) and not any(period.gap(gold) for period in given)
+    return is_consistent or any(fits(period, gold) for period in (*given, *anchored))
+
+
+def _duration(case: Case) -> Cause | None:
+    gold, reply = case.question.gold or "", case.reply
+    due, given = durations_in(gold), durations_in(reply)
+    is_asked = case.needs.asks_count or relative_time_in(gold)
+    if not (is_asked and due and given) or {span.days for span in due} & {span.days for span in given}:
+        return None
+    days, start, end = given[-1]
+    gap = days - due[0].days
+    message = (
+        f"“{reply[start:end]}” is {in_words(gap)} {'more' if gap > 0 else 'less'} than the gold, "
+        f"“{gold[due[0].start : due[0].end]}”."
+    )
+    return _cause("other_date", message, case.ids(case.needs.cited))
+
+
+def _count(case: Case) -> Cause | None:
+    if not case.needs.asks_count:
+        return None
+    asked = _numbers(case.question.text)
+    due, given = _numbers(case.question.gold or ""), [n for n in _numbers(case.reply) if n not in asked]
+    if not due or not given or given[0] in due or given[-1] in due:
+        return None
+    offered = given[0] if len(given) == 1 else "another number"
+    kind = "other_date" if case.needs.asks_time_span else "wrong_count"
+    return _cause(kind, f"The answer gives {offered} where the gold is {due[0]}.", case.ids(case.needs.cited))
+
+
+def _numbers(text: str) -> list[str]:
+    """In order, and without those of dates."""
+    for _, start, end in periods_meant(text):
+        text = text[:start] + " " * (end - start) + text[end:]
+    found = (word if word != "once" else "1" for word in plain_words(text))
+    return list(dict.fromkeys(term for word in found for term in terms(word) if term[0].isdigit()))
+
+
+def _omitted(case: Case) -> Cause | None:
+    lacking = case.lacking
+    if not lacking or len(lacking) == len(case.needs.parts):
+        return None
+    stated = [fact for fact in case.needs.facts if fact.text in lacking and fact.turns]
+    stating = [fact.turns[0] for fact in stated]
+    where = f", stated in {case.named(stating)}" if stating else ""
+    named = [quoted(text) for text in lacking]
+    message = f"The answer lacks {listed(named if len(named) < 5 else [*named[:3], f'{len(named) - 3} more'])}{where}."
+    text = case.trajectory.turns[stating[0]].text if stated else ""
+    return _cause(
+        "omitted", message, case.ids(stating), around(text, spans_of(stated[0].detail, text)) if text else None
+    )
+
+
+def _other_turn(case: Case) -> Cause | None:
+    needs, turns = case.needs, case.trajectory.turns
+    if not turns or not needs.cited or needs.is_opinion or len(case.lacking) < len(needs.parts):
+        return None
+    index = turn_index(case.trajectory)
+    given = terms(case.question.text) | index.names
+    claims = (terms(without_dates(sentence)) - given - _ABOUT_MEMORY for sentence in statements(case.reply))
+    claim, gold = next(filter(None, claims), frozenset()), terms(case.question.gold or "") - given
+    if not claim or 3 * len(claim & gold) > min(len(gold), len(claim)):
+        return None
+    source = _noted_in(case, claim) if case.seen else None
+    source = _told_in(case, claim) if source is None else source
+    stating = sorted({turn for fact in needs.facts for turn in fact.turns}) or needs.turns
+    # What the turns around the answer say is the same matter, told less exactly.
+    if source is None or any(abs(source - turn) <= 2 for turn in stating):
+        return None
+    shared = index.shared(claim)
+    if max(shared[turn] for turn in stating) > max(index.weight(claim) / 3, shared[source] / 2):
+        return None
+    text, role = turns[source].text, turns[source].role
+    is_others = needs.subjects and not terms(role) & needs.subjects
+    speaker = f"what {role} says in {case.named([source])}" if is_others else f"what {case.named([source])} says"
+    message = f"The answer is {speaker}; the gold is from {case.named(stating)}."
+    return _cause("other_turn", message, case.ids([source, *stating]), around(text, spans_of(claim, text)))
+
+
+def _noted_in(case: Case, claim: frozenset[str]) -> int | None:
+    """The turn behind the best-ranked note that makes this claim."""
+    index = turn_index(case.trajectory)
+    least, shared = _LEAST_COPIED * index.weight(claim), index.shared(claim)
+    for note in case.seen or ():
+        if note.turns and not note.verbatim and index.weight(claim & terms(note.text)) >= least:
+            source = max(note.turns, key=lambda turn: shared[turn])
+            if shared[source] >= least / 2:
+                return source
+    return None
+
+
+def _told_in(case: Case, claim: frozenset[str]) -> int | None:
+    """The turn that makes this claim. Common words prove it only on the question's topic, or if the reader had it."""
+    index = turn_index(case.trajectory)
+    shared, on_topic = index.shared(claim), index.shared(case.needs.topic)
+    on_topic[1:] = np.maximum(on_topic[1:], on_topic[:-1])  # a reply is on the topic of its question
+    scores = (shared + on_topic / 4) * (shared >= _LEAST_COPIED * index.weight(claim))
+    scores[case.reached] *= 1.25
+    best = int(scores.argmax())
+    is_proof = shared[best] >= 1.5 * index.rarest or best in case.reached or on_topic[best]
+    return best if scores[best] and is_proof else None

@@ -1,0 +1,118 @@
+"""Follows a fact that a turn states in words, and the turns behind a gold that none states."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from camebench_core.diagnosis.case import Case
+from camebench_core.diagnosis.free_text.facts import Fact
+from camebench_core.diagnosis.free_text.traces import Trace, follow, part_on
+from camebench_core.diagnosis.notes.alignment import speaker_of, statements
+from camebench_core.diagnosis.notes.turn_index import turn_index
+from camebench_core.diagnosis.outcome import Proof
+from camebench_core.diagnosis.terms import spans_of, terms
+from camebench_core.runs.notes import Note
+from camebench_core.text.dates import dates_in
+
+_KEPT = 0.7
+_RARE = 0.6
+_LOST = 0.3
+_STATED_ELSEWHERE = 0.75
+
+
+def trace_fact(case: Case, fact: Fact) -> Trace:
+    spans = spans_of(fact.detail, case.trajectory.turns[fact.turns[0]].text)
+    return follow(case, partial(_check_fact, case, fact), fact.turns, fact.text, spans)
+
+
+def trace_turn(case: Case, turn: int) -> Trace:
+    """For a turn that is needed as a whole. Of a rewritten note, no rule can tell that it kept enough."""
+
+    def check(notes: Sequence[Note]) -> Trace | None:
+        if whole := next((note for note in notes if turn in note.verbatim), None):
+            return Trace("had_enough", Proof(turn, note=whole))
+        return next((Trace(None, Proof(turn, note=note)) for note in notes if turn in note.turns), None)
+
+    return follow(case, check, [turn])
+
+
+def _check_fact(case: Case, fact: Fact, notes: Sequence[Note]) -> Trace | None:
+    index, turns = turn_index(case.trajectory), case.trajectory.turns
+    answered = terms(case.reply)
+    detail = fact.detail - answered or fact.detail
+
+    def kept(text: str) -> float:
+        held = terms(text)
+        return max(index.weight(sought & held) / index.weight(sought) for sought in (detail, fact.terms))
+
+    def proof(turn: int, note: Note, marked: frozenset[str]) -> Proof:
+        return Proof(turn, spans_of(detail, turns[turn].text), note, spans_of(marked, note.text))
+
+    shares = {
+        (turn, note): kept(part_on(note, turns[turn].text))
+        for note in notes
+        for turn in fact.turns
+        if turn in note.turns
+    }
+    own = sorted(shares, key=lambda pair: (-shares[pair], len(pair[1].turns)))
+    if own and shares[own[0]] >= _KEPT:
+        return Trace("had_enough", proof(*own[0], fact.terms), fact.text)
+    elsewhere = sorted(_stating(case, fact, notes), key=lambda pair: not pair[0])
+    if elsewhere and elsewhere[0][0]:
+        return Trace("had_enough", proof(fact.turns[0], elsewhere[0][1], fact.terms), fact.text)
+    for turn, note in own:
+        if _is_about(case, fact, turn, note):
+            # Part of a detail may be all of it in other words, and a graph spreads one over several notes.
+            if kept("\n".join(part_on(each, turns[at].text) for at, each in own)) > _LOST:
+                return Trace(None, proof(turn, note, fact.terms), fact.text)
+            changed = _changed(case, detail, turn, note)
+            found = proof(turn, note, changed)
+            instead = ", ".join(dict.fromkeys(note.text[start:end] for start, end in found.note_spans))
+            return Trace("detail_changed" if instead else "detail_lost", found, fact.text, instead)
+    return Trace(None, proof(fact.turns[0], elsewhere[0][1], fact.terms), fact.text) if elsewhere else None
+
+
+def _stating(case: Case, fact: Fact, notes: Sequence[Note]) -> Iterator[tuple[bool, Note]]:
+    """Notes from other turns that have the fact's words, and whether they clearly say them of the same matter."""
+    index, turns, topic = turn_index(case.trajectory), case.trajectory.turns, case.needs.topic
+    least = _STATED_ELSEWHERE * index.weight(fact.terms)
+    asked_about = case.needs.subjects
+    is_rare = max(index.weight([term]) for term in fact.terms) >= _RARE * index.rarest
+    asks_of_a_time = dates_in(case.question.text, turns[fact.turns[0]].time)
+    near = {turn + step for turn in fact.turns for step in (-2, -1, 1, 2)}
+    for note in notes:
+        if index.weight(fact.terms & terms(note.full_text)) < least:
+            continue
+        quoted = [(turns[turn].role, turns[turn].text) for turn in note.verbatim]
+        for speaker, part in quoted or [(note.speaker, part) for part in statements(note.text)]:
+            held, subject = terms(f"{part} {note.entity}"), terms(speaker_of(part, speaker, case.trajectory) or "")
+            is_of_another = asked_about and subject and not asked_about & (subject | (held if quoted else set()))
+            if index.weight(fact.terms & held) < least or is_of_another:
+                continue
+            shared = len(topic & held)
+            is_near = not near.isdisjoint(note.turns)
+            telling = 2 * shared >= len(topic) or (is_rare and len(case.needs.facts) == 1)
+            if shared and (is_near or (telling and not asks_of_a_time)):
+                yield True, note
+            elif is_rare:
+                yield False, note
+
+
+def _is_about(case: Case, fact: Fact, turn: int, note: Note) -> bool:
+    """A turn can say several things, and a note on one of them hasn't lost another."""
+    if turn in note.verbatim or note.turn_id:
+        return True
+    text = case.trajectory.turns[turn].text
+    held = terms(part_on(note, text))
+    around = [terms(sentence) for sentence in statements(text) if terms(sentence) & fact.detail]
+    return bool(held & case.needs.topic) or any(len(held & sentence) >= 2 for sentence in around)
+
+
+def _changed(case: Case, detail: frozenset[str], turn: int, note: Note) -> frozenset[str]:
+    """What the note has that its turn lacks, where the answer took it over or one number stands for another."""
+    index = turn_index(case.trajectory)
+    added = terms(part_on(note, case.trajectory.turns[turn].text)) - index.terms_at(turn) - index.names
+    taken = added & terms(case.reply) - case.needs.topic
+    if case.grade.answer.abstained or 2 * len(taken) < len(terms(case.reply) - index.names - case.needs.topic):
+        taken = frozenset()
+    numbers = frozenset(term for term in added if term[0].isdigit())
+    return taken or (numbers if len(numbers) == 1 and any(term[0].isdigit() for term in detail) else frozenset())

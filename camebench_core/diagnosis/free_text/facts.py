@@ -1,0 +1,178 @@
+"""What a free-text question needs: the parts of its gold, and the turns that state each."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from camebench_core.caching import derived
+from camebench_core.diagnosis.notes.turn_index import turn_index
+from camebench_core.diagnosis.terms import terms
+from camebench_core.explore.evidence import evidence_of
+from camebench_core.model import Question, Trajectory
+from camebench_core.text.dates import Period, day_of, durations_in, fits, periods_meant, time_named
+
+_BETWEEN_ITEMS = re.compile(r"(?<!\d),|,(?!\d)|;| and | & ")
+_ASKS_TIME = re.compile(
+    r"\bwhen (?:did|do|does|was|were|is|are|will|has|have|had)\b|^\W*when\b[^,]*$"
+    r"|\b(?:what|which) (?:date|day|week|month|year)\b",
+    re.I,
+)
+_ASKS_COUNT = re.compile(r"\bhow (?:many|much|long|often|old)\b", re.I)
+_ASKS_TIME_SPAN = re.compile(r"\bhow (?:long|many (?:days|weeks|months|years))\b", re.I)
+_IS_OPINION = re.compile(r"\W*(?:(?:most )?likely|probably|presumably|yes|no|somewhat|the user would)\b", re.I)
+_MOST_WORDS_IN_AN_ITEM = 6
+_MOST_STATING = 3
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One part of the gold."""
+
+    text: str
+    terms: frozenset[str]
+    """Without those that the question gives away."""
+    turns: tuple[int, ...]
+    """The turns that state it, of which any will do. None do where it has to be inferred or counted."""
+    detail: frozenset[str]
+    """Those of its terms that these turns use."""
+
+
+@dataclass(frozen=True, eq=False)
+class Needs:
+    trajectory: Trajectory
+    question: Question
+
+    @property
+    def cited(self) -> list[int]:
+        return evidence_of(self.trajectory, self.question).cited
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        return terms(self.question.text) - terms(" ".join(self.trajectory.roles))
+
+    @cached_property
+    def subjects(self) -> frozenset[str]:
+        """The terms of the speakers whom the question names."""
+        return terms(self.question.text) & terms(" ".join(self.trajectory.roles))
+
+    @cached_property
+    def when(self) -> Period | None:
+        """The gold, where a date is asked for."""
+        if not _ASKS_TIME.search(self.question.text):
+            return None
+        said = self.trajectory.turns[self.cited[0]].time if self.cited and self.trajectory.turns else None
+        periods = [dated.period for dated in periods_meant(self.question.gold or "", said)]
+        return Period(min(periods).first, max(periods).last) if periods else None
+
+    @property
+    def asks_count(self) -> bool:
+        return bool(_ASKS_COUNT.search(self.question.text))
+
+    @property
+    def asks_time_span(self) -> bool:
+        return bool(_ASKS_TIME_SPAN.search(self.question.text))
+
+    @property
+    def is_opinion(self) -> bool:
+        return bool(_IS_OPINION.match(self.question.gold or ""))
+
+    @cached_property
+    def parts(self) -> Mapping[str, frozenset[str]]:
+        """A list's items, or else the whole gold, each with its terms."""
+        gold = self.question.gold or ""
+        if self.asks_count and (counted := terms(first := gold.partition(". ")[0])) & _numbers(gold):
+            return {first: counted - terms(self.question.text) or counted}
+        items = [item.strip(" .\"'") for item in _BETWEEN_ITEMS.split(gold)]
+        longest = _MOST_WORDS_IN_AN_ITEM * (2 if len(self.cited) > 2 else 1)  # items gathered from several turns
+        is_list = not self.is_opinion and all(len(item.split()) <= longest for item in items)
+        asked = terms(self.question.text)
+        found = {item: terms(item) - asked for item in (items if is_list else [gold])}
+        return {item: own for item, own in found.items() if own} or {gold: terms(gold)}
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        if self.when:
+            return [Fact(self.question.gold or "", frozenset(), self._dating(self.when), frozenset())]
+        return [self._fact(text, own) for text, own in self.parts.items()]
+
+    @cached_property
+    def uncited(self) -> list[Fact]:
+        """The facts that only turns state which the benchmark doesn't cite."""
+        if self.question.expects_abstention or not self.trajectory.turns:
+            return []
+        return [fact for fact in self.facts if fact.turns and fact.turns[0] not in self.cited]
+
+    @cached_property
+    def turns(self) -> list[int]:
+        """The answer turns, and the uncited ones that state the gold; only those where no answer turn states any."""
+        uncited = {fact.turns[0] for fact in self.uncited}
+        return sorted(uncited if uncited and len(self.uncited) == len(self.facts) else {*self.cited, *uncited})
+
+    def _dating(self, gold: Period) -> tuple[int, ...]:
+        """The answer turns that put the event at the gold's time, else a turn beside them that does."""
+        turns = self.trajectory.turns
+        cited = {position: said for position in self.cited if turns and (said := turns[position].time)}
+        telling = [position for position, said in cited.items() if time_named(turns[position].text, said, gold)]
+        if telling := telling or [position for position, said in cited.items() if not day_of(said).gap(gold)]:
+            return tuple(telling)
+        for position, said in cited.items():
+            for near in (position + 1, position - 1, position + 2, position - 2):
+                named = 0 <= near < len(turns) and turns[near].time == said and time_named(turns[near].text, said, gold)
+                if named and fits(named.period, gold) and not durations_in(turns[position].text):
+                    return (near,)
+        return tuple(cited)
+
+    def _fact(self, text: str, own: frozenset[str]) -> Fact:
+        if self.is_opinion or not self.trajectory.turns:
+            return Fact(text, own, (), frozenset())
+        held = {position: own & terms(self.trajectory.turns[position].text) for position in self.cited}
+        most = max(map(len, held.values()), default=0)
+        if self.asks_count and not any(_numbers(text) <= self._counts_at(position) for position in held):
+            most = 0
+        if not most and (elsewhere := self._stating_uncited(own)):
+            return Fact(text, own, elsewhere, own)
+        if not most or most * 4 < len(own):
+            return Fact(text, own, (), frozenset())
+        turns = tuple(position for position, shared in held.items() if len(shared) == most)
+        return Fact(text, own, turns, held[turns[0]])
+
+    def _counts_at(self, position: int) -> set[str]:
+        """A turn's numbers that could be the gold: "two weeks ago" counts no dogs, and is no time between events."""
+        text = self.trajectory.turns[position].text
+        is_duration = self.asks_time_span or durations_in(self.question.gold or "")
+        unrelated = () if is_duration and "between" not in self.question.text else durations_in(text)
+        return _numbers(text).difference(*(_numbers(text[start:end]) for _, start, end in unrelated))
+
+    def _stating_uncited(self, own: frozenset[str]) -> tuple[int, ...]:
+        """Turns with all of a fact's terms that are on the question's topic, or beside an answer turn."""
+        if not own or (self.asks_count and len(self.cited) > 1):
+            return ()
+        index = turn_index(self.trajectory)
+        if not (own := own - index.names):
+            return ()
+        stating = index.holding_all(own)
+        beside = [(position, other) for position in stating for other in self.cited if abs(position - other) <= 2]
+        turns = self.trajectory.turns
+        if any(part & index.terms_at(position) for part in self.parts.values() for position in self.cited):
+            # The answer turns may say this part in other words, so only their speaker's own can stand in.
+            found = [position for position, other in beside if turns[position].role == turns[other].role]
+        else:
+            on_topic = [
+                position for position in stating if 2 * len(self.topic & index.terms_at(position)) > len(self.topic)
+            ]
+            found = [position for position, _ in beside] or on_topic
+        return tuple(dict.fromkeys(found)) if len(set(found)) <= _MOST_STATING else ()
+
+
+def _numbers(text: str) -> set[str]:
+    return {term for term in terms(text) if term[0].isdigit()}
+
+
+@derived
+def _needs_by_question(trajectory: Trajectory) -> Mapping[str, Needs]:
+    return {question.id: Needs(trajectory, question) for question in trajectory.questions}
+
+
+def needs_of(trajectory: Trajectory, question: Question) -> Needs:
+    return _needs_by_question(trajectory)[question.id]

@@ -1,0 +1,142 @@
+"""At which stage a free-text answer went wrong."""
+
+from dataclasses import replace
+
+from camebench_core.diagnosis.case import Case
+from camebench_core.diagnosis.free_text.causes import agreeing, gives_date, text_cause
+from camebench_core.diagnosis.free_text.date_traces import checked_for_dates, trace_date
+from camebench_core.diagnosis.free_text.fact_traces import trace_fact, trace_turn
+from camebench_core.diagnosis.free_text.facts import Fact
+from camebench_core.diagnosis.free_text.messages import citation_warning, sentence
+from camebench_core.diagnosis.free_text.traces import Trace
+from camebench_core.diagnosis.outcome import STAGE_OF, Proof, Stage
+from camebench_core.diagnosis.terms import around, terms
+from camebench_core.runs.notes import Note
+
+_FIRST_TO_BLAME = ("retrieval", "memory", None, "reader")
+_ONLY_OVERLAP = "A partial word overlap doesn't show that the answer is wrong. An LLM judge can tell."
+
+
+def text_stage(case: Case) -> Stage:
+    if case.question.expects_abstention:
+        return Stage(
+            "unknown",
+            "An abstention was due: the conversation doesn't hold the answer, and cited turns only resemble it.",
+        )
+    if case.seen is None and case.basis is None:
+        return Stage("unknown", "Nothing records what its reader saw, so the stage can't be told.")
+    if not case.trajectory.turns or not case.needed:
+        return _without_turns(case)
+    if doubt := _may_be_right(case):
+        return Stage("unknown", doubt)
+    traces = sorted(_traces(case), key=lambda trace: _FIRST_TO_BLAME.index(trace.reason and STAGE_OF[trace.reason]))
+    reason = traces[0].reason
+    if case.saw_nothing and reason and STAGE_OF[reason] == "retrieval":
+        return replace(nothing_retrieved(case), proofs=_proofs(traces))
+    alike = [trace for trace in traces if trace.reason == reason]
+    if len(case.needs.facts) > 2 and (share := _shared_fault(traces)):
+        turn_ids = case.ids(trace.proof.turn for trace in alike)
+        return Stage("unknown", f"{share} {sentence(case, alike)}", turn_ids, proofs=_proofs(traces))
+    note = traces[0].proof.note
+    return Stage(
+        STAGE_OF[reason] if reason else "unknown",
+        sentence(case, alike) + citation_warning(case),
+        case.ids([*(trace.proof.turn for trace in alike), *(case.needs.cited if case.needs.uncited else ())]),
+        around(note.text, traces[0].proof.note_spans) if note else "",
+        reason,
+        _proofs(traces),
+    )
+
+
+def nothing_retrieved(case: Case) -> Stage:
+    return Stage("retrieval", "Nothing was retrieved.", case.ids(case.needed), reason="saw_nothing")
+
+
+def _shared_fault(traces: list[Trace]) -> str:
+    """Where the reader had most of the items that it left out, but not all, no one stage is to blame."""
+    had = sum(trace.reason == "had_enough" for trace in traces)
+    if len(traces) / 2 < had < len(traces) and all(trace.detail for trace in traces):
+        return f"The reader had {had} of the {len(traces)} items that it left out, so the fault is shared."
+    return ""
+
+
+def _proofs(traces: list[Trace]) -> tuple[Proof, ...]:
+    """One for each turn and note, with the marks of all its details."""
+    merged: dict[tuple[int, Note | None], Proof] = {}
+    for reason, proof, *_ in traces:
+        first = merged.setdefault((proof.turn, proof.note), proof)
+        merged[proof.turn, proof.note] = replace(
+            first,
+            turn_spans=tuple(sorted({*first.turn_spans, *proof.turn_spans})),
+            note_spans=tuple(sorted({*first.note_spans, *proof.note_spans})),
+            falls_short=first.falls_short or reason not in ("had_enough", None),
+        )
+    return tuple(merged.values())
+
+
+def _without_turns(case: Case) -> Stage:
+    cited = case.evidence.cited
+    if case.saw_nothing:
+        return nothing_retrieved(case)
+    if not cited:
+        return Stage("unknown", "Nothing records this question's evidence, so the stage can't be told.")
+    if case.prediction.snippets:
+        return Stage("unknown", "To tie the reader's notes to their turns, open the benchmark that this run answers.")
+    if case.grade.status == "partial":
+        return Stage("unknown", _ONLY_OVERLAP)
+    if missed := [index for index in cited if index not in case.retrieved]:
+        message = f"The reader was not given answer {case.named(missed)}."
+        return Stage("retrieval", message, case.ids(missed), reason="not_retrieved")
+    return Stage("reader", f"The reader was given answer {case.named(cited)}.", case.ids(cited), reason="had_enough")
+
+
+def _may_be_right(case: Case) -> str:
+    if agreeing(case):
+        return "The answer holds all of the gold, so the fault may be the grader's."
+    said, when = terms(case.reply), case.needs.when
+    holds_gold = gives_date(case, when) if when else all(own <= said for own in case.needs.parts.values())
+    if holds_gold and not case.saw_nothing and not case.needs.is_opinion and text_cause(case).kind == "unexplained":
+        return "The answer has what the gold says, so either the rest of it is wrong or the grader is."
+    overlaps = case.grade.status == "partial" and any(own & said for own in case.needs.parts.values())
+    return _ONLY_OVERLAP if overlaps and text_cause(case).kind == "unexplained" else ""
+
+
+def _traces(case: Case) -> list[Trace]:
+    needs, turns = case.needs, case.trajectory.turns
+    if needs.when:
+        dated = [
+            trace_date(case, turn, said, needs.when) for turn in needs.facts[0].turns if (said := turns[turn].time)
+        ]
+        enough = [trace for trace in dated if trace.reason == "had_enough"]
+        return enough or dated or [trace_turn(case, turn) for turn in needs.turns]
+    lacking = [fact for fact in needs.facts if fact.text in case.lacking] or needs.facts
+    lacking = _joined(lacking) if len(lacking) == len(needs.facts) else lacking
+    traces = [checked_for_dates(case, trace_fact(case, fact)) for fact in lacking if fact.turns]
+    if not traces:
+        return _inferred(case, [checked_for_dates(case, trace_turn(case, turn)) for turn in needs.turns])
+    if not case.saw_raw_turns or len(needs.facts) > 1 or traces[0].reason != "had_enough":
+        return traces
+    # A raw turn that states the gold may still need the other answer turns to be understood.
+    fact, stating = needs.facts[0], traces[0].proof.turn
+    is_whole = fact.detail == fact.terms
+    if is_whole and 2 * len(needs.topic & terms(turns[stating].text)) > len(needs.topic):
+        return traces
+    explained = fact.turns if is_whole else [stating]
+    return [*traces, *(trace_turn(case, turn) for turn in needs.turns if turn not in explained)]
+
+
+def _joined(facts: list[Fact]) -> list[Fact]:
+    """An answer that has none of what one turn states lacks one thing, however the gold is punctuated."""
+    if len(facts) < 2 or not all(fact.turns for fact in facts) or len({fact.turns[0] for fact in facts}) > 1:
+        return facts
+    _, *sets = zip(*((fact.text, fact.terms, fact.detail) for fact in facts), strict=True)
+    own, detail = (frozenset().union(*each) for each in sets)
+    return [Fact(", ".join(fact.text for fact in facts), own, facts[0].turns[:1], detail)]
+
+
+def _inferred(case: Case, traces: list[Trace]) -> list[Trace]:
+    """A count needs every one of its turns. An opinion can rest on any, so some of them prove nothing."""
+    given = [trace for trace in traces if trace.proof.given]
+    if case.needs.is_opinion and given and len(given) < len(traces) and case.basis != "turn_ids":
+        return [trace._replace(reason=None) for trace in given]
+    return traces

@@ -1,0 +1,1 @@
+"""The stage and the causes of a failed answer that lists names or numbers."""

@@ -1,0 +1,1 @@
+"""A run's memory: its notes, and the turns that each came from."""

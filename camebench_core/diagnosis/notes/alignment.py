@@ -1,0 +1,206 @@
+"""Ties a note to the turns that it came from: by their ids, by quotation, or by the rare words that they share."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+
+import numpy as np
+from msgspec.structs import replace
+
+from camebench_core.caching import derived
+from camebench_core.diagnosis.notes.turn_index import turn_index
+from camebench_core.diagnosis.terms import plain_words, terms
+from camebench_core.model import Trajectory
+from camebench_core.runs.notes import Note
+from camebench_core.text.dates import dates_in, without_dates
+
+_OPENING_WORDS = 4
+_WORDS_IN_A_QUOTATION = 8
+_LEAST_SHARE = 0.35
+_ELSEWHEN = 0.55
+_OTHER_SPEAKER = 0.6
+_AS_GOOD = 0.9
+_MOST_TURNS = 3
+_TELLING = 2
+_LONGEST_LABEL = 60
+_ID = re.compile(r"\b[A-Z]\d+:\d+\b|\b[\w-]*turn[-_]\d+\b")
+_SENTENCE_END = re.compile(r"(?<=[a-z)\"”][.!?]) +(?=[A-Z])|; ")
+_AROUND_SPEECH = re.compile(r'\n|: |, "| [(\[]')
+_ATTACHMENT = re.compile(r"\n\[[^\n]*\]$")
+
+
+def align(note: Note, trajectory: Trajectory) -> Note:
+    named = [note.turn_id] if note.turn_id else note.covers or _ID.findall(note.text)
+    by_id = [position for turn_id in named if (position := trajectory.locate(turn_id)) is not None]
+    whole = []
+    if trajectory.turns:
+        whole = _whole_among(by_id, note, trajectory) if by_id else _quoted_whole(note, trajectory)
+    is_quoted = dict.fromkeys([*by_id, *whole], True)
+    if trajectory.turns and not by_id:
+        is_dialogue = 2 * sum(len(trajectory.turns[position].utf8) for position in whole) > len(note.text)
+        found = _cut_turns(note, trajectory, whole) if is_dialogue else _by_words(note, trajectory)
+        is_quoted |= {position: quoted for position, quoted in found.items() if position not in is_quoted}
+    if not is_quoted:
+        return note
+    turn_id = trajectory.turn_ids[by_id[0]] if note.turn_id and by_id else note.turn_id
+    tie = "quoted" if all(is_quoted.values()) else "matched"
+    return replace(note, turn_id=turn_id, turns=tuple(is_quoted), tie=tie, verbatim=tuple(whole))
+
+
+def statements(text: str) -> list[str]:
+    """A summary's lines and sentences, each of which may come from another turn."""
+    return [part for line in text.splitlines() for part in _SENTENCE_END.split(line) if part.strip()]
+
+
+def is_excerpt(note: Note, turn: str) -> bool:
+    """Whether all of a note, after any speaker's label, is one stretch of this turn."""
+    return _runs_through(_unlabelled(note.text), turn)
+
+
+def _unlabelled(text: str) -> str:
+    label, _, said = text.partition(": ")
+    return said if said and len(label) < _LONGEST_LABEL else text
+
+
+def _day(note: Note, trajectory: Trajectory) -> date | None:
+    """The session's day that its stamp names or, for a stamp in a form that we don't know, its text."""
+    sessions = turn_index(trajectory).on_day
+    if note.time and note.time.date() in sessions:
+        return note.time.date()
+    return next((first for (first, last), *_ in dates_in(note.text) if first == last and first in sessions), None)
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(plain_words(text))} "
+
+
+def _said(trajectory: Trajectory, position: int) -> str:
+    """A turn's words without its image's caption, which each system writes in its own way."""
+    return _spaced(_ATTACHMENT.sub("", trajectory.turns[position].text))
+
+
+@derived
+def _openings(trajectory: Trajectory) -> Mapping[tuple[str, ...], list[int]]:
+    found: dict[tuple[str, ...], list[int]] = {}
+    for position, turn in enumerate(trajectory.turns):
+        opening = plain_words(_ATTACHMENT.sub("", turn.text)[:160])[:_OPENING_WORDS]
+        found.setdefault(tuple(opening), []).append(position)
+    found.pop((), None)
+    return found
+
+
+def _whole_among(positions: list[int], note: Note, trajectory: Trajectory) -> list[int]:
+    fitting = [position for position in positions if len(trajectory.turns[position].utf8) < 3 * len(note.text)]
+    spaced = _spaced(note.text) if fitting else ""
+    return [position for position in fitting if _said(trajectory, position) in spaced]
+
+
+def _quoted_whole(note: Note, trajectory: Trajectory) -> list[int]:
+    """In the note's order. A turn of very few words has to stand alone, as after "Speaker:"."""
+    openings, words = _openings(trajectory), plain_words(note.text)
+    spaced = f" {' '.join(words)} "
+    sought = set(zip(*(words[skip:] for skip in range(_OPENING_WORDS)), strict=False))
+    sought.update(tuple(plain_words(said)) for said in _AROUND_SPEECH.split(note.text) if len(said) < 60)
+    alike: dict[str, list[int]] = {}
+    for opening in sought & openings.keys():
+        for position in openings[opening]:
+            if (said := _said(trajectory, position)) in spaced:
+                alike.setdefault(said, []).append(position)
+    # A turn that is only a piece of a longer one was not quoted for itself.
+    own = [said for said in alike if spaced.count(said) > sum(other.count(said) for other in alike if other != said)]
+    sure = [alike[said][0] for said in own if len(alike[said]) == 1]
+    return [
+        position
+        for said in sorted(own, key=spaced.index)
+        for position in _likeliest(alike[said], sure, note, trajectory)
+    ]
+
+
+def _likeliest(alike: list[int], sure: list[int], note: Note, trajectory: Trajectory) -> list[int]:
+    """Of turns with the same words, those beside the note's other turns or at its time; else all of them."""
+    turns = trajectory.turns
+    beside = [position for position in alike if position - 1 in sure or position + 1 in sure]
+    timed = [index for index in alike if (time := turns[index].time) and time.replace(tzinfo=None) == note.time]
+    return beside or timed or alike
+
+
+def _cut_turns(note: Note, trajectory: Trajectory, whole: list[int]) -> dict[int, bool]:
+    """A chunk of dialogue that is cut by length begins and ends within a turn."""
+    quoted = [_spaced(trajectory.turns[position].text) for position in whole]
+    lines = note.text.splitlines()
+    found: dict[int, bool] = {}
+    for line in (lines[0], lines[-1]) if len(lines) > 1 else ():
+        if not any(text[:40] in _spaced(line) or _spaced(line) in text for text in quoted):
+            found |= {turn: True for turn, is_quoted in _sources(line, None, "", trajectory).items() if is_quoted}
+    return found
+
+
+def _by_words(note: Note, trajectory: Trajectory) -> dict[int, bool]:
+    day, parts = _day(note, trajectory), statements(note.text)
+    found: dict[int, bool] = {}
+    for statement in parts:
+        for position, is_quoted in _sources(statement, day, note.speaker, trajectory).items():
+            found[position] = is_quoted or found.get(position, False)
+    if len(found) > 1 and any(found.values()) and (copied := _excerpted(note, trajectory)):
+        return dict.fromkeys(copied, True)
+    if len(parts) > _MOST_TURNS and day:  # a session's summary, whose strays are false matches
+        session = set(turn_index(trajectory).on_day[day])
+        if 2 * len(session & found.keys()) > len(found):
+            return {position: is_quoted for position, is_quoted in found.items() if position in session}
+    return found
+
+
+def _excerpted(note: Note, trajectory: Trajectory) -> list[int]:
+    """The turn of which a note is a cut copy. Its sentences, taken one by one, may also stand in other turns."""
+    uncut = terms(" ".join(_unlabelled(note.text).split()[1:-1]))
+    holding = turn_index(trajectory).holding_all(uncut)
+    copied = [position for position in holding if is_excerpt(note, trajectory.turns[position].text)]
+    return _likeliest(copied, [], note, trajectory)
+
+
+def _sources(statement: str, day: date | None, speaker: str, trajectory: Trajectory) -> dict[int, bool]:
+    """The turns that hold most of a statement's weight, and whether each is quoted."""
+    index = turn_index(trajectory)
+    sought = terms(without_dates(statement)) - index.names
+    shared, whole = index.shared(sought), max(index.weight(sought), index.rarest)
+    stamped = index.on_day.get(day, []) if day and len(index.on_day) > 1 else []
+    scores = shared * index.brevity
+    if (role := speaker_of(statement, speaker, trajectory)) is not None:
+        scores *= np.where(index.spoken_by[role], 1, _OTHER_SPEAKER)
+    by_words = int(scores.argmax())
+    scores[stamped] /= _ELSEWHEN
+    best = int(scores.argmax())
+    if _quotes_part(statement, trajectory.turns[by_words].text):
+        return {by_words: True}
+    found = []
+    rivals = (scores >= scores[best] * _AS_GOOD).nonzero()[0]
+    if len(rivals) <= _MOST_TURNS and shared[best] >= _LEAST_SHARE * whole * (_ELSEWHEN if best in stamped else 1):
+        found = sorted(map(int, rivals), key=lambda position: -scores[position])
+    # A note that is revised keeps its words and gets a new stamp, or takes in what a later turn says.
+    if shared[by_words] >= max(_LEAST_SHARE * whole, shared[best] + index.rarest / 2):
+        found.append(by_words)
+    for _ in range(_MOST_TURNS):
+        sought = sought.difference(*(index.terms_at(position) for position in found))
+        if index.weight(sought) < _TELLING * index.rarest:
+            break
+        shared = index.shared(sought)
+        if shared.max() < max(_TELLING * index.rarest, index.weight(sought) / 4):
+            break
+        found.append(int((shared * index.brevity).argmax()))
+    return dict.fromkeys(found, False)
+
+
+def speaker_of(statement: str, speaker: str, trajectory: Trajectory) -> str | None:
+    """The note's own speaker, else the first one that it names."""
+    text = f"{speaker} {statement}".lower().replace("_", " ")
+    named = [(at, role) for role in trajectory.roles if (at := text.find(role.lower().replace("_", " "))) >= 0]
+    return min(named)[1] if named else None
+
+
+def _quotes_part(statement: str, turn: str) -> bool:
+    return _runs_through(statement.partition(": ")[2] or statement, turn)
+
+
+def _runs_through(said: str, turn: str) -> bool:
+    words = plain_words(said)[:-1]  # the last may be cut
+    return len(words) >= _WORDS_IN_A_QUOTATION - 1 and " ".join(words) in _spaced(turn)

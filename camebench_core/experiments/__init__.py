@@ -1,0 +1,1 @@
+"""Many runs in one table: their settings, groups of repeats, and ranking."""

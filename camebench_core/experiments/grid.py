@@ -1,0 +1,185 @@
+"""Many runs under one grader, over the questions that are graded in every one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from camebench_core.experiments.run_scores import QuestionDigest, Questions, RunScores
+from camebench_core.formats.entries import Setting
+from camebench_core.problems import InputError, counted, some_of
+from camebench_core.results.cost import Cost, mean_cost
+from camebench_core.runs.run import QuestionKey
+
+RECALL = "recall"
+"""In place of a grader's id: answer-turn recall, which is all that a run without answers has."""
+Scores = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class ScoredRun:
+    """A run as it takes part in an experiment."""
+
+    id: str
+    name: str
+    settings: Mapping[str, Setting]
+    run_scores: RunScores
+
+    @property
+    def saw_evidence(self) -> bool:
+        return self.run_scores.record.saw_evidence
+
+    def scores(self, grader_id: str) -> Sequence[float | None]:
+        graded_by = self.run_scores.record.by_grader.get(grader_id)
+        return self.run_scores.record.recalls if grader_id == RECALL else graded_by.scores if graded_by else ()
+
+    def has_scores(self, grader_id: str) -> bool:
+        return any(score is not None for score in self.scores(grader_id))
+
+
+class _Columns:
+    """Gives a question the same column in every run, by the rules with which two runs are compared."""
+
+    def __init__(self, lists: Iterable[Questions]) -> None:
+        self.asked: list[QuestionDigest] = []
+        self._by_key: dict[QuestionKey, list[int]] = defaultdict(list)
+        self._by_content: dict[str, list[int]] = defaultdict(list)
+        self.of: dict[Questions, list[int]] = {}
+        for questions in sorted(dict.fromkeys(lists), key=lambda questions: not questions.has_turns):
+            own = {asked.key.trajectory for asked in questions.asked}
+            self.of[questions] = [self._column(asked, own) for asked in questions.asked]
+
+    def _column(self, asked: QuestionDigest, own: set[str]) -> int:
+        for column in self._by_key[asked.key]:
+            if self.asked[column].agrees_with(asked):
+                return column
+        alike = [
+            column
+            for column in self._by_content[asked.fingerprint]
+            if not (self.asked[column].has_turns and asked.has_turns) and self.asked[column].key.trajectory not in own
+        ]
+        if len(alike) == 1:
+            return alike[0]
+        self._by_key[asked.key].append(len(self.asked))
+        self._by_content[asked.fingerprint].append(len(self.asked))
+        self.asked.append(asked)
+        return len(self.asked) - 1
+
+
+def _aligned(runs: Sequence[ScoredRun], grader_id: str) -> tuple[_Columns, Scores]:
+    """A row for each run and a column for each question, with NaN where it is not graded."""
+    columns = _Columns(run.run_scores.questions for run in runs)
+    scores = np.full((len(runs), len(columns.asked)), np.nan)
+    for row, run in zip(scores, runs, strict=True):
+        if own := run.scores(grader_id):
+            row[columns.of[run.run_scores.questions]] = np.array(own, dtype=float)
+    return columns, scores
+
+
+def sharing_questions(runs: Sequence[ScoredRun], grader_id: str) -> list[ScoredRun]:
+    """The first run that has scores, and the others as far as some question stays graded in all, the fullest first."""
+    graded = ~np.isnan(_aligned(runs, grader_id)[1])
+    scored = [index for index, row in enumerate(graded) if row.any()]
+    common, taken = np.ones(graded.shape[1], dtype=bool), []
+    for index in (*scored[:1], *sorted(scored[1:], key=lambda index: -graded[index].sum())):
+        if (common & graded[index]).any():
+            common &= graded[index]
+            taken.append(index)
+    return [runs[index] for index in sorted(taken)]
+
+
+def overlap_with_first(runs: Sequence[ScoredRun], grader_id: str) -> int:
+    """How many of the runs share a graded question with the first that has any."""
+    graded = ~np.isnan(_aligned(runs, grader_id)[1])
+    return int((graded & graded[graded.any(axis=1).argmax()]).any(axis=1).sum())
+
+
+class ScoreGrid:
+    def __init__(self, runs: Sequence[ScoredRun], grader_id: str) -> None:
+        self.runs, self.grader_id = runs, grader_id
+        if blank := [run.name for run in runs if not run.has_scores(grader_id)]:
+            raise InputError(f"No question is graded in {some_of(blank)}, so none is graded in every run.")
+        columns, scores = _aligned(runs, grader_id)
+        graded = ~np.isnan(scores)
+        common = np.flatnonzero(graded.all(axis=0))
+        if not len(common):
+            fitting = sharing_questions(runs, grader_id)
+            apart = [run.name for run in runs if run not in fitting]
+            raise InputError(
+                f"No question is graded in every run: {some_of(apart)} can't be set beside "
+                f"{some_of([run.name for run in fitting])}."
+            )
+        self.asked = [columns.asked[column] for column in common]
+        self.scores: Scores = scores[:, common]
+        self.graded_in_any = int(graded.any(axis=0).sum())
+        self.graded_in_none = len(columns.asked) - self.graded_in_any
+        self._graded = [int(count) for count in graded.sum(axis=1)]
+        self._positions = {
+            questions: [position[column] for column in common.tolist()]
+            for questions, own in columns.of.items()
+            for position in [{column: index for index, column in enumerate(own)}]
+        }
+
+    def keys_in(self, run: ScoredRun) -> list[QuestionKey]:
+        """What this run calls each of the questions."""
+        questions = run.run_scores.questions
+        return [questions.asked[index].key for index in self._positions[questions]]
+
+    @cached_property
+    def costs(self) -> list[Cost]:
+        return [
+            mean_cost(run.run_scores.record.costs[index] for index in self._positions[run.run_scores.questions])
+            for run in self.runs
+        ]
+
+    @cached_property
+    def shrinking(self) -> list[tuple[ScoredRun, int]]:
+        """The runs that lack the most of what others have graded, with how many they have; the fewest first."""
+        halfway = (min(self._graded) + self.graded_in_any) / 2
+        short = [pair for pair in zip(self.runs, self._graded, strict=True) if pair[1] < halfway]
+        return sorted(short, key=lambda pair: pair[1])
+
+    @cached_property
+    def measures(self) -> list[str]:
+        if self.grader_id == RECALL:
+            return ["answer-turn recall"]
+        return list(dict.fromkeys(run.run_scores.record.by_grader[self.grader_id].measure for run in self.runs))
+
+    @property
+    def measure(self) -> str:
+        return self.measures[0] if len(self.measures) == 1 else "score"
+
+    @property
+    def grader_kind(self) -> str:
+        run_scores = self.runs[0].run_scores
+        return run_scores.record.by_grader.get(self.grader_id, run_scores.default).kind
+
+    @property
+    def grader_name(self) -> str:
+        graded_by = self.runs[0].run_scores.record.by_grader.get(self.grader_id)
+        return graded_by.name if graded_by else ""
+
+    @property
+    def caption(self) -> str:
+        by = self.grader_name and f" by the {self.grader_name}"
+        return f"{self.measure}{by}, over the {counted(len(self.asked), 'question')} graded in every run"
+
+    @property
+    def ungraded_note(self) -> str:
+        count = self.graded_in_none
+        return f"{counted(count, 'more question is', 'more questions are')} graded in no run." if count else ""
+
+    @property
+    def coverage_warning(self) -> str:
+        if not self.shrinking:
+            return ""
+        left_out = self.graded_in_any - len(self.asked)
+        short = some_of([f"{run.name} ({count:,} graded)" for run, count in self.shrinking])
+        is_all = len(self.shrinking) == sum(count < self.graded_in_any for count in self._graded)
+        return (
+            f"{left_out:,} of the {self.graded_in_any:,} questions graded in some run "
+            f"{'is' if left_out == 1 else 'are'} left out, {'' if is_all else 'mostly '}because of {short}."
+        )

@@ -1,0 +1,294 @@
+"""Which run is best, and at what cost: a row for each run or group of repeats."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from camebench_core.experiments.grid import RECALL, ScoredRun, ScoreGrid, Scores
+from camebench_core.experiments.settings import describe, is_repeat, varying, written
+from camebench_core.formats.entries import Setting
+from camebench_core.problems import InputError, counted, some_of
+from camebench_core.results.comparison import SIGNIFICANCE, grader_warnings
+from camebench_core.results.cost import Cost, pooled_cost
+from camebench_core.results.facets import in_order
+from camebench_core.results.statistics import Interval, holm, permutation_p_value, score_interval
+from camebench_core.runs.run import QuestionKey
+from camebench_core.scoring import TIE
+from camebench_core.systems.context import PAPER_BUDGET
+from camebench_core.text.words import listed
+
+Standing = Literal["best", "near", ""]
+"""`near` can't be told from the best."""
+_CLEARLY_LESS = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreRow:
+    """A row of the table: one run, or several repeats."""
+
+    name: str
+    settings: Mapping[str, Setting]
+    """Those that all its runs share."""
+    runs: Sequence[ScoredRun]
+    run_scores: Scores
+    """For each of its runs, each question's score."""
+    cost: Cost
+
+    @property
+    def saw_evidence(self) -> bool:
+        return self.runs[0].saw_evidence
+
+    @cached_property
+    def scores(self) -> Scores:
+        """Each question's, averaged over the repeats."""
+        scores: Scores = self.run_scores.mean(axis=0)
+        return scores
+
+    @cached_property
+    def f1(self) -> float:
+        return float(self.scores.mean())
+
+    @cached_property
+    def sd(self) -> float | None:
+        return float(self.run_scores.mean(axis=1).std(ddof=1)) if len(self.runs) > 1 else None
+
+    @cached_property
+    def interval(self) -> Interval:
+        return score_interval(self.scores.tolist()) or (0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One row minus another, paired by question."""
+
+    difference: float
+    p_value: float
+    """As for these two alone."""
+    is_clear: bool
+    """Beyond chance, allowing for how many rows are tested."""
+
+
+class Experiment:
+    def __init__(
+        self,
+        grid: ScoreGrid,
+        group: Sequence[str] = (),
+        by: str = "type",
+        baseline: str = "",
+        doubted: Container[QuestionKey] = (),
+    ) -> None:
+        """`baseline` names a row or one of its runs. `doubted` are the questions whose gold looks wrong."""
+        self._undoubted = [index for index, asked in enumerate(grid.asked) if asked.key not in doubted]
+        self.grid, self.group, self.by = grid, group, by
+        self.rows = sorted(_rows(grid, group), key=lambda row: -row.f1)
+        self.baseline = self._row_named(baseline) if baseline else None
+
+    def _row_named(self, name: str) -> ScoreRow:
+        parts = {part.strip() for part in name.split("," if "," in name else None)}
+
+        def is_described(row: ScoreRow) -> bool:
+            values = {key: written(value) for key, value in row.settings.items()}
+            return parts <= {*values.values(), *(f"{key}={value}" for key, value in values.items())}
+
+        for found in (
+            [row for row in self.rows if row.name == name],
+            [row for row in self.rows if any(name in (run.id, run.name) for run in row.runs)],
+            [row for row in self.rows if any(run.name.endswith(f"/{name}") for run in row.runs)],
+            [row for row in self.rows if is_described(row)],
+        ):
+            if len(found) == 1:
+                return found[0]
+        names = some_of([f"“{row.name}”" for row in found or self.rows], 12)
+        fault = "could be any of" if found else "is none of the rows:"
+        raise InputError(f"The baseline “{name}” {fault} {names}.")
+
+    @cached_property
+    def best(self) -> ScoreRow | None:
+        """Never a row that saw the evidence, and none where there is nothing to choose between."""
+        return self._contenders[0] if len(self._contenders) > 1 and len(self.grid.measures) == 1 else None
+
+    @cached_property
+    def _contenders(self) -> list[ScoreRow]:
+        return [row for row in self.rows if not row.saw_evidence]
+
+    @cached_property
+    def standings(self) -> dict[ScoreRow, Standing]:
+        standings: dict[ScoreRow, Standing] = dict.fromkeys(self.rows, "")
+        if self.best:
+            standings[self.best] = "best"
+            # These p-values aren't shown, so it is enough to know that one is well below Holm's strictest level.
+            negligible = SIGNIFICANCE / len(self._contenders) / 2
+            for row, gap in _gaps(
+                self._contenders, self.best, partial(permutation_p_value, negligible=negligible)
+            ).items():
+                standings[row] = "best" if gap.difference > -TIE else "" if gap.is_clear else "near"
+        return standings
+
+    @cached_property
+    def gaps(self) -> dict[ScoreRow, Gap]:
+        """From the baseline, for every other row."""
+        return _gaps(self.rows, self.baseline) if self.baseline else {}
+
+    @cached_property
+    def columns(self) -> dict[str, NDArray[np.intp]]:
+        """The questions under each value of `by`."""
+        found: dict[str, list[int]] = defaultdict(list)
+        for index, asked in enumerate(self.grid.asked):
+            found[asked.groups[self.by]].append(index)
+        return {value: np.array(found[value]) for value in in_order(found)}
+
+    def breakdown(self, row: ScoreRow) -> dict[str, float]:
+        return {value: float(row.scores[indices].mean()) for value, indices in self.columns.items()}
+
+    def undoubted(self, row: ScoreRow) -> float | None:
+        """Its mean without the doubted questions, if there are both kinds."""
+        return float(row.scores[self._undoubted].mean()) if 0 < len(self._undoubted) < len(row.scores) else None
+
+    @property
+    def doubt_note(self) -> str:
+        doubted = len(self.grid.asked) - len(self._undoubted)
+        if not (doubted and self._undoubted):
+            return ""
+        return f"“Undoubted” leaves out the {counted(doubted, 'question')} whose gold looks wrong."
+
+    @property
+    def groupable(self) -> list[str]:
+        """The settings that have several values and don't merely echo another, and those that are grouped by."""
+        values: dict[str, dict[str, str]] = defaultdict(dict)
+        for run in self.grid.runs:
+            for name, value in run.settings.items():
+                values[name][run.id] = written(value)
+        offered = list(self.group)
+        for name, own in sorted(values.items(), key=lambda pair: -len(pair[1])):
+            if len(set(own.values())) > 1 and not any(own.items() <= values[other].items() for other in offered):
+                offered.append(name)
+        return [name for name in values if name in offered]
+
+    @property
+    def has_repeats(self) -> bool:
+        return len(self.rows) < len(self.grid.runs)
+
+    @property
+    def verdict(self) -> str:
+        if self.best is None:
+            return ""
+        best = [row.name for row, standing in self.standings.items() if standing == "best"]
+        near = [row.name for row, standing in self.standings.items() if standing == "near"]
+        lead = f"{best[0]} is best" if len(best) == 1 else f"{_few(best, 'rows')} tie for best"
+        if near:
+            questions = counted(len(self.grid.asked), "question")
+            rivals = _few(near, "other rows")
+            return f"{lead}, but {questions} can't tell {'it' if len(best) == 1 else 'them'} from {rivals}."
+        return f"{lead}, by more than chance." if len(best) < len(self._contenders) else f"{lead}."
+
+    @property
+    def bargain(self) -> str:
+        """Names a row that can't be told from the best and reads clearly less, if there is one."""
+        costs = {row: row.cost.context_tokens for row, standing in self.standings.items() if standing}
+        known = {row: tokens for row, tokens in costs.items() if tokens is not None}
+        if self.best is None or self.best not in known:
+            return ""
+        cheapest = min(known, key=known.__getitem__)
+        if known[cheapest] >= _CLEARLY_LESS * known[self.best]:
+            return ""
+        own, its = (row.cost.tokens_written for row in (cheapest, self.best))
+        return f"The cheapest of these is {cheapest.name}, with {own} tokens against {its}."
+
+    @property
+    def method(self) -> str:
+        sentences = ["The 95% interval is over questions, which count as independent."]
+        if self.has_repeats:
+            sentences.append("Repeats are averaged question by question; ± is the SD of their means.")
+        if self.best or self.gaps:
+            sentences.append(
+                "Rows are compared by a paired permutation test, and the marks are corrected for the number of rows "
+                f"by Holm's method, at {SIGNIFICANCE:.0%}."
+            )
+        if self.gaps:
+            sentences.append("The p-values are not corrected.")
+        return " ".join(sentences)
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """What changes how the figures must be read."""
+        found = [self.grid.coverage_warning] if self.grid.shrinking else []
+        if len(self.grid.measures) > 1:
+            found.append(f"The runs are scored in {listed(self.grid.measures)}, so none can be called best.")
+        mixed = [name for row in self.rows for name in varying(run.settings for run in row.runs) if not is_repeat(name)]
+        if mixed:
+            found.append(f"Runs that differ in {listed(list(dict.fromkeys(mixed)))} are averaged as if repeats.")
+        if over := [row for row in self.rows if row.cost.over_budget]:
+            counts = [
+                f"{row.name} ({row.cost.over_budget:,} of {row.cost.measured:,}"
+                f"{f' in {len(row.runs)} runs' * (len(row.runs) > 1)}{', by estimate' * row.cost.estimated})"
+                for row in over
+            ]
+            found.append(
+                f"Questions over the paper's budget of {PAPER_BUDGET:,} tokens, and so not comparable with its "
+                f"figures: {some_of(counts)}."
+            )
+        return found
+
+    @property
+    def grader_warnings(self) -> list[str]:
+        is_graded = len(self.grid.runs) > 1 and self.grid.grader_id != RECALL
+        return grader_warnings(self.grid.grader_kind, self.grid.measure) if is_graded else []
+
+
+def _few(names: list[str], several: str) -> str:
+    return listed(names) if len(names) <= 2 else f"{len(names)} {several}"
+
+
+def default_group(runs: Sequence[ScoredRun]) -> list[str]:
+    """Every setting but the seed, where some runs differ in nothing else."""
+    names = list(dict.fromkeys(name for run in runs for name in run.settings if not is_repeat(name)))
+    for members in _groups(runs, names):
+        if any(map(is_repeat, varying(runs[index].settings for index in members))):
+            return [name for name in varying(run.settings for run in runs) if name in names] or names
+    return []
+
+
+def _groups(runs: Sequence[ScoredRun], group: Sequence[str]) -> list[list[int]]:
+    """A run that has none of these settings repeats no other, nor does one that saw the evidence a run that didn't."""
+    members: dict[object, list[int]] = defaultdict(list)
+    for index, run in enumerate(runs):
+        values = tuple((name, written(run.settings[name])) for name in group if name in run.settings)
+        members[(values, run.saw_evidence) if values else index].append(index)
+    return list(members.values())
+
+
+def _rows(grid: ScoreGrid, group: Sequence[str]) -> list[ScoreRow]:
+    known = list(dict.fromkeys(name for run in grid.runs for name in run.settings))
+    if unknown := [name for name in group if name not in known]:
+        have = f"They have {some_of(known, 12)}." if known else "They have no settings at all."
+        raise InputError(f"No run has the setting “{unknown[0]}”. {have}")
+    rows = []
+    uses: Counter[str] = Counter()
+    for members in _groups(grid.runs, group):
+        runs = [grid.runs[index] for index in members]
+        differing = varying(run.settings for run in runs)
+        settings = {name: value for name, value in runs[0].settings.items() if name not in differing}
+        name = describe({key: settings[key] for key in group if key in settings}) or runs[0].name
+        uses[name] += 1
+        cost = pooled_cost([grid.costs[index] for index in members])
+        rows.append(
+            ScoreRow(f"{name} ({uses[name]})" if uses[name] > 1 else name, settings, runs, grid.scores[members], cost)
+        )
+    return rows
+
+
+def _gaps(
+    rows: Sequence[ScoreRow], reference: ScoreRow, test: Callable[[Scores], float] = permutation_p_value
+) -> dict[ScoreRow, Gap]:
+    others = [row for row in rows if row is not reference]
+    differences = [np.where(abs(gap := row.scores - reference.scores) > TIE, gap, 0.0) for row in others]
+    p_values = [test(each) for each in differences]
+    return {
+        row: Gap(float(each.mean()), p_value, corrected < SIGNIFICANCE)
+        for row, each, p_value, corrected in zip(others, differences, p_values, holm(p_values), strict=True)
+    }

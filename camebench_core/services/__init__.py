@@ -1,0 +1,1 @@
+"""What a page or a command does with the workspace: upload, evaluate and run jobs."""

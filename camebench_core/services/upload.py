@@ -1,0 +1,166 @@
+"""Uploaded files on their way into the workspace: the runs that they hold, and what keeping each would do."""
+
+import re
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from camebench_core.files.fields import as_text
+from camebench_core.files.sources import SourceFile, Uploads, from_uploads
+from camebench_core.formats.loading import read_benchmark
+from camebench_core.formats.table.mapping import FieldMapping
+from camebench_core.grading.offline import offline_grader
+from camebench_core.model import Benchmark
+from camebench_core.problems import InputError, Problem, Progress, no_progress, some_of
+from camebench_core.results.evaluation import Evaluation
+from camebench_core.runs.named_settings import merged
+from camebench_core.runs.placing import NoQuestionMatches
+from camebench_core.runs.proposals import Grouping, Proposal, propose
+from camebench_core.runs.reading import is_data, open_files, previews
+from camebench_core.runs.run import Run
+from camebench_core.services.run_catalog import RunCatalog
+from camebench_core.text.words import natural_key, shorten
+from camebench_core.workspace.runs import RunInfo, Settings, run_id
+
+
+@dataclass(frozen=True)
+class UploadedRun:
+    """A proposed run, tried with the open data. Without a `run` it has a `fault`, and may still be kept to wait."""
+
+    proposal: Proposal
+    uploads: Uploads
+    data_id: str
+    benchmark: Benchmark
+    evaluation: Evaluation | None
+    fault: InputError | None = None
+
+    @cached_property
+    def id(self) -> str:
+        return run_id(self.uploads, self.proposal.fields)
+
+    @property
+    def run(self) -> Run | None:
+        return self.evaluation.run if self.evaluation else None
+
+    @property
+    def can_be_kept(self) -> bool:
+        return self.fault is None or (isinstance(self.fault, NoQuestionMatches) and self.proposal.read.is_sure)
+
+    @property
+    def is_about_the_data(self) -> bool:
+        own = self.run.trajectories.items() if self.run else ()
+        return any(self.benchmark.trajectories.get(name) is trajectory for name, trajectory in own)
+
+    @property
+    def settings(self) -> Settings:
+        if self.run:
+            return self.run.settings
+        recorded = {name: value for file in self.proposal.read.files for name, value in file.settings.items()}
+        return merged(self.proposal.settings, recorded)
+
+    @cached_property
+    def waits_for(self) -> str:
+        """Its data, as well as its own rows describe it."""
+        tables = previews(list(self.proposal.files), self.proposal.fields, None)
+
+        def values(role: str) -> list[str]:
+            cells = (
+                row.get(field) for each in tables for field in each.reading.roles.get(role, ()) for row in each.rows
+            )
+            return list(dict.fromkeys(filter(None, map(as_text, cells))))
+
+        if named := sorted((name for name in values("trajectory") if not name.isdigit()), key=natural_key):
+            likely = ", such as CAME-Bench" if re.fullmatch(r"traj-\d+", named[0]) else ""
+            return f"the data that holds {some_of(named, 2)}{likely}"
+        asked = values("question") or values("question_id")
+        return f"the data that holds the question “{shorten(asked[0], 60)}”" if asked else "its benchmark"
+
+    def change_to(self, earlier: RunInfo) -> str:
+        """What keeping it does to the run that its files already are."""
+        kept = f"These files are already kept as “{earlier.name}”"
+        was_tied, now = earlier.benchmark_id is not None, self.benchmark.name
+        if self.is_about_the_data and not was_tied:
+            return f"{kept}, with no data. Keeping them again ties that run to {now}."
+        if self.is_about_the_data and earlier.benchmark_id != self.data_id:
+            return (
+                f"{kept}, for {earlier.benchmark_name}. Keeping them again moves that run to {now}, "
+                "whose questions it is then graded on."
+            )
+        if was_tied and not self.is_about_the_data:
+            return f"{kept}, for {earlier.benchmark_name}. Keeping them again here unties that run from its data."
+        return f"{kept}. Keeping them again changes only the name."
+
+    def keep(self, catalog: RunCatalog, name: str) -> str:
+        fields = self.proposal.fields
+        if self.run is None:
+            return catalog.keep_waiting(self.uploads, fields, name, self.settings, self.waits_for)
+        return catalog.keep(self.uploads, fields, replace(self.run, name=name), self.data_id, self.benchmark)
+
+
+class UploadedBenchmark(NamedTuple):
+    """A benchmark among the files of runs."""
+
+    fingerprint: str
+    files: list[SourceFile]
+
+    def uploads(self) -> Uploads:
+        """A lone file names the data itself, and not the folder of runs that it came in."""
+        return [(file.name if len(self.files) > 1 else file.path.name, file.essence()) for file in self.files]
+
+
+def shared_settings(uploaded: Sequence[UploadedRun]) -> Settings:
+    """Those in which they all agree."""
+    first, *others = (upload.settings for upload in uploaded)
+    return {name: value for name, value in first.items() if all(other.get(name) == value for other in others)}
+
+
+def uploaded_runs(
+    uploads: Uploads,
+    fields: FieldMapping,
+    grouping: Grouping,
+    data_id: str,
+    benchmark: Benchmark,
+    progress: Progress = no_progress,
+) -> tuple[list[UploadedRun], list[Problem]]:
+    """The runs in these uploads, and the problems of files that belong to none."""
+    files = from_uploads(uploads)
+    proposals, problems = propose(files, fields, progress, benchmark=benchmark, grouping=grouping)
+    uploaded = []
+    for done, proposal in enumerate(proposals):
+        progress(done / len(proposals), f"Grading {proposal.name}")
+        # A run of all the files is kept as they came, zip and all, since its id is a hash of that.
+        is_all = len(proposal.files) == len(files)
+        own = uploads if is_all else [(file.name, file.essence()) for file in proposal.files]
+        try:
+            run = proposal.joined(benchmark)
+            uploaded.append(UploadedRun(proposal, own, data_id, benchmark, _graded(run)))
+        except InputError as error:
+            uploaded.append(UploadedRun(proposal, own, data_id, benchmark, None, error))
+    return uploaded, problems
+
+
+def benchmark_among(
+    uploads: Uploads, uploaded: Sequence[UploadedRun], progress: Progress = no_progress
+) -> UploadedBenchmark | None:
+    """The benchmark that came along with these runs, or in their place, if it can be opened."""
+    taken = {source.name for upload in uploaded if upload.can_be_kept for source in upload.proposal.read.sources}
+    files = [file for file in from_uploads(uploads) if file.name not in taken]
+    refused: list[InputError] = []
+    deque(open_files(files, {}, [], refused), maxlen=0)
+    if not any(map(is_data, refused)):
+        return None
+    try:
+        benchmark = read_benchmark(files, "", progress)
+    except InputError:
+        return None
+    if not any(each.turns and each.questions for each in benchmark.trajectories.values()):
+        return None
+    return UploadedBenchmark(benchmark.fingerprint, files)
+
+
+def _graded(run: Run) -> Evaluation:
+    evaluation = Evaluation(run, offline_grader("auto", run))
+    _ = evaluation.summary  # now, while progress is being told, and not when it is first shown
+    return evaluation

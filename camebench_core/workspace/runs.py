@@ -1,0 +1,106 @@
+"""The runs that were kept, as their files came, and the settings that runs were given."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from camebench_core.files.sources import Uploads, essences, fingerprint
+from camebench_core.formats.entries import Setting
+from camebench_core.workspace.database import Database
+from camebench_core.workspace.reviews import forget_run
+
+Settings = Mapping[str, Setting]
+_SAME_SOURCE = "SELECT id FROM runs WHERE id = ?1 OR source = (SELECT source FROM runs WHERE id = ?1)"
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    id: str
+    name: str
+    fields: Mapping[str, str] = field(default_factory=dict)
+    benchmark_id: str | None = None
+    benchmark_name: str | None = None
+    """The benchmark that it was matched with when it was kept."""
+    kept: bool = False
+    waits_for: str = ""
+    """The data that it needs, where it fitted none that was open when it was kept."""
+    kept_at: str = ""
+    """Part of the score cache's stamp: it tells this workspace from another that holds the same run."""
+
+
+def run_id(uploads: Uploads, fields: Mapping[str, str]) -> str:
+    files = (f"{name} {hashlib.sha256(content).hexdigest()}" for name, content in uploads)
+    return fingerprint((*sorted(files), json.dumps(fields, sort_keys=True)))
+
+
+class RunStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def listed(self) -> list[RunInfo]:
+        """The newest first."""
+        return [
+            RunInfo(
+                row["id"],
+                row["name"],
+                json.loads(row["fields"]),
+                row["benchmark_id"],
+                row["benchmark_name"],
+                kept=True,
+                waits_for=row["waits_for"],
+                kept_at=row["kept_at"],
+            )
+            for row in self._database.read("SELECT * FROM runs ORDER BY rowid DESC")
+        ]
+
+    def keep(self, run: RunInfo, uploads: Uploads, settings: Settings | None = None) -> None:
+        """Keeping the same files again only renames their run; its reviews and settings stay."""
+        source = run_id(uploads, {}) if run.fields else None
+        with self._database.write() as connection:
+            _remove(connection, run.id)
+            is_stored = connection.execute("SELECT 1 FROM runs WHERE source = ?", (source,)).fetchone()
+            connection.execute(
+                "INSERT INTO runs (id, name, fields, benchmark_id, benchmark_name, waits_for, source) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (run.id, run.name, json.dumps(run.fields), run.benchmark_id, run.benchmark_name, run.waits_for, source),
+            )
+            if not is_stored:
+                files = ((run.id, *each) for each in essences(uploads))
+                connection.executemany("INSERT INTO run_files VALUES (?, ?, ?)", files)
+            if settings:
+                connection.execute(
+                    "INSERT OR IGNORE INTO run_settings VALUES (?, ?)", (run.id, json.dumps(dict(settings)))
+                )
+
+    def files(self, run_id: str) -> Uploads:
+        query = f"SELECT name, content FROM run_files WHERE run_id IN ({_SAME_SOURCE}) ORDER BY rowid"
+        return [(name, content) for name, content in self._database.read(query, run_id)]
+
+    def rename(self, run_id: str, name: str) -> None:
+        with self._database.write() as connection:
+            connection.execute("UPDATE runs SET name = ? WHERE id = ?", (name, run_id))
+
+    def settings(self) -> dict[str, Settings]:
+        """By run id. They stand in place of those in the run's files."""
+        return {key: json.loads(settings) for key, settings in self._database.read("SELECT * FROM run_settings")}
+
+    def set_settings(self, settings: Mapping[str, Settings]) -> None:
+        rows = [(key, json.dumps(dict(each))) for key, each in settings.items()]
+        with self._database.write() as connection:
+            connection.executemany("INSERT OR REPLACE INTO run_settings VALUES (?, ?)", rows)
+
+    def delete(self, run_id: str) -> None:
+        with self._database.write() as connection:
+            _remove(connection, run_id)
+            forget_run(connection, run_id)
+            for table in ("run_settings", "second_answers"):
+                connection.execute(f"DELETE FROM {table} WHERE run_id = ?", (run_id,))
+
+
+def _remove(connection: sqlite3.Connection, run_id: str) -> None:
+    """Its files go with it, unless another run is read from them."""
+    if heir := connection.execute(f"SELECT id FROM ({_SAME_SOURCE}) WHERE id != ?1", (run_id,)).fetchone():
+        connection.execute("UPDATE run_files SET run_id = ? WHERE run_id = ?", (heir["id"], run_id))
+    connection.execute("DELETE FROM runs WHERE id = ?", (run_id,))

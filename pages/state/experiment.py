@@ -1,0 +1,88 @@
+"""The experiment that the URL describes."""
+
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from camebench_core.experiments.grid import ScoredRun, ScoreGrid
+from camebench_core.experiments.run_scores import BREAKDOWNS
+from camebench_core.experiments.selection import RunSelection, select_runs
+from camebench_core.experiments.table import Experiment, default_group
+from camebench_core.runs.run import QuestionKey
+from pages.render import view
+from pages.state import url
+from pages.state.reviews import doubts_of
+from pages.state.scope import Scope
+from pages.state.shared import shared
+
+UNGROUPED = "-"
+"""As the `group`, since none at all means the default."""
+_MOST_COLUMNS = 20
+
+
+@dataclass(frozen=True)
+class Study:
+    scored_runs: list[ScoredRun]
+    """Every run that fits the data, in the table or not."""
+    wanted: list[ScoredRun]
+    """Those that the user has not left out."""
+    selection: RunSelection
+    experiment: Experiment
+    breakdowns: list[str]
+
+    def comparable(self, runs: list[ScoredRun]) -> list[ScoredRun]:
+        """Those that share questions with the table, under whichever grader."""
+        first = self.experiment.grid.runs[0]
+        return [run for run in runs if run.id == first.id or run.run_scores.shares_questions_with(first.run_scores)]
+
+    def baselines(self, chosen: str) -> dict[str, str]:
+        """Each row by the id of one of its runs, so that the choice outlasts a change of grouping."""
+        rows = {
+            next((run.id for run in row.runs if run.id == chosen), row.runs[0].id): row.name
+            for row in self.experiment.rows
+        }
+        absent = (run for run in self.scored_runs if run.id == chosen and chosen not in rows)
+        return rows | {run.id: f"{run.name} (not in the table)" for run in absent}
+
+
+def current_study(scope: Scope) -> Study:
+    benchmark, catalog = scope.benchmark(), shared().runs
+    with view.progress_bar() as progress:
+        scored_runs = catalog.scored_runs(scope.data_id, benchmark, progress)
+    without, first = url.get_all("without"), url.get("run") or catalog.default_id(scope.data_id, benchmark)
+    wanted = sorted((run for run in scored_runs if run.id not in without), key=lambda run: run.id != first)
+
+    # Kept per tab, so that a click repeats only the work that it changes.
+    key, selection = st.session_state.get("selection", (None, None))
+    if key != (wanted, url.get("grader")):
+        selection = select_runs(wanted, url.get("grader"))
+        st.session_state["selection"] = ((wanted, url.get("grader")), selection)
+    if selection is None:
+        back = [("Bring back the runs that were left out", view.here(without=None))] if without else []
+        view.dead_end(
+            f"There is no run with scores for {benchmark.name} to put in a table.",
+            *back,
+            ("Add runs on the Runs page: several files, a zip or a folder", view.to("runs")),
+        )
+
+    grid = selection.grid
+    known = {name for run in grid.runs for name in run.settings}
+    group = [name for name in url.get_all("group") if name in known] if url.get("group") else default_group(grid.runs)
+    sizes = {by: len({asked.groups[by] for asked in grid.asked}) for by in BREAKDOWNS}
+    breakdowns = [by for by, size in sizes.items() if by == "type" or 1 < size <= _MOST_COLUMNS]
+    by = url.get("by") if url.get("by") in breakdowns else "type"
+    baseline = url.get("baseline") if url.get("baseline") in (run.id for run in grid.runs) else ""
+    arguments = (grid, group, by, baseline, _doubted(scope, grid))
+    key, experiment = st.session_state.get("experiment", (None, None))
+    if key != arguments:
+        experiment = Experiment(*arguments)
+        st.session_state["experiment"] = (arguments, experiment)
+    return Study(scored_runs, wanted, selection, experiment, breakdowns)
+
+
+def _doubted(scope: Scope, grid: ScoreGrid) -> frozenset[QuestionKey]:
+    """Runs that stand alone bring their own questions."""
+    benchmark, catalog = scope.benchmark(), shared().runs
+    if not grid.asked[0].has_turns and (first := catalog.listed(scope.data_id).get(grid.runs[0].id)):
+        benchmark = replace(benchmark, trajectories=catalog.get(first, scope.data_id, benchmark).trajectories)
+    return doubts_of(scope).within(benchmark)
