@@ -28,6 +28,8 @@ class Prediction:
     """Why retrieval failed, in a file that only retrieves."""
     turn_ids: tuple[str, ...] | None = None
     """Retrieved turns, best first."""
+    cut_turn_ids: tuple[str, ...] = ()
+    """Those that were found too, and that a budget kept from the reader."""
     snippets: tuple[str, ...] = ()
     recorded: Score | None = None
     judge_reasoning: str = ""

@@ -22,15 +22,16 @@ def reaches(evaluation: Evaluation, least: float) -> Check:
     A run that holds part of a trajectory may have stopped early, so it answers for the untouched ones too.
     """
     summary, run = evaluation.summary, evaluation.run
+    untouched = sum(len(other.questions) for other in run.untouched)
     if summary.f1 is None:
         return _nothing_graded(evaluation)
     score, how = summary.f1, ""
-    total = summary.questions + (run.untouched if summary.missing else 0)
+    total = summary.questions + (untouched if summary.missing else 0)
     if 2 * summary.graded < total:
         score, how = score * summary.graded / total, " with the rest as 0"
     warning = ""
-    if run.untouched and not summary.missing:
-        others = f"{counted(run.untouched, 'other question')} of the data"
+    if untouched and not summary.missing:
+        others = f"{counted(untouched, 'other question')} of the data"
         how += f"; it leaves out {others}"
         warning = f"{run.name} is judged only on the trajectories that it touches, which leaves out {others}."
     passed = score >= least - TIE
@@ -45,18 +46,19 @@ def reaches(evaluation: Evaluation, least: float) -> Check:
 def is_complete(evaluation: Evaluation) -> Check:
     """Every question of the data has a grade, in the trajectories that the run never reached too."""
     summary, run = evaluation.summary, evaluation.run
+    untouched = sum(len(other.questions) for other in run.untouched)
     if not summary.graded:
         return _nothing_graded(evaluation)
     lacking = {
         "missing": summary.missing,
         "not graded": summary.questions - summary.graded - summary.missing,
-        "in trajectories of the data that it doesn't touch": run.untouched,
+        "in trajectories of the data that it doesn't touch": untouched,
     }
     if not any(lacking.values()):
         return Check(True, f"{run.name} has a grade for each of the {counted(summary.questions, 'question')}.")
     ways = ", ".join(f"{count:,} {way}" for way, count in lacking.items() if count)
     absent = f" It holds no question of type {some_of(list(types))}." if (types := evaluation.types_left_out) else ""
-    total = summary.questions + run.untouched
+    total = summary.questions + untouched
     return Check(False, f"{run.name} is incomplete: {summary.graded:,} of {total:,} questions graded, {ways}.{absent}")
 
 

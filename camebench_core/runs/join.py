@@ -55,9 +55,9 @@ def _shared_settings(files: Sequence[RunFile]) -> dict[str, Setting]:
     return {name: value for name, value in given.items() if all(f.settings.get(name, value) == value for f in files)}
 
 
-def _untouched(touched: Mapping[str, Trajectory], loaded: Mapping[str, Trajectory]) -> int:
+def _untouched(touched: Mapping[str, Trajectory], loaded: Mapping[str, Trajectory]) -> tuple[Trajectory, ...]:
     others = [trajectory for name, trajectory in loaded.items() if touched.get(name) is not trajectory]
-    return sum(len(trajectory.questions) for trajectory in others) if len(others) < len(loaded) else 0
+    return tuple(others) if len(others) < len(loaded) else ()
 
 
 def _last_of_each_file(

@@ -26,8 +26,13 @@ class Run(CacheOwner):
     """What each file that was read turned out to be."""
     unknown: int = 0
     repeated: int = 0
-    untouched: int = 0
-    """Questions in those of its benchmark's trajectories that it doesn't touch at all."""
+    untouched: tuple[Trajectory, ...] = ()
+    """Those of its benchmark's trajectories that it has no row on."""
+    without_types: frozenset[str] = frozenset()
+    """The question types that the user left out."""
+    k: int | None = None
+    rankings: Mapping[QuestionKey, Prediction] = field(default_factory=dict)
+    """Where its files rank the whole history: those rankings, of which the first `k` count as retrieved."""
     settings: Mapping[str, Setting] = field(default_factory=dict)
     """Such as the model or k: fields that are constant in its rows, or that stand beside them."""
     saw_evidence: bool = False
@@ -41,11 +46,12 @@ class Run(CacheOwner):
     def questions(self) -> Iterator[tuple[Trajectory, Question, Prediction | None]]:
         for trajectory in self.trajectories.values():
             for question in trajectory.questions:
-                yield trajectory, question, self.predictions.get(QuestionKey(trajectory.id, question.id))
+                if question.type not in self.without_types:
+                    yield trajectory, question, self.predictions.get(QuestionKey(trajectory.id, question.id))
 
     @property
     def missing(self) -> int:
-        return sum(len(trajectory.questions) for trajectory in self.trajectories.values()) - len(self.predictions)
+        return sum(prediction is None for _, _, prediction in self.questions())
 
     @property
     def has_recorded_scores(self) -> bool:
