@@ -5,10 +5,9 @@ from pathlib import Path
 import click
 
 from camebench_core.cli.gating import at_most_one, enforce, markdown_option, require_complete_option
-from camebench_core.cli.grading import Paths, evaluate_paths, grading_options, reading_lines
+from camebench_core.cli.grading import Grading, evaluate_paths, grading_options, reading_lines
 from camebench_core.cli.terminal import PATH, note, say, say_json
 from camebench_core.export import records, summaries, tables
-from camebench_core.formats.table.roles import FieldMapping
 from camebench_core.problems import InputError
 from camebench_core.results import comparison, gates
 
@@ -24,10 +23,7 @@ from camebench_core.results import comparison, gates
 def compare(
     baseline: Path,
     run: Path,
-    data: Paths,
-    grader: str,
-    model: str,
-    fields: FieldMapping,
+    options: Grading,
     as_json: bool,
     markdown: bool,
     fail_if_worse: bool,
@@ -35,7 +31,7 @@ def compare(
 ) -> None:
     """Test whether RUN is better than BASELINE."""
     at_most_one(json=as_json, markdown=markdown)
-    before, after = evaluate_paths([[baseline], [run]], data, grader, model, fields)
+    before, after = evaluate_paths([[baseline], [run]], options)
     note("\n".join([*reading_lines(before.run), *reading_lines(after.run)]))
     checks = [gates.is_no_worse(before, after)] if fail_if_worse else []
     checks += [gates.is_complete(side) for side in (after, before) if require_complete]

@@ -25,8 +25,6 @@ def at_most_one(**forms: bool) -> None:
 
 def enforce(checks: Sequence[Check]) -> None:
     """Comes after the result has been printed."""
-    for warning in (check.warning for check in checks if check.warning):
-        note(f"warning: {warning}")
     failed = dict.fromkeys(check.reason for check in checks if not check.passed)
     for reason in failed:
         note(f"gate failed: {reason}")

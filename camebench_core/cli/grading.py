@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,12 +16,14 @@ from camebench_core.formats.table.mapping import FieldMapping, unknown_roles
 from camebench_core.formats.table.roles import ROLES
 from camebench_core.grading.judge.endpoint import DEFAULT_MODEL
 from camebench_core.grading.judge.grader import JudgeGrader
+from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, counted
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.runs.join import join
 from camebench_core.runs.paths import own_name
 from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import Run
+from camebench_core.runs.subset import subset
 from camebench_core.services.evaluate import GRADERS, evaluate
 
 Paths = Sequence[Path]
@@ -35,7 +39,28 @@ def _mapping(context: click.Context, parameter: click.Parameter, pairs: tuple[st
     return mapping
 
 
+@dataclass(frozen=True)
+class Grading:
+    """The options that say how runs are read and graded."""
+
+    data: Paths
+    grader: str
+    model: str
+    fields: FieldMapping
+    trajectories: Sequence[str]
+    without_types: Sequence[str]
+
+    def benchmark(self) -> Benchmark | None:
+        return open_data(self.data, with_notes=False) if self.data else None
+
+
 def grading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Hands the command a `Grading` as `options`."""
+
+    @wraps(command)
+    def with_options(**given: Any) -> None:
+        command(options=Grading(**{name: given.pop(name) for name in Grading.__annotations__}), **given)
+
     options = (
         click.option("--data", type=PATH, multiple=True, help=DATA_HELP),
         click.option(
@@ -54,10 +79,21 @@ def grading_options(command: Callable[..., None]) -> Callable[..., None]:
             help=f"Which field has a role: {', '.join(ROLES)}. FILE:ROLE=NAME is for one file, "
             "and only=NAME chooses one of the systems in a file.",
         ),
+        click.option(
+            "--trajectory", "trajectories", metavar="ID", multiple=True, help="Only this one. Can be repeated."
+        ),
+        click.option(
+            "--without-type",
+            "without_types",
+            metavar="TYPE",
+            multiple=True,
+            help="Leave out these questions. Can be repeated.",
+        ),
     )
+    decorated: Callable[..., None] = with_options
     for option in reversed(options):
-        command = option(command)
-    return command
+        decorated = option(decorated)
+    return decorated
 
 
 def _read(paths: Sequence[Paths], fields: FieldMapping) -> list[RunFiles]:
@@ -80,17 +116,16 @@ def _read(paths: Sequence[Paths], fields: FieldMapping) -> list[RunFiles]:
     return read
 
 
-def evaluate_paths(
-    paths: Sequence[Paths], data: Paths, grader: str, model: str, fields: FieldMapping
-) -> list[Evaluation]:
-    benchmark = open_data(data, with_notes=False) if data else None
-    return evaluate_runs([join(read, benchmark) for read in _read(paths, fields)], grader, model)
+def evaluate_paths(paths: Sequence[Paths], options: Grading) -> list[Evaluation]:
+    benchmark = options.benchmark()
+    return evaluate_runs([join(read, benchmark) for read in _read(paths, options.fields)], options)
 
 
-def evaluate_runs(runs: Sequence[Run], grader: str, model: str) -> list[Evaluation]:
+def evaluate_runs(runs: Sequence[Run], options: Grading) -> list[Evaluation]:
     note_problems(problem for run in runs for problem in run.problems)
     with progress_line() as progress:
-        evaluations = evaluate(runs, grader, model, progress, note)
+        chosen = [subset(run, options.trajectories, options.without_types) for run in runs]
+        evaluations = evaluate(chosen, options.grader, options.model, progress, note)
     for evaluation in evaluations:
         verdicts = evaluation.grader.verdicts.values() if isinstance(evaluation.grader, JudgeGrader) else ()
         for reason, count in Counter(verdict.error for verdict in verdicts if verdict.error).most_common(5):

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from camebench_core.cli.grading import Paths, diagnosed, evaluate_paths, grading_options, reading_lines
+from camebench_core.cli.grading import Grading, Paths, diagnosed, evaluate_paths, grading_options, reading_lines
 from camebench_core.cli.terminal import PATH, note, say
-from camebench_core.formats.table.roles import FieldMapping
 from camebench_core.problems import InputError
 from camebench_core.reviews.review import NO_REVIEWS
 from camebench_core.workspace.database import WorkspaceError
@@ -17,13 +16,13 @@ from camebench_core.workspace.store import Workspace
 @click.argument("paths", type=PATH, nargs=-1, required=True)
 @grading_options
 @click.option("--out", type=PATH, required=True, help="The HTML file to write.")
-def report(paths: Paths, data: Paths, grader: str, model: str, fields: FieldMapping, out: Path) -> None:
+def report(paths: Paths, options: Grading, out: Path) -> None:
     """Write one run's scores and failures as an HTML file that opens offline."""
     from camebench_core.export.report import REMINDER, html_report
 
-    if any(out.resolve() == path.resolve() for path in (*paths, *data)):
+    if any(out.resolve() == path.resolve() for path in (*paths, *options.data)):
         raise click.UsageError("--out names one of the inputs.")
-    evaluation = diagnosed(*evaluate_paths([paths], data, grader, model, fields))
+    evaluation = diagnosed(*evaluate_paths([paths], options))
     try:
         reviews = Workspace().reviews.of(evaluation.run)
     except WorkspaceError as error:

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import click
 
 from camebench_core.cli.gating import at_most_one, enforce, markdown_option, require_complete_option
-from camebench_core.cli.grading import Paths, diagnosed, evaluate_paths, grading_options, reading_lines
+from camebench_core.cli.grading import Grading, Paths, diagnosed, evaluate_paths, grading_options, reading_lines
 from camebench_core.cli.terminal import PATH, note, say, say_json
 from camebench_core.export import records, tables
 from camebench_core.export.summaries import score_summary
-from camebench_core.formats.table.roles import FieldMapping
 from camebench_core.problems import counted
 from camebench_core.results import gates
 from camebench_core.results.cost import cost_of
@@ -30,10 +29,7 @@ from camebench_core.results.retrieval import session_retrieval_of
 @require_complete_option
 def score(
     paths: Paths,
-    data: Paths,
-    grader: str,
-    model: str,
-    fields: FieldMapping,
+    options: Grading,
     as_json: bool,
     as_csv: bool,
     markdown: bool,
@@ -42,7 +38,7 @@ def score(
 ) -> None:
     """Grade and diagnose one run, given as files and folders."""
     at_most_one(json=as_json, csv=as_csv, markdown=markdown)
-    (evaluation,) = evaluate_paths([paths], data, grader, model, fields)
+    (evaluation,) = evaluate_paths([paths], options)
     checks = [] if min_score is None else [gates.reaches(evaluation, min_score)]
     checks += [gates.is_complete(evaluation)] if require_complete else []
     if as_json or as_csv or markdown:  # these have no room for what the text says of the files and the figure

@@ -6,14 +6,13 @@ from pathlib import Path
 import click
 
 from camebench_core.cli.gating import at_most_one
-from camebench_core.cli.grading import Paths, evaluate_runs, grading_options, reading_lines
-from camebench_core.cli.terminal import PATH, note, note_problems, open_data, progress_line, say_json
+from camebench_core.cli.grading import Grading, Paths, evaluate_runs, grading_options, reading_lines
+from camebench_core.cli.terminal import PATH, note, note_problems, progress_line, say_json
 from camebench_core.experiments.grid import RECALL, ScoredRun, ScoreGrid
 from camebench_core.experiments.run_scores import BREAKDOWNS, scores_of
 from camebench_core.experiments.table import Experiment
 from camebench_core.export import experiments
 from camebench_core.export.tables import printable
-from camebench_core.formats.table.roles import FieldMapping
 from camebench_core.runs.proposals import Proposal, propose_from_paths
 
 
@@ -34,10 +33,7 @@ def table(
     group: tuple[str, ...],
     by: str,
     baseline: str,
-    data: Paths,
-    grader: str,
-    model: str,
-    fields: FieldMapping,
+    options: Grading,
     as_json: bool,
     as_csv: bool,
     markdown: bool,
@@ -45,13 +41,13 @@ def table(
 ) -> None:
     """Which of these runs is best, and at what cost? Each path holds one run, or several."""
     at_most_one(json=as_json, csv=as_csv, markdown=markdown, latex=latex)
-    benchmark = open_data(data, with_notes=False) if data else None
+    benchmark = options.benchmark()
     with progress_line(after=1) as progress:
-        proposals, problems = propose_from_paths(dict.fromkeys(paths), fields, progress, benchmark=benchmark)
+        proposals, problems = propose_from_paths(dict.fromkeys(paths), options.fields, progress, benchmark=benchmark)
     note_problems(problems)
     runs = [proposal.joined(benchmark) for proposal in proposals]
     note("\n".join(reading_lines(replace(runs[0], readings=tuple(each for run in runs for each in run.readings)))))
-    evaluations = evaluate_runs(runs, grader, model)
+    evaluations = evaluate_runs(runs, options)
     scored_runs = []
     with progress_line(after=1) as progress:
         for done, (run, evaluation) in enumerate(zip(runs, evaluations, strict=True)):

@@ -1,17 +1,19 @@
 """Many runs under one grader, over the questions that are graded in every one."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from camebench_core.experiments.run_scores import QuestionDigest, Questions, RunScores
+from camebench_core.experiments.run_scores import Questions, RunScores
 from camebench_core.formats.entries import Setting
 from camebench_core.problems import InputError, counted, some_of
+from camebench_core.results.alignment import QuestionDigest, align
 from camebench_core.results.cost import Cost, mean_cost
+from camebench_core.results.statistics import numbered
 from camebench_core.runs.run import QuestionKey
 
 RECALL = "recall"
@@ -40,39 +42,17 @@ class ScoredRun:
         return any(score is not None for score in self.scores(grader_id))
 
 
-class _Columns:
-    """Gives a question the same column in every run, by the rules with which two runs are compared."""
-
-    def __init__(self, lists: Iterable[Questions]) -> None:
-        self.asked: list[QuestionDigest] = []
-        self._by_key: dict[QuestionKey, list[int]] = defaultdict(list)
-        self._by_content: dict[str, list[int]] = defaultdict(list)
-        self.of: dict[Questions, list[int]] = {}
-        for questions in sorted(dict.fromkeys(lists), key=lambda questions: not questions.has_turns):
-            own = {asked.key.trajectory for asked in questions.asked}
-            self.of[questions] = [self._column(asked, own) for asked in questions.asked]
-
-    def _column(self, asked: QuestionDigest, own: set[str]) -> int:
-        for column in self._by_key[asked.key]:
-            if self.asked[column].agrees_with(asked):
-                return column
-        alike = [
-            column
-            for column in self._by_content[asked.fingerprint]
-            if not (self.asked[column].has_turns and asked.has_turns) and self.asked[column].key.trajectory not in own
-        ]
-        if len(alike) == 1:
-            return alike[0]
-        self._by_key[asked.key].append(len(self.asked))
-        self._by_content[asked.fingerprint].append(len(self.asked))
-        self.asked.append(asked)
-        return len(self.asked) - 1
+class _Columns(NamedTuple):
+    asked: list[QuestionDigest]
+    of: dict[Questions, list[int]]
 
 
 def _aligned(runs: Sequence[ScoredRun], grader_id: str) -> tuple[_Columns, Scores]:
     """A row for each run and a column for each question, with NaN where it is not graded."""
-    columns = _Columns(run.run_scores.questions for run in runs)
-    scores = np.full((len(runs), len(columns.asked)), np.nan)
+    lists = list(dict.fromkeys(run.run_scores.questions for run in runs))
+    distinct, positions = align([each.asked for each in lists])
+    columns = _Columns(distinct, dict(zip(lists, positions, strict=True)))
+    scores = np.full((len(runs), len(distinct)), np.nan)
     for row, run in zip(scores, runs, strict=True):
         if own := run.scores(grader_id):
             row[columns.of[run.run_scores.questions]] = np.array(own, dtype=float)
@@ -113,6 +93,7 @@ class ScoreGrid:
                 f"{some_of([run.name for run in fitting])}."
             )
         self.asked = [columns.asked[column] for column in common]
+        self.trajectories = numbered(asked.key.trajectory for asked in self.asked)
         self.scores: Scores = scores[:, common]
         self.graded_in_any = int(graded.any(axis=0).sum())
         self.graded_in_none = len(columns.asked) - self.graded_in_any
@@ -133,6 +114,15 @@ class ScoreGrid:
         return [
             mean_cost(run.run_scores.record.costs[index] for index in self._positions[run.run_scores.questions])
             for run in self.runs
+        ]
+
+    @cached_property
+    def errors(self) -> list[int]:
+        """How many of the questions each run failed to generate an answer for."""
+        return [
+            sum(statuses[index] == "error" for index in self._positions[run.run_scores.questions])
+            for run in self.runs
+            for statuses in [run.run_scores.default.statuses]
         ]
 
     @cached_property

@@ -10,32 +10,15 @@ from camebench_core.files.sources import fingerprint
 from camebench_core.formats.entries import Setting
 from camebench_core.grading.grades import Status
 from camebench_core.grading.judge.grader import JudgeGrader
+from camebench_core.results.alignment import QuestionDigest
 from camebench_core.results.cost import QuestionCost, question_costs
 from camebench_core.results.evaluation import Evaluation, Result, Summary
-from camebench_core.results.facets import FACETS
 from camebench_core.runs.run import QuestionKey
-from camebench_core.text.names import name_key
 from camebench_core.text.words import shorten
 
 BREAKDOWNS = {"type": "type", "scale": "scale", "domain": "domain", "trajectory": "within"}
 """What a table of runs can be broken down by, and the facet of each."""
 _LONGEST_ANSWER = 600
-
-
-class QuestionDigest(msgspec.Struct, frozen=True, array_like=True):
-    """Which question a score is for. Of its text there are only digests."""
-
-    key: QuestionKey
-    fingerprint: str
-    traits: tuple[str, str, str]
-    """Its wording, listed gold and answer turns. Each is empty where it is not known."""
-    groups: Mapping[str, str]
-    """Its value under each of `BREAKDOWNS`."""
-    has_turns: bool
-
-    def agrees_with(self, other: "QuestionDigest") -> bool:
-        """As `Question.agrees_with`."""
-        return all(own == its for own, its in zip(self.traits, other.traits, strict=True) if own and its)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +103,7 @@ def scores_of(evaluations: Sequence[Evaluation]) -> RunScores:
         settings=dict(run.settings),
         saw_evidence=run.saw_evidence,
     )
-    return RunScores(Questions([_asked(result) for result in results]), record)
+    return RunScores(Questions([QuestionDigest.of(each.trajectory, each.question) for each in results]), record)
 
 
 def _grader_scores(evaluation: Evaluation) -> GraderScores:
@@ -133,20 +116,4 @@ def _grader_scores(evaluation: Evaluation) -> GraderScores:
         evaluation.summary,
         [result.f1 for result in results],
         [result.status for result in results],
-    )
-
-
-def _asked(result: Result) -> QuestionDigest:
-    question = result.question
-    wording, gold, cited = (
-        trait and fingerprint([trait])
-        for trait in (
-            name_key(question.text),
-            name_key(question.listed_gold or ""),
-            " ".join(sorted(set(question.answer_turn_ids))),
-        )
-    )
-    groups = {name: next(iter(FACETS[facet].of(result)), "unknown") for name, facet in BREAKDOWNS.items()}
-    return QuestionDigest(
-        result.key, question.fingerprint, (wording, gold, cited), groups, bool(result.trajectory.turns)
     )

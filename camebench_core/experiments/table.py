@@ -1,9 +1,9 @@
 """Which run is best, and at what cost: a row for each run or group of repeats."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from camebench_core.experiments.grid import RECALL, ScoredRun, ScoreGrid, Scores
 from camebench_core.experiments.settings import describe, is_repeat, varying, written
 from camebench_core.formats.entries import Setting
+from camebench_core.formats.question_types import ADVERSARIAL
 from camebench_core.problems import InputError, counted, some_of
-from camebench_core.results.comparison import SIGNIFICANCE, grader_warnings
+from camebench_core.results.comparison import grader_warnings
 from camebench_core.results.cost import Cost, pooled_cost
 from camebench_core.results.facets import in_order
-from camebench_core.results.statistics import Interval, holm, permutation_p_value, score_interval
+from camebench_core.results.statistics import FEWEST_TRAJECTORIES, SIGNIFICANCE, Interval, Sample, holm, method_note
 from camebench_core.runs.run import QuestionKey
 from camebench_core.scoring import TIE
 from camebench_core.systems.context import PAPER_BUDGET
@@ -38,6 +39,9 @@ class ScoreRow:
     run_scores: Scores
     """For each of its runs, each question's score."""
     cost: Cost
+    errors: int
+    """Failed generations, in all its runs."""
+    trajectories: NDArray[np.intp]
 
     @property
     def saw_evidence(self) -> bool:
@@ -59,7 +63,7 @@ class ScoreRow:
 
     @cached_property
     def interval(self) -> Interval:
-        return score_interval(self.scores.tolist()) or (0.0, 1.0)
+        return Sample(self.scores, self.trajectories, [self.run_scores]).score_interval()
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,7 @@ class Experiment:
     ) -> None:
         """`baseline` names a row or one of its runs. `doubted` are the questions whose gold looks wrong."""
         self._undoubted = [index for index, asked in enumerate(grid.asked) if asked.key not in doubted]
+        self._usual = [index for index, asked in enumerate(grid.asked) if asked.groups["type"] != ADVERSARIAL]
         self.grid, self.group, self.by = grid, group, by
         self.rows = sorted(_rows(grid, group), key=lambda row: -row.f1)
         self.baseline = self._row_named(baseline) if baseline else None
@@ -123,9 +128,7 @@ class Experiment:
             standings[self.best] = "best"
             # These p-values aren't shown, so it is enough to know that one is well below Holm's strictest level.
             negligible = SIGNIFICANCE / len(self._contenders) / 2
-            for row, gap in _gaps(
-                self._contenders, self.best, partial(permutation_p_value, negligible=negligible)
-            ).items():
+            for row, gap in _gaps(self._contenders, self.best, negligible).items():
                 standings[row] = "best" if gap.difference > -TIE else "" if gap.is_clear else "near"
         return standings
 
@@ -148,6 +151,10 @@ class Experiment:
     def undoubted(self, row: ScoreRow) -> float | None:
         """Its mean without the doubted questions, if there are both kinds."""
         return float(row.scores[self._undoubted].mean()) if 0 < len(self._undoubted) < len(row.scores) else None
+
+    def without_adversarial(self, row: ScoreRow) -> float | None:
+        """Its mean as most papers on LoCoMo report it, if the table has those questions and others."""
+        return float(row.scores[self._usual].mean()) if 0 < len(self._usual) < len(row.scores) else None
 
     @property
     def doubt_note(self) -> str:
@@ -184,7 +191,18 @@ class Experiment:
             questions = counted(len(self.grid.asked), "question")
             rivals = _few(near, "other rows")
             return f"{lead}, but {questions} can't tell {'it' if len(best) == 1 else 'them'} from {rivals}."
-        return f"{lead}, by more than chance." if len(best) < len(self._contenders) else f"{lead}."
+        return f"{lead}, by more than chance{self._scope}." if len(best) < len(self._contenders) else f"{lead}."
+
+    @property
+    def _scope(self) -> str:
+        count = int(self.grid.trajectories.max()) + 1
+        return (
+            ""
+            if count >= FEWEST_TRAJECTORIES
+            else " on this trajectory"
+            if count == 1
+            else f" on these {count} trajectories"
+        )
 
     @property
     def bargain(self) -> str:
@@ -201,12 +219,14 @@ class Experiment:
 
     @property
     def method(self) -> str:
-        sentences = ["The 95% interval is over questions, which count as independent."]
+        sentences = [method_note(len(self.grid.asked), int(self.grid.trajectories.max()) + 1)]
         if self.has_repeats:
-            sentences.append("Repeats are averaged question by question; ± is the SD of their means.")
+            sentences.append(
+                "Repeats are averaged question by question; ± is the SD of their means, which the tests allow for."
+            )
         if self.best or self.gaps:
             sentences.append(
-                "Rows are compared by a paired permutation test, and the marks are corrected for the number of rows "
+                "Rows are compared question by question, and the marks are corrected for the number of rows "
                 f"by Holm's method, at {SIGNIFICANCE:.0%}."
             )
         if self.gaps:
@@ -219,6 +239,8 @@ class Experiment:
         found = [self.grid.coverage_warning] if self.grid.shrinking else []
         if len(self.grid.measures) > 1:
             found.append(f"The runs are scored in {listed(self.grid.measures)}, so none can be called best.")
+        if self.group and (twins := [self.grid.runs[index].name for index in sorted(_twins(self.grid.runs))]):
+            found.append(f"No seed or trial tells {some_of(twins, 4)} apart, so they are not averaged as repeats.")
         mixed = [name for row in self.rows for name in varying(run.settings for run in row.runs) if not is_repeat(name)]
         if mixed:
             found.append(f"Runs that differ in {listed(list(dict.fromkeys(mixed)))} are averaged as if repeats.")
@@ -256,10 +278,20 @@ def default_group(runs: Sequence[ScoredRun]) -> list[str]:
 def _groups(runs: Sequence[ScoredRun], group: Sequence[str]) -> list[list[int]]:
     """A run that has none of these settings repeats no other, nor does one that saw the evidence a run that didn't."""
     members: dict[object, list[int]] = defaultdict(list)
+    twins = _twins(runs)
     for index, run in enumerate(runs):
         values = tuple((name, written(run.settings[name])) for name in group if name in run.settings)
-        members[(values, run.saw_evidence) if values else index].append(index)
+        members[(values, run.saw_evidence) if values and index not in twins else index].append(index)
     return list(members.values())
+
+
+def _twins(runs: Sequence[ScoredRun]) -> set[int]:
+    """Those that no setting tells from another. One may be the other's correction, so they are no repeats."""
+    keys = [
+        (frozenset((name, written(value)) for name, value in run.settings.items()), run.saw_evidence) for run in runs
+    ]
+    uses = Counter(keys)
+    return {index for index, key in enumerate(keys) if key[0] and uses[key] > 1}
 
 
 def _rows(grid: ScoreGrid, group: Sequence[str]) -> list[ScoreRow]:
@@ -267,28 +299,30 @@ def _rows(grid: ScoreGrid, group: Sequence[str]) -> list[ScoreRow]:
     if unknown := [name for name in group if name not in known]:
         have = f"They have {some_of(known, 12)}." if known else "They have no settings at all."
         raise InputError(f"No run has the setting “{unknown[0]}”. {have}")
-    rows = []
+    rows, twins = [], _twins(grid.runs)
     uses: Counter[str] = Counter()
     for members in _groups(grid.runs, group):
         runs = [grid.runs[index] for index in members]
         differing = varying(run.settings for run in runs)
         settings = {name: value for name, value in runs[0].settings.items() if name not in differing}
-        name = describe({key: settings[key] for key in group if key in settings}) or runs[0].name
+        shown = {key: settings[key] for key in group if key in settings and members[0] not in twins}
+        name = describe(shown) or runs[0].name
         uses[name] += 1
-        cost = pooled_cost([grid.costs[index] for index in members])
-        rows.append(
-            ScoreRow(f"{name} ({uses[name]})" if uses[name] > 1 else name, settings, runs, grid.scores[members], cost)
-        )
+        cost, errors = pooled_cost([grid.costs[at] for at in members]), sum(grid.errors[at] for at in members)
+        name = f"{name} ({uses[name]})" if uses[name] > 1 else name
+        rows.append(ScoreRow(name, settings, runs, grid.scores[members], cost, errors, grid.trajectories))
     return rows
 
 
-def _gaps(
-    rows: Sequence[ScoreRow], reference: ScoreRow, test: Callable[[Scores], float] = permutation_p_value
-) -> dict[ScoreRow, Gap]:
+def _gaps(rows: Sequence[ScoreRow], reference: ScoreRow, negligible: float = 1e-9) -> dict[ScoreRow, Gap]:
     others = [row for row in rows if row is not reference]
-    differences = [np.where(abs(gap := row.scores - reference.scores) > TIE, gap, 0.0) for row in others]
-    p_values = [test(each) for each in differences]
+    samples = [
+        Sample(np.where(abs(gap) > TIE, gap, 0.0), row.trajectories, [row.run_scores, reference.run_scores])
+        for row in others
+        for gap in [row.scores - reference.scores]
+    ]
+    p_values = [each.p_value(negligible) for each in samples]
     return {
-        row: Gap(float(each.mean()), p_value, corrected < SIGNIFICANCE)
-        for row, each, p_value, corrected in zip(others, differences, p_values, holm(p_values), strict=True)
+        row: Gap(each.mean, p_value, corrected < SIGNIFICANCE)
+        for row, each, p_value, corrected in zip(others, samples, p_values, holm(p_values), strict=True)
     }

@@ -22,6 +22,8 @@ class Cells(NamedTuple):
     sd: str
     interval: str
     undoubted: str
+    without_adversarial: str
+    errors: str
     by: list[str]
     tokens: str
     latency: str
@@ -37,6 +39,8 @@ def cells_of(experiment: Experiment, row: ScoreRow) -> Cells:
         sd="" if row.sd is None else f"± {figure(row.sd)}",
         interval="–".join(figure(end, 2) for end in row.interval),
         undoubted="" if undoubted is None else figure(undoubted),
+        without_adversarial="" if (usual := experiment.without_adversarial(row)) is None else figure(usual),
+        errors=f"{row.errors:,}" * any(experiment.grid.errors),
         by=[figure(score, 3) for score in experiment.breakdown(row).values()],
         tokens=cost.tokens_written,
         latency=cost.latency_written,
@@ -56,6 +60,7 @@ def legend(experiment: Experiment) -> str:
         "★ best": "best" in standings,
         "† can't be told from the best": "near" in standings,
         "* differs from the baseline beyond chance": any(gap.is_clear for gap in experiment.gaps.values()),
+        "errors are failed generations, which score 0": any(experiment.grid.errors),
         "≈ estimated": any(row.cost.estimated for row in experiment.rows),
     }
     used = "; ".join(meaning for meaning, is_used in meanings.items() if is_used)
@@ -71,14 +76,15 @@ def experiment_table(experiment: Experiment) -> Table:
         (measure[0].upper() + measure[1:], [f"{each.score} {each.sd}".strip() for each in cells]),
         ("95% interval", [each.interval for each in cells]),
         ("Undoubted", [each.undoubted for each in cells]),
+        ("Without adversarial", [each.without_adversarial for each in cells]),
+        ("Errors", [each.errors for each in cells]),
         *((name, [each.by[index] for each in cells]) for index, name in enumerate(column_names(experiment))),
         ("Tokens", [each.tokens for each in cells]),
         ("Latency", [each.latency for each in cells]),
         ("Difference", [each.difference for each in cells]),
         ("p", [each.p_value for each in cells]),
     ]
-    filled = [[title, *(cell or "–" for cell in column)] for title, column in columns if any(column)]
-    return [list(row) for row in zip(*filled, strict=True)]
+    return tables.filled(columns)
 
 
 def _caption(experiment: Experiment) -> str:
@@ -104,13 +110,14 @@ def as_text(experiment: Experiment) -> str:
 def as_markdown(experiment: Experiment) -> str:
     table = tables.markdown_table(experiment_table(experiment), _best_scores(experiment))
     caption, *remarks = map(
-        tables.escape_markdown, (_caption(experiment), " ".join(_remarks(experiment)), *experiment.warnings)
+        tables.escape_markdown,
+        (_caption(experiment), " ".join(_remarks(experiment)), *experiment.warnings, *experiment.grader_warnings),
     )
     return "\n\n".join([caption, table, *remarks]) + "\n"
 
 
 def as_latex(experiment: Experiment) -> str:
-    caption = " ".join([_caption(experiment), *_remarks(experiment), *experiment.warnings])
+    caption = " ".join([_caption(experiment), *_remarks(experiment), *experiment.warnings, *experiment.grader_warnings])
     return tables.latex_table(experiment_table(experiment), caption, _best_scores(experiment))
 
 
@@ -120,7 +127,7 @@ def as_csv(experiment: Experiment) -> str:
     settings = dict.fromkeys(name for row in experiment.rows for name in row.settings)
     rows = []
     for row in experiment.rows:
-        gap = experiment.gaps.get(row)
+        gap, usual = experiment.gaps.get(row), experiment.without_adversarial(row)
         figures = {
             "runs": len(row.runs),
             "f1": row.f1,
@@ -129,6 +136,8 @@ def as_csv(experiment: Experiment) -> str:
             "interval_high": row.interval[1],
             **({"f1_undoubted": experiment.undoubted(row)} if experiment.doubt_note else {}),
             **{f"{experiment.by}:{value}": score for value, score in experiment.breakdown(row).items()},
+            **({"f1_without_adversarial": usual} if usual is not None else {}),
+            "errors": row.errors,
             "context_tokens": row.cost.context_tokens,
             "tokens_estimated": None if row.cost.context_tokens is None else row.cost.estimated,
             "over_budget": row.cost.over_budget if row.cost.measured else None,
@@ -171,6 +180,8 @@ def experiment_record(experiment: Experiment, problems: Iterable[Problem]) -> Js
                 "f1": row.f1,
                 "sd": row.sd,
                 "interval": list(row.interval),
+                "errors": row.errors,
+                "without_adversarial": experiment.without_adversarial(row),
                 "by": experiment.breakdown(row),
                 "context_tokens": row.cost.context_tokens,
                 "difference": gap and gap.difference,

@@ -107,8 +107,10 @@ def _other_figures(evaluation: Evaluation) -> Json:
     grades = [result.grade for result in evaluation.results]
     figures = {
         **{figure.key: figure.value for figure in own_figures(grades)},
+        "without_adversarial": evaluation.without_adversarial and evaluation.without_adversarial.f1,
         "recorded_token_f1": evaluation.recorded_overlap,
         "session_recall": sessions.recall if (sessions := session_retrieval_of(evaluation)) else None,
+        "estimated_turn_recall": evaluation.estimated_recall and evaluation.estimated_recall[0],
         "harness_f1": harness_f1(evaluation.grader, grades),
     }
     return {key: value for key, value in figures.items() if value is not None}

@@ -4,12 +4,14 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any
 
 from camebench_core.export.records import Json
-from camebench_core.results.evaluation import Evaluation, Summary
-from camebench_core.results.facets import FACETS, summaries
+from camebench_core.formats.question_types import ADVERSARIAL
+from camebench_core.results.evaluation import Evaluation, Result, summarise
+from camebench_core.results.facets import FACETS, grouped
+from camebench_core.results.statistics import mean
 from camebench_core.text.words import fold
 
 Table = list[list[str]]
@@ -80,38 +82,46 @@ def as_jsonl(rows: Sequence[Json]) -> str:
     return "".join(json.dumps(row) + "\n" for row in rows)
 
 
+def filled(columns: Iterable[tuple[str, Sequence[str]]]) -> Table:
+    """From titles and cells. A column without a cell is left out, and an empty cell is a dash."""
+    kept = [[title, *(cell or "–" for cell in cells)] for title, cells in columns if any(cells)]
+    return [list(row) for row in zip(*kept, strict=True)]
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def score_table(evaluation: Evaluation, facets: Sequence[str] = ("type", "domain", "scale")) -> Table:
+    groups: list[tuple[str, Sequence[Result]]] = [("all", evaluation.results)]
+    if evaluation.without_adversarial:
+        groups.append(
+            ("all but adversarial", [each for each in evaluation.results if each.question.type != ADVERSARIAL])
+        )
+    for facet in facets:
+        if len(by_value := grouped(evaluation, facet)) > 1 or facet == "type":
+            groups += [(FACETS[facet].name(value), results) for value, results in by_value.items()]
+    rows = [summarise(results) for _, results in groups]
+    estimates = [mean(result.estimated_recall for result in results) for _, results in groups]
     itemised = evaluation.measure != "accuracy"
 
-    def row(name: str, summary: Summary) -> list[str]:
-        interval = "–".join(figure(end, 2) for end in summary.interval) if summary.interval else "–"
-        parts = (
-            [figure(summary.precision), figure(summary.recall)]
-            if itemised
-            else [f"{summary.correct:,}" if summary.graded else "–"]
-        )
-        return [
-            name,
-            f"{summary.graded:,} of {summary.questions:,}",
-            *parts,
-            figure(summary.f1),
-            interval,
-            figure(summary.answer_turn_recall),
-        ]
+    def known(value: float | None) -> str:
+        return "" if value is None else figure(value)
 
-    measure = evaluation.measure[0].upper() + evaluation.measure[1:]
-    table = [
-        ["Questions", "Graded", *(["P", "R"] if itemised else ["Correct"]), measure, "95% interval", "Turn recall"]
-    ]
-    table.append(row("all", evaluation.summary))
-    for facet in facets:
-        groups = summaries(evaluation, facet)
-        table += [
-            row(FACETS[facet].name(name), summary)
-            for name, summary in groups.items()
-            if len(groups) > 1 or facet == "type"
+    return filled(
+        [
+            ("Questions", [name for name, _ in groups]),
+            ("Graded", [f"{row.graded:,} of {row.questions:,}" for row in rows]),
+            ("Errors", [f"{row.errors:,}" if evaluation.summary.errors else "" for row in rows]),
+            ("P", [known(row.precision) * itemised for row in rows]),
+            ("R", [known(row.recall) * itemised for row in rows]),
+            ("Correct", [f"{row.correct:,}" if row.graded and not itemised else "" for row in rows]),
+            (sentence_case(evaluation.measure), [known(row.f1) for row in rows]),
+            ("95% interval", ["–".join(figure(end, 2) for end in row.interval or ()) for row in rows]),
+            ("Turn recall", [known(row.answer_turn_recall) for row in rows]),
+            ("Estimated turn recall", ["" if each is None else f"≈{each:.2f}" for each in estimates]),
         ]
-    return table
+    )
 
 
 def marked(name: str, saw_evidence: bool) -> str:

@@ -2,6 +2,9 @@
 
 from camebench_core.formats.registry import BENCHMARKS
 
+ADVERSARIAL = "adversarial"
+"""LoCoMo's questions that expect an abstention. Most papers leave them out."""
+
 
 def explain_type(question_type: str) -> str:
     """A sentence, or nothing for a type that we don't know."""

@@ -2,21 +2,25 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from camebench_core.grading.judge.grader import JudgeGrader
 from camebench_core.problems import InputError, counted, some_of
+from camebench_core.results.alignment import QuestionDigest, align
 from camebench_core.results.evaluation import Evaluation, Result
 from camebench_core.results.facets import FACETS, in_order, losses
-from camebench_core.results.statistics import Interval, difference_interval, permutation_p_value
+from camebench_core.results.statistics import (
+    FEWEST_TRAJECTORIES,
+    SIGNIFICANCE,
+    Interval,
+    Sample,
+    is_clustered,
+    method_note,
+)
 from camebench_core.scoring import TIE
 from camebench_core.text.words import listed
-
-SIGNIFICANCE = 0.05
-_FEWEST_TRAJECTORIES = 6
-"""With fewer, no pattern of signs is rare enough to reach significance."""
 
 
 @dataclass(frozen=True)
@@ -48,18 +52,20 @@ class PairedTest:
     wins: int
     ties: int
     losses: int
+    trajectories: int
 
     def in_words(self, measure: str) -> str:
         size = f"{abs(self.difference):.4f} {measure}"
         if self.ties == self.questions:
             return f"The two runs tie in {measure} on all {counted(self.questions, 'question')}."
         if self.p_value >= SIGNIFICANCE:
-            return (
-                f"{counted(self.questions, 'question')} can't tell these apart: a gap of {size} could well be chance."
-            )
+            within = f" in {self.trajectories:,} trajectories" * is_clustered(self.questions, self.trajectories)
+            sample = counted(self.questions, "question") + within
+            return f"{sample} can't tell these apart: a gap of {size} could well be chance."
+        where = "this trajectory" if self.trajectories == 1 else f"these {self.trajectories} trajectories"
         return (
-            f"The run is {'better' if self.difference > 0 else 'worse'} than the baseline by {size}, "
-            "which is unlikely to be chance."
+            f"The run is {'better' if self.difference > 0 else 'worse'} than the baseline by {size}, which is unlikely "
+            f"to be chance{f' on {where}' * (self.trajectories < FEWEST_TRAJECTORIES)}."
         )
 
 
@@ -72,23 +78,30 @@ class Shift:
     run: float
 
 
-def paired(scores: Sequence[tuple[float | None, float | None]]) -> PairedTest | None:
-    known = [(before, after) for before, after in scores if before is not None and after is not None]
+def paired(scores: Iterable[tuple[float | None, float | None, Hashable]]) -> PairedTest | None:
+    """Takes each question's score in the baseline and in the run, and its trajectory."""
+    known = [(before, after, group) for before, after, group in scores if before is not None and after is not None]
     if not known:
         return None
-    differences = [after - before if abs(after - before) > TIE else 0.0 for before, after in known]
+    differences = [after - before if abs(after - before) > TIE else 0.0 for before, after, _ in known]
     wins, defeats = sum(gap > 0 for gap in differences), sum(gap < 0 for gap in differences)
+    sample = Sample.of(differences, (group for *_, group in known))
     return PairedTest(
         questions=len(known),
-        baseline=statistics.fmean(before for before, _ in known),
-        run=statistics.fmean(after for _, after in known),
-        difference=statistics.fmean(differences),
-        interval=difference_interval(differences),
-        p_value=permutation_p_value(differences),
+        baseline=statistics.fmean(before for before, _, _ in known),
+        run=statistics.fmean(after for _, after, _ in known),
+        difference=sample.mean,
+        interval=sample.difference_interval(),
+        p_value=sample.p_value(),
         wins=wins,
         ties=len(known) - wins - defeats,
         losses=defeats,
+        trajectories=int(sample.trajectories.max()) + 1,
     )
+
+
+def _tested(pairs: Iterable[QuestionPair], score: Callable[[Result], float | None]) -> PairedTest | None:
+    return paired((score(pair.baseline), score(pair.run), pair.run.trajectory) for pair in pairs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,11 +134,11 @@ class Comparison:
 
     @cached_property
     def score(self) -> PairedTest | None:
-        return paired([(pair.baseline.f1, pair.run.f1) for pair in self.pairs])
+        return _tested(self.pairs, lambda result: result.f1)
 
     @cached_property
     def recall(self) -> PairedTest | None:
-        return paired([(pair.baseline.answer_turn_recall, pair.run.answer_turn_recall) for pair in self.shared])
+        return _tested(self.shared, lambda result: result.answer_turn_recall)
 
     @property
     def measure(self) -> str:
@@ -177,10 +190,10 @@ class Comparison:
         return {facet: self._by(facet) for facet in ("type", "scale")}
 
     def _by(self, facet: str) -> dict[str, PairedTest]:
-        groups: dict[str, list[tuple[float | None, float | None]]] = defaultdict(list)
+        groups: dict[str, list[QuestionPair]] = defaultdict(list)
         for pair in self.pairs:
-            groups[FACETS[facet].of(pair.run)[0]].append((pair.baseline.f1, pair.run.f1))
-        return {value: found for value in in_order(groups) if (found := paired(groups[value]))}
+            groups[FACETS[facet].of(pair.run)[0]].append(pair)
+        return {value: found for value in in_order(groups) if (found := _tested(groups[value], lambda each: each.f1))}
 
     @cached_property
     def shifts(self) -> dict[str, list[Shift]]:
@@ -194,19 +207,8 @@ class Comparison:
 
     @cached_property
     def method(self) -> str:
-        totals: dict[str, float] = defaultdict(float)
-        for pair in self.compared:
-            totals[pair.run.trajectory.id] += pair.difference
-        text = (
-            "The interval (paired t, 95%) and the p-value (paired permutation test) treat questions as independent. "
-            "Questions that share a trajectory are not, so both can be too confident"
-        )
-        if len(totals) < _FEWEST_TRAJECTORIES or not self.pairs:
-            return f"{text}, and hold only for the {counted(len(totals), 'trajectory', 'trajectories')} at hand."
-        return (
-            f"{text}. Permuting the {len(totals)} trajectories as wholes gives p = "
-            f"{permutation_p_value(list(totals.values())):.2g}."
-        )
+        sizes = len(self.compared), len({pair.run.trajectory for pair in self.compared})
+        return f"Questions are paired. {method_note(*sizes)}"
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -221,6 +223,10 @@ class Comparison:
             if side.grader.unjudged:
                 found.append(
                     f"The judge has yet to grade {counted(side.grader.unjudged, 'answer')} of {side.run.name}."
+                )
+            if side.summary.errors:
+                found.append(
+                    f"Generation failed on {counted(side.summary.errors, 'question')} of {side.run.name}; they score 0."
                 )
             if side.run.saw_evidence:
                 found.append(f"{side.run.name} saw the evidence, so its score is a ceiling and no system's.")
@@ -258,23 +264,14 @@ def grader_warnings(kind: str, measure: str) -> list[str]:
 
 
 def compare(baseline: Evaluation, run: Evaluation) -> Comparison:
-    """Joins by trajectory and id. Where the runs name a trajectory differently, identical questions still join."""
-    by_content: dict[str, list[Result]] = defaultdict(list)
-    for result in baseline.results:
-        by_content[result.question.fingerprint].append(result)
-    shared = []
-    for result in run.results:
-        before = baseline.by_key.get(result.key)
-        if before is None or not before.question.agrees_with(result.question):
-            alike = [
-                other
-                for other in by_content.get(result.question.fingerprint, ())
-                if not (other.trajectory.turns and result.trajectory.turns)
-                and other.trajectory.id not in run.run.trajectories
-            ]
-            before = alike[0] if len(alike) == 1 else None
-        if before and "missing" not in (before.status, result.status):
-            shared.append(QuestionPair(before, result))
+    digests = [[QuestionDigest.of(each.trajectory, each.question) for each in side.results] for side in (baseline, run)]
+    _, (theirs, own) = align(digests)
+    before = dict(zip(theirs, baseline.results, strict=True))
+    shared = [
+        QuestionPair(before[position], result)
+        for position, result in zip(own, run.results, strict=True)
+        if position in before and "missing" not in (before[position].status, result.status)
+    ]
     comparison = Comparison(baseline, run, shared)
     if not comparison.pairs and not comparison.recall:
         covers = [f"{side.run.name} covers {some_of(list(side.run.trajectories))}" for side in (baseline, run)]

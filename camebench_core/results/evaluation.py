@@ -11,9 +11,10 @@ from camebench_core.diagnosis.causes import find_causes
 from camebench_core.diagnosis.free_text.facts import Fact
 from camebench_core.diagnosis.outcome import Cause, Stage
 from camebench_core.diagnosis.stages import find_stage
+from camebench_core.formats.question_types import ADVERSARIAL
 from camebench_core.grading.grades import Grader, Status, answers, grade_answer
 from camebench_core.results.cost import QuestionCost, mean_cost, question_cost
-from camebench_core.results.statistics import Interval, mean, score_interval
+from camebench_core.results.statistics import Interval, Sample, mean
 from camebench_core.runs.run import QuestionKey, Run
 
 FAILED: tuple[Status, ...] = ("partial", "wrong", "abstained", "error")
@@ -100,6 +101,8 @@ class Summary:
     questions: int
     graded: int
     missing: int
+    errors: int
+    """Failed generations, which are among the graded and score 0."""
     correct: int
     precision: float | None
     recall: float | None
@@ -116,6 +119,7 @@ class Summary:
 def summarise(results: Sequence[Result]) -> Summary:
     scores = [result.grade.score for result in results if result.grade.score]
     f1s = [score.f1 for score in scores]
+    groups = (result.trajectory for result in results if result.grade.score)
     missing = sum(result.status == "missing" for result in results)
     recalls = [recall for result in results if (recall := result.answer_turn_recall) is not None]
     cost = mean_cost(result.cost for result in results)
@@ -123,11 +127,12 @@ def summarise(results: Sequence[Result]) -> Summary:
         questions=len(results),
         graded=len(scores),
         missing=missing,
+        errors=sum(result.status == "error" for result in results),
         correct=sum(result.status == "correct" for result in results),
         precision=mean(score.precision for score in scores),
         recall=mean(score.recall for score in scores),
         f1=mean(f1s),
-        interval=score_interval(f1s),
+        interval=Sample.of(f1s, groups).score_interval() if scores else None,
         f1_with_missing_as_zero=mean([*f1s, *[0.0] * missing]) if scores else None,
         answer_turn_recall=mean(recalls),
         with_turn_ids=len(recalls),
@@ -157,6 +162,13 @@ class Evaluation(CacheOwner):
     def measure(self) -> str:
         """What the `f1` figures are: "F1", "accuracy" or "token F1"."""
         return self.grader.measure([result.grade for result in self.results])
+
+    @cached_property
+    def without_adversarial(self) -> Summary | None:
+        """None unless the run has grades both for LoCoMo's adversarial questions and for others."""
+        others = [result for result in self.results if result.question.type != ADVERSARIAL]
+        graded = sum(result.f1 is not None for result in others)
+        return summarise(others) if 0 < graded < self.summary.graded else None
 
     @cached_property
     def recorded_overlap(self) -> float | None:

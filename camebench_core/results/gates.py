@@ -1,10 +1,12 @@
-"""Checks that let a build fail on a run. None can be passed by answering little."""
+"""Checks that let a build fail on a run. Each counts every question of the data, answered or not."""
 
 from dataclasses import dataclass
 
+from camebench_core.formats.question_types import ADVERSARIAL
 from camebench_core.problems import InputError, counted, some_of
-from camebench_core.results.comparison import SIGNIFICANCE, compare, paired
-from camebench_core.results.evaluation import Evaluation
+from camebench_core.results.comparison import compare, paired
+from camebench_core.results.evaluation import Evaluation, Result
+from camebench_core.results.statistics import SIGNIFICANCE
 from camebench_core.scoring import TIE
 
 
@@ -12,54 +14,54 @@ from camebench_core.scoring import TIE
 class Check:
     passed: bool
     reason: str
-    warning: str = ""
-    """What the check didn't look at."""
+
+
+def _due(evaluation: Evaluation) -> tuple[list[Result], int]:
+    """The results that a gate counts, and how many more questions the data has in trajectories that the run lacks."""
+    run = evaluation.run
+    has_adversarial = any(each.f1 is not None for each in evaluation.results if each.question.type == ADVERSARIAL)
+    left_out = run.without_types | (set() if has_adversarial else {ADVERSARIAL})
+    results = [result for result in evaluation.results if result.question.type not in left_out]
+    return results, sum(question.type not in left_out for each in run.untouched for question in each.questions)
 
 
 def reaches(evaluation: Evaluation, least: float) -> Check:
-    """Where most questions have no grade, the mean of the rest says little, so they count as 0.
-
-    A run that holds part of a trajectory may have stopped early, so it answers for the untouched ones too.
-    """
-    summary, run = evaluation.summary, evaluation.run
-    untouched = sum(len(other.questions) for other in run.untouched)
+    """A question without a grade counts as 0."""
+    summary = evaluation.summary
     if summary.f1 is None:
         return _nothing_graded(evaluation)
-    score, how = summary.f1, ""
-    total = summary.questions + (untouched if summary.missing else 0)
-    if 2 * summary.graded < total:
-        score, how = score * summary.graded / total, " with the rest as 0"
-    warning = ""
-    if untouched and not summary.missing:
-        others = f"{counted(untouched, 'other question')} of the data"
-        how += f"; it leaves out {others}"
-        warning = f"{run.name} is judged only on the trajectories that it touches, which leaves out {others}."
+    results, untouched = _due(evaluation)
+    total = len(results) + untouched
+    score = summary.f1 * summary.graded / total
     passed = score >= least - TIE
     return Check(
         passed,
-        f"{run.name} has {evaluation.measure} {score:.4f}, which {'reaches' if passed else 'is below'} {least:g} "
-        f"({summary.graded:,} of {counted(total, 'question')} graded{how}).",
-        warning,
+        f"{evaluation.run.name} has {evaluation.measure} {score:.4f}, which {'reaches' if passed else 'is below'} "
+        f"{least:g} ({summary.graded:,} of {counted(total, 'question')} graded"
+        f"{' with the rest as 0' * (summary.graded < total)}).",
     )
 
 
 def is_complete(evaluation: Evaluation) -> Check:
-    """Every question of the data has a grade, in the trajectories that the run never reached too."""
-    summary, run = evaluation.summary, evaluation.run
-    untouched = sum(len(other.questions) for other in run.untouched)
+    """Every question has a grade, and no generation failed."""
+    summary, name = evaluation.summary, evaluation.run.name
     if not summary.graded:
         return _nothing_graded(evaluation)
+    results, untouched = _due(evaluation)
+    statuses = [result.status for result in results]
     lacking = {
-        "missing": summary.missing,
-        "not graded": summary.questions - summary.graded - summary.missing,
-        "in trajectories of the data that it doesn't touch": untouched,
+        "missing": statuses.count("missing"),
+        "not graded": statuses.count("ungraded"),
+        "failed to generate": summary.errors,
+        "in trajectories that it has no row on": untouched,
     }
     if not any(lacking.values()):
-        return Check(True, f"{run.name} has a grade for each of the {counted(summary.questions, 'question')}.")
+        return Check(True, f"{name} has a grade for each of the {counted(len(results), 'question')}.")
     ways = ", ".join(f"{count:,} {way}" for way, count in lacking.items() if count)
-    absent = f" It holds no question of type {some_of(list(types))}." if (types := evaluation.types_left_out) else ""
-    total = summary.questions + untouched
-    return Check(False, f"{run.name} is incomplete: {summary.graded:,} of {total:,} questions graded, {ways}.{absent}")
+    types = [each for each in evaluation.types_left_out if each != ADVERSARIAL]
+    absent = f" It holds no question of type {some_of(types)}." if types else ""
+    done = f"{summary.graded - summary.errors:,} of {len(results) + untouched:,} questions graded"
+    return Check(False, f"{name} is incomplete: {done}, {ways}.{absent}")
 
 
 def is_no_worse(baseline: Evaluation, run: Evaluation) -> Check:
@@ -80,7 +82,7 @@ def is_no_worse(baseline: Evaluation, run: Evaluation) -> Check:
     tests = {"": comparison.score}
     if len(after) < wanted:
         counting = f", counting the {counted(wanted - len(after), 'question')} that it lacks as 0"
-        tests[counting] = paired([(result.f1, after.get(result.key, 0.0)) for result in baseline.results])
+        tests[counting] = paired((each.f1, after.get(each.key, 0.0), each.trajectory) for each in baseline.results)
     for how, test in tests.items():
         if test and test.difference < 0 and test.p_value < SIGNIFICANCE:
             size = f"{-test.difference:.4f} {run.measure} (p = {test.p_value:.2g})"

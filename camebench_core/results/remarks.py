@@ -56,6 +56,9 @@ def _about_the_grader(evaluation: Evaluation) -> Iterator[Sentence]:
             "These verdicts were given under the earlier rules. Judge again for today's: unchanged requests are reused."
         )
         yield Sentence(text, is_warning=True)
+    if others := evaluation.without_adversarial:
+        text = f"{evaluation.measure} is {others.f1:.4f} over {counted(others.graded, 'question')}"
+        yield Sentence(f"Without the adversarial questions, as most papers report it, {text}.")
     if len(figures := own_figures(grades)) > 1:
         each = [f"{figure.label} {figure.value:.4f} (n = {figure.questions:,})" for figure in figures]
         yield Sentence(f"As the benchmark reports it: {'; '.join(each)}.")
@@ -80,6 +83,9 @@ def _about_coverage(evaluation: Evaluation) -> list[Sentence]:
         if summary.f1_with_missing_as_zero is not None:
             text += f" Counting them as 0, {evaluation.measure} would be {summary.f1_with_missing_as_zero:.4f}."
         sentences.append(Sentence(text, {"status": "missing"}))
+    if summary.errors:
+        text = f"Generation failed on {summary.errors:,} of {counted(summary.graded, 'question')}, which score 0."
+        sentences.append(Sentence(text, {"status": "error"}, is_warning=True))
     if evaluation.run.unknown:
         sentences.append(
             Sentence(

@@ -1,12 +1,16 @@
-"""Intervals and tests. Questions count as independent draws.
+"""Intervals and tests.
+
+Questions of one trajectory, and answers under one seed, go right or wrong together. So each figure is worked out with
+the questions as independent, and again allowing for trajectories and seeds, and the more cautious one holds.
 
 Wilson's interval and the permutation test are ours: scipy.stats takes a second to import, and its permutation test
 is 20 times slower and draws other p-values. The tests hold ours to scipy's.
 """
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +18,10 @@ from numpy.typing import ArrayLike, NDArray
 from camebench_core.scoring import TIE
 
 Interval = tuple[float, float]
+Array = NDArray[np.float64]
+SIGNIFICANCE = 0.05
+FEWEST_TRAJECTORIES = 6
+"""With fewer, not even winning all of them is rare enough to be significant. A result then holds for these alone."""
 MOST_FOR_EXACT_TEST = 20
 _RESAMPLES = 20_000
 _BYTE_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0) * 2.0 - 1
@@ -26,6 +34,98 @@ def mean(values: Iterable[float | None]) -> float | None:
     """Of the values that are known; None if none is."""
     known = [value for value in values if value is not None]
     return math.fsum(known) / len(known) if known else None
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A score, or a paired difference of scores, for each question."""
+
+    values: Array
+    trajectories: NDArray[np.intp]
+    """Each question's, numbered from 0."""
+    repeats: Sequence[Array] = ()
+    """For each side that is a mean over seeds: its scores, with a row for each seed."""
+
+    @classmethod
+    def of(cls, values: Iterable[float], trajectories: Iterable[Hashable]) -> "Sample":
+        return cls(np.fromiter(values, float), numbered(trajectories))
+
+    @cached_property
+    def mean(self) -> float:
+        return math.fsum(self.values.tolist()) / len(self.values)
+
+    def score_interval(self) -> Interval:
+        return self._widened(score_interval(self.values.tolist()) or (0.0, 1.0), 0.0)
+
+    def difference_interval(self) -> Interval:
+        return self._widened(difference_interval(self.values.tolist()), -1.0)
+
+    def p_value(self, negligible: float = 1e-9) -> float:
+        """Two-sided, for a mean difference of 0. It is never below the permutation test's over questions."""
+        from scipy.special import stdtr
+
+        others = (2 * float(stdtr(freedom, -abs(self.mean) / error)) for error, freedom in self._errors)
+        return max([permutation_p_value(self.values, negligible), *others])
+
+    def _widened(self, interval: Interval, lowest: float) -> Interval:
+        if not self._errors:
+            return interval
+        from scipy.special import stdtrit
+
+        half = max(float(stdtrit(freedom, 0.975)) * error for error, freedom in self._errors)
+        return max(lowest, min(interval[0], self.mean - half)), min(1.0, max(interval[1], self.mean + half))
+
+    @cached_property
+    def _errors(self) -> list[tuple[float, float]]:
+        """Standard errors of the mean that allow for trajectories and seeds, with their degrees of freedom."""
+        size, sizes = len(self.values), np.bincount(self.trajectories)
+        sides = [(*_between_seeds(runs), len(runs) - 1) for runs in self.repeats if len(runs) > 1 and size > 1]
+        seeds = sum(max(0.0, whole - noise) for whole, noise, _ in sides)
+        sources = [(float(self.values.var(ddof=1)) / size, size - 1.0)] if seeds else []
+        if is_clustered(size, count := len(sizes)):
+            # The jackknife, which is the usual clustered error at equal sizes and holds up better at unequal ones.
+            without_each = (self.values.sum() - np.bincount(self.trajectories, self.values)) / (size - sizes)
+            variance = float(((without_each - self.mean) ** 2).sum()) * (count - 1) / count
+            sources.append((variance, max(1.0, size**2 / float(sizes @ sizes) - 1)))
+        # Each source's freedom counts by its share of the variance. Satterthwaite's rule is too bold with three seeds.
+        of_seeds = (
+            sum(whole**2 / freedom for whole, _, freedom in sides) / sum(each[0] for each in sides) if seeds else 0.0
+        )
+        return [
+            (math.sqrt(total), max(1.0, total / (variance / freedom + of_seeds)))
+            for variance, freedom in sources
+            if (total := variance + seeds) > TIE**2
+        ]
+
+
+def numbered(names: Iterable[Hashable]) -> NDArray[np.intp]:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.intp)
+
+
+def _between_seeds(runs: Array) -> tuple[float, float]:
+    """The mean's variance between seeds, and the part of it that is noise in single answers, and so counted already."""
+    seeds, size = runs.shape
+    means = runs.mean(axis=1)
+    noise = ((runs - runs.mean(axis=0) - means[:, None] + means.mean()) ** 2).sum() / (seeds - 1) / (size - 1)
+    return float(means.var(ddof=1) / seeds), float(noise / size / seeds)
+
+
+def is_clustered(questions: int, trajectories: int) -> bool:
+    return FEWEST_TRAJECTORIES <= trajectories < questions
+
+
+def method_note(questions: int, trajectories: int) -> str:
+    """What the intervals and p-values on so many questions and trajectories say."""
+    if is_clustered(questions, trajectories):
+        return (
+            f"Intervals and p-values are clustered by the {trajectories:,} trajectories, "
+            "and never claim more than a test over single questions does."
+        )
+    if trajectories >= FEWEST_TRAJECTORIES:
+        return "Intervals and p-values are over questions, each of which has its own trajectory."
+    these = "this one trajectory" if trajectories == 1 else f"these {trajectories} trajectories"
+    return f"Intervals and p-values are over questions, and hold for {these}: too few to speak for others."
 
 
 def score_interval(scores: Sequence[float]) -> Interval | None:

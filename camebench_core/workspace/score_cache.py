@@ -12,7 +12,8 @@ from pathlib import Path
 
 import msgspec
 
-from camebench_core.experiments.run_scores import QuestionDigest, Questions, RunScores, ScoreRecord
+from camebench_core.experiments.run_scores import Questions, RunScores, ScoreRecord
+from camebench_core.results.alignment import QuestionDigest
 
 
 def code_version(package: Path) -> str:

@@ -8,10 +8,10 @@ from markupsafe import Markup
 from camebench_core.charts.experiments import heat_map, trend_figure
 from camebench_core.experiments.difficulty import PATTERNS, difficulty_of
 from camebench_core.experiments.grid import ScoredRun
-from camebench_core.experiments.run_scores import QuestionDigest
 from camebench_core.experiments.table import Experiment, ScoreRow
 from camebench_core.experiments.trends import TOKENS, axes_of, lines_of
 from camebench_core.model import Benchmark
+from camebench_core.results.alignment import QuestionDigest
 from pages.render import view
 from pages.state import url
 from pages.state.paging import paged

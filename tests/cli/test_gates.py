@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import wild
 from tests.support.builders import ids, jsonl, trajectory_files, write
-from tests.support.studies import ASKED, GOLD, write_study
+from tests.support.studies import ASKED, GOLD, rows_of, write_study
 
 MANUAL = Path(__file__).parents[2] / "docs/experiments.md"
 RUNS = {
@@ -39,8 +40,8 @@ def gate(camebench, tmp_path):
     "command",
     [
         "score good --min-score 0.8 --require-complete",
-        "score thinned --min-score 0.5",
-        "score short --min-score 0.9",
+        "score thinned --min-score 0.25",
+        "score short --min-score 0.83",
         "compare good same --fail-if-worse --require-complete",
         "compare bad good --fail-if-worse",
         "compare good short --fail-if-worse",
@@ -56,6 +57,7 @@ def test_what_passes(gate, command):
     [
         ("score good --min-score 0.84", "good has F1 0.8333, which is below 0.84"),
         ("score crashed --min-score 0.5", "0.2500, which is below 0.5 (3 of 12 questions graded with the rest as 0)"),
+        ("score short --min-score 0.9", "0.8333, which is below 0.9 (10 of 12 questions graded with the rest as 0)"),
         ("score short --require-complete", "10 of 12 questions graded, 2 missing"),
         ("score unanswered --min-score 0", "No question of unanswered is graded"),
         ("score unanswered --require-complete", "No question of unanswered is graded"),
@@ -114,9 +116,42 @@ def test_a_crashed_run_is_not_simply_called_better(gate):
     assert "But that is on only 3 of the baseline's 12 questions." in gate("compare bad crashed", 0).stdout
 
 
-def test_a_run_that_stopped_inside_a_trajectory_answers_for_all_of_the_data(gate, tmp_path):
+def test_a_gate_counts_all_of_the_data_but_what_is_left_out(gate, tmp_path):
     write(tmp_path / "data", trajectory_files("traj-1", asked=ASKED, prefix="trip-b"))
-    assert "(10 of 24 questions graded with the rest as 0)" in gate("score short --min-score 0.9", 3).stderr
-    whole = gate("score good --min-score 0.8 --markdown", 0)
-    assert "it leaves out 12 other questions of the data" in whole.stdout
-    assert re.search("warning: good .* leaves out 12 other questions", whole.stderr)
+    assert "(12 of 24 questions graded with the rest as 0)" in gate("score good --min-score 0.8", 3).stderr
+    gate("score good --min-score 0.8 --require-complete --trajectory traj-0", 0)
+    assert "3 of 12 questions" in gate("score thinned --require-complete --without-type type_2", 3).stderr
+    assert "no trajectory “traj-7”" in gate("score good --trajectory traj-7", 1).stderr
+    assert "no question type “hard”" in gate("score good --without-type hard", 1).stderr
+
+
+def test_failed_generations_are_incomplete_and_counted_everywhere(camebench, tmp_path):
+    data = write_study(tmp_path, {"good.jsonl": RUNS["good"]})
+    rows = rows_of("1" * 6) + rows_of("." * 6 + "0" * 6, prediction=None, error="The reader is down")
+    good, down = tmp_path / "good.jsonl", write(tmp_path, {"down.jsonl": jsonl(rows)}) / "down.jsonl"
+    assert "6 failed to generate" in camebench("score", down, "--data", data, "--require-complete", status=3).stderr
+    assert camebench("score", down, "--data", data, "--json")["summary"]["errors"] == 6
+    assert [row["errors"] for row in camebench("table", good, down, "--data", data, "--json")["rows"]] == [0, 6]
+    for command in (["score", down], ["table", good, down]):
+        assert "| Errors |" in camebench(*command, "--data", data, "--markdown").stdout
+    assert "failed on 6 questions of down" in camebench("compare", good, down, "--data", data, "--markdown").stdout
+
+
+def test_adversarial_questions_count_only_where_the_run_has_them(camebench, tmp_path):
+    records = wild.locomo_records()
+    for record in records:
+        record["qa"] += [
+            {"question": f"Who stole it {n}?", "adversarial_answer": "Bo", "evidence": [], "category": 5}
+            for n in range(4)
+        ]
+    asked = [{"sample_id": each["sample_id"], **qa} for each in records for qa in each["qa"]]
+    runs = {
+        "usual.jsonl": [{**row, "prediction": row["answer"]} for row in asked if "answer" in row],
+        "shy.jsonl": [{**row, "prediction": "I don't know"} for row in asked],
+    }
+    write(tmp_path, {"locomo.json": json.dumps(records).encode(), **{name: jsonl(rows) for name, rows in runs.items()}})
+    data = ("--data", tmp_path / "locomo.json")
+    camebench("score", tmp_path / "usual.jsonl", *data, "--min-score", 1, "--require-complete")
+    shy = camebench("score", tmp_path / "shy.jsonl", *data, "--json")
+    assert (shy["summary"]["f1"], shy["other_figures"]["without_adversarial"]) == (0.25, 0)
+    assert camebench("table", tmp_path / "shy.jsonl", *data, "--json")["rows"][0]["without_adversarial"] == 0

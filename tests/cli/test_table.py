@@ -3,10 +3,13 @@ import io
 
 import pytest
 
+from camebench_core.experiments.grid import ScoredRun, ScoreGrid
+from camebench_core.experiments.run_scores import scores_of
+from camebench_core.experiments.table import Experiment
 from camebench_core.export import experiments
 from camebench_core.export.tables import as_csv
 from tests.support.builders import ids, jsonl, write
-from tests.support.studies import experiment, scored_run, write_study
+from tests.support.studies import evaluated, experiment, scored_run, write_study
 
 RUNS = {
     "runs/notes_seed1.jsonl": "111111111100",
@@ -33,11 +36,13 @@ def test_the_json(table):
         "runs": 2,
         "f1": 0.75,
         "sd": pytest.approx(2**0.5 / 12),
-        "interval": pytest.approx([0.4966, 1.0], abs=1e-4),
+        "interval": pytest.approx([0.2112, 1.0], abs=1e-4),
         "by": {"type_1": 0.75, "type_2": 0.75},
         "context_tokens": None,
         "difference": pytest.approx(8 / 12),
-        "p_value": 2 / 512,
+        "p_value": pytest.approx(0.0297, abs=1e-4),  # 2 / 512 by the questions alone
+        "errors": 0,
+        "without_adversarial": None,
     }
     assert (graph["sd"], graph["difference"], graph["p_value"]) == (0, None, None)
 
@@ -47,7 +52,7 @@ def test_every_form_has_the_same_figures(table, tmp_path):
     for form in ((), ("--markdown",), ("--latex",)):
         printed = table(*options, *form).stdout
         assert [
-            part for part in ("0.7500", "0.1179", "+0.6667", "0.004", "traj-0", "Holm") if part not in printed
+            part for part in ("0.7500", "0.1179", "+0.6667", "0.030", "traj-0", "Holm") if part not in printed
         ] == []
     row = next(csv.DictReader(io.StringIO(table(*options, "--csv").stdout)))
     assert (row["system"], row["f1"], row["trajectory:traj-0"], row["standing"]) == ("notes", "0.75", "0.75", "best")
@@ -107,3 +112,9 @@ def test_a_run_counts_once_and_is_the_baseline_however_its_path_is_spelt(table, 
     options = ("--group", "system", "--json")
     again = table("runs/notes_seed1.jsonl", "--baseline", "runs/graph_seed1.jsonl", *options)
     assert again == table("--baseline", "graph", *options)
+
+
+def test_every_export_warns_that_the_judges_may_differ():
+    runs = [ScoredRun(name, name, {}, scores_of([evaluated("10", correct=True)])) for name in "ab"]
+    for form in (experiments.as_markdown, experiments.as_latex):
+        assert "the judges may differ" in form(Experiment(ScoreGrid(runs, "recorded")))

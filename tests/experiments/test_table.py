@@ -45,8 +45,9 @@ def test_repeats_are_averaged_question_by_question():
     assert (a.name, a.settings, a.f1, a.cost.context_tokens) == ("a", {"system": "a"}, 15 / 24, 200)
     assert (a.sd, b.sd, b.cost.context_tokens) == (pytest.approx(statistics.stdev([6 / 12, 9 / 12])), None, None)
     assert table.breakdown(a) == pytest.approx({"type_1": 4 / 6, "type_2": 3.5 / 6})
-    # Eight questions differ, all one way: two of the 256 patterns of signs are as extreme.
-    assert (table.gaps[a].difference, table.gaps[a].p_value) == (pytest.approx(6.5 / 12), 2 / 256)
+    # Eight questions differ, all one way, which alone would give 2 / 256. The seeds differ too.
+    assert table.gaps[a].difference == pytest.approx(6.5 / 12)
+    assert 2 / 256 < table.gaps[a].p_value < 0.5
     assert (b in table.gaps, table.warnings) == (False, [])
 
 
@@ -177,7 +178,11 @@ def test_the_lineup_forms_around_the_first_run():
 
 
 def test_what_every_system_fails_only_one_gets_and_flips():
-    runs = scored_run("a1", "11010", s="a"), scored_run("a2", "11000", s="a"), scored_run("b", "10001", s="b")
+    runs = (
+        scored_run("a1", "11010", s="a", seed=1),
+        scored_run("a2", "11000", s="a", seed=2),
+        scored_run("b", "10001", s="b"),
+    )
     found = difficulty_of(experiment(*runs, group=["s"])).questions
     assert found == {"all": [0, 1, 3, 4, 2], "unsolved": [2], "unique": [1, 3, 4], "flipping": [3]}
 
@@ -218,3 +223,25 @@ def test_a_row_names_each_setting_whose_value_does_not_explain_itself():
 def test_a_setting_that_was_run_only_once_stays_on_the_line_of_its_repeats():
     runs = (scored_run(f"{k}-{seed}", ALL, system="a", k=k, seed=seed) for k, seed in ((5, 1), (5, 2), (20, 1)))
     assert [len(line.points) for line in lines_of(experiment(*runs, group=["k"]), "k")] == [2]
+
+
+def test_runs_that_no_seed_tells_apart_are_no_repeats():
+    seeds = [("one", ALL, 1), ("two", ALL, 2), ("broken", NONE, 3), ("corrected", ALL, 3)]
+    runs = [scored_run(name, marks, system="bm25", seed=seed) for name, marks, seed in seeds]
+    table = experiment(*runs, group=default_group(runs))
+    assert [(row.name, len(row.runs), row.f1) for row in table.rows] == [
+        ("bm25", 2, 1),
+        ("corrected", 1, 1),
+        ("broken", 1, 0),
+    ]
+    assert "No seed or trial tells broken, corrected apart" in table.warnings[0]
+
+
+def test_a_gap_within_the_spread_between_seeds_is_no_win():
+    runs = [
+        scored_run(f"{system}{seed}", marks, system=system, seed=seed)
+        for system, each in (("lucky", (ALL, NONE, NONE)), ("steady", (NONE, NONE, NONE)))
+        for seed, marks in enumerate(each)
+    ]
+    table = experiment(*runs, group=["system"], baseline="steady")
+    assert table.gaps[table.rows[0]].p_value > 0.3

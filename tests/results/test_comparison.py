@@ -1,55 +1,17 @@
-import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from scipy import stats
 
 from camebench_core.problems import InputError
 from camebench_core.results.comparison import compare, paired
-from camebench_core.results.statistics import difference_interval, permutation_p_value, score_interval
+from camebench_core.results.statistics import difference_interval
 from tests.support.builders import benchmark_of, graded, harness_files, ids, trajectory_files
 
 
-@settings(max_examples=30)
-@given(st.lists(st.sampled_from([-1, -0.5, 0, 0.25, 1 / 3, 1]), min_size=2, max_size=9))
-def test_the_exact_test_agrees_with_scipy(differences):
-    expected = stats.permutation_test(
-        [differences],
-        lambda x, axis: np.abs(np.sum(x, axis)).round(9),
-        permutation_type="samples",
-        alternative="greater",
-    )
-    assert permutation_p_value(differences) == pytest.approx(expected.pvalue)
-
-
-def test_the_sampled_test_is_seeded_and_close_to_the_sign_test():
-    differences = [1.0] * 60 + [-1.0] * 40
-    assert permutation_p_value(differences) == permutation_p_value(differences[::-1])
-    assert permutation_p_value(differences) == pytest.approx(stats.binomtest(60, 100).pvalue, abs=0.005)
-
-
-@pytest.mark.parametrize("count", [21, 64, 203])
-def test_the_sampled_test_is_that_of_plain_seeded_draws(count):
-    differences = np.random.default_rng(count).choice([-1, -0.25, 1 / 3, 1], count)
-    sums = (np.random.default_rng(0).integers(0, 2, (20_000, count), dtype=np.int8) * 2 - 1) @ np.sort(abs(differences))
-    assert permutation_p_value(differences) == (np.sum(abs(sums) >= abs(differences.sum()) - 1e-8) + 1) / 20_001
-
-
-def test_intervals_agree_with_scipy():
-    values = [0.2, 0.5, 0.4, 0.7, 0.3]
-    assert (
-        score_interval(values)
-        == difference_interval(values)
-        == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
-    )
-    assert score_interval([1.0] * 6) == pytest.approx(stats.binomtest(6, 6).proportion_ci(method="wilson"))
-    assert score_interval([]) is None
-
-
 def test_the_verdict_is_put_in_words():
-    assert paired([(0, 1)] * 3 + [(1, 1)] * 3).in_words("F1").startswith("6 questions can't tell these apart")
-    assert "worse than the baseline by 1.0000" in paired([(1, 0)] * 6).in_words("F1")
-    assert paired([(2 / 3, 0.6666667)]).ties == 1
+    assert paired([(0, 1, "a")] * 3 + [(1, 1, "a")] * 3).in_words("F1").startswith("6 questions can't tell these apart")
+    assert paired([(1, 0, "a"), (1, 0, "b")] * 3).in_words("F1") == (
+        "The run is worse than the baseline by 1.0000 F1, which is unlikely to be chance on these 2 trajectories."
+    )
+    assert paired([(2 / 3, 0.6666667, "a")]).ties == 1
 
 
 def test_only_questions_graded_in_both_count_and_differences_are_warned_of():
