@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test quick lint bench
 
 run: .venv/.run
 	$(BIN)/camebench
 
 test: .venv/.dev
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
+
+quick: .venv/.dev
+	$(BIN)/pytest -n 2 -m "not browser"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
