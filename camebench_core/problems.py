@@ -15,7 +15,7 @@ def no_progress(share: float, doing: str) -> None:
 
 
 class Need(Enum):
-    """What would mend a fault, where the way to do it differs between the app, the commands and Python."""
+    """What would fix a fault, where the way to do it differs between the app, the commands and Python."""
 
     OPEN_AS_DATA = auto()
     OPEN_ITS_DATA = auto()

@@ -9,7 +9,7 @@ _STRING = re.compile(r'"(?:[^"\\]++|\\.?)*+"?', re.S)
 _NAMES_A_QUESTION = re.compile(r"q|qid|query|question(?:[\s_-]?(?:id|text))?|question.*result", re.I)
 
 
-def whole_part(before: str, *, is_cut: bool, is_alone: bool) -> dict[str, Any]:
+def complete_rows(before: str, *, is_cut: bool, is_alone: bool) -> dict[str, Any]:
     """The object that `before`, the text up to its fault, opens: without any half row, and empty if it is one itself.
 
     `is_cut` says that the text just ends, and `is_alone` that the file holds no other record.
@@ -19,7 +19,7 @@ def whole_part(before: str, *, is_cut: bool, is_alone: bool) -> dict[str, Any]:
         document = jiter.from_json(before.encode(), partial_mode=True)
     except ValueError:
         return {}
-    if not isinstance(document, dict) or _asks(document):
+    if not isinstance(document, dict) or _names_a_question(document):
         return {}
     brackets = _STRING.sub("", before)
     depth = sum(map(brackets.count, "[{")) - sum(map(brackets.count, "]}"))
@@ -28,7 +28,7 @@ def whole_part(before: str, *, is_cut: bool, is_alone: bool) -> dict[str, Any]:
         return document if _holds_rows(document) else {}
     # Among other records, this one is a row itself unless it was cut in or just after a list of questions.
     lists = [rows for rows in (document.values() if depth == 1 else [cut]) if isinstance(rows, list)]
-    return document if any(_asks(row) for rows in lists for row in rows) else {}
+    return document if any(_names_a_question(row) for rows in lists for row in rows) else {}
 
 
 def _drop_open_row(document: dict[str, Any], depth: int, is_cut: bool) -> Any:
@@ -57,10 +57,10 @@ def _leads_to_rows(value: Any, earlier: list[Any]) -> bool:
     if not isinstance(value, dict):
         return isinstance(value, list)
     is_alike = bool(earlier) and isinstance(earlier[-1], dict) and list(earlier[-1])[:1] == list(value)[:1]
-    return not is_alike and not _asks(value) and _holds_rows(value)
+    return not is_alike and not _names_a_question(value) and _holds_rows(value)
 
 
-def _asks(value: Any) -> bool:
+def _names_a_question(value: Any) -> bool:
     return isinstance(value, dict) and any(
         _NAMES_A_QUESTION.fullmatch(key) and not isinstance(child, list) for key, child in value.items()
     )
@@ -72,4 +72,6 @@ def _holds_rows(value: Any) -> bool:
     if not isinstance(value, dict):
         return False
     objects = [child for child in value.values() if isinstance(child, dict)]
-    return len(objects) == len(value) > 1 or any(map(_asks, objects)) or any(map(_holds_rows, value.values()))
+    return (
+        len(objects) == len(value) > 1 or any(map(_names_a_question, objects)) or any(map(_holds_rows, value.values()))
+    )

@@ -13,13 +13,13 @@ from camebench_core.problems import Problem, UnusableFile, WrongKindOfFile, coun
 _PLAIN_TEXT = "is plain text, not JSON or a table"
 
 
-class Delimiting(NamedTuple):
+class Layout(NamedTuple):
     delimiter: str
     header_line: int
     width: int
 
 
-def find_layout(name: str, text: str) -> Delimiting:
+def find_layout(name: str, text: str) -> Layout:
     csv.field_size_limit(2**31 - 1)
     fits = [fit for delimiter in ",;\t|" if (fit := _fit(text[: 2**18], delimiter))]
     if not fits:
@@ -27,9 +27,7 @@ def find_layout(name: str, text: str) -> Delimiting:
     return max(fits, key=lambda fit: fit[0])[1]
 
 
-def delimited_rows(
-    name: str, text: str, layout: Delimiting, problems: list[Problem]
-) -> Iterator[tuple[int, list[str]]]:
+def delimited_rows(name: str, text: str, layout: Layout, problems: list[Problem]) -> Iterator[tuple[int, list[str]]]:
     """The header and the rows below it, each with the line that it starts on."""
     lines = io.StringIO(text, newline="").readlines()
     done = layout.header_line - 1
@@ -54,12 +52,12 @@ def delimited_rows(
         done += 1
 
 
-def _is_bare_row(line: str, layout: Delimiting) -> bool:
+def _is_bare_row(line: str, layout: Layout) -> bool:
     """Scripts write tab-separated rows without quoting, so that a quote in one is part of its text."""
     return layout.delimiter == "\t" and line.count("\t") == layout.width - 1
 
 
-def _cut_off(name: str, lines: list[str], done: int, layout: Delimiting, error: csv.Error) -> Problem:
+def _cut_off(name: str, lines: list[str], done: int, layout: Layout, error: csv.Error) -> Problem:
     """The warning for a quote that is still open where the file ends. Any other fault leaves no row certain."""
     try:
         next(csv.reader([*lines[done:], '"'], delimiter=layout.delimiter, skipinitialspace=True, strict=True))
@@ -73,7 +71,7 @@ def _cut_off(name: str, lines: list[str], done: int, layout: Delimiting, error: 
     return Problem("warning", name, done + 1, f"the row is cut off: a quote opens and never closes. {lost} left out.")
 
 
-def _fit(sample: str, delimiter: str) -> tuple[tuple[bool, int, int], Delimiting] | None:
+def _fit(sample: str, delimiter: str) -> tuple[tuple[bool, int, int], Layout] | None:
     """How well a delimiter explains the file's start, and the layout that it gives."""
     reader = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True)
     rows: list[list[str]] = []
@@ -87,4 +85,4 @@ def _fit(sample: str, delimiter: str) -> tuple[tuple[bool, int, int], Delimiting
         return None
     width = len(rows[header.position])
     alike = sum(len(row) == width for row in rows[header.position :])
-    return (header.has_usual_names, alike, width), Delimiting(delimiter, lines[header.position], width)
+    return (header.has_usual_names, alike, width), Layout(delimiter, lines[header.position], width)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from camebench_core.files import limits, workbooks
-from camebench_core.files.cut_off import whole_part
+from camebench_core.files.cut_off import complete_rows
 from camebench_core.files.delimited import delimited_rows, find_layout
 from camebench_core.files.encoding import as_utf8
 from camebench_core.files.grid import named_rows
@@ -22,6 +22,8 @@ _LENIENT = json.JSONDecoder(strict=False)
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x1a]*")
 _UNFINISHED = re.compile(r'\\?[\w.+-]*|"(?:[^"\\]++|\\.?)*+', re.S)  # a last word, number or string
 _REJECTED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_TITLE = re.compile(rb"\s*\[[^\[\]{}\n]*\][^\n]*\n\s*\S")
+"""A first line such as `[draft] run 3` or `[INFO] Starting`, which opens no JSON list."""
 _NEVER_CLOSED = "the list is cut off after a whole record, so later ones may be missing."
 _CUT_OFF = "the last record is cut off, as when a job is killed while writing."
 
@@ -49,9 +51,11 @@ def read_records(name: str, content: bytes, problems: list[Problem]) -> Iterator
     """Yields each object in the file. A broken one is reported in `problems` and the rest are still read."""
     if content.startswith(workbooks.SIGNATURES):
         return (Record(line, cells, 1.0) for line, cells in workbooks.workbook_rows(name, content, problems))
+    if content.startswith((b'{"', b"{\n", b"[{", b"[\n")):  # JSON that was cut off inside a character is still UTF-8
+        content = content.rstrip(bytes(range(0x80, 0x100)))
     data = _without_wrapping(as_utf8(name, content, problems))
     opening = re.match(rb"\s*(.)", data)
-    if opening and opening[1] == b"[":
+    if opening and opening[1] == b"[" and not _TITLE.match(data):
         return _array(name, data, problems)
     # A few lines of a log may come first. After an odd number of quotes, the brace is inside a table's cell.
     if (lead := re.match(rb"(?:[^\n]*\n){0,5}?\s*\{", data)) and lead[0].count(b'"') % 2 == 0:
@@ -147,7 +151,7 @@ def _scan(name: str, text: str, line: int, problems: list[Problem]) -> Iterator[
             position = _next_record(text, start)
             fault = _fault(text, line, start, position, error)
             is_alone = not any_read and position == len(text)
-            value = whole_part(text[start : fault.position], is_cut=fault.is_cut, is_alone=is_alone)
+            value = complete_rows(text[start : fault.position], is_cut=fault.is_cut, is_alone=is_alone)
             broken.append((fault, "Only the entries before this place were read." if value else "It was left out."))
             if len(broken) > limits.BROKEN_RECORDS:
                 raise UnusableFile(

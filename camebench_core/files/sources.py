@@ -55,7 +55,7 @@ class SourceFile:
         data = self.load()
         return _gunzip(self.name, data) if data.startswith(_GZIP) else data
 
-    def essence(self) -> bytes:
+    def bytes_to_keep(self) -> bytes:
         """What there is to hash or keep: the bytes as they came, but of a large binary only the first ones."""
         try:
             self._check_head()
@@ -102,9 +102,11 @@ def from_uploads(uploads: Iterable[tuple[str, bytes]]) -> list[SourceFile]:
     return files
 
 
-def essences(uploads: Uploads) -> Uploads:
+def without_binaries(uploads: Uploads) -> Uploads:
     """What is worth keeping of these uploads. A zip stays whole, since its members are read from it."""
-    return [(name, data if _is_archive(name, data) else SourceFile.of(name, data).essence()) for name, data in uploads]
+    return [
+        (name, data if _is_archive(name, data) else SourceFile.of(name, data).bytes_to_keep()) for name, data in uploads
+    ]
 
 
 def _is_archive(name: str, data: bytes) -> bool:

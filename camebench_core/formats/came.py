@@ -12,7 +12,7 @@ from camebench_core.answers.item_lists import ItemLists
 from camebench_core.domains.debate import EVIDENCE_ID, evidence_names
 from camebench_core.files.fields import Fields, as_id, as_ids, as_text
 from camebench_core.files.records import Record
-from camebench_core.formats.format import BenchmarkFormat, Clues, Reference
+from camebench_core.formats.format import BenchmarkFormat, Reference, TableTraits
 from camebench_core.model import DEBATE, SCALES, TRAVEL, Question, Trajectory, Turn, estimate_tokens, scale_of
 from camebench_core.problems import Problem, counted, some_of
 
@@ -74,8 +74,8 @@ class Came(BenchmarkFormat):
             return QUESTIONS
         return TURNS if record.has("content") and record.has("role", "partition", "action") else None
 
-    def is_behind(self, clues: Clues) -> bool:
-        return any(map(turn_prefix, clues.names)) or any(re.fullmatch(r"type.?[1-4]", each) for each in clues.types)
+    def recognises_table(self, traits: TableTraits) -> bool:
+        return any(map(turn_prefix, traits.names)) or any(re.fullmatch(r"type.?[1-4]", each) for each in traits.types)
 
     def type_named(self, spelling: str) -> str:
         return question_type(spelling)
@@ -231,7 +231,7 @@ def _domain_of(turns: Sequence[Turn]) -> str | None:
 
 def _settle(file: TurnFile, problems: list[Problem]) -> tuple[Turn, ...]:
     rows = file.rows
-    whole = _whole_partition(rows)
+    whole = _complete_rowsition(rows)
     entities = _entities(rows)
     inner = {given: tuple(name for name in given if name != whole) for given in {row.partitions for row in rows}}
     shared: dict[str, str] = {}
@@ -266,7 +266,7 @@ def _parse_time(stamp: str) -> datetime | None:
         return None
 
 
-def _whole_partition(rows: Sequence[TurnRow]) -> str | None:
+def _complete_rowsition(rows: Sequence[TurnRow]) -> str | None:
     given = dict.fromkeys(row.partitions for row in rows)
     named = [partitions for partitions in given if partitions]
     common = [name for name in named[0] if all(name in partitions for partitions in named)] if named else []

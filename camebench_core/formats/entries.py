@@ -1,17 +1,17 @@
 """What a run's files say, before it is tied to a benchmark."""
 
-from collections.abc import Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from camebench_core.files.records import Record
+from camebench_core.formats.format import BenchmarkFormat, Format
 from camebench_core.formats.table.roles import role_label
 from camebench_core.model import Question
-from camebench_core.problems import place, some_of
+from camebench_core.problems import Problem, place, some_of
 from camebench_core.scoring import Score
-
-if TYPE_CHECKING:
-    from camebench_core.formats.format import BenchmarkFormat
 
 Setting = str | int | float | bool
 
@@ -144,7 +144,7 @@ class RunFile:
     haystack: tuple[str, ...] | None = None
     """Every turn id that the file's questions name. Only the harness's files, which hold whole questions, have it."""
     dataset_name: str = ""
-    benchmark: "BenchmarkFormat | None" = None
+    benchmark: BenchmarkFormat | None = None
     """The one that its rows show."""
     totals: tuple[Total, ...] = ()
     settings: Mapping[str, Setting] = field(default_factory=dict)
@@ -159,3 +159,10 @@ class RunFile:
         """The first field of each role that holds a result."""
         results = ("prediction", "verdict", "f1", "turn_ids", "sessions", "memory_snippets")
         return {role: fields[0] for role, fields in self.reading.roles.items() if role in results}
+
+
+class RunFormat(Format):
+    """For a run that is more than a table of rows. Tables need no module, whatever their names and nesting."""
+
+    @abstractmethod
+    def read(self, name: str, records: Iterable[Record], problems: list[Problem]) -> list[RunFile]: ...

@@ -1,14 +1,13 @@
 """What a format's module offers. Each lists its `FORMAT` in `registry.py`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from camebench_core.files.fields import Fields
 from camebench_core.files.records import Record
 from camebench_core.files.sources import fingerprint
-from camebench_core.formats.entries import RunFile
-from camebench_core.formats.known import Fit
+from camebench_core.formats.question_index import LoadedQuestion
 from camebench_core.model import Question, Rules, Trajectory
 from camebench_core.problems import Problem
 
@@ -19,7 +18,7 @@ def id_from_content(text: str, question_type: str, occurrence: int) -> str:
     return f"q-{content[:8]}" + (f"-{occurrence}" if occurrence > 1 else "")
 
 
-class Clues(NamedTuple):
+class TableTraits(NamedTuple):
     """What a table of results shows of its benchmark, when that isn't loaded."""
 
     fields: Fields
@@ -43,13 +42,6 @@ class Format(ABC):
         """What a file that opens with this record holds, such as "the LoCoMo benchmark". None if it is another's."""
 
 
-class RunFormat(Format):
-    """For a run that is more than a table of rows. Tables need no module, whatever their names and nesting."""
-
-    @abstractmethod
-    def read(self, name: str, records: Iterable[Record], problems: list[Problem]) -> list[RunFile]: ...
-
-
 class BenchmarkFormat(Format):
     domain: str | None = None
     rules: Rules
@@ -58,9 +50,9 @@ class BenchmarkFormat(Format):
     history_fields: tuple[str, ...] = ()
     """Where its records hold the dialogue. Runs that copy a record bring these along, and they are never results."""
 
-    def is_behind(self, clues: Clues) -> bool:
-        """Whether a table with these clues answers this benchmark."""
-        return any(self.type_named(spelling) in self.question_types for spelling in clues.types)
+    def recognises_table(self, traits: TableTraits) -> bool:
+        """Whether a table with these traits answers this benchmark."""
+        return any(self.type_named(spelling) in self.question_types for spelling in traits.types)
 
     def type_named(self, spelling: str) -> str:
         name = "-".join(spelling.lower().replace("_", " ").split())
@@ -78,7 +70,7 @@ class BenchmarkFormat(Format):
         """The session that an id names or lies in, by its spelling alone."""
         return self.resolve(name, None).partition or name
 
-    def numbered(self, question_id: str, trajectories: Sequence[Trajectory]) -> Fit | None:
+    def numbered(self, question_id: str, trajectories: Sequence[Trajectory]) -> LoadedQuestion | None:
         """The question that a run means by an id that it made up from the question's place."""
         return None
 

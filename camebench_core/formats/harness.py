@@ -6,8 +6,7 @@ from dataclasses import replace
 from camebench_core.files.fields import Fields, as_ids, as_texts, as_truth
 from camebench_core.files.records import Record
 from camebench_core.formats.came import answer_reasoning, answer_text, read_question
-from camebench_core.formats.entries import Entry, Prediction, Reading, RunFile
-from camebench_core.formats.format import RunFormat
+from camebench_core.formats.entries import Entry, Prediction, Reading, RunFile, RunFormat
 from camebench_core.formats.table.context import is_hollow
 from camebench_core.formats.table.scores import UnreadableScore, as_fraction
 from camebench_core.problems import Problem

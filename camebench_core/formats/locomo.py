@@ -12,8 +12,8 @@ from statistics import fmean
 from camebench_core.answers.free_text import FreeText
 from camebench_core.files.fields import Fields, as_text
 from camebench_core.files.records import Record
-from camebench_core.formats.format import Clues, Reference, TrajectoryPerRecord, id_from_content
-from camebench_core.formats.known import Fit
+from camebench_core.formats.format import Reference, TableTraits, TrajectoryPerRecord, id_from_content
+from camebench_core.formats.question_index import LoadedQuestion
 from camebench_core.model import Question, Trajectory, Turn, estimate_tokens, scale_of
 from camebench_core.problems import Problem
 from camebench_core.scoring import Score
@@ -97,10 +97,10 @@ class Locomo(TrajectoryPerRecord):
     def read(self, name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
         return _read_conversation(name, record, position, problems)
 
-    def is_behind(self, clues: Clues) -> bool:
-        is_numbered = "cat" in clues.type_field and clues.has_text and not CATEGORIES.keys().isdisjoint(clues.types)
-        is_named = any(self.type_named(each) in QUESTION_TYPES for each in clues.types if not each.isdigit())
-        is_copied = clues.fields.has("adversarial_answer") or any(map(_OWN_NAME.fullmatch, clues.names))
+    def recognises_table(self, traits: TableTraits) -> bool:
+        is_numbered = "cat" in traits.type_field and traits.has_text and not CATEGORIES.keys().isdisjoint(traits.types)
+        is_named = any(self.type_named(each) in QUESTION_TYPES for each in traits.types if not each.isdigit())
+        is_copied = traits.fields.has("adversarial_answer") or any(map(_OWN_NAME.fullmatch, traits.names))
         return is_numbered or is_named or is_copied
 
     def type_named(self, spelling: str) -> str:
@@ -125,12 +125,12 @@ class Locomo(TrajectoryPerRecord):
     def partition_of(self, name: str) -> str:
         return f"session-{hit[1]}" if (hit := _EVIDENCE.search(name)) else super().partition_of(name)
 
-    def numbered(self, question_id: str, trajectories: Sequence[Trajectory]) -> Fit | None:
+    def numbered(self, question_id: str, trajectories: Sequence[Trajectory]) -> LoadedQuestion | None:
         """Such as `conv-26_q0` or `locomo_0_qa0`, counted from 0."""
         if hit := _NUMBERED.fullmatch(question_id):
             for position, trajectory in enumerate(trajectories):
                 if (trajectory.id == hit[1] or str(position) == hit[2]) and int(hit[3]) < len(trajectory.questions):
-                    return Fit(trajectory, trajectory.questions[int(hit[3])])
+                    return LoadedQuestion(trajectory, trajectory.questions[int(hit[3])])
         return None
 
 
@@ -141,8 +141,8 @@ def _read_conversation(name: str, record: Record, position: int, problems: list[
     fields = Fields(record.value)
     trajectory_id = fields.id("sample_id") or f"conversation-{position}"
 
-    def note(message: str, *, mended: bool = False) -> None:
-        problems.append(Problem("info" if mended else "warning", name, None, f"{trajectory_id}: {message}"))
+    def note(message: str, *, corrected: bool = False) -> None:
+        problems.append(Problem("info" if corrected else "warning", name, None, f"{trajectory_id}: {message}"))
 
     conversation = fields.child("conversation")
     numbers = sorted(int(hit[1]) for key in conversation.values if (hit := re.fullmatch(r"session([0-9]{1,6})", key)))
@@ -172,7 +172,7 @@ def _read_conversation(name: str, record: Record, position: int, problems: list[
             if not meant or any(turn_id not in turns for turn_id in meant):
                 note(f"the evidence {reference!r} points nowhere, in the question {text!r}")
             elif meant != [reference]:
-                note(f"read the evidence {reference!r} as {', '.join(meant)}", mended=True)
+                note(f"read the evidence {reference!r} as {', '.join(meant)}", corrected=True)
         answered = row.get("answer") is not None
         questions.append(
             Question(

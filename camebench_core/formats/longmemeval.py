@@ -11,7 +11,7 @@ from camebench_core.answers.free_text import WHOLE_REPLY, FreeText
 from camebench_core.answers.judge_role import JUDGE_ROLE
 from camebench_core.files.fields import Fields, as_id, as_ids, as_text, as_truth
 from camebench_core.files.records import Record
-from camebench_core.formats.format import Clues, Reference, TrajectoryPerRecord
+from camebench_core.formats.format import Reference, TableTraits, TrajectoryPerRecord
 from camebench_core.model import Question, Trajectory, Turn, estimate_tokens, scale_of
 from camebench_core.problems import Problem, counted
 from camebench_core.scoring import Figure, Score
@@ -87,12 +87,12 @@ class LongMemEval(TrajectoryPerRecord):
     def read(self, name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
         return _read_item(name, record, position, problems)
 
-    def is_behind(self, clues: Clues) -> bool:
-        is_copied = clues.fields.has("autoeval_label", "answer_session_ids")
+    def recognises_table(self, traits: TableTraits) -> bool:
+        is_copied = traits.fields.has("autoeval_label", "answer_session_ids")
         # LoCoMo's runs too may call a category "temporal reasoning".
-        types = {self.type_named(spelling) for spelling in clues.types}
+        types = {self.type_named(spelling) for spelling in traits.types}
         is_typed = bool(types) and (types <= QUESTION_TYPES.keys() or len(types & QUESTION_TYPES.keys()) > 2)
-        return is_copied or is_typed or any(map(_expects_abstention, clues.names))
+        return is_copied or is_typed or any(map(_expects_abstention, traits.names))
 
     def own_question(self, question: Question) -> Question:
         return replace(question, expects_abstention=True) if _expects_abstention(question.id) else question

@@ -22,7 +22,7 @@ _WHAT_A_FILE_GIVES = ("answer", "recorded", "turn_ids", "sessions", "snippets")
 
 
 @dataclass(frozen=True, eq=False)
-class Member:
+class FileSummary:
     """What one file says on its own. One that holds no predictions gives nothing, and fits with any other."""
 
     name: str
@@ -34,7 +34,9 @@ class Member:
     """Those that it records."""
 
     @classmethod
-    def of(cls, name: str, readings: Sequence[Reading], run: Run | None, settings: Mapping[str, Setting]) -> "Member":
+    def of(
+        cls, name: str, readings: Sequence[Reading], run: Run | None, settings: Mapping[str, Setting]
+    ) -> "FileSummary":
         """Without its run, which needs data that isn't open, a file is taken to be about all questions of its part."""
         part = tuple(_PART.findall(name))
         gives: dict[str, dict[object, object]] = defaultdict(dict)
@@ -51,10 +53,10 @@ class Member:
         return cls(name, roles, dict(gives), settings)
 
 
-Group = list[Member]
+Group = list[FileSummary]
 
 
-def group(members: Sequence[Member], depth: int = 0) -> list[Group]:
+def group(members: Sequence[FileSummary], depth: int = 0) -> list[Group]:
     """A folder is one run unless two of its files are rivals. Then its files and subfolders are paired by name."""
     telling = [member for member in members if member.gives or "system" in member.settings]
     if all(_fit(*pair) for pair in combinations(telling, 2)):
@@ -108,7 +110,7 @@ def _shared_name(names: Sequence[str]) -> str:
     return "".join(kept).strip("_ -")
 
 
-def _fit(one: Member, other: Member) -> bool:
+def _fit(one: FileSummary, other: FileSummary) -> bool:
     """Whether two files can be steps or parts of one run."""
     common = one.gives.keys() & other.gives.keys()
     # Only beside a system's name do settings speak of the whole run: a step's `model` may be its own.
@@ -140,7 +142,7 @@ def _belong_together(one: Group, other: Group) -> bool:
     return is_related and all(_fit(a, b) for a, b in pairs)
 
 
-def _grades_the_answers_of(one: Member, other: Member) -> bool:
+def _grades_the_answers_of(one: FileSummary, other: FileSummary) -> bool:
     answers = one.gives.get("answer")
     return bool(answers) and answers == other.gives.get("answer")
 

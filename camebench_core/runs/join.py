@@ -7,8 +7,8 @@ from dataclasses import fields, replace
 from camebench_core.formats.entries import Entry, Prediction, RunFile, Setting
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import InputError, Problem
-from camebench_core.runs.locate import Placed
-from camebench_core.runs.placing import place, question_name
+from camebench_core.runs.locate import Matched
+from camebench_core.runs.matching import match, question_name
 from camebench_core.runs.reading import RunFiles
 from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.runs.totals import check_totals
@@ -25,11 +25,11 @@ _MUST_AGREE = {
 
 def join(read: RunFiles, benchmark: Benchmark | None) -> Run:
     problems = list(read.problems)
-    files, placed, unplaced = place(read, benchmark, problems)
-    trajectories = {row.trajectory.id: row.trajectory for row in placed}
-    by_question, repeated = _last_of_each_file(placed, problems)
+    files, matched, unmatched = match(read, benchmark, problems)
+    trajectories = {row.trajectory.id: row.trajectory for row in matched}
+    by_question, repeated = _last_of_each_file(matched, problems)
     roles = {file.name: file.roles for file in files}
-    is_scored = any(row.entry.prediction.recorded for row in placed)
+    is_scored = any(row.entry.prediction.recorded for row in matched)
     for file in (file for file in files if file.totals):
         own = (rows[file.name] for rows in by_question.values() if file.name in rows)
         problems += check_totals(file, [(row.question, row.entry.prediction) for row in own], is_scored=is_scored)
@@ -41,7 +41,7 @@ def join(read: RunFiles, benchmark: Benchmark | None) -> Run:
         },
         problems=tuple(problems),
         readings=tuple(file.reading for file in files),
-        unknown=len({(row.entry.trajectory, row.entry.question.id or row.entry.question.text) for row in unplaced}),
+        unknown=len({(row.entry.trajectory, row.entry.question.id or row.entry.question.text) for row in unmatched}),
         repeated=repeated,
         untouched=_untouched(trajectories, benchmark.trajectories if benchmark else {}),
         settings=_shared_settings(files),
@@ -61,12 +61,12 @@ def _untouched(touched: Mapping[str, Trajectory], loaded: Mapping[str, Trajector
 
 
 def _last_of_each_file(
-    placed: list[Placed], problems: list[Problem]
-) -> tuple[dict[QuestionKey, dict[str, Placed]], int]:
+    matched: list[Matched], problems: list[Problem]
+) -> tuple[dict[QuestionKey, dict[str, Matched]], int]:
     """Each question's row in each file, and how many questions a file repeats."""
-    by_question: dict[QuestionKey, dict[str, Placed]] = defaultdict(dict)
+    by_question: dict[QuestionKey, dict[str, Matched]] = defaultdict(dict)
     repeats: list[tuple[QuestionKey, Entry, Entry]] = []
-    for row in placed:
+    for row in matched:
         key = QuestionKey(row.trajectory.id, row.question.id)
         if earlier := by_question[key].get(row.entry.file):
             repeats.append((key, earlier.entry, row.entry))

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from camebench_core.formats.came import UNKNOWN_TYPE, named_by_path, turn_prefix
 from camebench_core.formats.entries import Entry, RunFile
-from camebench_core.formats.known import Fit, Known, letters
+from camebench_core.formats.question_index import LoadedQuestion, QuestionIndex, letters
 from camebench_core.formats.registry import benchmark_of
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import some_of
@@ -17,13 +17,13 @@ from camebench_core.text.values import sole_value
 from camebench_core.text.words import words
 
 
-class Placed(NamedTuple):
+class Matched(NamedTuple):
     entry: Entry
     trajectory: Trajectory
     question: Question
 
 
-class Unplaced(NamedTuple):
+class Unmatched(NamedTuple):
     entry: Entry
     reason: str
     ambiguous: bool = False
@@ -43,10 +43,10 @@ def _has_other_gold(row: Question, loaded: Question) -> bool:
 
 
 class Locator:
-    def __init__(self, known: Known) -> None:
+    def __init__(self, known: QuestionIndex) -> None:
         self._known = known
 
-    def place(self, file: RunFile) -> Iterator[Placed | Unplaced]:
+    def match(self, file: RunFile) -> Iterator[Matched | Unmatched]:
         asked = [self._known.asked(entry.question.id, entry.question.text) for entry in file.entries]
         # Where only one trajectory has all of a file's questions, the file is about that one.
         possible = [{trajectory.id for trajectory, _ in fits} for fits in asked if fits]
@@ -56,29 +56,29 @@ class Locator:
         occurrences: Counter[tuple[str, str]] = Counter()
         for entry, candidates in zip(file.entries, asked, strict=True):
             if isinstance(fits := self._fits(entry, candidates), str):
-                yield Unplaced(entry, fits)
+                yield Unmatched(entry, fits)
                 continue
             fits = [fit for fit in fits if fit.trajectory.id == homes.get(_group(entry))] or fits
             if len(common) == 1:
                 fits = [fit for fit in fits if fit.trajectory.id in common] or fits
             if len(names := list(dict.fromkeys(trajectory.id for trajectory, _ in fits))) > 1:
                 reason = f"fits {some_of(names)} alike: give its row a “trajectory” field"
-                yield Unplaced(entry, reason, ambiguous=True)
+                yield Unmatched(entry, reason, ambiguous=True)
                 continue
             first = (names[0], fits[0].question.id)
             occurrences[first] += 1
-            yield Placed(entry, *fits[min(occurrences[first], len(fits)) - 1])
+            yield Matched(entry, *fits[min(occurrences[first], len(fits)) - 1])
 
-    def _reworded(self, file: RunFile, asked: list[list[Fit]]) -> list[list[Fit]]:
-        """Copies of a benchmark mend its typos. Such a row means a question left over, with its gold and like text."""
+    def _reworded(self, file: RunFile, asked: list[list[LoadedQuestion]]) -> list[list[LoadedQuestion]]:
+        """Copies of a benchmark fix its typos. Such a row means a question left over, with its gold and like text."""
         if all(asked):
             return asked
         taken = {id(fit.question) for fits in asked for fit in fits}
-        left: dict[str, list[Fit]] = defaultdict(list)
+        left: dict[str, list[LoadedQuestion]] = defaultdict(list)
         for trajectory in {fits[0].trajectory for fits in asked if fits}:
             for question in trajectory.questions:
                 if question.gold and id(question) not in taken:
-                    left[letters(question.gold)].append(Fit(trajectory, question))
+                    left[letters(question.gold)].append(LoadedQuestion(trajectory, question))
         return [
             fits
             or [
@@ -89,7 +89,7 @@ class Locator:
             for entry, fits in zip(file.entries, asked, strict=True)
         ]
 
-    def _numbered(self, file: RunFile) -> list[list[Fit]] | None:
+    def _numbered(self, file: RunFile) -> list[list[LoadedQuestion]] | None:
         """Ids that count a benchmark's questions are trusted only where the rows' golds show that they count alike."""
         trajectories = list(self._known.trajectories.values())
         if not trajectories or any(entry.question.text for entry in file.entries):
@@ -102,7 +102,7 @@ class Locator:
         agree = [letters(ours) == letters(theirs) for ours, theirs in pairs if ours and theirs]
         return [[fit] if fit else [] for fit in found] if agree and sum(agree) >= 0.9 * len(agree) else None
 
-    def _fits(self, entry: Entry, fits: list[Fit]) -> list[Fit] | str:
+    def _fits(self, entry: Entry, fits: list[LoadedQuestion]) -> list[LoadedQuestion] | str:
         """The questions that the row could mean, or why there is none."""
         asked = entry.question
         if not fits:
@@ -132,7 +132,7 @@ def _group(entry: Entry) -> tuple[str, int | None]:
     return entry.trajectory, entry.conversation
 
 
-def _homes(entries: Sequence[Entry], asked: list[list[Fit]]) -> dict[tuple[str, int | None], str]:
+def _homes(entries: Sequence[Entry], asked: list[list[LoadedQuestion]]) -> dict[tuple[str, int | None], str]:
     """The trajectory of each group of rows, by its questions: the group "0" need not be the first."""
     counts: dict[tuple[str, int | None], Counter[str]] = defaultdict(Counter)
     for entry, fits in zip(entries, asked, strict=True):

@@ -16,10 +16,10 @@ from camebench_core.formats.table.roles import ROLES
 from camebench_core.formats.table.settings import settings_of
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, Progress, WrongKindOfFile, no_progress
-from camebench_core.runs.grouping import Member, folder_of, group, label_of, without_step
+from camebench_core.runs.grouping import FileSummary, folder_of, group, label_of, without_step
 from camebench_core.runs.join import join
+from camebench_core.runs.matching import NoQuestionMatches
 from camebench_core.runs.named_settings import merged, settings_from_names, stated_in
-from camebench_core.runs.placing import NoQuestionMatches
 from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import Run
 from camebench_core.runs.splitting import split_runs
@@ -157,13 +157,13 @@ def _each_alone(
     return alone, skipped
 
 
-def _member(name: str, runs: list[Proposal]) -> Member:
+def _member(name: str, runs: list[Proposal]) -> FileSummary:
     if runs and runs[0].tried:
         run = runs[0].tried[1]
-        return Member.of(name, run.readings, run, run.settings)
+        return FileSummary.of(name, run.readings, run, run.settings)
     tables = _tables(runs[0]) if runs else []
     settings = settings_of(tables[0].alone, tables[0].beside) if tables else {}
-    return Member.of(name, runs[0].read.readings if runs else (), None, settings)
+    return FileSummary.of(name, runs[0].read.readings if runs else (), None, settings)
 
 
 def _runs_in(files: list[SourceFile], fields: FieldMapping) -> list[Proposal]:

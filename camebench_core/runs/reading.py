@@ -11,11 +11,10 @@ from camebench_core.files.fields import Fields
 from camebench_core.files.records import read_records
 from camebench_core.files.sources import SourceFile
 from camebench_core.formats.came import BENCHMARK_META, turn_prefix
-from camebench_core.formats.entries import Reading, RunFile
-from camebench_core.formats.format import RunFormat
-from camebench_core.formats.known import Known
+from camebench_core.formats.entries import Reading, RunFile, RunFormat
+from camebench_core.formats.memory_store import is_note, read_store
+from camebench_core.formats.question_index import QuestionIndex
 from camebench_core.formats.registry import recognise
-from camebench_core.formats.store import is_note, read_store
 from camebench_core.formats.table.columns import cell
 from camebench_core.formats.table.mapping import ONLY, FieldMapping, for_file, is_about
 from camebench_core.formats.table.reader import Table, holds_results
@@ -44,7 +43,7 @@ class RunFiles:
     is_sure: bool = True
     """False where only a benchmark could make a run of these files."""
 
-    def given(self, known: Known, problems: list[Problem]) -> list[RunFile]:
+    def given(self, known: QuestionIndex, problems: list[Problem]) -> list[RunFile]:
         """What the files say. A table's roles depend on the questions that are known."""
         files, refused = [], []
         for source in self.sources:
@@ -60,7 +59,7 @@ class RunFiles:
     @cached_property
     def files(self) -> tuple[RunFile, ...]:
         """As far as they can be read without a benchmark."""
-        return tuple(self.given(Known(), [])) if self.is_sure else ()
+        return tuple(self.given(QuestionIndex(), [])) if self.is_sure else ()
 
     @property
     def readings(self) -> tuple[Reading, ...]:
@@ -121,7 +120,7 @@ def read_run(files: list[SourceFile], mapping: FieldMapping, name: str | None = 
 
 def previews(files: list[SourceFile], mapping: FieldMapping, benchmark: Benchmark | None) -> list[Preview]:
     """Each table's fields, first rows and roles, also where it can't be read as a run."""
-    known = Known(list(benchmark.trajectories.values()) if benchmark else ())
+    known = QuestionIndex(list(benchmark.trajectories.values()) if benchmark else ())
     found = []
     for table in (each.chosen() for each in open_files(files, mapping, [], []) if isinstance(each, Table)):
         names = [column.name for column in table.columns]

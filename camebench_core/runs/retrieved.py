@@ -8,19 +8,19 @@ from camebench_core.formats.format import Reference
 from camebench_core.formats.registry import benchmark_of
 from camebench_core.model import Trajectory
 from camebench_core.problems import Problem, some_of
-from camebench_core.runs.locate import Placed
+from camebench_core.runs.locate import Matched
 
 _MOST_LISTED = 20
 
 
-def with_known_ids(placed: list[Placed], problems: list[Problem]) -> list[Placed]:
+def with_known_ids(matched: list[Matched], problems: list[Problem]) -> list[Matched]:
     """Makes retrieval unknown, not empty, where ids mean nothing to us."""
-    groups: dict[tuple[str, Trajectory], list[Placed]] = defaultdict(list)
-    for row in placed:
+    groups: dict[tuple[str, Trajectory], list[Matched]] = defaultdict(list)
+    for row in matched:
         groups[row.entry.file, row.trajectory].append(row)
     # Some scripts leave the field empty in every row. Only a count of no tokens says that they mean it.
     retrieving = {
-        row.entry.file for row in placed if row.entry.prediction.turn_ids or row.entry.prediction.context_tokens == 0
+        row.entry.file for row in matched if row.entry.prediction.turn_ids or row.entry.prediction.context_tokens == 0
     }
     found: list[Problem] = []
     result = [
@@ -46,8 +46,8 @@ def _distinct(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def _resolved(
-    rows: list[Placed], trajectory: Trajectory, problems: list[Problem], *, retrieves_turns: bool
-) -> Iterator[Placed]:
+    rows: list[Matched], trajectory: Trajectory, problems: list[Problem], *, retrieves_turns: bool
+) -> Iterator[Matched]:
     given = {name: row.entry for row in reversed(rows) for name in row.entry.prediction.turn_ids or ()}
     meant = {name: _meaning(name, trajectory) for name in given}
     unknown = [name for name in reversed(given) if not any(meant[name])] if trajectory.turn_ids else []

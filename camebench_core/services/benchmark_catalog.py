@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from cachetools import LRUCache
 
 from camebench_core.demo.files import DEMO_NAME, demo_benchmark
-from camebench_core.files.sources import Uploads, essences, from_uploads
+from camebench_core.files.sources import Uploads, from_uploads, without_binaries
 from camebench_core.formats import hub
 from camebench_core.formats.loading import open_paths, read_benchmark
 from camebench_core.model import Benchmark
@@ -76,7 +76,7 @@ class BenchmarkCatalog:
         benchmark = read_benchmark(from_uploads(uploads), name, progress)
         if len(uploads) > 1 and len(benchmark.trajectories) == 1:
             benchmark = replace(benchmark, name=next(iter(benchmark.trajectories)))
-        return self._keep(benchmark, None, essences(uploads))
+        return self._keep(benchmark, None, without_binaries(uploads))
 
     def fetch(self, progress: Progress = no_progress) -> str:
         hub.fetch(self._workspace.home, progress)

@@ -24,8 +24,8 @@ from camebench_core.model import Benchmark
 from camebench_core.problems import Need, Progress, Remedy, no_progress
 from camebench_core.results.evaluation import Evaluation, Result
 from camebench_core.runs.join import join
+from camebench_core.runs.matching import NoQuestionMatches
 from camebench_core.runs.named_settings import merged, settings_from_names
-from camebench_core.runs.placing import NoQuestionMatches
 from camebench_core.runs.proposals import Proposal, propose_from_paths
 from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import Run
@@ -90,7 +90,7 @@ class RunCatalog:
             own = [each for each in proposed if each.files[0].name in {file.name for file in files}]
             for proposal in own:
                 inner = [
-                    (file.name.removeprefix(Path(path).parent.as_posix()), file.essence())
+                    (file.name.removeprefix(Path(path).parent.as_posix()), file.bytes_to_keep())
                     for file in (files if len(own) == 1 else proposal.files)
                 ]
                 started[run_id(inner, proposal.fields if len(own) > 1 else {})] = proposal

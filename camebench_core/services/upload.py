@@ -15,8 +15,8 @@ from camebench_core.grading.offline import offline_grader
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, Progress, no_progress, some_of
 from camebench_core.results.evaluation import Evaluation
+from camebench_core.runs.matching import NoQuestionMatches
 from camebench_core.runs.named_settings import merged
-from camebench_core.runs.placing import NoQuestionMatches
 from camebench_core.runs.proposals import Grouping, Proposal, propose
 from camebench_core.runs.reading import is_data, open_files, previews
 from camebench_core.runs.run import Run
@@ -107,7 +107,7 @@ class UploadedBenchmark(NamedTuple):
 
     def uploads(self) -> Uploads:
         """A lone file names the data itself, and not the folder of runs that it came in."""
-        return [(file.name if len(self.files) > 1 else file.path.name, file.essence()) for file in self.files]
+        return [(file.name if len(self.files) > 1 else file.path.name, file.bytes_to_keep()) for file in self.files]
 
 
 def shared_settings(uploaded: Sequence[UploadedRun]) -> Settings:
@@ -132,7 +132,7 @@ def uploaded_runs(
         progress(done / len(proposals), f"Grading {proposal.name}")
         # A run of all the files is kept as they came, zip and all, since its id is a hash of that.
         is_all = len(proposal.files) == len(files)
-        own = uploads if is_all else [(file.name, file.essence()) for file in proposal.files]
+        own = uploads if is_all else [(file.name, file.bytes_to_keep()) for file in proposal.files]
         try:
             run = proposal.joined(benchmark)
             uploaded.append(UploadedRun(proposal, own, data_id, benchmark, _graded(run)))

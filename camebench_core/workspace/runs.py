@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from camebench_core.files.sources import Uploads, essences, fingerprint
+from camebench_core.files.sources import Uploads, fingerprint, without_binaries
 from camebench_core.formats.entries import Setting
 from camebench_core.workspace.database import Database
 from camebench_core.workspace.reviews import forget_run
@@ -67,7 +67,7 @@ class RunStore:
                 (run.id, run.name, json.dumps(run.fields), run.benchmark_id, run.benchmark_name, run.waits_for, source),
             )
             if not is_stored:
-                files = ((run.id, *each) for each in essences(uploads))
+                files = ((run.id, *each) for each in without_binaries(uploads))
                 connection.executemany("INSERT INTO run_files VALUES (?, ?, ?)", files)
             if settings:
                 connection.execute(

@@ -111,7 +111,7 @@ def test_a_table_row_with_an_unquoted_comma_is_not_read_as_a_shorter_answer():
         (jsonl([*ROWS, ROWS[0]]), 3, "line 4: question hotel is repeated (first on line 1)"),
         (jsonl([*ROWS, {"id": "x", "prediction": "y"}]), 3, "line 4: question x is not in the benchmark"),
         (jsonl([ROWS[0], {**ROWS[1], "turn_ids": ids(99)}]), 2, "line 2: traj-0 has no turn trip-a-turn-99"),
-        (jsonl(ROWS[:2]).decode().encode("cp1252"), 2, "line 1: is not UTF-8"),
+        (jsonl(ROWS[:2]).decode().encode("cp1252"), 2, "run.jsonl: is not UTF-8"),
     ],
 )
 def test_a_flaw_costs_only_its_own_record_and_is_named(data, kept, warning):

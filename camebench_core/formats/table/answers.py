@@ -7,7 +7,7 @@ from typing import Any
 
 from camebench_core.files.fields import Fields, as_text
 from camebench_core.formats.came import ANSWER_FIELDS
-from camebench_core.formats.known import letters
+from camebench_core.formats.question_index import letters
 from camebench_core.formats.table import hints
 from camebench_core.formats.table.assignment import Assignment, golds_in, quoted
 from camebench_core.formats.table.cells import is_blank

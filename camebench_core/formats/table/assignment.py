@@ -7,7 +7,7 @@ from typing import Any
 from camebench_core.files.fields import Fields, as_id, as_text, plain_key
 from camebench_core.formats.came import answer_text
 from camebench_core.formats.format import BenchmarkFormat
-from camebench_core.formats.known import Fit, Known
+from camebench_core.formats.question_index import LoadedQuestion, QuestionIndex
 from camebench_core.formats.table.cells import is_blank, unpacked
 from camebench_core.formats.table.columns import Column, cell, spread
 from camebench_core.formats.table.roles import ROLES, role_label
@@ -32,7 +32,7 @@ def golds_in(value: Any) -> list[str]:
 
 class Assignment:
     def __init__(
-        self, file: str, rows: Sequence[Row], columns: list[Column], known: Known, *, delimiter: str = ""
+        self, file: str, rows: Sequence[Row], columns: list[Column], known: QuestionIndex, *, delimiter: str = ""
     ) -> None:
         self.file = file
         self.delimiter = delimiter
@@ -143,7 +143,7 @@ class Assignment:
         return [found for column in self.roles.get(role, ()) if (found := cell(row, column.name)) is not None]
 
     @cached_property
-    def fits(self) -> list[list[Fit]]:
+    def fits(self) -> list[list[LoadedQuestion]]:
         """The loaded questions that each sampled row may mean. To be asked once the question's fields are known."""
         return [
             self.known.asked(as_id(self.value(row, "question_id")), text_of(self.value(row, "question")))

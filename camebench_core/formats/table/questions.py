@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from camebench_core.files.fields import Fields, as_id
-from camebench_core.formats.format import BenchmarkFormat, Clues
+from camebench_core.formats.format import BenchmarkFormat, TableTraits
 from camebench_core.formats.registry import BENCHMARKS, benchmark_of
 from camebench_core.formats.table import hints
 from camebench_core.formats.table.assignment import Assignment, text_of
@@ -125,7 +125,7 @@ def _is_a_type(spelling: Any) -> bool:
 def _recognised(table: Assignment) -> BenchmarkFormat | None:
     rows = table.sample
     listed = [column for column in table.columns if column.kind is Kind.LIST or column.says(hints.TURN)]
-    clues = Clues(
+    traits = TableTraits(
         fields=Fields({column.name: None for column in table.columns}),
         type_field=table.roles["type"][0].leaf if "type" in table.roles else "",
         types={as_id(table.value(row, "type")) for row in rows} - {""},
@@ -136,4 +136,4 @@ def _recognised(table: Assignment) -> BenchmarkFormat | None:
         },
         has_text="question" in table.roles,
     )
-    return next((benchmark for benchmark in BENCHMARKS if benchmark.is_behind(clues)), None)
+    return next((benchmark for benchmark in BENCHMARKS if benchmark.recognises_table(traits)), None)

@@ -8,7 +8,7 @@ from typing import Any
 from camebench_core.files.fields import Fields, as_truth, plain_key
 from camebench_core.files.records import Record
 from camebench_core.formats.entries import Reading, RunFile, Setting
-from camebench_core.formats.known import Known
+from camebench_core.formats.question_index import QuestionIndex
 from camebench_core.formats.table import hints
 from camebench_core.formats.table.answers import find_answers, standing
 from camebench_core.formats.table.assignment import Assignment, quoted
@@ -58,12 +58,12 @@ class Table:
     @cached_property
     def alone(self) -> Assignment:
         """Its roles as far as it shows them by itself."""
-        return self._assign(Known())
+        return self._assign(QuestionIndex())
 
-    def assigned(self, known: Known) -> Assignment:
+    def assigned(self, known: QuestionIndex) -> Assignment:
         return self._assign(known) if known.trajectories else self.alone
 
-    def _assign(self, known: Known) -> Assignment:
+    def _assign(self, known: QuestionIndex) -> Assignment:
         table = Assignment(self.name, self.rows, self.columns, known, delimiter=self.delimiter)
         table.obey(self.told)
         find_question(table)
@@ -76,7 +76,7 @@ class Table:
     @cached_property
     def lacking(self) -> list[str]:
         """The roles whose named field it doesn't have."""
-        return Assignment(self.name, self.rows, self.columns, Known()).obey(self.told)
+        return Assignment(self.name, self.rows, self.columns, QuestionIndex()).obey(self.told)
 
     @cached_property
     def _by_field(self) -> dict[str, Column]:
@@ -143,7 +143,7 @@ class Table:
         unused = tuple(column.name for column in table.unused)
         return Reading(self.name, "a table", roles, frozenset(table.guessed), unused)
 
-    def read(self, known: Known, problems: list[Problem]) -> RunFile:
+    def read(self, known: QuestionIndex, problems: list[Problem]) -> RunFile:
         table = self.assigned(known)
         refusal = self.refusal(table)
         if refusal and table.roles.keys().isdisjoint(_KEYS) and {"gold", "prediction"} <= table.roles.keys():

@@ -195,7 +195,7 @@ def _answers_have_decimal_commas(table: Assignment, problems: list[Problem]) -> 
     message = (
         f"“{first}” and answers like it were read as lists, since “{pointed}” has a decimal point."
         if pointed
-        else f"“{first}” was read as {with_decimal_point(first)}, and so was any answer like it. Part lists with “;”."
+        else f"“{first}” was read as {with_decimal_point(first)}, like others. Separate items with “;”."
     )
     problems.append(Problem("warning", table.file, None, message))
     return not pointed

@@ -63,7 +63,7 @@ def find_rows(records: Sequence[Record], key_fields: Sequence[str] = ()) -> Docu
 
 class _Search:
     def __init__(self, asks: Asks) -> None:
-        self._asks = asks
+        self._names_a_question = asks
 
     def among(self, values: list[Object]) -> list[_Found]:
         return self._in_object(values[0], is_root=True) if len(values) == 1 else self._in_list(values)
@@ -82,7 +82,7 @@ class _Search:
         ]
 
     def _in_object(self, value: Object, *, is_root: bool = False) -> list[_Found]:
-        asked = self._asks(value)
+        asked = self._names_a_question(value)
         if (
             asked is not None
             and (signs.is_sentence(asked) or signs.answers(value))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from camebench_core.files.fields import as_id, as_text
 from camebench_core.formats.came import named_by_path
 from camebench_core.formats.entries import Setting
-from camebench_core.formats.known import letters
+from camebench_core.formats.question_index import letters
 from camebench_core.formats.table import hints
 from camebench_core.formats.table.answers import is_gold_by_name, may_be_an_answer, standing
 from camebench_core.formats.table.assignment import Assignment

@@ -15,7 +15,7 @@ _BEFORE_A_QUESTION = re.compile(r"\n|(?<=[:\])]) ")
 _SHORTEST_CUT = 24
 
 
-class Fit(NamedTuple):
+class LoadedQuestion(NamedTuple):
     trajectory: Trajectory
     question: Question
 
@@ -25,28 +25,30 @@ def letters(text: str) -> str:
     return _NOT_A_LETTER.sub("", fold(text))
 
 
-class Known:
+class QuestionIndex:
     def __init__(self, trajectories: Sequence[Trajectory] = ()) -> None:
         self.trajectories = {trajectory.id: trajectory for trajectory in trajectories}
-        self._fits = [Fit(trajectory, question) for trajectory in trajectories for question in trajectory.questions]
-        self._by_id: dict[str, list[Fit]] = defaultdict(list)
-        self._by_text: dict[str, list[Fit]] = defaultdict(list)
+        self._fits = [
+            LoadedQuestion(trajectory, question) for trajectory in trajectories for question in trajectory.questions
+        ]
+        self._by_id: dict[str, list[LoadedQuestion]] = defaultdict(list)
+        self._by_text: dict[str, list[LoadedQuestion]] = defaultdict(list)
         for fit in self._fits:
             self._by_id[fit.question.id].append(fit)
             self._by_text[fit.question.text].append(fit)
 
     @cached_property
-    def _by_letters(self) -> dict[str, list[Fit]]:
-        found: dict[str, list[Fit]] = defaultdict(list)
+    def _by_letters(self) -> dict[str, list[LoadedQuestion]]:
+        found: dict[str, list[LoadedQuestion]] = defaultdict(list)
         for fit in self._fits:
             if key := letters(fit.question.text):
                 found[key].append(fit)
         return found
 
-    def with_id(self, question_id: str) -> list[Fit]:
+    def with_id(self, question_id: str) -> list[LoadedQuestion]:
         return self._by_id.get(question_id, [])
 
-    def with_text(self, text: str) -> list[Fit]:
+    def with_text(self, text: str) -> list[LoadedQuestion]:
         """Also where a script cut the question short, or put a date before it or an instruction after it."""
         if not text or not self._fits:
             return []
@@ -63,12 +65,12 @@ class Known:
     def _in_order(self) -> list[str]:
         return sorted(self._by_letters)
 
-    def _cut_from(self, start: str) -> list[Fit]:
+    def _cut_from(self, start: str) -> list[LoadedQuestion]:
         at = bisect_left(self._in_order, start)
         longer = [each for each in self._in_order[at : at + 2] if each.startswith(start)]
         return self._by_letters[longer[0]] if len(longer) == 1 and len(start) >= _SHORTEST_CUT else []
 
-    def asked(self, question_id: str, text: str) -> list[Fit]:
+    def asked(self, question_id: str, text: str) -> list[LoadedQuestion]:
         """The text counts before the id: a run may number its questions in its own way."""
         by_id = self.with_id(question_id)
         by_text = self.with_text(text)

@@ -7,10 +7,10 @@ from dataclasses import replace
 from camebench_core.formats.came import named_by_path, turn_prefix
 from camebench_core.formats.entries import Entry, RunFile
 from camebench_core.formats.format import id_from_content
-from camebench_core.formats.known import Known
+from camebench_core.formats.question_index import QuestionIndex
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import Need, Problem, Remedy
-from camebench_core.runs.locate import Locator, Placed, Unplaced
+from camebench_core.runs.locate import Locator, Matched, Unmatched
 from camebench_core.runs.paths import folder_name
 from camebench_core.text.words import natural_key
 
@@ -21,7 +21,7 @@ def can_stand_alone(entry: Entry) -> bool:
     return entry.prediction.recorded is not None or question.gold is not None or bool(question.trap or is_cited)
 
 
-def place_alone(files: Sequence[RunFile], problems: list[Problem]) -> list[Placed | Unplaced]:
+def match_standalone(files: Sequence[RunFile], problems: list[Problem]) -> list[Matched | Unmatched]:
     """A file that only adds contexts often names its questions otherwise, so its rows are looked up in the others."""
     adding = [file for file in files if not file.reading.answers and not any(map(can_stand_alone, file.entries))]
     questions: dict[str, dict[str, Question]] = defaultdict(dict)
@@ -55,9 +55,9 @@ def place_alone(files: Sequence[RunFile], problems: list[Problem]) -> list[Place
         name: Trajectory(name, tuple(asked.values()), (), tuple(sorted(turn_ids[name], key=natural_key)), domains[name])
         for name, asked in questions.items()
     }
-    placed = [Placed(entry, trajectories[name], questions[name][question_id]) for entry, name, question_id in named]
-    locator = Locator(Known(list(trajectories.values()) if adding else ()))
-    return [*placed, *(row for file in adding for row in locator.place(file))]
+    matched = [Matched(entry, trajectories[name], questions[name][question_id]) for entry, name, question_id in named]
+    locator = Locator(QuestionIndex(list(trajectories.values()) if adding else ()))
+    return [*matched, *(row for file in adding for row in locator.match(file))]
 
 
 def _turn(name: str, file: RunFile) -> str:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from camebench_core.formats.entries import Entry, RunFile
-from camebench_core.formats.known import Known
+from camebench_core.formats.question_index import QuestionIndex
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Need, Problem, Remedy, counted
-from camebench_core.runs.alone import can_stand_alone, place_alone
-from camebench_core.runs.attach import attach
-from camebench_core.runs.locate import Locator, Placed, Unplaced
+from camebench_core.runs.harness_trajectories import attach
+from camebench_core.runs.locate import Locator, Matched, Unmatched
 from camebench_core.runs.reading import RunFiles
 from camebench_core.runs.retrieved import with_known_ids
+from camebench_core.runs.standalone import can_stand_alone, match_standalone
 from camebench_core.text.words import shorten
 
 _MOST_LISTED = 20
@@ -21,34 +21,34 @@ class NoQuestionMatches(InputError):
     """The run is sound, but it needs another benchmark."""
 
 
-class Placement(NamedTuple):
+class Matches(NamedTuple):
     files: list[RunFile]
-    placed: list[Placed]
-    unplaced: list[Unplaced]
+    matched: list[Matched]
+    unmatched: list[Unmatched]
 
 
-def place(read: RunFiles, benchmark: Benchmark | None, problems: list[Problem]) -> Placement:
+def match(read: RunFiles, benchmark: Benchmark | None, problems: list[Problem]) -> Matches:
     loaded = list(benchmark.trajectories.values()) if benchmark else []
     whole = [each for each in read.sources if isinstance(each, RunFile) and each.haystack is not None and each.entries]
-    rows: list[Placed | Unplaced] = [
-        Placed(entry, trajectory, trajectory.question[entry.question.id])
+    rows: list[Matched | Unmatched] = [
+        Matched(entry, trajectory, trajectory.question[entry.question.id])
         if entry.question.id in trajectory.question
-        else Unplaced(entry, f"is not a question of {trajectory.id}")
+        else Unmatched(entry, f"is not a question of {trajectory.id}")
         for file, trajectory in attach(whole, loaded, problems)
         for entry in file.entries
     ]
-    own = {row.trajectory.id: row.trajectory for row in rows if isinstance(row, Placed)}
-    known = Known([*(trajectory for trajectory in loaded if trajectory.id not in own), *own.values()])
+    own = {row.trajectory.id: row.trajectory for row in rows if isinstance(row, Matched)}
+    known = QuestionIndex([*(trajectory for trajectory in loaded if trajectory.id not in own), *own.values()])
     files = read.given(known, problems)
     tables = [file for file in files if file.haystack is None]
-    rows += (row for file in tables for row in Locator(known).place(file))
-    if not any(isinstance(row, Placed) for row in rows):
-        rows = _alone(tables, [row for row in rows if isinstance(row, Unplaced)], benchmark, problems)
-    placed = [row for row in rows if isinstance(row, Placed)]
-    unplaced = [row for row in rows if isinstance(row, Unplaced)]
-    _report_unplaced(unplaced, problems)
-    _report_renamed(placed, problems)
-    return Placement(files, with_known_ids(placed, problems), unplaced)
+    rows += (row for file in tables for row in Locator(known).match(file))
+    if not any(isinstance(row, Matched) for row in rows):
+        rows = _alone(tables, [row for row in rows if isinstance(row, Unmatched)], benchmark, problems)
+    matched = [row for row in rows if isinstance(row, Matched)]
+    unmatched = [row for row in rows if isinstance(row, Unmatched)]
+    _report_unmatched(unmatched, problems)
+    _report_renamed(matched, problems)
+    return Matches(files, with_known_ids(matched, problems), unmatched)
 
 
 def question_name(entry: Entry) -> str:
@@ -56,15 +56,15 @@ def question_name(entry: Entry) -> str:
 
 
 def _alone(
-    tables: Sequence[RunFile], unplaced: list[Unplaced], benchmark: Benchmark | None, problems: list[Problem]
-) -> list[Placed | Unplaced]:
-    first = next((row for row in unplaced if row.ambiguous), unplaced[0])
+    tables: Sequence[RunFile], unmatched: list[Unmatched], benchmark: Benchmark | None, problems: list[Problem]
+) -> list[Matched | Unmatched]:
+    first = next((row for row in unmatched if row.ambiguous), unmatched[0])
     if not first.ambiguous and any(can_stand_alone(entry) for file in tables for entry in file.entries):
         if benchmark:
             problems.append(
                 Problem("info", tables[0].name, None, f"is not about {benchmark.name}, so it is shown without turns")
             )
-        return place_alone(tables, problems)
+        return match_standalone(tables, problems)
     if benchmark is None:
         raise NoQuestionMatches(
             "holds no gold answers or scores, so it needs its benchmark",
@@ -77,23 +77,23 @@ def _alone(
     raise NoQuestionMatches(message, first.entry.file, first.entry.line)
 
 
-def _report_unplaced(unplaced: list[Unplaced], problems: list[Problem]) -> None:
-    for row in unplaced[:_MOST_LISTED]:
+def _report_unmatched(unmatched: list[Unmatched], problems: list[Problem]) -> None:
+    for row in unmatched[:_MOST_LISTED]:
         problems.append(
             Problem(
                 "warning", row.entry.file, row.entry.line, f"{question_name(row.entry)} {row.reason}. It was left out."
             )
         )
-    if rest := unplaced[_MOST_LISTED:]:
+    if rest := unmatched[_MOST_LISTED:]:
         problems.append(
             Problem("warning", rest[0].entry.file, None, f"{counted(len(rest), 'more row')} matched no question")
         )
 
 
-def _report_renamed(placed: list[Placed], problems: list[Problem]) -> None:
+def _report_renamed(matched: list[Matched], problems: list[Problem]) -> None:
     renamed = {
         (row.entry.trajectory, row.trajectory.id): row.entry
-        for row in reversed(placed)
+        for row in reversed(matched)
         if row.entry.trajectory
         and row.trajectory.id not in (row.entry.trajectory, f"traj-{row.entry.trajectory}")
         and not row.question.rules.ids_are_unique
