@@ -66,6 +66,8 @@ class Entry:
     """The trajectory's place in the benchmark, in formats that count and don't name."""
     type_in_id: str | None = None
     """What stands for the type in an id that is made from the question's content, where it isn't the type itself."""
+    origin: str = ""
+    """In the rows that we write, the digest of the data that they were made from."""
 
     @property
     def place(self) -> str:
@@ -149,6 +151,7 @@ class RunFile:
     totals: tuple[Total, ...] = ()
     settings: Mapping[str, Setting] = field(default_factory=dict)
     saw_evidence: bool = False
+    stated_depths: tuple[int, ...] = ()
 
     @property
     def name(self) -> str:

@@ -47,6 +47,8 @@ class BenchmarkFormat(Format):
     rules: Rules
     question_types: Mapping[str, str]
     """A sentence on what each type asks for."""
+    has_editions = False
+    """Whether its files ask the same questions, under the same ids, of different histories."""
     history_fields: tuple[str, ...] = ()
     """Where its records hold the dialogue. Runs that copy a record bring these along, and they are never results."""
 

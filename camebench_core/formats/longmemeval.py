@@ -79,6 +79,7 @@ class LongMemEval(TrajectoryPerRecord):
     domain = DOMAIN
     rules = RULES
     question_types = QUESTION_TYPES
+    has_editions = True
     history_fields = ("haystack_sessions", "haystack_dates", "haystack_session_ids")
 
     def recognise(self, record: Fields) -> str | None:
@@ -130,8 +131,13 @@ def _read_item(name: str, record: Record, position: int, problems: list[Problem]
     turns: list[Turn] = []
     answer_turn_ids = []
     characters = 0
-    # Session ids may repeat, so partitions are named by their place.
-    for number, session in enumerate(sessions, 1):
+    is_dated = len(times) == len(sessions) and None not in times
+    asked_on = _parse_time(fields.text("question_date"))
+    if late := sum(bool(time and asked_on and time > asked_on) for time in times):
+        message = f"{item_id}: has {counted(late, 'session')} dated after its question"
+        problems.append(Problem("info", name, record.line, message))
+    # Session ids may repeat, so sessions and turns are named by their place in the file, also once sorted by time.
+    for number, session in sorted(enumerate(sessions, 1), key=lambda each: (is_dated and times[each[0] - 1]) or 0):
         partitions = (sys.intern(f"session-{number}"),)
         time = times[number - 1] if len(times) == len(sessions) else None
         for place, turn in enumerate(map(Fields, session if isinstance(session, list) else ()), 1):

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 
 from camebench_core.formats.entries import Entry, Prediction, RunFile, Setting
+from camebench_core.formats.registry import benchmark_of
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import InputError, Problem
+from camebench_core.runs.error_texts import with_error_text
 from camebench_core.runs.locate import Matched
 from camebench_core.runs.matching import match, question_name
 from camebench_core.runs.reading import RunFiles
@@ -37,7 +39,11 @@ def join(read: RunFiles, benchmark: Benchmark | None) -> Run:
         name=read.name,
         trajectories={name: trajectories[name] for name in sorted(trajectories, key=natural_key)},
         predictions={
-            key: _combine(key, [row.entry for row in rows.values()], roles) for key, rows in by_question.items()
+            key: with_error_text(
+                trajectories[key.trajectory].question[key.id],
+                _combine(key, [row.entry for row in rows.values()], roles),
+            )
+            for key, rows in by_question.items()
         },
         problems=tuple(problems),
         readings=tuple(file.reading for file in files),
@@ -47,7 +53,15 @@ def join(read: RunFiles, benchmark: Benchmark | None) -> Run:
         settings=_shared_settings(files),
         saw_evidence=any(file.saw_evidence for file in files),
         store=read.store,
+        origin_differs=benchmark is not None and any(_is_of_other_data(row, benchmark) for row in matched),
+        stated_depths=tuple(sorted({depth for file in files for depth in file.stated_depths})),
     )
+
+
+def _is_of_other_data(row: Matched, benchmark: Benchmark) -> bool:
+    """Elsewhere another digest means only another selection of the same trajectories."""
+    is_own = row.entry.origin in ("", benchmark.fingerprint, row.question.fingerprint)
+    return not is_own and bool(row.trajectory.turns) and benchmark_of(row.trajectory).has_editions
 
 
 def _shared_settings(files: Sequence[RunFile]) -> dict[str, Setting]:

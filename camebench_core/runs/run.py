@@ -39,6 +39,10 @@ class Run(CacheOwner):
     """Its reader was handed the supporting turns, so its score is a ceiling and no system's."""
     store: tuple[str, ...] = ()
     """Every record of the system's whole memory, as JSON, where the run's files hold it."""
+    origin_differs: bool = False
+    """Its rows were made from another edition of the data, such as LongMemEval's oracle file."""
+    stated_depths: tuple[int, ...] = ()
+    """Each k at which its files record a measure of retrieval, such as `recall_all@5`."""
 
     def __repr__(self) -> str:
         return f"<Run {self.name}: {len(self.predictions)} predictions>"

@@ -172,10 +172,7 @@ class RunCatalog:
     def scored_runs(self, benchmark_id: str, benchmark: Benchmark, progress: Progress = no_progress) -> list[ScoredRun]:
         """Those that can be shown, with the settings that they were given, or else those of their rows and names."""
         shown = [pair for pair in self.all_scores(benchmark_id, benchmark, progress) if isinstance(pair[1], RunScores)]
-        try:
-            given = self._workspace.runs.settings()
-        except WorkspaceError:
-            given = {}
+        given = self.given_settings()
         named: dict[str, Settings] = {key: proposal.settings for key, proposal in self._started.items()}
         named |= {key: {"system": name} for key, name in _DEMO_RUNS.items()}
         if rest := [info for info, _ in shown if info.id not in given and info.id not in named]:
@@ -190,6 +187,12 @@ class RunCatalog:
             for info, run_scores in shown
             if isinstance(run_scores, RunScores)
         ]
+
+    def given_settings(self) -> dict[str, Settings]:
+        try:
+            return self._workspace.runs.settings()
+        except WorkspaceError:
+            return {}
 
     def keep(
         self,

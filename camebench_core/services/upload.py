@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -91,6 +91,16 @@ class UploadedRun:
         if was_tied and not self.is_about_the_data:
             return f"{kept}, for {earlier.benchmark_name}. Keeping them again here unties that run from its data."
         return f"{kept}. Keeping them again changes only the name."
+
+    def namesake_among(self, kept: Sequence[RunInfo], settings: Mapping[str, Settings], name: str) -> RunInfo | None:
+        """The kept run that it may be a newer version of: one of its name, or of its settings on the same data."""
+        others = [info for info in kept if info.kept and info.id != self.id]
+        alike = (
+            info
+            for info in others
+            if self.settings and settings.get(info.id) == self.settings and info.benchmark_id in (None, self.data_id)
+        )
+        return next((info for info in others if info.name == name), None) or next(alike, None)
 
     def keep(self, catalog: RunCatalog, name: str) -> str:
         fields = self.proposal.fields

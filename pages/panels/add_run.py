@@ -9,7 +9,7 @@ import streamlit as st
 from camebench_core.experiments.selection import select_runs
 from camebench_core.files.sources import Uploads, from_uploads
 from camebench_core.model import Benchmark
-from camebench_core.problems import InputError, Problem, counted
+from camebench_core.problems import InputError, Problem, counted, some_of
 from camebench_core.runs.proposals import Grouping
 from camebench_core.runs.reading import Preview, is_data, previews
 from camebench_core.services.upload import (
@@ -19,6 +19,7 @@ from camebench_core.services.upload import (
     shared_settings,
     uploaded_runs,
 )
+from camebench_core.workspace.runs import RunInfo
 from pages.panels.field_roles import field_roles_panel
 from pages.panels.uploads import clear_uploads, held_with_uploads, uploads_key
 from pages.render import view
@@ -83,12 +84,19 @@ def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
         if is_single:
             ((only, proposed),) = names.items()
             names[only] = st.text_input("Name", proposed, key=f"name-{key}-{proposed}", width=360).strip() or proposed
+        replaced = _namesakes(scope, keepable, names)
         label = "Keep this run" if len(keepable) == 1 else f"Keep these {len(keepable)} runs"
         is_kept = bool(keepable) and st.button(label, type="primary")
+        is_replacing = bool(replaced) and st.button("Replace it" if len(replaced) == 1 else "Replace them")
         st.button("Discard", on_click=clear_uploads, args=("run",))
         _regrouping_box(uploaded, draft, key)
-    if is_kept:
-        _keep(scope, keepable, names)
+    if replaced:
+        listed = some_of([f"“{info.name}”" for info in replaced.values()])
+        view.notice(
+            f"Already kept under the same name or settings: {listed}. Replacing keeps the reviews of unchanged answers."
+        )
+    if is_kept or is_replacing:
+        _keep(scope, keepable, names, replaced if is_replacing else {})
     field_roles_panel(tables, draft.fields, key, is_needed=not keepable)
 
 
@@ -148,7 +156,14 @@ def _regrouping_box(uploaded: list[UploadedRun], draft: _Draft, key: str) -> Non
     st.checkbox(label, draft.grouping is other, key=f"grouping-{key}-{other.name}", on_change=switch)
 
 
-def _keep(scope: Scope, uploaded: list[UploadedRun], names: dict[str, str]) -> None:
+def _namesakes(scope: Scope, uploaded: list[UploadedRun], names: dict[str, str]) -> dict[str, RunInfo]:
+    """By upload. A run that is being uploaded again is no other's to replace."""
+    kept = [info for info in scope.listed_runs.values() if info.id not in names]
+    settings = shared().runs.given_settings()
+    return {each.id: info for each in uploaded if (info := each.namesake_among(kept, settings, names[each.id]))}
+
+
+def _keep(scope: Scope, uploaded: list[UploadedRun], names: dict[str, str], replaced: dict[str, RunInfo]) -> None:
     """After a failure, such as a full disk, the files stay in their boxes for another try."""
     kept: list[str] = []
     try:
@@ -158,6 +173,8 @@ def _keep(scope: Scope, uploaded: list[UploadedRun], names: dict[str, str]) -> N
             for upload in uploaded:
                 progress(len(kept) / len(uploaded), f"Keeping {names[upload.id]}")
                 kept.append(upload.keep(shared().runs, names[upload.id]))
+                if upload.id in replaced:  # only now, so that its reviews have a run that holds their answers
+                    shared().runs.delete(replaced[upload.id].id)
     except InputError as error:
         before = f" {counted(len(kept), 'run')} of {len(uploaded)} had been kept by then." if kept else ""
         view.notice(explained(error) + before, "error")

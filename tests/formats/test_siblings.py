@@ -6,7 +6,8 @@ from datetime import datetime
 import pytest
 
 from camebench_core.formats.loading import open_paths
-from tests.support.builders import benchmark_of, graded, graded_path, messages
+from tests.support import wild
+from tests.support.builders import benchmark_of, graded, graded_path, messages, run_of
 
 LOCOMO = [
     {
@@ -156,3 +157,21 @@ def test_an_abstention_is_judged_by_the_answers_conclusion(kites, answer, abstai
 def test_without_labels_only_turn_ids_show_a_stage(kites, given, stage):
     row = {"question": "What does Al own?", "response": "A dog", "llm_score": 0, **given}
     assert graded([row], kites).results[0].stage.name == stage
+
+
+def test_longmemevals_sessions_come_in_time_order_under_the_ids_of_their_places():
+    item = wild.longmemeval_item(wild.outcomes()[0]) | {"haystack_dates": ["2021/06/01 (Tue) 10:00", "2021/04/01"]}
+    benchmark = benchmark_of({"data.json": json.dumps([item]).encode()})
+    (trajectory,) = benchmark.trajectories.values()
+    assert (trajectory.turn_ids, trajectory.questions[0].answer_turn_ids) == (("S2:1", "S2:2", "S1:1"), ("S2:1",))
+    assert "has 1 session dated after its question" in messages(benchmark)
+
+
+def test_a_run_made_from_another_edition_of_longmemeval_is_marked():
+    full = wild.longmemeval()
+    rows = (
+        {"question_id": wild.outcomes()[0].id, "turn_ids": ["S1:1"], "origin": {"data": digest}, "recall_all@5": 0}
+        for digest in (full.fingerprint, "another")
+    )
+    runs = [run_of([row], full) for row in rows]
+    assert [(run.origin_differs, run.stated_depths) for run in runs] == [(False, (5,)), (True, (5,))]

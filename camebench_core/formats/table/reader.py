@@ -1,5 +1,6 @@
 """Runs that are a table of rows, under any names. What each field is depends on the benchmark that is loaded."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -167,6 +168,9 @@ class Table:
             totals=tuple(totals_in(self.beside)),
             settings={**recorded, **self.settings},
             saw_evidence=any(as_truth(row.cells.get("saw_evidence")) for row in self.rows),
+            stated_depths=tuple(
+                int(hit[1]) for each in self.columns if (hit := re.search(r"(?:recall|ndcg)\w*@(\d+)$", each.name))
+            ),
         )
 
     def beside_rows_of(self, other: "Table") -> "Table | None":

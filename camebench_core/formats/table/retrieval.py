@@ -20,7 +20,7 @@ _ROWS = 30
 
 def find_retrieval(table: Assignment) -> None:
     evidence = [column for column in table.free() if _is_the_benchmarks(column)]
-    table.spend(*evidence)
+    table.spend(*evidence, *(column for column in table.free() if column.name == "cut_turn_ids"))
     table.take_first("turn_ids", table.documented("turn_ids"))
     table.take_first("memory_snippets", table.documented("memory_snippets"))
     is_plain = table.is_documented("memory_snippets")

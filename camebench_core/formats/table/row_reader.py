@@ -73,7 +73,8 @@ class RowReader:
             prediction = replace(prediction, error="", retrieval_error=prediction.error)
         elif prediction.is_empty and ("prediction" in self._table.roles or not self._is_graded):
             self._warn(row, number, f"{name} has no prediction, turn ids or snippets, so it stays ungraded")
-        return Entry(self._table.file, row.line, question, prediction, trajectory, conversation, self._spelling(row))
+        place = (trajectory, conversation, self._spelling(row), as_id(row.cells.get("origin.data")))
+        return Entry(self._table.file, row.line, question, prediction, *place)
 
     def _place(self, row: Row) -> _Place:
         """Its trajectory's name where the row gives one, and its number where the row only counts."""
@@ -133,6 +134,7 @@ class RowReader:
             reasoning=as_text(table.value(row, "reasoning")) or came.answer_reasoning(given),
             error="" if error == recorded.judge_error else error,
             turn_ids=self._ids(row, "turn_ids"),
+            cut_turn_ids=ids_in(row.cells.get("cut_turn_ids")),
             sessions=self._ids(row, "sessions"),
             snippets=snippets,
             saw_nothing=(self._has_context or tokens == 0) and bool(contexts) and not snippets,
