@@ -45,8 +45,7 @@ _MAY_LACK = re.compile(
     r"|hard to"
     r"|[不无没未]"
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])[\"')*]*\s+|\n+|(?<=。)")
-_TURN = re.compile(r"[,;:] (?=but\b|however\b|(?:al)?though\b|so\b|yet\b)|; | - | (?=but\b)")
+_CLAUSE_BREAK = re.compile(r"[,;:] (?=but\b|however\b|(?:al)?though\b|so\b|yet\b)|; | - | (?=but\b)")
 _COURTESY = re.compile(
     r"\W*(?:(?:i'm |i am )?sorry\W*$|(?:i apologi[sz]e|unfortunately|hmm+|well)\W*$|(?:so |but )?(?:if you|please"
     r"|let me|feel free|could you|can you|would you|do you|you (?:may|might|could)|i(?:'d| would) need|(?:i )?hope"
@@ -58,10 +57,12 @@ _GUESS = re.compile(
     r"|points? to|possible (?:answer|option)|conclude|indicat(?:es?|ing))\b"
 )
 _COMMENT = re.compile(rf"\b(?:only|closest|instead|it was \w+ who|mention\w*|discuss\w*|talk\w*|focus\w*|{_SOURCE})\b")
-_GROUNDS = re.compile(rf"\b(?:based on|according to|from|given) (?:\w+ ){{0,3}}{_SOURCE}(?: \w+)?,")
+_BASED_ON = re.compile(rf"\b(?:based on|according to|from|given) (?:\w+ ){{0,3}}{_SOURCE}(?: \w+)?,")
 _UNNAMED = re.compile(r"\b(?:specific|exact) (?:\w+ )?(?:name|title)")
 _SOFTENED = re.compile(r"\b(?:explicit|direct(?:ly)?\b|exact|precise|for (?:sure|certain)|sure\b|certain\b|outright)")
-_BESIDES = re.compile(r"\b(?:no|any)(?:\w+| \w+)? (?:other|further|additional|else|conflicting|contrary)\b|\bbeyond\b")
+_NOTHING_ELSE = re.compile(
+    r"\b(?:no|any)(?:\w+| \w+)? (?:other|further|additional|else|conflicting|contrary)\b|\bbeyond\b"
+)
 _CONCEDES = re.compile(r"\W*(?:although|though|while|even though|despite|since|because|as|given)\b")
 _CONCLUDES = re.compile(r"\b(?:therefore|thus|hence|so|cannot|can't|unable|not possible|impossible)\b")
 _YES_OR_NO = re.compile(r"\W*(?:yes|no|likely (?:yes|no|not)|probably(?: not)?)\s*[,.;!-]")
@@ -73,7 +74,7 @@ def abstains(answer: str, question: Question) -> bool:
     """A plain refusal, or a conclusion that the facts are lacking. A hedge that goes on to answer is an answer."""
     is_long = len(answer) > 3 * _ENDS
     text = fold(answer[-_ENDS:] if is_long else answer).strip()
-    if not _MAY_LACK.search(text) or not _gives_up(text, question, is_long):
+    if not _MAY_LACK.search(text) or not _is_refusal(text, question, is_long):
         return False
     return question.expects_abstention or not (question.gold and states(answer, question.gold))
 
@@ -83,14 +84,14 @@ def declines(answer: str, question: Question) -> bool:
     return abstains(answer, question) and (question.expects_abstention or not abstains(question.gold or "", question))
 
 
-def _gives_up(text: str, question: Question, is_long: bool) -> bool:
+def _is_refusal(text: str, question: Question, is_long: bool) -> bool:
     asked = fold(question.text)
     if _YES_OR_NO.match(text) and _ASKS_YES_OR_NO.match(asked):
         return False
     clauses = [
         clause
-        for sentence in _SENTENCE_END.split(text)
-        for clause in _TURN.split(sentence)
+        for sentence in re.split(r"(?<=[.!?])[\"')*]*\s+|\n+|(?<=。)", text)
+        for clause in _CLAUSE_BREAK.split(sentence)
         if any(map(str.isalpha, clause)) and not _COURTESY.match(clause)
     ]
     lacking = [index for index, clause in enumerate(clauses) if _lacks(clause)]
@@ -98,7 +99,7 @@ def _gives_up(text: str, question: Question, is_long: bool) -> bool:
         return False
     last, after = clauses[lacking[-1]], clauses[lacking[-1] + 1 :]
     refuses = bool(_CONCLUDES.search(last))
-    if (after and is_long) or (lacking[0] and _BESIDES.search(last)):
+    if (after and is_long) or (lacking[0] and _NOTHING_ELSE.search(last)):
         return False
     if any(_GUESS.search(clause) for clause in after or ([] if refuses else clauses[-2:])):
         return False
@@ -130,4 +131,4 @@ def _is_about(clause: str, asked: str) -> bool:
 
 def _is_comment(clause: str) -> bool:
     """Whether it speaks of what the conversation holds, and not of the answer."""
-    return bool(_COMMENT.search(_GROUNDS.sub("", clause)))
+    return bool(_COMMENT.search(_BASED_ON.sub("", clause)))

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from camebench_core.answers.abstention import declines
 from camebench_core.answers.judge_role import JUDGE_ROLE
+from camebench_core.answers.normalising import normalised, original_spans
 from camebench_core.answers.overlap import token_score
 from camebench_core.answers.reply import as_parts, conclusion_within, spoken
-from camebench_core.answers.typed import typed, within
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Figure, Item, Match, Prompt, Score, Verdict, WholeMatch
 
@@ -42,15 +42,15 @@ class FreeText:
         return None
 
     def match(self, question: Question, answer: str | None, trajectory: Trajectory) -> Match:
-        reply = typed(answer or "")
+        reply = normalised(answer or "")
         said = spoken(reply)
         start, end = conclusion_within(reply, said)
         return WholeMatch(
             gold=(Item(question.gold),) if question.gold else (),
             answer=(Item(reply[start:end]),) if start < end else (),
             pairs=(),
-            parts=within(answer or "", as_parts(reply, (start, end))),
-            judged_parts=within(answer or "", as_parts(reply, said)),
+            parts=original_spans(answer or "", as_parts(reply, (start, end))),
+            judged_parts=original_spans(answer or "", as_parts(reply, said)),
         )
 
     def abstained(self, question: Question, answer: str, match: Match) -> bool:

@@ -8,8 +8,8 @@ from typing import Any
 from camebench_core.answers.abstention import declines
 from camebench_core.answers.judge_role import JUDGE_ROLE
 from camebench_core.answers.matching import match_items
+from camebench_core.answers.normalising import normalised
 from camebench_core.answers.reply import conclusion, spoken
-from camebench_core.answers.typed import typed
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Figure, Match, Prompt, Score, Verdict
 
@@ -44,7 +44,7 @@ class ItemLists:
         return match_items(question, answer, trajectory)
 
     def abstained(self, question: Question, answer: str, match: Match) -> bool:
-        answer = typed(answer)
+        answer = normalised(answer)
         if not match.gold:
             return declines(conclusion(answer), question)
         return not match.answer and any(map(str.isalpha, answer[slice(*spoken(answer))]))

@@ -11,7 +11,7 @@ from camebench_core.answers.prose.offers import offers_in
 from camebench_core.answers.prose.skimming import glances
 from camebench_core.answers.prose.statements import statements
 from camebench_core.answers.prose.vocabulary import is_chatter, is_label, words_of
-from camebench_core.answers.reply import labelled, spoken, trimmed
+from camebench_core.answers.reply import labelled, spoken
 from camebench_core.answers.splitting import is_structured, list_pieces
 from camebench_core.domains.travel import PLAN_SLOT
 from camebench_core.model import Question, Trajectory
@@ -19,7 +19,7 @@ from camebench_core.scoring import Item
 from camebench_core.text.finding import is_denied
 from camebench_core.text.names import Lexicon, name_key
 from camebench_core.text.values import sole_value
-from camebench_core.text.words import Span, plain
+from camebench_core.text.words import Span, plain, trimmed
 
 Located = tuple[tuple[Item, ...], tuple[Span, ...]]
 _LONGEST_TERSE = 1000

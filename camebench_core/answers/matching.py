@@ -5,8 +5,8 @@ from collections import defaultdict
 from camebench_core.answers.abstention import abstains
 from camebench_core.answers.items import gold_items
 from camebench_core.answers.locating import locate
+from camebench_core.answers.normalising import normalised, original_spans
 from camebench_core.answers.reply import as_parts, conclusion_within, spoken
-from camebench_core.answers.typed import typed, within
 from camebench_core.answers.unspaced import given_parts, gold_parts
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Item, Match
@@ -15,7 +15,7 @@ from camebench_core.text.words import Span, has_unspaced
 
 
 def match_items(question: Question, answer: str | None, trajectory: Trajectory) -> Match:
-    gold, reply = gold_items(question, trajectory), typed(answer or "")
+    gold, reply = gold_items(question, trajectory), normalised(answer or "")
     if gold and all(has_unspaced(item.text) for item in gold):
         gold, span = gold_parts(gold), conclusion_within(reply, spoken(reply))
         said = reply[slice(*span)]
@@ -23,7 +23,7 @@ def match_items(question: Question, answer: str | None, trajectory: Trajectory) 
         parts: tuple[Span, ...] = (span,)
     else:
         items, parts = locate(question, reply, gold, trajectory)
-    return paired(gold, items, within(answer or "", as_parts(reply, *parts)))
+    return paired(gold, items, original_spans(answer or "", as_parts(reply, *parts)))
 
 
 def paired(gold: tuple[Item, ...], given: tuple[Item, ...], parts: tuple[Span, ...] = ()) -> Match:

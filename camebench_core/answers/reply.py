@@ -2,13 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
 
-from camebench_core.text.words import Span, lowered
+from camebench_core.text.sentences import sentence_spans
+from camebench_core.text.thinking import outside_thinking
+from camebench_core.text.words import Span, lowered, trimmed
 
-_THOUGHT = r"(?:think(?:ing)?|thoughts?|reasoning|scratchpad|analysis|reflection)"
-_OPENS_THOUGHT = re.compile(rf"<(?:{_THOUGHT}|\|begin_of_thought\||\|channel\|>analysis<\|message\|)>|\[think\]")
-_CLOSES_THOUGHT = re.compile(rf"<(?:/{_THOUGHT}|\|end_of_thought\||\|channel\|>final<\|message\|)>|\[/think\]")
 _BEFORE_LABEL = re.compile(
     r"(?:(?P<final>\b(?:final|corrected|revised)[ _]?)|(?:^|[\n.!?)|]\s)[\s#>*_\d.-]*(?:(?:short|correct|best|my) )?"
     r"|\n|[<\"']|\b(?P<stated>(?:the|my|your) (?:(?:short|correct|best|right|most likely) )?))$"
@@ -18,33 +16,24 @@ _AFTER_LABEL = re.compile(
     r"|(?P<verb>(?: to (?:your|the|this) question)? (?:is|would be)\b:?))"
 )
 _SIGN_OFF = r"let me know|(?:i )?hope th|feel free"
-_AFTERWORDS = (  # each starts with one character, which `re` finds many times faster than a choice
+_CLOSING_REMARKS = (  # each starts with one character, which `re` finds many times faster than a choice
     re.compile(
         r"\n[ #>*_(-]*(?:(?:explanation|reason(?:ing|s)?|rationale|justification|notes?|confidence|why)[*_]*\s*[:\n]"
         rf"|{_SIGN_OFF})"
     ),
     re.compile(rf"\. (?:(?:explanation|reason(?:ing)?):|{_SIGN_OFF})"),
 )
-_SENTENCE_END = re.compile(r"\.(?<!\b[a-z]\.)(?<!\b(?:dr|mr|ms|st)\.)(?<!\n\d\.)(?=\s)")
 _BOXED = re.compile(r"\\boxed\{(?:\\text\w*\{)?((?:[^{}]|\{[^{}]*\})*)\}")
 _DECODER = json.JSONDecoder(strict=False)
 
 
 def spoken(reply: str) -> Span:
     """The reply without its thinking. Thinking that is cut off says nothing, unless it ends in a labelled answer."""
-    start, end = 0, len(reply)
-    if "<" not in reply and "[" not in reply:
-        return trimmed(reply, start, end)
-    text = lowered(reply)
-    closings = [hit.end() for hit in _tags(_CLOSES_THOUGHT, text, 0)]
-    if closings and reply[closings[-1] :].strip():
-        start = closings[-1]
-    opening = next(_tags(_OPENS_THOUGHT, text, start), None)
-    if opening and not reply[start : opening.start()].strip():
-        last_line = max(opening.end(), reply.rfind("\n\n", 0, len(reply.rstrip())))
-        answer = labelled(reply, (last_line, end), stated=True) if not closings else None
-        return answer or (end, end)
-    return trimmed(reply, start, opening.start() if opening else end)
+    said, unclosed = outside_thinking(reply)
+    if unclosed is None:
+        return said
+    last_paragraph = max(unclosed[0], reply.rfind("\n\n", 0, len(reply.rstrip())))
+    return labelled(reply, (last_paragraph, len(reply)), stated=True) or said
 
 
 def labelled(reply: str, within: Span, *, stated: bool = False) -> Span | None:
@@ -77,20 +66,6 @@ def as_parts(reply: str, *spans: Span) -> tuple[Span, ...]:
     return () if spans == (trimmed(reply, 0, len(reply)),) else spans
 
 
-def trimmed(text: str, start: int, end: int) -> Span:
-    part = text[start:end].lstrip()
-    return end - len(part), end - len(part) + len(part.rstrip())
-
-
-def _tags(tag: re.Pattern[str], text: str, start: int) -> Iterator[re.Match[str]]:
-    """Like `finditer`, but skips to each bracket, which is many times faster in a long text."""
-    for bracket in "<[":
-        position = start - 1
-        while (position := text.find(bracket, position + 1)) >= 0:
-            if hit := tag.match(text, position):
-                yield hit
-
-
 def _last_label(text: str, stated: bool) -> re.Match[str] | None:
     plain, position = None, len(text)
     while (position := text.rfind("answer", 0, position)) >= 0:
@@ -113,8 +88,9 @@ def _end_of_answer(text: str, label: re.Match[str], stated: bool) -> int:
         except (ValueError, RecursionError):
             pass
     start = trimmed(text, label.end(), len(text))[0]
-    stop = _SENTENCE_END.search(text, start) if stated and label["verb"] else None
-    ends = [stop.end() if stop else len(text)]
-    for afterword in _AFTERWORDS:
-        ends += [hit.start() + 1 for hit in [afterword.search(text, label.end(), ends[0])] if hit]
+    ends = [len(text)]
+    if stated and label["verb"]:  # a list may follow, so only a full stop ends it
+        ends[0] = next((end for _, end in sentence_spans(text, start) if text[end - 1] == "."), len(text))
+    for remark in _CLOSING_REMARKS:
+        ends += [hit.start() + 1 for hit in [remark.search(text, label.end(), ends[0])] if hit]
     return min(ends)

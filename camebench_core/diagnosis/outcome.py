@@ -34,7 +34,7 @@ STAGE_OF: Mapping[Reason, StageName] = {
     "date_changed": "memory",
     "had_enough": "reader",
 }
-LOOK_ALIKE = "Without the run's store, “never stored” and “not retrieved” look alike."
+NO_STORE_CAVEAT = "Without the run's store, “never stored” and “not retrieved” look alike."
 KINDS = {
     "unresolved_reference": "A pointer in place of a name",
     "superseded": "A decision that was later changed",

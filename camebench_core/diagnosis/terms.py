@@ -1,15 +1,12 @@
 """A text's terms: the stems of the words that carry its meaning."""
 
-import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import chain
 
-from camebench_core.text.dates import NUMBER_WORDS
-from camebench_core.text.words import UNSPACED, Span, fold, shorten, stem
+from camebench_core.text.numbers import NUMBER_WORDS, in_digits
+from camebench_core.text.words import Span, shorten, stem, tokens, words
 
-_WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
-_ASCII_WORD = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")
 _FUNCTION_WORDS = """
 a about above after again ago all almost along already also always am an and another any anyone anything are aren around
 as at away back be because been before being between both but by can could couldn d did didn do does doesn doing don
@@ -25,7 +22,7 @@ _REPORTING_WORDS = """
 according acknowledges asked asks believes considers described describes expressed expresses expressing finds mentioned
 mentions noted notes noting remarks said say says stated states tells thinks told
 """
-_SILENT = frozenset((_FUNCTION_WORDS + _REPORTING_WORDS).split())
+_STOP_WORDS = frozenset((_FUNCTION_WORDS + _REPORTING_WORDS).split())
 _IRREGULAR = """
 went:go gone:go made:make took:take taken:take gave:give given:give saw:see seen:see met:meet won:win ran:run
 wrote:write written:write bought:buy brought:bring felt:feel found:find lost:lose began:begin begun:begin ate:eat
@@ -34,14 +31,7 @@ swam:swim flew:fly drove:drive came:come chose:choose chosen:choose broke:break 
 kids:child mom:mother mum:mother dad:father twice:2 pic:photo pics:photo picture:photo pictures:photo image:photo
 favourite:favorite fave:favorite
 """
-_SAME_AS = dict(pair.split(":") for pair in _IRREGULAR.split()) | {
-    word: str(number) for word, number in NUMBER_WORDS.items()
-}
-
-
-def plain_words(text: str) -> list[str]:
-    folded = fold(text)
-    return (_ASCII_WORD if folded.isascii() else _WORD).findall(folded)
+_SAME_AS = dict(pair.split(":") for pair in _IRREGULAR.split())
 
 
 @lru_cache(maxsize=16384)
@@ -65,16 +55,17 @@ def has_term(folded: str, term: str) -> bool:
 def _openings(term: str) -> list[str]:
     """A stem may differ from its word in the last two letters, and a number by its commas."""
     own = term[0] if term[0].isdigit() else term[: max(len(term) - 2, min(len(term) - 1, 3), 1)]
-    return [own, *(word for word, same in _SAME_AS.items() if stem(same) == term)]
+    spelled = [word for word in NUMBER_WORDS if term.isdecimal() and (len(term) > 1 or in_digits(word) == term)]
+    return [own, *spelled, *(word for word, same in _SAME_AS.items() if stem(same) == term)]
 
 
 def spans_of(sought: Collection[str], text: str) -> tuple[Span, ...]:
     """Where a text has these terms. Neighbours make one span."""
     spans: list[Span] = []
-    for word in _WORD.finditer(text):
-        if _term(fold(word[0])) in sought:
-            joins = spans and word.start() - spans[-1][1] < 12 and not terms(text[spans[-1][1] : word.start()])
-            spans.append((spans.pop()[0] if joins else word.start(), word.end()))
+    for word in words(text):
+        if _term(in_digits(word.folded)) in sought:
+            joins = spans and word.start - spans[-1][1] < 12 and not terms(text[spans[-1][1] : word.start])
+            spans.append((spans.pop()[0] if joins else word.start, word.end))
     return tuple(spans)
 
 
@@ -87,8 +78,8 @@ def around(text: str, spans: Sequence[Span], width: int = 220) -> str:
 @lru_cache(maxsize=262144)
 def _terms_in_piece(piece: str) -> tuple[str, ...]:
     """Splitting at spaces and looking each piece up is several times faster than a pattern over a whole text."""
-    return tuple(filter(None, map(_term, plain_words(piece))))
+    return tuple(filter(None, map(_term, tokens(in_digits(piece)))))
 
 
 def _term(word: str) -> str:
-    return "" if word in _SILENT else stem(_SAME_AS.get(word, word).replace(",", ""))
+    return "" if word in _STOP_WORDS else stem(_SAME_AS.get(word, word).replace(",", ""))

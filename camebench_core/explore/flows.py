@@ -113,7 +113,7 @@ def lives(steps: Sequence[Step]) -> list[Life]:
 def stacked(life: Life, apart: float) -> list[tuple[Step, int]]:
     """The steps to draw, each with its row, so that those of a row lie `apart` turns from each other.
 
-    Where steps crowd, the least telling are left out. A decision never is.
+    Where steps crowd, the least informative are left out. A decision never is.
     """
     firsts = {(step.partitions, step.action, step.role): step for step in reversed(life.steps)}
     sure = {step.start for step in (life.steps[0], life.steps[-1])}

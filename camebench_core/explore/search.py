@@ -10,9 +10,8 @@ from rapidfuzz.distance import OSA
 from camebench_core.caching import derived
 from camebench_core.model import Trajectory
 from camebench_core.text.finding import finder
-from camebench_core.text.words import Span, fold
+from camebench_core.text.words import Span, fold, tokens
 
-_LETTERS = re.compile(r"[^\W\d_]{3,}")
 _TURN_PREFIX = re.compile(r"^(?:turn[-_:]?)?\s*(?:#|no\.)?\s*")
 _NUMBER = re.compile(r"[0-9]{1,9}|[0-9]{1,3}(?:[, ][0-9]{3}){1,2}")
 
@@ -45,7 +44,7 @@ class _TextIndex:
     @cached_property
     def _vocabulary(self) -> list[str]:
         chunks = {chunk for text in self._folded for chunk in text.split()}
-        return sorted({word for chunk in chunks for word in _LETTERS.findall(chunk)})
+        return sorted({word for word in tokens(" ".join(chunks)) if len(word) > 2 and word.isalpha()})
 
     def _stating(self, item: str) -> tuple[int, ...]:
         sought = finder(item)

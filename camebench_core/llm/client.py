@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from camebench_core.llm.dialect import ROOM_FOR_REASONING, Dialect
 from camebench_core.llm.endpoint import Endpoint
-from camebench_core.llm.messages import Reply, Request, without_thinking
+from camebench_core.llm.messages import Reply, Request
 from camebench_core.llm.transport import LONGEST_PAUSE, RetryPolicy, open_client, pause_asked
 from camebench_core.problems import InputError
+from camebench_core.text.thinking import without_thinking
 from camebench_core.text.words import shorten
 
 if TYPE_CHECKING:

@@ -21,8 +21,3 @@ class Reply:
 
     text: str = ""
     error: str = ""
-
-
-def without_thinking(text: str) -> str:
-    """Some servers leave a reasoning model's thoughts in its reply."""
-    return text.rpartition("</think>")[2].partition("<think>")[0].strip()

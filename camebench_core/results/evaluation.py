@@ -7,10 +7,9 @@ from statistics import fmean
 
 from camebench_core.caching import CacheOwner
 from camebench_core.diagnosis.case import Case
-from camebench_core.diagnosis.causes import find_causes
+from camebench_core.diagnosis.diagnose import find_causes, find_stage
 from camebench_core.diagnosis.free_text.facts import Fact
 from camebench_core.diagnosis.outcome import Cause, Stage
-from camebench_core.diagnosis.stages import find_stage
 from camebench_core.formats.question_types import ADVERSARIAL
 from camebench_core.grading.grades import Grader, Status, answers, grade_answer
 from camebench_core.results.cost import QuestionCost, mean_cost, question_cost

@@ -7,9 +7,10 @@ import msgspec
 
 from camebench_core.llm.endpoint import Endpoint
 from camebench_core.llm.job import Job
-from camebench_core.llm.messages import Reply, Request, without_thinking
+from camebench_core.llm.messages import Reply, Request
 from camebench_core.model import Trajectory
 from camebench_core.systems.rows import PlainRow
+from camebench_core.text.thinking import without_thinking
 
 DEFAULT_READER = "gpt-5-mini"
 _MOST_TOKENS = 512

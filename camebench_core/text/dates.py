@@ -7,20 +7,15 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+from camebench_core.text.numbers import IN_WORDS, read_number
+
 # Not `calendar`'s names, which follow the machine's language.
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(_MONTHS, 1)}
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _UNIT_DAYS = {"day": 1, "night": 1, "week": 7, "weekend": 7, "month": 30, "year": 365, "decade": 3650}
-NUMBER_WORDS = {
-    word: number
-    for number, word in enumerate(
-        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "  # noqa: SIM905
-        "seventeen eighteen nineteen twenty".split()
-    )
-} | {"thirty": 30, "forty": 40, "fifty": 50}
-_COUNTS = NUMBER_WORDS | {"a": 1, "an": 1, "couple": 2, "few": 3, "several": 4}
+_ROUGH_COUNTS = {"a": 1, "an": 1, "couple": 2, "few": 3, "several": 4}
 _PARTS_OF_A_MONTH = {
     **dict.fromkeys(("early", "beginning"), (1, 10)),
     **dict.fromkeys(("mid", "middle"), (10, 20)),
@@ -39,7 +34,7 @@ _YEAR = r"(?:19|20)\d\d"
 _MONTH_LIKE = rf"(?:{'|'.join(_MONTH_NUMBERS)})[a-z]{{1,6}}"
 _MISTYPED_MONTH = rf"(?:(?<=\d)|(?<=\d )){_MONTH_LIKE}(?=,? {_YEAR})|{_MONTH_LIKE}(?= \d\d?, {_YEAR})"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
-_COUNT = rf"(?:\d{{1,3}}|(?:a )?(?:couple|few)(?: of)?|{'|'.join(_COUNTS)})"
+_COUNT = rf"(?:\d{{1,3}}|(?:a )?(?:couple|few)(?: of)?|{IN_WORDS}|{'|'.join(_ROUGH_COUNTS)})"
 _UNIT = "|".join(sorted(_UNIT_DAYS, key=len, reverse=True))
 _DATE = re.compile(
     rf"(?<![\w$€£.])(?:(?P<iso>{_YEAR})[-/](?P<iso_month>[01]?\d)(?:[-/](?P<iso_day>[0-3]?\d))?(?!\d)"
@@ -132,7 +127,7 @@ def without_dates(text: str) -> str:
 
 def periods_meant(text: str, near: date | None = None) -> list[Dated]:
     """Like `dates_in`, but "the Friday before 15 July 2023" is 14 July, and "early May" is ten days."""
-    return [_led(dated, text) for dated in dates_in(text, near)]
+    return [_with_lead_in(dated, text) for dated in dates_in(text, near)]
 
 
 def relative_times_in(text: str, said: date) -> list[Dated]:
@@ -235,7 +230,7 @@ def _days(day: date, first: int, last: int) -> Period:
 
 def _count(text: str) -> int:
     word = text.lower().removesuffix(" of").split()[-1]
-    return int(word) if word.isdigit() else _COUNTS[word]
+    return _ROUGH_COUNTS.get(word) or int(read_number(text))
 
 
 def _relative(hit: re.Match[str], said: date) -> Period:
@@ -250,7 +245,7 @@ def _relative(hit: re.Match[str], said: date) -> Period:
     return _step(said, hit["what"].lower(), way)
 
 
-def _led(dated: Dated, text: str) -> Dated:
+def _with_lead_in(dated: Dated, text: str) -> Dated:
     """A date together with the words before it."""
     (first, last), start = dated.period, max(0, dated.start - 50)
     if first == last and (lead := _COUNTED_FROM.search(text, start, dated.start)):

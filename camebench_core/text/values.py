@@ -4,9 +4,10 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-_DIGITS = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+"
+from camebench_core.text.numbers import DIGITS, read_number
+
 _NUMBER = re.compile(
-    rf"(?<![\w.])(?P<minus>[-−])?(?P<sign>[$€£¥]\s?|(?:USD|EUR|GBP)\s?)?(?P<digits>{_DIGITS})(?!\d)", re.I
+    rf"(?<![\w.])(?P<minus>[-−])?(?P<sign>[$€£¥]\s?|(?:USD|EUR|GBP)\s?)?(?P<digits>{DIGITS})(?!\d)", re.I
 )
 _NOT_A_VALUE_BEFORE = re.compile(r"(?:\bday[ -]?|\bturns?[ -]|\bout of |#)$", re.I)
 _NOT_A_VALUE_AFTER = re.compile(r"(?:st|nd|rd|th)\b|[km]\b|\s?(?:thousand|million|billion)\b", re.I)
@@ -17,7 +18,7 @@ _SCALE = re.compile(
 )
 _ALTERNATIVE = re.compile(r"\s*(?:or|and|to|[-–/])\s*", re.I)
 _ONLY_A_VALUE = re.compile(
-    rf"\W*(?:USD|EUR|GBP)?\s?(?:{_DIGITS})\s?(?:%|[$€£¥]|USD|EUR|GBP|dollars|stars|/\s?(?:5|10)|out of (?:5|10))?\W*",
+    rf"\W*(?:USD|EUR|GBP)?\s?(?:{DIGITS})\s?(?:%|[$€£¥]|USD|EUR|GBP|dollars|stars|/\s?(?:5|10)|out of (?:5|10))?\W*",
     re.I,
 )
 
@@ -53,7 +54,7 @@ def numbers_in(text: str) -> list[tuple[Value, bool]]:
     found: list[tuple[Value, bool]] = []
     for hit in _NUMBER.finditer(text):
         before = text[max(0, hit.start() - 20) : hit.start()]
-        number = Decimal(hit["digits"].replace(",", ""))
+        number = read_number(hit["digits"])
         is_scale = number in (5, 10) and re.search(r"\d\s?/\s?$", before)
         if is_scale or _NOT_A_VALUE_BEFORE.search(before) or _NOT_A_VALUE_AFTER.match(text, hit.end()):
             continue

@@ -5,12 +5,12 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|(?:[^\W\d_][\u0300-\u036f]*)+|&")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff"
 """For a character class: the scripts that put no spaces between words, such as Chinese, Japanese and Thai."""
+_WORD = re.compile(rf"\d+(?:[.,]\d+)*|(?:[^\W\d_{UNSPACED}][\u0300-\u036f]*)+|[{UNSPACED}]|&")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}，。、；：！？（）「」《》]+")
 _PLAIN = {
     **dict.fromkeys("\u2010\u2011\u2012\u2212", "-"),
@@ -45,7 +45,7 @@ def _fold_run(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """With the keyboard's hyphens, quotes and spaces, and each character in its place. A dash stays: it parts words."""
+    """With the keyboard's hyphens, quotes and spaces, and each character in its place. Dashes stay, as separators."""
     if not text.isascii():
         for typeset, typed in _PLAIN.items():
             text = text.replace(typeset, typed)
@@ -80,9 +80,21 @@ def stem(word: str) -> str:
 
 
 def words(text: str) -> list[Word]:
+    """Words and numbers, with their places. In a script without spaces, each character is a word."""
     if text.isascii() and "&" not in text:
         return [Word(hit[0], *hit.span()) for hit in _ASCII_WORD.finditer(text.lower())]
     return [Word("and" if hit[0] == "&" else fold(hit[0]), *hit.span()) for hit in _WORD.finditer(text)]
+
+
+def tokens(text: str) -> list[str]:
+    """The same words without their places, which is several times faster."""
+    folded = fold(text).replace("&", " and ")
+    return (_ASCII_WORD if folded.isascii() else _WORD).findall(folded)
+
+
+def trimmed(text: str, start: int, end: int) -> Span:
+    part = text[start:end].lstrip()
+    return end - len(part), end - len(part) + len(part.rstrip())
 
 
 @lru_cache(maxsize=4096)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup, escape
 
-from camebench_core.answers.overlap import tokens
+from camebench_core.answers.overlap import scored_words
 from camebench_core.explore.search import Search
 from camebench_core.text.finding import finder
 from camebench_core.text.words import Span, fold
@@ -72,8 +72,8 @@ def _marked(text: str, spans: Iterable[Marked], start: int, stop: int) -> Markup
 
 def word_comparison(text: str, other: str, unshared: str = "") -> Markup:
     """Marks the words that the other text shares and, given a class for them, those that it lacks."""
-    shared = {word for word, _, _ in tokens(other)}
-    spans = ((start, end, "gold" if word in shared else unshared) for word, start, end in tokens(text))
+    shared = {word for word, _, _ in scored_words(other)}
+    spans = ((start, end, "gold" if word in shared else unshared) for word, start, end in scored_words(text))
     return _marked(text, (span for span in spans if span[2]), 0, len(text))
 
 

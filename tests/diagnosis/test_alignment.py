@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from camebench_core.diagnosis import memory
+from camebench_core.diagnosis.notes import memory
 from camebench_core.diagnosis.notes.memory import Memory, memories
 from camebench_core.diagnosis.terms import has_term, terms
 from camebench_core.text.words import fold

@@ -8,7 +8,7 @@ from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.notes.alignment import statements
 from camebench_core.diagnosis.notes.turn_index import turn_index
 from camebench_core.diagnosis.outcome import Cause, quoted
-from camebench_core.diagnosis.terms import around, plain_words, spans_of, terms
+from camebench_core.diagnosis.terms import around, spans_of, terms
 from camebench_core.text.dates import (
     Period,
     day_of,
@@ -21,9 +21,9 @@ from camebench_core.text.dates import (
     without_dates,
 )
 from camebench_core.text.finding import states
-from camebench_core.text.words import listed, shorten
+from camebench_core.text.words import listed, shorten, tokens
 
-_AGAINST = re.compile(r"\b(?:not|no|never|neither|or|but|either|instead)\b|n['’]t\b")
+_NEGATION_OR_HEDGE = re.compile(r"\b(?:not|no|never|neither|or|but|either|instead)\b|n['’]t\b")
 _MOST_EXTRA_TERMS = 3
 _LEAST_COPIED = 0.6
 _ABOUT_MEMORY = terms(
@@ -34,15 +34,18 @@ NO_RULE_APPLIES = Cause(
 )
 
 
-def text_cause(case: Case) -> Cause:
+def text_causes(case: Case) -> tuple[Cause, ...]:
+    """One cause, or none beyond the abstention itself."""
     if case.question.expects_abstention:
-        return _not_abstained(case)
-    if case.grade.answer.text is None:
-        return _cause("unexplained", "The run records a score but no answer to examine.")
-    if not case.question.gold:
-        return _cause("unexplained", "Without the gold there is no telling what is wrong.")
-    if case.grade.answer.abstained:
-        return abstention(case)
+        return (_not_abstained(case),)
+    return () if case.grade.answer.abstained else (_main_cause(case),)
+
+
+def is_unexplained(case: Case) -> bool:
+    return any(cause.kind == "unexplained" for cause in text_causes(case))
+
+
+def _main_cause(case: Case) -> Cause:
     if agreeing(case):
         return _cause("grader_disagrees", "The answer holds all of the gold and nothing against it.")
     if case.needs.when:
@@ -57,15 +60,12 @@ def text_cause(case: Case) -> Cause:
     return NO_RULE_APPLIES
 
 
-def abstention(case: Case) -> Cause:
-    message = "The model abstained where an answer was due."
-    return _cause("abstained", message, case.ids(case.needed), shorten(case.reply, 200))
-
-
 def agreeing(case: Case) -> bool:
     """Whether the answer holds all of the gold, and no denial, hedge, further item or number."""
     gold, reply = case.question.gold or "", case.reply
-    if case.grade.answer.abstained or set(_AGAINST.findall(reply.lower())) != set(_AGAINST.findall(gold.lower())):
+    if case.grade.answer.abstained or set(_NEGATION_OR_HEDGE.findall(reply.lower())) != set(
+        _NEGATION_OR_HEDGE.findall(gold.lower())
+    ):
         return False
     if when := case.needs.when:
         given = {dated.period for dated in periods_meant(reply)}
@@ -146,7 +146,7 @@ def _numbers(text: str) -> list[str]:
     """In order, and without those of dates."""
     for _, start, end in periods_meant(text):
         text = text[:start] + " " * (end - start) + text[end:]
-    found = (word if word != "once" else "1" for word in plain_words(text))
+    found = (word if word != "once" else "1" for word in tokens(text))
     return list(dict.fromkeys(term for word in found for term in terms(word) if term[0].isdigit()))
 
 
@@ -176,7 +176,7 @@ def _other_turn(case: Case) -> Cause | None:
     if not claim or 3 * len(claim & gold) > min(len(gold), len(claim)):
         return None
     source = _noted_in(case, claim) if case.seen else None
-    source = _told_in(case, claim) if source is None else source
+    source = _stated_in(case, claim) if source is None else source
     stating = sorted({turn for fact in needs.facts for turn in fact.turns}) or needs.turns
     # What the turns around the answer say is the same matter, told less exactly.
     if source is None or any(abs(source - turn) <= 2 for turn in stating):
@@ -203,7 +203,7 @@ def _noted_in(case: Case, claim: frozenset[str]) -> int | None:
     return None
 
 
-def _told_in(case: Case, claim: frozenset[str]) -> int | None:
+def _stated_in(case: Case, claim: frozenset[str]) -> int | None:
     """The turn that makes this claim. Common words prove it only on the question's topic, or if the reader had it."""
     index = turn_index(case.trajectory)
     shared, on_topic = index.shared(claim), index.shared(case.needs.topic)

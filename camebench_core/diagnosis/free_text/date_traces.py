@@ -95,7 +95,7 @@ def _check_date(
             part = text if bare.turn in note.verbatim else part_on(note, text)
             if bare.turn not in note.verbatim and not _is_about(part, text, topic, detail):
                 continue
-            reason, marked = _what_became(case, note, part, text, said, gold, detail)
+            reason, marked = _date_outcome(case, note, part, text, said, gold, detail)
         elif marked := _dated_elsewhere(case, note, said, gold):
             reason = "had_enough"
         elif marked := _misdated_elsewhere(case, note):
@@ -118,7 +118,7 @@ def _is_about(part: str, turn: str, topic: frozenset[str], time: str) -> bool:
     return bool(terms(part) & topic or len(terms(part) & (dating or set())) > 1) or not terms(turn) & topic
 
 
-def _what_became(
+def _date_outcome(
     case: Case, note: Note, part: str, turn: str, said: datetime, gold: Period, detail: str
 ) -> tuple[Reason | None, str]:
     """With the words of the note that show it."""
@@ -149,8 +149,8 @@ def _what_became(
     if kept or part == turn:
         return "had_enough", kept
     if not day_of(said).gap(gold):  # the day of telling fits the gold, but less surely if the turn said "last week"
-        is_elsewhen = any(dated.period.gap(day_of(said)) for dated in relative_times_in(detail, said))
-        return None if is_elsewhen else "had_enough", ""
+        is_another_day = any(dated.period.gap(day_of(said)) for dated in relative_times_in(detail, said))
+        return None if is_another_day else "had_enough", ""
     return "detail_lost" if detail else None, ""
 
 

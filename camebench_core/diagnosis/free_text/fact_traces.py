@@ -13,9 +13,9 @@ from camebench_core.diagnosis.terms import spans_of, terms
 from camebench_core.runs.notes import Note
 from camebench_core.text.dates import dates_in
 
-_KEPT = 0.7
-_RARE = 0.6
-_LOST = 0.3
+_LEAST_SHARE_KEPT = 0.7
+_RARE_WEIGHT = 0.6
+_MOST_SHARE_LOST = 0.3
 _STATED_ELSEWHERE = 0.75
 
 
@@ -54,7 +54,7 @@ def _check_fact(case: Case, fact: Fact, notes: Sequence[Note]) -> Trace | None:
         if turn in note.turns
     }
     own = sorted(shares, key=lambda pair: (-shares[pair], len(pair[1].turns)))
-    if own and shares[own[0]] >= _KEPT:
+    if own and shares[own[0]] >= _LEAST_SHARE_KEPT:
         return Trace("had_enough", proof(*own[0], fact.terms), fact.text)
     elsewhere = sorted(_stating(case, fact, notes), key=lambda pair: not pair[0])
     if elsewhere and elsewhere[0][0]:
@@ -62,7 +62,7 @@ def _check_fact(case: Case, fact: Fact, notes: Sequence[Note]) -> Trace | None:
     for turn, note in own:
         if _is_about(case, fact, turn, note):
             # Part of a detail may be all of it in other words, and a graph spreads one over several notes.
-            if kept("\n".join(part_on(each, turns[at].text) for at, each in own)) > _LOST:
+            if kept("\n".join(part_on(each, turns[at].text) for at, each in own)) > _MOST_SHARE_LOST:
                 return Trace(None, proof(turn, note, fact.terms), fact.text)
             changed = _changed(case, detail, turn, note)
             found = proof(turn, note, changed)
@@ -76,7 +76,7 @@ def _stating(case: Case, fact: Fact, notes: Sequence[Note]) -> Iterator[tuple[bo
     index, turns, topic = turn_index(case.trajectory), case.trajectory.turns, case.needs.topic
     least = _STATED_ELSEWHERE * index.weight(fact.terms)
     asked_about = case.needs.subjects
-    is_rare = max(index.weight([term]) for term in fact.terms) >= _RARE * index.rarest
+    is_rare = max(index.weight([term]) for term in fact.terms) >= _RARE_WEIGHT * index.rarest
     asks_of_a_time = dates_in(case.question.text, turns[fact.turns[0]].time)
     near = {turn + step for turn in fact.turns for step in (-2, -1, 1, 2)}
     for note in notes:
@@ -90,8 +90,8 @@ def _stating(case: Case, fact: Fact, notes: Sequence[Note]) -> Iterator[tuple[bo
                 continue
             shared = len(topic & held)
             is_near = not near.isdisjoint(note.turns)
-            telling = 2 * shared >= len(topic) or (is_rare and len(case.needs.facts) == 1)
-            if shared and (is_near or (telling and not asks_of_a_time)):
+            decisive = 2 * shared >= len(topic) or (is_rare and len(case.needs.facts) == 1)
+            if shared and (is_near or (decisive and not asks_of_a_time)):
                 yield True, note
             elif is_rare:
                 yield False, note

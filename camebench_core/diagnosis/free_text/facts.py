@@ -113,9 +113,9 @@ class Needs:
         """The answer turns that put the event at the gold's time, else a turn beside them that does."""
         turns = self.trajectory.turns
         cited = {position: said for position in self.cited if turns and (said := turns[position].time)}
-        telling = [position for position, said in cited.items() if time_named(turns[position].text, said, gold)]
-        if telling := telling or [position for position, said in cited.items() if not day_of(said).gap(gold)]:
-            return tuple(telling)
+        decisive = [position for position, said in cited.items() if time_named(turns[position].text, said, gold)]
+        if decisive := decisive or [position for position, said in cited.items() if not day_of(said).gap(gold)]:
+            return tuple(decisive)
         for position, said in cited.items():
             for near in (position + 1, position - 1, position + 2, position - 2):
                 named = 0 <= near < len(turns) and turns[near].time == said and time_named(turns[near].text, said, gold)

@@ -2,7 +2,7 @@
 
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.free_text.traces import Trace
-from camebench_core.diagnosis.outcome import LOOK_ALIKE, quoted
+from camebench_core.diagnosis.outcome import NO_STORE_CAVEAT, quoted
 from camebench_core.text.dates import day_of
 from camebench_core.text.words import fold, listed
 
@@ -30,7 +30,7 @@ def sentence(case: Case, traces: list[Trace]) -> str:
         case "not_retrieved":
             return f"{needed}. That was {'stored, but ' if proof.note else ''}not retrieved."
         case "not_seen":
-            return f"{needed}, and saw no note with that. {LOOK_ALIKE}"
+            return f"{needed}, and saw no note with that. {NO_STORE_CAVEAT}"
         case "never_stored":
             return f"{needed}. That was never stored: the run's store has no note on it."
         case "detail_lost":

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from camebench_core.diagnosis.case import Case
-from camebench_core.diagnosis.free_text.causes import agreeing, gives_date, text_cause
+from camebench_core.diagnosis.free_text.causes import agreeing, gives_date, is_unexplained
 from camebench_core.diagnosis.free_text.date_traces import checked_for_dates, trace_date
 from camebench_core.diagnosis.free_text.fact_traces import trace_fact, trace_turn
 from camebench_core.diagnosis.free_text.facts import Fact
@@ -13,7 +13,7 @@ from camebench_core.diagnosis.outcome import STAGE_OF, Proof, Stage
 from camebench_core.diagnosis.terms import around, terms
 from camebench_core.runs.notes import Note
 
-_FIRST_TO_BLAME = ("retrieval", "memory", None, "reader")
+_BLAME_ORDER = ("retrieval", "memory", None, "reader")
 _ONLY_OVERLAP = "A partial word overlap doesn't show that the answer is wrong. An LLM judge can tell."
 
 
@@ -29,7 +29,7 @@ def text_stage(case: Case) -> Stage:
         return _without_turns(case)
     if doubt := _may_be_right(case):
         return Stage("unknown", doubt)
-    traces = sorted(_traces(case), key=lambda trace: _FIRST_TO_BLAME.index(trace.reason and STAGE_OF[trace.reason]))
+    traces = sorted(_traces(case), key=lambda trace: _BLAME_ORDER.index(trace.reason and STAGE_OF[trace.reason]))
     reason = traces[0].reason
     if case.saw_nothing and reason and STAGE_OF[reason] == "retrieval":
         return replace(nothing_retrieved(case), proofs=_proofs(traces))
@@ -95,10 +95,10 @@ def _may_be_right(case: Case) -> str:
         return "The answer holds all of the gold, so the fault may be the grader's."
     said, when = terms(case.reply), case.needs.when
     holds_gold = gives_date(case, when) if when else all(own <= said for own in case.needs.parts.values())
-    if holds_gold and not case.saw_nothing and not case.needs.is_opinion and text_cause(case).kind == "unexplained":
+    if holds_gold and not case.saw_nothing and not case.needs.is_opinion and is_unexplained(case):
         return "The answer has what the gold says, so either the rest of it is wrong or the grader is."
     overlaps = case.grade.status == "partial" and any(own & said for own in case.needs.parts.values())
-    return _ONLY_OVERLAP if overlaps and text_cause(case).kind == "unexplained" else ""
+    return _ONLY_OVERLAP if overlaps and is_unexplained(case) else ""
 
 
 def _traces(case: Case) -> list[Trace]:

@@ -40,8 +40,8 @@ def follow(case: Case, check: Check, turns: Sequence[int], detail: str = "", spa
     stored = check(case.notes_on(turns))
     if stored and stored.reason == "had_enough":
         return stored._replace(reason="not_retrieved")
-    if retold := _retold(case, turns):
-        return Trace(None, replace(bare, note=retold, given=True), detail)
+    if possible := _possible_note(case, turns):
+        return Trace(None, replace(bare, note=possible, given=True), detail)
     if not memory.is_whole:
         return Trace("not_seen", bare, detail)
     if stored and stored.reason:
@@ -54,7 +54,7 @@ def follow(case: Case, check: Check, turns: Sequence[int], detail: str = "", spa
     return Trace("never_stored", bare, detail)
 
 
-def _retold(case: Case, turns: Sequence[int]) -> Note | None:
+def _possible_note(case: Case, turns: Sequence[int]) -> Note | None:
     """A seen note that may be on these turns: a reply leaves its subject to the turns around it, and ties badly."""
     index, topic = turn_index(case.trajectory), case.needs.topic & terms(without_dates(case.question.text))
     near = {turn + step for turn in turns for step in (-2, -1, 1, 2)}

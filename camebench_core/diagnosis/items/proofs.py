@@ -9,7 +9,7 @@ from camebench_core.scoring import Item
 from camebench_core.text.finding import finder, states
 from camebench_core.text.words import Span, listed, shorten
 
-_MOST_SOURCED = 12
+_MOST_ITEMS_TRACED = 12
 
 
 def holding(case: Case, item: Item) -> list[int]:
@@ -25,7 +25,7 @@ def notes_with(notes: Iterable[Note], item: Item) -> list[Note]:
 
 def sources_of(case: Case, wrong: list[Item]) -> tuple[int, ...]:
     """The first turns from which the reader had each wrong item."""
-    notes = [(item, note) for item in wrong[:_MOST_SOURCED] for note in case.seen_with(item)[:3]]
+    notes = [(item, note) for item in wrong[:_MOST_ITEMS_TRACED] for note in case.seen_with(item)[:3]]
     return tuple(dict.fromkeys(turn for item, note in notes for turn in _turns_with(case, note, item)))
 
 
@@ -46,7 +46,7 @@ def proof(case: Case, turn: int, note: Note | None, due: Sequence[Item], marked:
 def _spans(text: str, items: Sequence[Item]) -> tuple[Span, ...]:
     """A name mostly stands as it is spelt, which spares the building of its pattern."""
     found: set[Span] = set()
-    for item in items[:_MOST_SOURCED]:
+    for item in items[:_MOST_ITEMS_TRACED]:
         start = text.find(item.name) if item.name else -1
         found.update([(start, start + len(item.sought))] if start >= 0 else finder(item.sought).spans(text))
     return tuple(sorted(found))

@@ -9,22 +9,22 @@ from msgspec.structs import replace
 
 from camebench_core.caching import derived
 from camebench_core.diagnosis.notes.turn_index import turn_index
-from camebench_core.diagnosis.terms import plain_words, terms
+from camebench_core.diagnosis.terms import terms
 from camebench_core.model import Trajectory
 from camebench_core.runs.notes import Note
 from camebench_core.text.dates import dates_in, without_dates
+from camebench_core.text.words import tokens
 
 _OPENING_WORDS = 4
 _WORDS_IN_A_QUOTATION = 8
 _LEAST_SHARE = 0.35
-_ELSEWHEN = 0.55
-_OTHER_SPEAKER = 0.6
-_AS_GOOD = 0.9
+_OTHER_DAY_WEIGHT = 0.55
+_OTHER_SPEAKER_WEIGHT = 0.6
+_TIE_RATIO = 0.9
 _MOST_TURNS = 3
-_TELLING = 2
+_LEAST_RARE_TERMS = 2
 _LONGEST_LABEL = 60
 _ID = re.compile(r"\b[A-Z]\d+:\d+\b|\b[\w-]*turn[-_]\d+\b")
-_SENTENCE_END = re.compile(r"(?<=[a-z)\"”][.!?]) +(?=[A-Z])|; ")
 _AROUND_SPEECH = re.compile(r'\n|: |, "| [(\[]')
 _ATTACHMENT = re.compile(r"\n\[[^\n]*\]$")
 
@@ -49,7 +49,12 @@ def align(note: Note, trajectory: Trajectory) -> Note:
 
 def statements(text: str) -> list[str]:
     """A summary's lines and sentences, each of which may come from another turn."""
-    return [part for line in text.splitlines() for part in _SENTENCE_END.split(line) if part.strip()]
+    return [
+        part
+        for line in text.splitlines()
+        for part in re.split(r"(?<=[a-z)\"”][.!?]) +(?=[A-Z])|; ", line)
+        if part.strip()
+    ]
 
 
 def is_excerpt(note: Note, turn: str) -> bool:
@@ -71,7 +76,7 @@ def _day(note: Note, trajectory: Trajectory) -> date | None:
 
 
 def _spaced(text: str) -> str:
-    return f" {' '.join(plain_words(text))} "
+    return f" {' '.join(tokens(text))} "
 
 
 def _said(trajectory: Trajectory, position: int) -> str:
@@ -83,7 +88,7 @@ def _said(trajectory: Trajectory, position: int) -> str:
 def _openings(trajectory: Trajectory) -> Mapping[tuple[str, ...], list[int]]:
     found: dict[tuple[str, ...], list[int]] = {}
     for position, turn in enumerate(trajectory.turns):
-        opening = plain_words(_ATTACHMENT.sub("", turn.text)[:160])[:_OPENING_WORDS]
+        opening = tokens(_ATTACHMENT.sub("", turn.text)[:160])[:_OPENING_WORDS]
         found.setdefault(tuple(opening), []).append(position)
     found.pop((), None)
     return found
@@ -97,10 +102,10 @@ def _whole_among(positions: list[int], note: Note, trajectory: Trajectory) -> li
 
 def _quoted_whole(note: Note, trajectory: Trajectory) -> list[int]:
     """In the note's order. A turn of very few words has to stand alone, as after "Speaker:"."""
-    openings, words = _openings(trajectory), plain_words(note.text)
+    openings, words = _openings(trajectory), tokens(note.text)
     spaced = f" {' '.join(words)} "
     sought = set(zip(*(words[skip:] for skip in range(_OPENING_WORDS)), strict=False))
-    sought.update(tuple(plain_words(said)) for said in _AROUND_SPEECH.split(note.text) if len(said) < 60)
+    sought.update(tuple(tokens(said)) for said in _AROUND_SPEECH.split(note.text) if len(said) < 60)
     alike: dict[str, list[int]] = {}
     for opening in sought & openings.keys():
         for position in openings[opening]:
@@ -164,29 +169,31 @@ def _sources(statement: str, day: date | None, speaker: str, trajectory: Traject
     sought = terms(without_dates(statement)) - index.names
     shared, whole = index.shared(sought), max(index.weight(sought), index.rarest)
     stamped = index.on_day.get(day, []) if day and len(index.on_day) > 1 else []
-    scores = shared * index.brevity
+    scores = shared * index.length_weight
     if (role := speaker_of(statement, speaker, trajectory)) is not None:
-        scores *= np.where(index.spoken_by[role], 1, _OTHER_SPEAKER)
+        scores *= np.where(index.spoken_by[role], 1, _OTHER_SPEAKER_WEIGHT)
     by_words = int(scores.argmax())
-    scores[stamped] /= _ELSEWHEN
+    scores[stamped] /= _OTHER_DAY_WEIGHT
     best = int(scores.argmax())
     if _quotes_part(statement, trajectory.turns[by_words].text):
         return {by_words: True}
     found = []
-    rivals = (scores >= scores[best] * _AS_GOOD).nonzero()[0]
-    if len(rivals) <= _MOST_TURNS and shared[best] >= _LEAST_SHARE * whole * (_ELSEWHEN if best in stamped else 1):
+    rivals = (scores >= scores[best] * _TIE_RATIO).nonzero()[0]
+    if len(rivals) <= _MOST_TURNS and shared[best] >= _LEAST_SHARE * whole * (
+        _OTHER_DAY_WEIGHT if best in stamped else 1
+    ):
         found = sorted(map(int, rivals), key=lambda position: -scores[position])
     # A note that is revised keeps its words and gets a new stamp, or takes in what a later turn says.
     if shared[by_words] >= max(_LEAST_SHARE * whole, shared[best] + index.rarest / 2):
         found.append(by_words)
     for _ in range(_MOST_TURNS):
         sought = sought.difference(*(index.terms_at(position) for position in found))
-        if index.weight(sought) < _TELLING * index.rarest:
+        if index.weight(sought) < _LEAST_RARE_TERMS * index.rarest:
             break
         shared = index.shared(sought)
-        if shared.max() < max(_TELLING * index.rarest, index.weight(sought) / 4):
+        if shared.max() < max(_LEAST_RARE_TERMS * index.rarest, index.weight(sought) / 4):
             break
-        found.append(int((shared * index.brevity).argmax()))
+        found.append(int((shared * index.length_weight).argmax()))
     return dict.fromkeys(found, False)
 
 
@@ -202,5 +209,5 @@ def _quotes_part(statement: str, turn: str) -> bool:
 
 
 def _runs_through(said: str, turn: str) -> bool:
-    words = plain_words(said)[:-1]  # the last may be cut
+    words = tokens(said)[:-1]  # the last may be cut
     return len(words) >= _WORDS_IN_A_QUOTATION - 1 and " ".join(words) in _spaced(turn)

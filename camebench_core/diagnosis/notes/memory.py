@@ -123,7 +123,7 @@ def memories(run: Run) -> Mapping[str, Memory]:
             snippets.setdefault(key.trajectory, {})[key.id] = prediction.snippets
     stores: dict[str | None, list[str]] = {}
     for record in run.store:
-        stores.setdefault(_home(record, run), []).append(record)
+        stores.setdefault(_trajectory_of(record, run), []).append(record)
     return {
         name: Memory(trajectory, snippets.get(name, {}), stores.get(name, []))
         for name, trajectory in run.trajectories.items()
@@ -131,13 +131,13 @@ def memories(run: Run) -> Mapping[str, Memory]:
     }
 
 
-def _home(record: str, run: Run) -> str | None:
+def _trajectory_of(record: str, run: Run) -> str | None:
     """The trajectory that a stored record names, else the only one that has its turn, else the run's only one."""
     fields = Fields(parse_json(record))
     if named := fields.id("trajectory"):
         return named
-    homes = list(run.trajectories)
-    if len(homes) > 1:
+    names = list(run.trajectories)
+    if len(names) > 1:
         turn_ids = [turn_id for note in notes_in(record) for turn_id in (note.turn_id, *note.covers[:1]) if turn_id]
-        homes = [name for name in homes if any(turn_id in run.trajectories[name].position for turn_id in turn_ids)]
-    return homes[0] if len(homes) == 1 else None
+        names = [name for name in names if any(turn_id in run.trajectories[name].position for turn_id in turn_ids)]
+    return names[0] if len(names) == 1 else None

@@ -25,7 +25,7 @@ class TurnIndex:
         """The speakers' names, which notes have and turns lack, and so say nothing about a match."""
         self.rarest = math.log(1 + len(turns))
         """The weight of a term that one turn holds."""
-        self.brevity = (1 + np.array([len(turn.utf8) for turn in turns]) / 500) ** -0.25
+        self.length_weight = (1 + np.array([len(turn.utf8) for turn in turns]) / 500) ** -0.25
         """A long turn shares words with anything, so it counts for a little less."""
         self.spoken_by = {role: np.array([turn.role == role for turn in turns]) for role in trajectory.roles}
         self.on_day: dict[date, list[int]] = {}

@@ -1,26 +1,19 @@
-"""At which stage an answer went wrong."""
+"""At which stage an answer that lists names or numbers went wrong."""
 
 from dataclasses import replace
 
 from camebench_core.diagnosis.case import Case
-from camebench_core.diagnosis.free_text.stages import nothing_retrieved, text_stage
 from camebench_core.diagnosis.items.memory_faults import note_fault, store_fault
 from camebench_core.diagnosis.items.proofs import holding, names, notes_with, proof, sources_of
 from camebench_core.diagnosis.notes.alignment import is_excerpt
-from camebench_core.diagnosis.outcome import LOOK_ALIKE, Reason, Stage
+from camebench_core.diagnosis.outcome import NO_STORE_CAVEAT, Reason, Stage
 from camebench_core.runs.notes import Note
-from camebench_core.scoring import Item, WholeMatch
+from camebench_core.scoring import Item
 from camebench_core.text.finding import passage, states
 
 
-def find_stage(case: Case) -> Stage:
+def item_stage(case: Case) -> Stage:
     match = case.grade.match
-    if case.grade.status == "error" and case.prediction.saw_nothing:  # as the harness records an empty retrieval
-        return nothing_retrieved(case)
-    if case.grade.status == "error":
-        return Stage("unknown", "Generation failed, so there is no answer to trace.")
-    if isinstance(match, WholeMatch):
-        return text_stage(case)
     if not match.gold:
         return Stage("unknown", "The gold answer is not known. Open the benchmark that this run answers.")
     if case.grade.answer.text is None:
@@ -99,7 +92,7 @@ def _unseen(case: Case, unseen: list[Item]) -> Stage:
     elif case.memory and case.memory.is_whole:
         message += f": nothing on {case.named(missed)} was retrieved."
     else:
-        message, reason = f"{message}, and neither is a note on {case.named(missed)}. {LOOK_ALIKE}", "not_seen"
+        message, reason = f"{message}, and neither is a note on {case.named(missed)}. {NO_STORE_CAVEAT}", "not_seen"
     proofs = tuple(
         proof(case, turn, next(iter(notes or case.notes_on([turn])), None), [due[turn]], [due[turn]])
         for turn, notes in stored.items()

@@ -7,11 +7,11 @@ from camebench_core.text.words import Span
 
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-9;:?]*[A-Za-z]|\(B)")
 _TYPESET_SPACE = re.compile("[\u00a0\u2002-\u200a\u202f]")
-# Elsewhere these end a sentence or part a list.
+# Elsewhere these end a sentence or separate items.
 _WIDE_POINT, _WIDE_COMMA = re.compile(r"(?<=\d)．(?=\d)"), re.compile(r"(?<=[０-９])，(?=[０-９]{3}(?!\d))")
 
 
-def typed(reply: str) -> str:
+def normalised(reply: str) -> str:
     text = _TERMINAL_CODE.sub("", reply) if "\x1b" in reply else reply
     if text.isascii():
         return text
@@ -21,8 +21,8 @@ def typed(reply: str) -> str:
     return _TYPESET_SPACE.sub(" ", text)
 
 
-def within(reply: str, parts: tuple[Span, ...]) -> tuple[Span, ...]:
-    """Where parts of the typed text stand in the reply itself."""
+def original_spans(reply: str, parts: tuple[Span, ...]) -> tuple[Span, ...]:
+    """Where parts of the normalised text stand in the reply itself."""
     codes = [hit.span() for hit in _TERMINAL_CODE.finditer(reply)] if parts and "\x1b" in reply else []
 
     def place(position: int) -> int:
