@@ -4,6 +4,7 @@ import re
 
 from camebench_core.model import Question
 from camebench_core.text.finding import states
+from camebench_core.text.sentences import sentences
 from camebench_core.text.words import fold
 
 _ENDS = 400
@@ -90,7 +91,7 @@ def _is_refusal(text: str, question: Question, is_long: bool) -> bool:
         return False
     clauses = [
         clause
-        for sentence in re.split(r"(?<=[.!?])[\"')*]*\s+|\n+|(?<=。)", text)
+        for sentence in sentences(text)
         for clause in _CLAUSE_BREAK.split(sentence)
         if any(map(str.isalpha, clause)) and not _COURTESY.match(clause)
     ]

@@ -54,7 +54,8 @@ def _main_cause(case: Case) -> Cause:
         found = _duration(case) or _count(case) or _omitted(case) or _other_turn(case)
     if found:
         return found
-    if len(case.question.gold) > 3 and not case.lacking and states(case.reply, case.question.gold):
+    gold = case.question.gold or ""
+    if len(gold) > 3 and not case.lacking and states(case.reply, gold):
         message = "The answer holds the gold word for word. Check whether the rest of it makes it wrong."
         return _cause("unexplained", message)
     return NO_RULE_APPLIES

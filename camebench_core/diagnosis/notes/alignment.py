@@ -13,6 +13,7 @@ from camebench_core.diagnosis.terms import terms
 from camebench_core.model import Trajectory
 from camebench_core.runs.notes import Note
 from camebench_core.text.dates import dates_in, without_dates
+from camebench_core.text.sentences import sentences
 from camebench_core.text.words import tokens
 
 _OPENING_WORDS = 4
@@ -49,12 +50,7 @@ def align(note: Note, trajectory: Trajectory) -> Note:
 
 def statements(text: str) -> list[str]:
     """A summary's lines and sentences, each of which may come from another turn."""
-    return [
-        part
-        for line in text.splitlines()
-        for part in re.split(r"(?<=[a-z)\"”][.!?]) +(?=[A-Z])|; ", line)
-        if part.strip()
-    ]
+    return [part for sentence in sentences(text) for part in sentence.split("; ") if part.strip()]
 
 
 def is_excerpt(note: Note, turn: str) -> bool:
@@ -146,7 +142,7 @@ def _by_words(note: Note, trajectory: Trajectory) -> dict[int, bool]:
     for statement in parts:
         for position, is_quoted in _sources(statement, day, note.speaker, trajectory).items():
             found[position] = is_quoted or found.get(position, False)
-    if len(found) > 1 and any(found.values()) and (copied := _excerpted(note, trajectory)):
+    if found and len(parts) > 1 and (copied := _excerpted(note, trajectory)):
         return dict.fromkeys(copied, True)
     if len(parts) > _MOST_TURNS and day:  # a session's summary, whose strays are false matches
         session = set(turn_index(trajectory).on_day[day])
