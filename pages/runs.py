@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from camebench_core.experiments import published
 from camebench_core.grading.judge.judging import prompts_of
-from camebench_core.results import published
 from camebench_core.results.cost import cost_of
 from camebench_core.results.findings import disagreements, findings_of
 from camebench_core.reviews.facets import facets_with, reviewed_losses
