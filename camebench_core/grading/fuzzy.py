@@ -11,7 +11,6 @@ class FuzzyGrader:
     kind = id = "fuzzy"
     label = "fuzzy grader"
     unjudged = 0
-    earlier = False
 
     def has_scores(self, run: Run) -> bool:
         return True

@@ -95,15 +95,11 @@ class Grader(Protocol):
 
     @property
     def label(self) -> str:
-        """Its name for people, which also says whether it is `earlier` and has `unjudged` answers."""
+        """Its name for people, which also says whether it has `unjudged` answers."""
 
     @property
     def unjudged(self) -> int:
         """How many answers still wait for a verdict. With any, its figures are partial."""
-
-    @property
-    def earlier(self) -> bool:
-        """Whether its verdicts were given under the rules of release 1.0."""
 
     def grade(self, answer: Answer, prediction: Prediction) -> Grade: ...
 

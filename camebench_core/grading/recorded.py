@@ -11,7 +11,6 @@ class RecordedGrader:
     kind = id = "recorded"
     label = "recorded scores"
     unjudged = 0
-    earlier = False
 
     def has_scores(self, run: Run) -> bool:
         return run.has_recorded_scores

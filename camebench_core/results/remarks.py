@@ -51,11 +51,6 @@ def _about_the_run(evaluation: Evaluation) -> Iterator[Sentence]:
 
 def _about_the_grader(evaluation: Evaluation) -> Iterator[Sentence]:
     grader, grades = evaluation.grader, [result.grade for result in evaluation.results]
-    if grader.earlier:
-        text = (
-            "These verdicts were given under the earlier rules. Judge again for today's: unchanged requests are reused."
-        )
-        yield Sentence(text, is_warning=True)
     if others := evaluation.without_adversarial:
         text = f"{evaluation.measure} is {others.f1:.4f} over {counted(others.graded, 'question')}"
         yield Sentence(f"Without the adversarial questions, as most papers report it, {text}.")

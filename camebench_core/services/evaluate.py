@@ -13,6 +13,7 @@ from camebench_core.llm.endpoint import configured_url
 from camebench_core.problems import Progress, no_progress
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.runs.run import Run
+from camebench_core.services.migration.verdicts import convert_verdicts
 from camebench_core.workspace.store import Workspace
 
 GRADERS = ("auto", *(grader.kind for grader in OFFLINE), "llm")
@@ -37,6 +38,7 @@ def evaluate(
 
 def _judge(run: Run, model: str, progress: Progress, announce: Callable[[str], None]) -> Grader:
     judge, workspace = Judge.at(configured_url(), model), Workspace()
+    convert_verdicts(run, workspace)
     job = JudgeJob([prompts_of(run)], judge, workspace.verdicts)
     if job.requests:
         workspace.check_writable()

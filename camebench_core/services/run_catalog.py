@@ -30,6 +30,7 @@ from camebench_core.runs.proposals import Proposal, propose_from_paths
 from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import Run
 from camebench_core.services.benchmark_catalog import DEMO_ID
+from camebench_core.services.migration.verdicts import convert_verdicts
 from camebench_core.services.score_catalog import ScoreCatalog, verdicts_revision
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.runs import RunInfo, Settings, run_id
@@ -51,8 +52,6 @@ class _Gradings:
     """One run's evaluations. A judge's is made anew when that judge has given it more verdicts."""
 
     def __init__(self, run: Run) -> None:
-        self.run_id = ""
-        """Tells whether the run was kept before the upgrade, which decides on the earlier verdicts that count."""
         self._run = run
         self._offline = {grader.id: Evaluation(run, grader) for grader in offline_graders(run)}
         self._judged: dict[str, tuple[object, Evaluation]] = {}
@@ -61,7 +60,7 @@ class _Gradings:
     def current(self, revision: int, store: VerdictStore) -> dict[str, Evaluation]:
         if revision != self._revision:
             before, self._judged = self._judged, {}
-            for grader in judge_graders(self._run, store, self.run_id) if revision else ():
+            for grader in judge_graders(self._run, store) if revision else ():
                 known = before.get(grader.id)
                 if known is None or known[0] != grader.verdicts:
                     known = (grader.verdicts, Evaluation(self._run, grader))
@@ -152,7 +151,8 @@ class RunCatalog:
             if known and known[0] is benchmark and known[1].name == info.name:
                 return known[1]
         run = self._join(info, benchmark_id, benchmark)
-        _gradings(run).run_id = info.id
+        with suppress(WorkspaceError):  # the shell reports it, and the next opening tries again
+            convert_verdicts(run, self._workspace, info.id)
         return run
 
     def evaluations(self, run: Run) -> dict[str, Evaluation]:
@@ -208,7 +208,7 @@ class RunCatalog:
             info = replace(info, benchmark_id=benchmark_id, benchmark_name=benchmark.name)
         self._workspace.runs.keep(info, uploads, run.settings)
         self._scores.forget(info.id)
-        _gradings(run).run_id = info.id
+        convert_verdicts(run, self._workspace, info.id)
         self._scores.of([self.listed(benchmark_id)[info.id]], benchmark_id, benchmark, lambda *_: run)
         return info.id
 

@@ -94,10 +94,7 @@ class ScoreCatalog:
         else:
             judges = self._judges(answers_id(run), revision)
             evaluations = list(self._grade(run).values())
-            finished = sum(
-                isinstance(each.grader, JudgeGrader) and not (each.grader.earlier or each.grader.unjudged)
-                for each in evaluations
-            )
+            finished = sum(isinstance(each.grader, JudgeGrader) and not each.grader.unjudged for each in evaluations)
             scored = Scored(scores_of(evaluations), Judged(answers_id(run), judges, revision, finished == len(judges)))
         if info.kept:  # read back, it shares its list of questions with the other runs
             self._cache.save(info.id, benchmark.fingerprint, stamp, scored)

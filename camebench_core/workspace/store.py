@@ -13,14 +13,14 @@ from camebench_core.workspace.verdicts import KeptVerdicts
 class Workspace:
     def __init__(self, home: Path | None = None) -> None:
         self.home = home or default_home()
-        self._database = Database(self.home)
-        self.benchmarks = BenchmarkStore(self._database)
-        self.runs = RunStore(self._database)
-        self.reviews = ReviewStore(self._database)
-        self.replies = KeptReplies(self._database)
-        self.verdicts = KeptVerdicts(self._database)
+        self.database = Database(self.home)
+        self.benchmarks = BenchmarkStore(self.database)
+        self.runs = RunStore(self.database)
+        self.reviews = ReviewStore(self.database)
+        self.replies = KeptReplies(self.database)
+        self.verdicts = KeptVerdicts(self.database)
 
     def check_writable(self) -> None:
         """Raises now what a later save would, before a verdict has been paid for."""
-        with self._database.write():
+        with self.database.write():
             pass

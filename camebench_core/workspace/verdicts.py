@@ -1,13 +1,17 @@
-"""The judges' verdicts, which were paid for."""
+"""The judges' verdicts, which were paid for: by request, so that none is sent twice, and by answer, for good."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import msgspec
 
 from camebench_core.grading.judge.endpoint import Judge
+from camebench_core.grading.judge.prompts import JudgedAnswer
 from camebench_core.scoring import Verdict
 from camebench_core.workspace.database import Database
+
+_AMONG_KEYS = "key IN (SELECT value FROM json_each(?))"
+_VERDICT, _JUDGED_ANSWER = msgspec.json.Decoder(Verdict), msgspec.json.Decoder(JudgedAnswer)
 
 
 class KeptVerdicts:
@@ -16,41 +20,44 @@ class KeptVerdicts:
 
     def revision(self) -> int:
         """Grows with each verdict and each judging."""
-        rows = self._database.read(
-            "SELECT (SELECT coalesce(max(number), 0) FROM verdicts) + (SELECT count(*) FROM judged_runs)"
-        )
+        tables = ("verdicts", "judged_answers", "judged_runs")
+        rows = self._database.read("SELECT " + "+".join(f"(SELECT ifnull(max(rowid), 0) FROM {t})" for t in tables))
         return int(rows[0][0]) if rows else 0
 
     def judges_of(self, answers_id: str) -> list[Judge]:
-        rows = self._database.read("SELECT url, model FROM judged_runs WHERE answers = ? ORDER BY rowid", answers_id)
-        return [Judge(*row) for row in rows]
+        rows = self._database.read("SELECT judge FROM judged_runs WHERE answers = ? ORDER BY rowid", answers_id)
+        return list(dict.fromkeys(msgspec.json.decode(judge, type=Judge) for (judge,) in rows))
 
-    def earlier_judges(self) -> list[Judge]:
-        rows = self._database.read("SELECT DISTINCT url, model FROM verdicts WHERE earlier AND NOT failed")
-        return [Judge(*row) for row in rows]
-
-    def is_kept_since_upgrade(self, run_id: str) -> bool:
-        return bool(self._database.read("SELECT 1 FROM runs WHERE id = ? AND id NOT IN earlier_runs", run_id))
+    def grader_id(self, judge: Judge) -> str:
+        """Where a judge has verdicts of format 1, links with its plain id lead to those."""
+        query = "SELECT 1 FROM verdicts WHERE old_format = 1 AND NOT failed AND url = ? AND model = ? LIMIT 1"
+        is_taken = not judge.variant and self._database.read(query, judge.url, judge.model)
+        return f"{judge.id}-2" if is_taken else judge.id
 
     def note_judged(self, judge: Judge, answers_id: str) -> None:
         with self._database.write() as connection:
-            connection.execute(
-                "INSERT OR IGNORE INTO judged_runs VALUES (?, ?, ?)", (answers_id, judge.url, judge.model)
-            )
+            connection.execute("INSERT OR IGNORE INTO judged_runs VALUES (?, ?)", (answers_id, _json(judge)))
 
-    def find(self, keys: Iterable[str], *, earlier: bool = False) -> dict[str, Verdict]:
-        rows = self._database.read(
-            "SELECT key, verdict FROM verdicts WHERE key IN (SELECT value FROM json_each(?)) AND earlier >= ?",
-            json.dumps(list(keys)),
-            earlier,
-        )
-        return {key: msgspec.json.decode(verdict, type=Verdict) for key, verdict in rows}
+    def find(self, keys: Iterable[str]) -> dict[str, Verdict]:
+        rows = self._database.read(f"SELECT key, verdict FROM verdicts WHERE {_AMONG_KEYS}", json.dumps([*keys]))
+        return {key: _VERDICT.decode(verdict) for key, verdict in rows}
 
-    def save(self, judge: Judge, key: str, verdict: Verdict) -> None:
+    def find_answers(self, keys: Iterable[str]) -> dict[str, JudgedAnswer]:
+        rows = self._database.read(f"SELECT key, verdict FROM judged_answers WHERE {_AMONG_KEYS}", json.dumps([*keys]))
+        return {key: _JUDGED_ANSWER.decode(verdict) for key, verdict in rows}
+
+    def save(self, judge: Judge, verdicts: Mapping[str, Verdict], answers: Mapping[str, JudgedAnswer]) -> None:
         """A verdict replaces a failure, and nothing replaces a verdict."""
         with self._database.write() as connection:
-            connection.execute("DELETE FROM verdicts WHERE key = ? AND failed", (key,))
-            connection.execute(
-                "INSERT OR IGNORE INTO verdicts (key, url, model, verdict, failed) VALUES (?, ?, ?, ?, ?)",
-                (key, judge.url, judge.model, msgspec.json.encode(verdict).decode(), bool(verdict.error)),
-            )
+            for key, verdict in verdicts.items():
+                connection.execute("DELETE FROM verdicts WHERE key = ? AND failed", (key,))
+                connection.execute(
+                    "INSERT OR IGNORE INTO verdicts (key, url, model, verdict, failed) VALUES (?, ?, ?, ?, ?)",
+                    (key, judge.url, judge.model, _json(verdict), bool(verdict.error)),
+                )
+            rows = ((key, _json(answer)) for key, answer in answers.items())
+            connection.executemany("INSERT OR IGNORE INTO judged_answers VALUES (?, ?)", rows)
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

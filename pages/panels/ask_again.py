@@ -13,6 +13,7 @@ from camebench_core.llm.endpoint import Endpoint
 from camebench_core.llm.job import Job
 from camebench_core.problems import InputError
 from camebench_core.results.evaluation import Result
+from camebench_core.services.migration.verdicts import convert_verdicts
 from camebench_core.systems.asking_again import AskingAgain, SecondAnswer, Trial, as_run
 from camebench_core.systems.reader import DEFAULT_READER
 from camebench_core.workspace.database import WorkspaceError
@@ -112,10 +113,11 @@ def _wait_for(job: Job, key: str) -> None:
 
 def _judge(scope: Scope) -> Judge | None:
     grader = scope.evaluation().grader
-    return grader.judge if isinstance(grader, JudgeGrader) and not grader.earlier else None
+    return grader.judge if isinstance(grader, JudgeGrader) else None
 
 
 def _grade(result: Result, answer: str, judge: Judge | None) -> Grade:
     run = as_run(result, answer)
+    convert_verdicts(run, shared().workspace)
     grader: Grader = llm_grader(run, judge, shared().workspace.verdicts) if judge else FUZZY
     return grade_answer(next(each for each in answers(run) if each.prediction), grader)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from camebench_core.workspace.migration import FORMAT_VERSION
 from camebench_core.workspace.runs import RunInfo
 from camebench_core.workspace.store import Workspace
 
@@ -24,7 +25,7 @@ def contents(path):
 
 
 def python(code):
-    start = "from camebench_core.workspace import migration, store, kept_runs\n"
+    start = "from camebench_core.workspace import migration, store, runs\n"
     return subprocess.Popen([sys.executable, "-c", start + code], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
 
@@ -38,7 +39,7 @@ def test_a_migration_leaves_a_backup_and_the_tables_of_a_new_workspace(old, tmp_
         (version, [line.split() for line in dump if line.startswith("CREATE")])
         for version, dump in map(contents, (old, tmp_path / "new" / old.name))
     )
-    assert (migrated[0], migrated) == (2, new)
+    assert (migrated[0], migrated) == (FORMAT_VERSION, new)
     assert not (tmp_path / "new" / "workspace.format-1.sqlite").exists()
 
 
@@ -57,14 +58,14 @@ def test_a_migration_that_is_killed_half_way_changes_nothing_and_is_done_again(o
         process.kill()
     assert old.stat().st_size > 1_000_000
     assert [run.name for run in Workspace().runs.listed()] == ["my run"]
-    assert (contents(old)[0], contents(old.with_name("workspace.format-1.sqlite"))) == (2, before)
+    assert (contents(old)[0], contents(old.with_name("workspace.format-1.sqlite"))) == (FORMAT_VERSION, before)
 
 
 def test_a_full_disk_is_reported_as_one_and_loses_nothing():
     pytest.importorskip("resource")
     Workspace().runs.keep(RunInfo("a", "first"), [])
     limited = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))\n"
-    with python(limited + "store.Workspace().runs.keep(kept_runs.RunInfo('b', ''), [('f', bytes(10**6))])") as process:
+    with python(limited + "store.Workspace().runs.keep(runs.RunInfo('b', ''), [('f', bytes(10**6))])") as process:
         said = process.stdout.read().decode().splitlines()[-1]
     assert "the disk is full" in said
     assert "Restore" not in said

@@ -10,7 +10,7 @@ from camebench_core.export.report import html_report
 from camebench_core.reviews.facets import reviewed_losses, select
 from camebench_core.reviews.review import Review, reviewed_figures, without_doubted
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
-from camebench_core.services.review_migration import Settler
+from camebench_core.services.migration.reviews import Settler
 from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.workspace.runs import RunInfo
 from camebench_core.workspace.store import Workspace

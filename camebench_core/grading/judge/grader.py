@@ -9,26 +9,25 @@ from camebench_core.caching import derived
 from camebench_core.files.sources import fingerprint
 from camebench_core.formats.entries import Prediction
 from camebench_core.grading.grades import Answer, Grade, answers, shared_measure, ungradable
-from camebench_core.grading.judge.earlier import earlier_askings
 from camebench_core.grading.judge.endpoint import Judge
-from camebench_core.grading.judge.prompts import JudgeRequest, judge_requests
+from camebench_core.grading.judge.prompts import JudgedAnswer, JudgeRequest, judge_requests
 from camebench_core.runs.run import QuestionKey, Run
-from camebench_core.scoring import Prompt, Score, Verdict
+from camebench_core.scoring import Match, Prompt, Score, Verdict, WholeMatch
 
 
 class VerdictStore(Protocol):
-    def find(self, keys: Iterable[str], *, earlier: bool = False) -> dict[str, Verdict]:
-        """With `earlier`, only among those that release 1.0 stored."""
+    def find(self, keys: Iterable[str]) -> dict[str, Verdict]:
+        """By the key of the request. Failures too."""
 
-    def save(self, judge: Judge, key: str, verdict: Verdict) -> None: ...
+    def find_answers(self, keys: Iterable[str]) -> dict[str, JudgedAnswer]: ...
+
+    def save(self, judge: Judge, verdicts: Mapping[str, Verdict], answers: Mapping[str, JudgedAnswer]) -> None: ...
 
     def note_judged(self, judge: Judge, answers_id: str) -> None: ...
 
     def judges_of(self, answers_id: str) -> list[Judge]: ...
 
-    def earlier_judges(self) -> list[Judge]: ...
-
-    def is_kept_since_upgrade(self, run_id: str) -> bool: ...
+    def grader_id(self, judge: Judge) -> str: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,17 +36,20 @@ class JudgeGrader:
     judge: Judge
     asked: Mapping[QuestionKey, JudgeRequest]
     verdicts: Mapping[QuestionKey, Verdict]
-    """The failed ones too."""
-    earlier: bool = False
+    """Each is a `JudgedAnswer` or a failure."""
     kind = "llm"
 
     @cached_property
+    def _judged(self) -> dict[QuestionKey, JudgedAnswer]:
+        return {key: verdict for key, verdict in self.verdicts.items() if isinstance(verdict, JudgedAnswer)}
+
+    @property
     def judged(self) -> int:
-        return sum(not verdict.error for verdict in self.verdicts.values())
+        return len(self._judged)
 
     @cached_property
     def unjudged(self) -> int:
-        return sum(isinstance(asking.prompt, Prompt) for asking in self.asked.values()) - self.judged
+        return sum(isinstance(each.prompt, Prompt) and key not in self._judged for key, each in self.asked.items())
 
     @property
     def is_blank(self) -> bool:
@@ -57,7 +59,7 @@ class JudgeGrader:
     @property
     def name(self) -> str:
         """The same for every run."""
-        return f"{self.judge.label} (earlier rules)" if self.earlier else self.judge.label
+        return self.judge.label
 
     @property
     def label(self) -> str:
@@ -65,53 +67,60 @@ class JudgeGrader:
         return self.name + partial if self.unjudged else self.name
 
     def grade(self, answer: Answer, prediction: Prediction) -> Grade:
-        if settled := ungradable(answer, prediction):
-            return Grade.of(answer, None, settled.explanation) if self.is_blank else settled
-        asking, verdict = self.asked[answer.key], self.verdicts.get(answer.key)
-        if isinstance(asking.prompt, Score) and not self.is_blank:
-            return Grade.of(answer, asking.prompt, "Not sent to the judge: the answer is empty or a plain abstention.")
-        if verdict is None or verdict.error:
-            return Grade.of(
-                answer, None, f"The judge gave no verdict: {verdict.error}" if verdict else "Not judged yet."
-            )
-        score, match = asking.rules.judged(asking.match, verdict)
-        return Grade.of(answer, score, verdict.reason, match if type(match) is type(answer.match) else None)
+        if fixed := ungradable(answer, prediction):
+            return Grade.of(answer, None, fixed.explanation) if self.is_blank else fixed
+        request, verdict = self.asked[answer.key], self.verdicts.get(answer.key)
+        if isinstance(verdict, JudgedAnswer):
+            return Grade.of(answer, verdict.score, verdict.reason, _as_judged(request, verdict))
+        if isinstance(request.prompt, Score) and not self.is_blank:
+            return Grade.of(answer, request.prompt, "Not sent to the judge: the answer is empty or a plain abstention.")
+        return Grade.of(answer, None, f"The judge gave no verdict: {verdict.error}" if verdict else "Not judged yet.")
 
     def measure(self, grades: Sequence[Grade]) -> str:
-        return shared_measure(
-            self.asked.get(grade.answer.key, grade.answer.question).rules.judged_measure for grade in grades
-        )
+        judged = [self._judged[grade.answer.key] for grade in grades if grade.answer.key in self._judged]
+        names = ["accuracy" if each.score.is_verdict else "F1" for each in judged]
+        return shared_measure(names or (grade.answer.question.rules.judged_measure for grade in grades))
+
+
+def _as_judged(request: JudgeRequest, verdict: JudgedAnswer) -> Match | None:
+    """The items that the judge saw, with its pairs. None if the gold is no longer split as it was then."""
+    match, now = request.match, request.judged(verdict)
+    if (now.items, now.gold_items) == (verdict.items, verdict.gold_items):
+        return request.rules.judged(match, verdict)[1]
+    if isinstance(match, WholeMatch) or len(match.gold) != verdict.gold_items:
+        return None
+    return Match(match.gold, verdict.items, verdict.pairs)
+
+
+def stored_verdicts(requests: Iterable[JudgeRequest], judge: Judge, store: VerdictStore) -> dict[str, Verdict]:
+    """By answer id: the verdict on that answer, or else on an equal request, which another answer may have made."""
+    by_key = {judge.answer_key(request.answer_id): request for request in requests}
+    found: dict[str, Verdict] = {by_key[key].answer_id: each for key, each in store.find_answers(by_key).items()}
+    rest = [
+        (request, judge.key_of(request.prompt))
+        for request in by_key.values()
+        if request.answer_id not in found and isinstance(request.prompt, Prompt)
+    ]
+    cached = store.find(key for _, key in rest)
+    return found | {
+        request.answer_id: cached[key] if cached[key].error else request.judged(cached[key])
+        for request, key in rest
+        if key in cached
+    }
 
 
 def llm_grader(run: Run, judge: Judge, store: VerdictStore) -> JudgeGrader:
     """The judge's stored verdicts on this run. It sends nothing."""
-    return _grader(judge_grader_id(judge, store), judge, judge_requests(run), store, earlier=False)
+    requests = judge_requests(run)
+    stored = stored_verdicts(requests.values(), judge, store)
+    verdicts = {key: stored[each.answer_id] for key, each in requests.items() if each.answer_id in stored}
+    return JudgeGrader(store.grader_id(judge), judge, requests, verdicts)
 
 
-def judge_graders(run: Run, store: VerdictStore, run_id: str = "") -> list[JudgeGrader]:
+def judge_graders(run: Run, store: VerdictStore) -> list[JudgeGrader]:
     """Those that have judged this run."""
-    graders = [llm_grader(run, judge, store) for judge in store.judges_of(answers_id(run))]
-    # 1.0 didn't record which run it judged, so any verdict counts, unless the run came later and they are a mere few.
-    for judge in store.earlier_judges():
-        readings = (_grader(judge.id, judge, asked, store, earlier=True) for asked in earlier_askings(run))
-        grader = next((reading for reading in readings if reading.judged), None)
-        if grader and not (grader.unjudged and store.is_kept_since_upgrade(run_id)):
-            graders.append(grader)
+    graders = (llm_grader(run, judge, store) for judge in store.judges_of(answers_id(run)))
     return [grader for grader in graders if not grader.is_blank]
-
-
-def judge_grader_id(judge: Judge, store: VerdictStore) -> str:
-    """Links from 1.0 name the judge, and go on showing what it said then."""
-    return f"{judge.id}-2" if judge in store.earlier_judges() else judge.id
-
-
-def _grader(
-    grader_id: str, judge: Judge, asked: Mapping[QuestionKey, JudgeRequest], store: VerdictStore, *, earlier: bool
-) -> JudgeGrader:
-    keys = {question: judge.key_of(each.prompt) for question, each in asked.items() if isinstance(each.prompt, Prompt)}
-    stored = store.find(keys.values(), earlier=earlier)
-    verdicts = {question: stored[key] for question, key in keys.items() if key in stored}
-    return JudgeGrader(grader_id, judge, asked, verdicts, earlier)
 
 
 @derived

@@ -24,7 +24,7 @@ class JudgeJob(Job):
         super().__init__(judge, pending, self._judging.stored, self._save)
 
     def start(self, key: str = "", policy: RetryPolicy | None = None) -> None:
-        self._judging.adopt_settled()
+        self._judging.start()
         super().start(key, policy)
 
     def _save(self, key: str, reply: Reply) -> str:

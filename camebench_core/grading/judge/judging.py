@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from camebench_core.grading.judge.endpoint import Judge
-from camebench_core.grading.judge.grader import VerdictStore, answers_id, judge_grader_id
-from camebench_core.grading.judge.prompts import judge_requests
+from camebench_core.grading.judge.grader import VerdictStore, answers_id, stored_verdicts
+from camebench_core.grading.judge.prompts import JudgedAnswer, JudgeRequest, judge_requests
 from camebench_core.runs.run import Run
 from camebench_core.scoring import Prompt, Verdict
 
@@ -15,13 +15,11 @@ class RunPrompts(NamedTuple):
     """What any judge would be asked about a run. It is far smaller than the run, so a study's can all be held."""
 
     answers_id: str
-    prompts: list[Prompt]
+    requests: list[JudgeRequest]
 
 
 def prompts_of(run: Run) -> RunPrompts:
-    return RunPrompts(
-        answers_id(run), [each.prompt for each in judge_requests(run).values() if isinstance(each.prompt, Prompt)]
-    )
+    return RunPrompts(answers_id(run), list(judge_requests(run).values()))
 
 
 class Judging:
@@ -29,31 +27,41 @@ class Judging:
 
     def __init__(self, runs: Iterable[RunPrompts], judge: Judge, store: VerdictStore) -> None:
         self._judge, self._store = judge, store
-        self._askers: dict[str, set[str]] = defaultdict(set)
-        self._unadopted: set[str] = set()
-        prompts = {}
+        self._waiting: dict[str, list[tuple[str, JudgeRequest]]] = defaultdict(list)
+        """By the key of a pending request: the runs and answers that wait for it."""
+        self._reused: dict[str, JudgedAnswer] = {}
+        self._unrecorded: set[str] = set()
+        self.pending: dict[str, Prompt] = {}
+        stored = set()
         for run in runs:
-            self._unadopted.add(run.answers_id)
-            for prompt in run.prompts:
-                key = judge.key_of(prompt)
-                prompts[key] = prompt
-                self._askers[key].add(run.answers_id)
-        settled = {key for key, verdict in store.find(prompts).items() if not verdict.error}
-        self.pending = {key: prompt for key, prompt in prompts.items() if key not in settled}
-        self.stored = len(settled)
-        self.grader_id = judge_grader_id(judge, store)
+            self._unrecorded.add(run.answers_id)
+            verdicts = stored_verdicts(run.requests, judge, store)
+            for request in run.requests:
+                if isinstance(request.prompt, Prompt):
+                    key = judge.key_of(request.prompt)
+                    if isinstance(verdict := verdicts.get(request.answer_id), JudgedAnswer):
+                        self._reused[judge.answer_key(request.answer_id)] = verdict
+                        stored.add(key)
+                    else:
+                        self.pending[key] = request.prompt
+                        self._waiting[key].append((run.answers_id, request))
+        self.stored = len(stored)
+        self.grader_id = store.grader_id(judge)
+
+    def start(self) -> None:
+        """Records the verdicts that are reused, and the runs that need no other."""
+        if self._reused:
+            self._store.save(self._judge, {}, self._reused)
+        self._record(self._unrecorded - {run for waiting in self._waiting.values() for run, _ in waiting})
 
     def save(self, key: str, verdict: Verdict) -> None:
-        if not verdict.error:
-            self._adopt(self._askers[key])
-        self._store.save(self._judge, key, verdict)
+        waiting = [] if verdict.error else self._waiting[key]
+        self._record({run for run, _ in waiting})
+        answers = {self._judge.answer_key(request.answer_id): request.judged(verdict) for _, request in waiting}
+        self._store.save(self._judge, {key: verdict}, answers)
 
-    def adopt_settled(self) -> None:
-        """For the runs that lack no verdict, so that none will arrive to record that they were judged."""
-        self._adopt(self._unadopted.difference(*(self._askers[key] for key in self.pending)))
-
-    def _adopt(self, runs: set[str]) -> None:
+    def _record(self, runs: set[str]) -> None:
         """Makes the judge one of these runs' graders. Verdicts that a run merely shares with another don't."""
-        for each in runs & self._unadopted:
+        for each in runs & self._unrecorded:
             self._store.note_judged(self._judge, each)
-            self._unadopted.discard(each)
+            self._unrecorded.discard(each)

@@ -1,5 +1,6 @@
 """Which answers the judge is asked about, and how its reply is read."""
 
+import hashlib
 import json
 import re
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ from camebench_core.files.fields import Fields, as_id, as_truth
 from camebench_core.grading.grades import Answer, answers, ungradable
 from camebench_core.model import Rules
 from camebench_core.runs.run import QuestionKey, Run
-from camebench_core.scoring import Match, Prompt, Score, Verdict
+from camebench_core.scoring import Item, Match, Prompt, Score, Verdict, WholeMatch
 from camebench_core.text.words import shorten
 
 
@@ -31,19 +32,43 @@ def reply_schema(prompt: Prompt) -> dict[str, Any]:
     return _object(reason={"type": "string"}, matches=matches)
 
 
+@dataclass(frozen=True, kw_only=True)
+class JudgedAnswer(Verdict):
+    """A verdict with the items that it was given on, and its score: no later change to reading replies affects it."""
+
+    score: Score
+    items: tuple[Item, ...] = ()
+    gold_items: int = 0
+    """Neither is set for an answer that was judged whole."""
+
+
 @dataclass(frozen=True)
 class JudgeRequest:
     """How one answer is put to a judge: as a prompt, or not at all because its score is evident."""
 
+    answer_id: str
     rules: Rules
     match: Match
     prompt: Prompt | Score
+
+    def judged(self, verdict: Verdict) -> JudgedAnswer:
+        score, match = self.rules.judged(self.match, verdict)
+        items, gold = ((), 0) if isinstance(match, WholeMatch) else (match.answer, len(match.gold))
+        return JudgedAnswer(verdict.pairs, verdict.correct, verdict.reason, score=score, items=items, gold_items=gold)
+
+
+def answer_id(answer: Answer) -> str:
+    """Verdicts are stored by this, so it must never change. A run's benchmark helps to read it, so it counts too."""
+    question, is_joined = answer.question, bool(answer.trajectory.turns)
+    parts = (question.text, question.gold, question.expects_abstention, is_joined, answer.text)
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
 @derived
 def judge_requests(run: Run) -> Mapping[QuestionKey, JudgeRequest]:
     return {
         answer.key: JudgeRequest(
+            answer_id(answer),
             rules := answer.question.rules,
             answer.match,
             answer.evident_score or rules.prompt(answer.question, answer.text or "", answer.match),
