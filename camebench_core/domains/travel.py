@@ -98,6 +98,20 @@ def slot_asked(question_text: str) -> str:
     return slots.pop() if len(slots) == 1 else UNKNOWN_SLOT
 
 
+def slot_named(text: str) -> str:
+    """The slot that a turn's words alone point to."""
+    lowered = text.lower()
+    if meal := _MEAL_AS_ROLE.search(lowered):
+        return meal[1]
+    cues = sorted(_KIND_CUES[(hit.lastindex or 0) - 1][:2] for hit in _KIND_CUE.finditer(lowered))
+    weight, kind = cues[-1] if cues else (0, UNKNOWN_SLOT)
+    if weight < 3 and _HOTEL_NAME.search(text):
+        return HOTEL
+    if kind in (_RESTAURANT, UNKNOWN_SLOT):
+        return meal[1] if (meal := _MEAL.search(lowered)) else UNKNOWN_SLOT
+    return kind
+
+
 def _slotted_steps(trajectory: Trajectory) -> list[tuple[Step, str, str]]:
     """An entity's kind is voted on by all its steps; a restaurant's meal can differ from step to step."""
     if trajectory.domain == DEBATE:

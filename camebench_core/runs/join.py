@@ -8,6 +8,7 @@ from camebench_core.formats.entries import Entry, Prediction, RunFile, Setting
 from camebench_core.formats.registry import benchmark_of
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import InputError, Problem
+from camebench_core.runs.depth import as_retrieved
 from camebench_core.runs.error_texts import with_error_text
 from camebench_core.runs.locate import Matched
 from camebench_core.runs.matching import match, question_name
@@ -35,7 +36,7 @@ def join(read: RunFiles, benchmark: Benchmark | None) -> Run:
     for file in (file for file in files if file.totals):
         own = (rows[file.name] for rows in by_question.values() if file.name in rows)
         problems += check_totals(file, [(row.question, row.entry.prediction) for row in own], is_scored=is_scored)
-    return Run(
+    run = Run(
         name=read.name,
         trajectories={name: trajectories[name] for name in sorted(trajectories, key=natural_key)},
         predictions={
@@ -56,6 +57,7 @@ def join(read: RunFiles, benchmark: Benchmark | None) -> Run:
         origin_differs=benchmark is not None and any(_is_of_other_data(row, benchmark) for row in matched),
         stated_depths=tuple(sorted({depth for file in files for depth in file.stated_depths})),
     )
+    return as_retrieved(run)
 
 
 def _is_of_other_data(row: Matched, benchmark: Benchmark) -> bool:

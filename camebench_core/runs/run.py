@@ -9,6 +9,10 @@ from camebench_core.formats.entries import Prediction, Reading, Setting
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import Problem
 
+SAW_EVIDENCE = "saw the evidence"
+USES_LABELS = "uses_labels"
+"""A setting that marks a ranking made with the benchmark's labels."""
+
 
 class QuestionKey(NamedTuple):
     trajectory: str
@@ -52,6 +56,13 @@ class Run(CacheOwner):
             for question in trajectory.questions:
                 if question.type not in self.without_types:
                     yield trajectory, question, self.predictions.get(QuestionKey(trajectory.id, question.id))
+
+    @property
+    def mark(self) -> str:
+        """Why it is never ranked with other runs, if there is a reason. It stands beside the name everywhere."""
+        if self.origin_differs:
+            return "made on other data"
+        return SAW_EVIDENCE if self.saw_evidence else "used labels" if self.settings.get(USES_LABELS) is True else ""
 
     @property
     def missing(self) -> int:

@@ -1,0 +1,1 @@
+"""What a run retrieved: its measures, why it missed a turn, and other rankings to try."""

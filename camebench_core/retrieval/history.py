@@ -1,0 +1,147 @@
+"""A dialogue as a memory system gets it, with no labels, and the ways to score its turns for a question."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from camebench_core.diagnosis.terms import terms
+from camebench_core.domains.travel import slot_asked
+from camebench_core.model import seconds
+from camebench_core.retrieval.topics import Topic, day_in, topics
+
+Scores = NDArray[np.float64]
+"""One for each turn."""
+
+_FROM_NEIGHBOUR = {1: 0.5, -1: 0.3, 2: 0.3, -2: 0.3}
+"""The share that a turn gets of the score of the turn so many places before it."""
+_SHORT_TURN = 300
+"""In characters. A longer turn stands on its own, and gets less from its neighbours."""
+_OTHER_SPEAKER, _OTHER_DAY, _SAME_SPEAKER_AGAIN = 0.7, 0.5, 0.5
+_PAUSE = timedelta(hours=1).total_seconds()
+
+
+class Utterance(NamedTuple):
+    role: str
+    text: str
+    time: datetime | None
+
+
+def _stems(text: str) -> list[str]:
+    return list(chain.from_iterable(map(terms, text.split())))
+
+
+class _Bm25:
+    def __init__(self, texts: Iterable[str]) -> None:
+        import bm25s
+
+        documents = list(map(_stems, texts))
+        self._size, self._index = len(documents), bm25s.BM25(b=0.5) if any(documents) else None
+        if self._index:
+            self._index.index(documents, show_progress=False)
+
+    def scores(self, stems: Iterable[str]) -> Scores:
+        query = sorted(stems)
+        return np.asarray(self._index.get_scores(query), float) if query and self._index else np.zeros(self._size)
+
+
+def scaled(scores: Scores) -> Scores:
+    """So that the best is 1."""
+    return scores / best if (best := scores.max(initial=0)) > 0 else scores
+
+
+def best_first(scores: Scores, most: int) -> list[int]:
+    """The positions of the turns that score at all."""
+    order = np.argsort(-scores, kind="stable")[:most]
+    positions: list[int] = order[scores[order] > 0].tolist()
+    return positions
+
+
+class History:
+    def __init__(self, turns: Sequence[Utterance]) -> None:
+        self.turns = turns
+        self._roles = np.array([turn.role for turn in turns])
+        self._shortness = np.minimum(1, _SHORT_TURN / np.array([len(turn.text) + 1 for turn in turns]))
+
+    def by_words(self, question: str) -> Scores:
+        """BM25 on stems. A speaker's name is left out, since it is the others who say it."""
+        return self._words.scores(terms(question).difference(*self._speakers.values()))
+
+    def by_topic(self, question: str) -> Scores:
+        """BM25 on what a turn leaves unsaid: the names that it refers to, its slot and its month."""
+        return self._contexts.scores(terms(f"{question} {slot_asked(question)}"))
+
+    def spread(self, scores: Scores) -> Scores:
+        """A reply seldom repeats the words of what it answers, so each turn gets a share of its neighbours' scores."""
+        padded = np.concatenate(([0.0, 0.0], scores, [0.0, 0.0]))
+        shared = sum(share * padded[2 - back : len(padded) - 2 - back] for back, share in _FROM_NEIGHBOUR.items())
+        return np.asarray(scores + shared * self._shortness)
+
+    def for_speaker(self, scores: Scores, question: str) -> Scores:
+        """Favours the speaker whom the question names, and the first of several turns in a row by one speaker."""
+        named = [role for role, own in self._speakers.items() if own & terms(question)]
+        return (
+            scores * self._openings * (np.where(self._roles == named[0], 1, _OTHER_SPEAKER) if len(named) == 1 else 1)
+        )
+
+    def on_topic(self, scores: Scores, question: str) -> Scores:
+        """Favours the day asked about, and ranks the turn that named a thing with those that refer to it."""
+        day = day_in(question)
+        scores = scores * (np.where(self._days == day, 1, _OTHER_DAY) if day else 1)
+        referring, naming = self._references
+        np.maximum.at(scores, naming, scores[referring])
+        return scores
+
+    def hybrid(self, question: str, others: Scores | float = 0.0) -> Scores:
+        """All of the above. `others` are another retriever's scores, to be fused with the words'."""
+        scores = scaled(self.by_words(question) + self.by_topic(question)) + others
+        return self.on_topic(self.for_speaker(self.spread(scores), question), question)
+
+    @property
+    def has_topics(self) -> bool:
+        return bool(self._days.any() or len(self._references[0]))
+
+    @cached_property
+    def _topics(self) -> list[Topic]:
+        return topics([turn.role for turn in self.turns], [turn.text for turn in self.turns])
+
+    @cached_property
+    def _days(self) -> NDArray[np.intp]:
+        return np.array([topic.day or 0 for topic in self._topics], np.intp)
+
+    @cached_property
+    def _references(self) -> NDArray[np.intp]:
+        pairs = [(at, earlier) for at, topic in enumerate(self._topics) for earlier in topic.introduced_in]
+        return np.array(pairs, np.intp).reshape(-1, 2).T
+
+    @cached_property
+    def _words(self) -> _Bm25:
+        return _Bm25(turn.text for turn in self.turns)
+
+    @cached_property
+    def _contexts(self) -> _Bm25:
+        return _Bm25(
+            " ".join((*topic.names, topic.slot, f"{turn.time:%B %Y}" if turn.time else ""))
+            for turn, topic in zip(self.turns, self._topics, strict=True)
+        )
+
+    @cached_property
+    def _speakers(self) -> dict[str, frozenset[str]]:
+        """The words that tell each role from the others."""
+        words = {turn.role: terms(turn.role) for turn in self.turns}
+        return {
+            role: own.difference(*(words[other] for other in words if other != role)) for role, own in words.items()
+        }
+
+    @cached_property
+    def _openings(self) -> Scores:
+        def continues(before: Utterance, turn: Utterance) -> bool:
+            paused = before.time and turn.time and abs(seconds(turn.time) - seconds(before.time)) > _PAUSE
+            return before.role == turn.role and not paused
+
+        weights = (_SAME_SPEAKER_AGAIN if continues(*pair) else 1.0 for pair in pairwise(self.turns))
+        return np.array([1.0, *weights])[: len(self.turns)]
