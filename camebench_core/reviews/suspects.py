@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 from typing import NamedTuple
 
 from camebench_core.diagnosis.terms import terms
@@ -21,12 +22,16 @@ REASONS = {
     "runs_disagree": "Graded otherwise in another run",
     "graders_disagree": "The graders disagree",
 }
+_EVEN = 0.5
+"""The weight of a reason that is as often right as wrong, as when two verdicts differ."""
 _LEVELS = {"correct": 2, "partial": 1, "wrong": 0, "abstained": 0}
 
 
 class Suspicion(NamedTuple):
     reason: str
     detail: str
+    weight: float
+    """From 0 to 1. It orders the queue, and is no probability."""
 
 
 @dataclass(frozen=True)
@@ -40,26 +45,32 @@ class Suspects:
         if result.f1 is None or result.status == "error":
             return []
         passed = is_pass(result.f1, self.evaluation.measure)
-        details = {
-            "gold_absent": passed and _gold_absent(result),
-            "gold_held": not passed and _gold_held(result),
-            "split_votes": _split_votes(result.prediction.votes),
-            "runs_disagree": self._runs_disagree(result),
-            "graders_disagree": self._graders_disagree(result),
-        }
-        return [Suspicion(reason, detail) for reason, detail in details.items() if detail]
+        found = (
+            Suspicion("gold_absent", *_gold_absent(result))
+            if passed
+            else Suspicion("gold_held", _gold_held(result), _EVEN),
+            Suspicion("split_votes", _split_votes(result.prediction.votes), _EVEN),
+            Suspicion("runs_disagree", self._runs_disagree(result), _EVEN),
+            Suspicion("graders_disagree", self._graders_disagree(result), _EVEN),
+        )
+        return [each for each in found if each.detail]
 
     def among(self, results: Iterable[Result], reason: str = "") -> list[Result]:
-        """Those with this reason, or else with any. The most reasons come first, and then the strongest."""
-        found = {result: [each.reason for each in self.of(result)] for result in results}
-        kept = [result for result, reasons in found.items() if (reason in reasons if reason in REASONS else reasons)]
-        return sorted(kept, key=lambda result: (-len(found[result]), list(REASONS).index(found[result][0])))
+        """Those with this reason, or else with any: the likeliest first, and at most a tenth of the run's verdicts."""
+        weights = {
+            result: sum(each.weight for each in found)
+            for result in results
+            if (found := self.of(result)) and (reason not in REASONS or reason in (each.reason for each in found))
+        }
+        return nlargest(max(3, self.evaluation.summary.graded // 10), weights, key=weights.__getitem__)
 
     def _graders_disagree(self, result: Result) -> str:
+        """A right answer that is wordy has a low token F1, so that is no reason to doubt a pass."""
         return " ".join(
-            f"By the {other.grader.label}, {other.measure} is {other.by_key[result.key].f1:.2f}."
+            f"By the {other.grader.label}, {other.measure} is {score:.2f}."
             for other in self.other_graders
-            if differ(self.evaluation, other, result.key)
+            if differ(self.evaluation, other, result.key) and (score := other.by_key[result.key].f1) is not None
+            if other.measure != "token F1" or score > (result.f1 or 0)
         )
 
     def _runs_disagree(self, result: Result) -> str:
@@ -83,20 +94,23 @@ def _split_votes(votes: Sequence[bool]) -> str:
     return f"{sum(votes)} of the judge's {len(votes)} votes passed it." if len(set(votes)) > 1 else ""
 
 
-def _gold_absent(result: Result) -> str:
+def _gold_absent(result: Result) -> tuple[str, float]:
+    """Another date or a missing name is seldom right. A missing word or two may be, and a missing phrase often is."""
     answer, question = result.grade.answer, result.question
     if answer.text is None or not question.gold or question.expects_abstention:
-        return ""
+        return "", 0
     if question.listed_gold:
-        lacking = [str(item) for item in answer.match.omitted]
+        lacking, weight = [str(item) for item in answer.match.omitted], 0.9
     elif when := result.needs.when:
         given = dates_in(result.reply)
-        lacking = [question.gold] if given and all(dated.period.gap(when) for dated in given) else []
+        lacking, weight = [question.gold] if given and all(dated.period.gap(when) for dated in given) else [], 0.9
     else:
         # A part of which a single word is there may be there in other words.
-        said = terms(result.reply)
-        lacking = [part for part, own in result.needs.parts.items() if own and not own & said]
-    return f"The answer lacks {some_of([f'“{part}”' for part in lacking])}." if lacking else ""
+        said, parts = terms(result.reply), result.needs.parts
+        lacking = [part for part, own in parts.items() if own and not own & said]
+        is_terse = len(question.gold.split()) <= 2.5 * len(parts)
+        weight = (0.4 if is_terse else 0.1) + 0.3 * len(lacking) / max(1, len(parts))
+    return f"The answer lacks {some_of([f'“{part}”' for part in lacking])}." if lacking else "", weight
 
 
 def _gold_held(result: Result) -> str:

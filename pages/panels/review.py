@@ -144,5 +144,5 @@ def review_bar(
         run_id=scope.run_id,
         causes=KINDS,
         known_tags=[] if blind else reviews.tags[:12],
-        suspicions=[(REASONS[reason], detail) for reason, detail in suspicions or ()],
+        suspicions=[(REASONS[each.reason], each.detail) for each in suspicions or ()],
     )

@@ -10,7 +10,7 @@ from tests.support.builders import benchmark_of, graded
 
 def reasons(evaluation, *others):
     result = next(each for each in evaluation.results if each.f1 is not None)
-    return dict(Suspects(evaluation, *others).of(result))
+    return {each.reason: each.detail for each in Suspects(evaluation, *others).of(result)}
 
 
 def free_text(gold, answer, **verdict):
@@ -70,3 +70,19 @@ def test_graders_that_disagree_are_suspect_and_more_reasons_come_first():
     suspects = Suspects(recorded, [fuzzy])
     assert [result.key.id for result in suspects.among(recorded.results)] == ["hotels", "price"]
     assert [result.key.id for result in suspects.among(recorded.results, "gold_absent")] == ["hotels"]
+
+
+def test_the_queue_holds_a_tenth_with_the_likeliest_first_and_no_answer_for_being_wordy():
+    def row(number, question, gold, answer):
+        return {"id": f"q{number}", "question": f"{question} ({number})", "gold": gold, "prediction": answer}
+
+    wordy = ("What does Bram play?", "oboe", "From all that was said, it is clear that he plays the oboe rather well.")
+    reworded = ("How did Bram feel?", "that it had all been worth the effort", "He was glad.")
+    partial = ("What does Bram play?", "oboe, banjo", "The oboe.")
+    misdated = ("When did Bram move?", "9 March 2021", "On 2 June 2021.")
+    asked = [*[wordy] * 30, *[reworded] * 8, partial, misdated]
+    rows = [{**row(number, *each), "llm_score": 1} for number, each in enumerate(asked)]
+    recorded, fuzzy = (graded(rows, None, grader) for grader in ("recorded", "fuzzy"))
+    suspects = Suspects(recorded, [fuzzy])
+    assert [result.key.id for result in suspects.among(recorded.results)] == ["q39", "q38", "q30", "q31"]
+    assert suspects.of(recorded.results[0]) == []
