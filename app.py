@@ -11,4 +11,4 @@ def main() -> None:
 
 
 # As an `st.App`, this file also runs for a first request that goes straight to a page.
-app = st.App(main, routes=server.ROUTES, middleware=server.MIDDLEWARE)
+app = st.App(main, lifespan=server.print_link, routes=server.ROUTES, middleware=server.MIDDLEWARE)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from camebench_core.cli.terminal import DATA_HELP, PATH, note, open_data
+from camebench_core.cli.terminal import DATA_HELP, PATH, open_data
 from camebench_core.runs.proposals import propose_from_paths
 from camebench_core.services.launch import Launch, is_loopback
 
@@ -15,7 +15,12 @@ from camebench_core.services.launch import Launch, is_loopback
 @click.command()
 @click.option("--data", type=PATH, multiple=True, help=DATA_HELP)
 @click.option("--run", "runs", type=PATH, multiple=True, help="A run's file or folder. Repeat it for several runs.")
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="The address. Beyond loopback, visitors need a token.",
+)
 @click.option("--port", type=click.IntRange(1, 65535), help="The port. By default the first free one from 8501.")
 @click.option("--no-browser", is_flag=True, help="Don't open a browser.")
 def serve(data: tuple[Path, ...], runs: tuple[Path, ...], host: str, port: int | None, no_browser: bool) -> None:
@@ -29,8 +34,6 @@ def serve(data: tuple[Path, ...], runs: tuple[Path, ...], host: str, port: int |
     command = [sys.executable, "-m", "streamlit", "run", str(_app_script()), "--server.address", host]
     command += ["--server.port", str(port)] if port else []
     command += ["--server.headless", "true"] if no_browser else []
-    if not is_loopback(host):
-        note(f"warning: the app has no login. Anyone who can reach {host} can read the data, and add or delete runs.")
     if host not in ("127.0.0.1", "localhost"):
         command += ["--server.allowedHosts", host if is_loopback(host) else "*", "--server.allowedHosts", "localhost"]
     environment = (

@@ -1,22 +1,29 @@
-"""What the web server does besides Streamlit: it serves the chart library, and turns away other sites."""
+"""What the web server does besides Streamlit: it serves the chart library, and turns away strangers."""
 
-from collections.abc import Sequence
+import hashlib
+import os
+import secrets
+import socket
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from fnmatch import fnmatch
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 import streamlit as st
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
-from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import FileResponse, PlainTextResponse, RedirectResponse
 from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from camebench_core.services.launch import is_loopback
 
-_REFUSAL = "This app only answers at localhost. Behind a proxy, name its host in STREAMLIT_SERVER_ALLOWED_HOSTS."
+_NO_TOKEN = "This app needs its token. Open the link with ?token=… that it printed when it started."
+_OTHER_SITE = "This app only answers at localhost. Behind a proxy, name its host in STREAMLIT_SERVER_ALLOWED_HOSTS."
 
 
 def is_local() -> bool:
@@ -31,6 +38,28 @@ def _listens_on_loopback() -> bool:
 def _allowed_hosts() -> Sequence[str]:
     """Beside the local names, those by which a proxy serves the app."""
     return [host.lower() for host in st.get_option("server.allowedHosts")]
+
+
+@cache
+def _token() -> str:
+    """What a visitor must show, or nothing if anyone who reaches the app may use it."""
+    given = os.environ.get("CAMEBENCH_TOKEN", "").strip()
+    return "" if given == "off" else given or ("" if is_local() else secrets.token_urlsafe(24))
+
+
+@asynccontextmanager
+async def print_link(app: object) -> AsyncIterator[None]:
+    """In place of Streamlit's message, which lacks the token and asks a web service for this machine's address."""
+    address = st.get_option("server.address")
+    host = socket.gethostname() if address in (None, "0.0.0.0", "::") else f"[{address}]" if ":" in address else address
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    path = f"/{st.get_option('server.baseUrlPath').strip('/')}/".replace("//", "/")
+    query = f"?token={quote(_token(), safe='')}" if _token() else ""
+    print(f"Open {scheme}://{host}:{st.get_option('server.port')}{path}{query}", flush=True)
+    if not is_local():
+        with_token = "Anyone with this token can read the data, change runs and use the server's key."
+        print(with_token if _token() else "warning: the token is off, so the app has no login of its own.", flush=True)
+    yield
 
 
 async def _plotly(request: Request) -> FileResponse:
@@ -48,10 +77,52 @@ class _OwnSiteOnly:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or not _listens_on_loopback() or _is_own(Headers(scope=scope)):
             await self._app(scope, receive, send)
-        elif scope["type"] == "websocket":
-            await send({"type": "websocket.close", "code": 1008})
         else:
-            await PlainTextResponse(_REFUSAL, 403)(scope, receive, send)
+            await _refuse(_OTHER_SITE, scope, receive, send)
+
+
+class _TokenOnly:
+    """A link brings the token once, and a cookie stands for it from then on."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan" or not _token():
+            return await self._app(scope, receive, send)
+        request, digest = HTTPConnection(scope), _digest(_token())
+        # Cookies ignore the port, so each token has its own.
+        name = f"camebench-{_digest(digest)[:8]}"
+        given = request.query_params.get("token")
+        shown = (_digest(given or ""), request.cookies.get(name, ""))
+        if not any(secrets.compare_digest(each.encode(), digest.encode()) for each in shown):
+            return await _refuse(_NO_TOKEN, scope, receive, send)
+        if given is None or scope["type"] == "websocket":
+            return await self._app(scope, receive, send)
+
+        async def with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                secure = "; Secure" if scope["scheme"] == "https" else ""
+                cookie = f"{name}={digest}; Path=/; HttpOnly; SameSite=Lax{secure}"
+                MutableHeaders(scope=message).append("set-cookie", cookie)
+            await send(message)
+
+        # A browser loses the token from its address, so that no copied link holds it. A proxy may have cut the path.
+        rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
+        is_page = "text/html" in request.headers.get("accept", "")
+        await (RedirectResponse(f"?{rest}", 303) if is_page else self._app)(scope, receive, with_cookie)
+        return None
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+async def _refuse(reason: str, scope: Scope, receive: Receive, send: Send) -> None:
+    if scope["type"] == "websocket":
+        await send({"type": "websocket.close", "code": 1008})
+    else:
+        await PlainTextResponse(reason, 403)(scope, receive, send)
 
 
 def _is_own(headers: Headers) -> bool:
@@ -65,4 +136,4 @@ def _is_own(headers: Headers) -> bool:
 
 # The page asks for it beside its own address, which has `server.baseUrlPath` in front.
 ROUTES = [Route("/{base:path}vendor/plotly.js", _plotly)]
-MIDDLEWARE = [Middleware(_OwnSiteOnly)]
+MIDDLEWARE = [Middleware(_OwnSiteOnly), Middleware(_TokenOnly)]

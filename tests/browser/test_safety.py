@@ -137,11 +137,11 @@ def test_the_app_listens_on_loopback_only(demo_app):
     assert addresses == {"127.0.0.1"}
 
 
-def test_another_host_gets_a_warning(camebench, monkeypatch):
+def test_the_host_is_passed_on(camebench, monkeypatch):
     started = []
     monkeypatch.setattr("os.execve", lambda program, command, environment: started.append(command) or sys.exit(0))
-    assert "no login" in camebench("serve", "--host", "0.0.0.0").stderr
-    assert "no login" not in camebench("serve", "--host", "localhost").stderr
+    for host in ("0.0.0.0", "localhost"):
+        camebench("serve", "--host", host)
     assert [command[command.index("--server.address") + 1] for command in started] == ["0.0.0.0", "localhost"]
     assert [is_loopback(host) for host in ("::1", "127.0.0.2", "", None, "192.0.2.1", "localhost.example")] == [
         True,
