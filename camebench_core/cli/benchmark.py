@@ -10,6 +10,7 @@ from camebench_core.demo.baselines import BASELINES
 from camebench_core.demo.files import DEMO_NAME, SIZES, baseline_files, benchmark_files
 from camebench_core.export.records import benchmark_record
 from camebench_core.export.tables import as_text
+from camebench_core.files.output import write_folder
 from camebench_core.files.sources import SourceFile
 from camebench_core.formats import codec, hub
 from camebench_core.formats.loading import read_benchmark
@@ -84,7 +85,7 @@ def inspect(data: tuple[Path, ...], as_json: bool) -> None:
 def demo(out_dir: Path, size: str, times: int, seed: int) -> None:
     """Write a synthetic benchmark and three baseline runs."""
     with progress_line(after=1) as progress:
-        codec.write_folder(out_dir, _demo_files(size, times, seed, progress))
+        write_folder(out_dir, _demo_files(size, times, seed, progress), command="demo")
     say(f"Wrote {out_dir / 'benchmark'} and {out_dir / 'runs'}. This data is synthetic, not CAME-Bench.")
 
 

@@ -6,7 +6,7 @@ import click
 
 from camebench_core.cli.grading import Grading, Paths, diagnosed, evaluate_paths, grading_options, reading_lines
 from camebench_core.cli.terminal import PATH, note, say
-from camebench_core.problems import InputError
+from camebench_core.files.output import check_file, write_file
 from camebench_core.reviews.review import NO_REVIEWS
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.store import Workspace
@@ -22,16 +22,19 @@ def report(paths: Paths, options: Grading, out: Path) -> None:
 
     if any(out.resolve() == path.resolve() for path in (*paths, *options.data)):
         raise click.UsageError("--out names one of the inputs.")
+    check_file(out, _is_report)
     evaluation = diagnosed(*evaluate_paths([paths], options))
     try:
         reviews = Workspace().reviews.of(evaluation.run)
     except WorkspaceError as error:
         reviews = NO_REVIEWS
         note(f"warning: the report holds no reviews. {error}")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(html_report(evaluation, reviews), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"can't be written: {error.strerror}", str(out)) from error
+    write_file(out, html_report(evaluation, reviews).encode(), _is_report)
     note("\n".join([*reading_lines(evaluation.run), REMINDER]))
     say(str(out))
+
+
+def _is_report(content: bytes) -> bool:
+    """By what every release's report holds."""
+    marks = ("· CAME-Bench Explorer</title>", '<p class="notice">This report holds')
+    return content.startswith(b"<!doctype html>") and all(mark.encode() in content for mark in marks)

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from camebench_core.cli.terminal import PATH, say
+from camebench_core.files.output import write_file
 from camebench_core.problems import InputError, counted
 from camebench_core.reviews.file import as_review_file, import_summary, read_review_file
 from camebench_core.reviews.review import EMPTY, SavedReview, not_covered
@@ -24,17 +25,11 @@ def export_reviews(out: Path) -> None:
     if out.suffix == ".sqlite" and out.resolve().parent == workspace.home.resolve():
         raise click.UsageError("--out names the workspace itself.")
     signed = workspace.reviews.signed()
-    try:
-        if out.is_file() and (content := out.read_bytes()).strip():
-            _check_nothing_is_lost(str(out), content, signed)
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(as_review_file(signed))
-    except OSError as error:
-        raise InputError(f"can't be written: {error.strerror}", str(out)) from error
+    write_file(out, as_review_file(signed), lambda content: _is_covered(str(out), content, signed))
     say(f"Wrote {counted(sum(saved.review != EMPTY for saved in signed), 'review')} to {out}")
 
 
-def _check_nothing_is_lost(name: str, content: bytes, signed: list[SavedReview]) -> None:
+def _is_covered(name: str, content: bytes, signed: list[SavedReview]) -> bool:
     try:
         lost = not_covered(read_review_file(name, content), signed)
     except InputError as error:
@@ -43,6 +38,7 @@ def _check_nothing_is_lost(name: str, content: bytes, signed: list[SavedReview])
     if lost:
         advice = "It was left untouched. Import it first, choose another file, or delete this one."
         raise InputError(f"holds {counted(len(lost), 'review')} that this workspace lacks", name, advice=advice)
+    return True
 
 
 @reviews.command("import")

@@ -5,12 +5,10 @@ import binascii
 import hashlib
 import io
 import json
-import os
 import re
-import shutil
-import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -19,10 +17,12 @@ import numpy as np
 
 from camebench_core.files.encoding import as_utf8
 from camebench_core.files.fields import Fields
+from camebench_core.files.output import write_folder
 from camebench_core.files.records import read_records
 from camebench_core.files.sources import SourceFile, from_paths, inner_path
 from camebench_core.problems import InputError, Need, Problem, Remedy, some_of
 
+_CREATOR = "camebench-explorer"
 MANIFEST = "metadata.json"
 ENCODED_FOLDER = "encoded_benchmark_codec"
 _BLOCK = 2**18
@@ -150,8 +150,18 @@ def encode(raw_dir: Path, out_dir: Path) -> int:
     if target.is_relative_to(root):
         raise InputError("lies inside the folder to encode. Choose a folder outside it.", str(out_dir))
     files = from_paths([root])
-    write_folder(out_dir, encoded_files((Path(file.name).relative_to(root).as_posix(), file.load()) for file in files))
+    plain = ((Path(file.name).relative_to(root).as_posix(), file.load()) for file in files)
+    write_folder(out_dir, encoded_files(plain), own=_encoded_before(out_dir))
     return len(files)
+
+
+def _encoded_before(folder: Path) -> list[str]:
+    """The files of an earlier `encode`, which names itself in its manifest."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["created_by"] == _CREATOR:
+            return [MANIFEST, *(entry["blob"] for entry in manifest["files"])]
+    return []
 
 
 def encoded_files(plain: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
@@ -163,38 +173,8 @@ def encoded_files(plain: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, byt
         checksum = hashlib.sha256(data).hexdigest()
         entries.append({"relpath": relpath, "blob": blob, "canary": canary, "nbytes": len(data), "sha256": checksum})
         yield blob, base64.b64encode(xor(data, canary))
-    manifest = {"version": "1.0", "created_by": "camebench-explorer", "files": entries}
+    manifest = {"version": "1.0", "created_by": _CREATOR, "files": entries}
     yield MANIFEST, json.dumps(manifest, indent=2).encode()
-
-
-def write_folder(out_dir: Path, files: Iterable[tuple[str, bytes]]) -> None:
-    """Stages all files first, so that a failure leaves `out_dir` as it was."""
-    try:
-        target = out_dir.resolve()
-        existing = next(folder for folder in (target, *target.parents) if folder.exists())
-        staging = Path(tempfile.mkdtemp(prefix=".camebench-", dir=existing))
-        try:
-            names = []
-            for name, data in files:
-                _check_destination(target, name)
-                (staging / name).parent.mkdir(parents=True, exist_ok=True)
-                (staging / name).write_bytes(data)
-                names.append(name)
-            for name in names:
-                (target / name).parent.mkdir(parents=True, exist_ok=True)
-                os.replace(staging / name, target / name)
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
-    except OSError as error:
-        raise InputError(f"can't be written: {error.strerror}", str(out_dir)) from error
-
-
-def _check_destination(target: Path, name: str) -> None:
-    path = target / name
-    if not path.parent.resolve().is_relative_to(target):
-        raise InputError("a link there leads out of the folder, so nothing was written", str(path))
-    if path.is_dir() or any(parent.is_file() for parent in path.parents):
-        raise InputError("a file or folder of that name is in the way, so nothing was written", str(path))
 
 
 def _no_manifest(folder: PurePosixPath) -> InputError:
