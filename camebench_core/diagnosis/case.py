@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from camebench_core.diagnosis.free_text.facts import Needs, needs_of
+from camebench_core.diagnosis.notes.alignment import cut_from
 from camebench_core.diagnosis.notes.memory import Memory, memories, usual_tie
 from camebench_core.diagnosis.outcome import Basis
 from camebench_core.diagnosis.terms import terms
@@ -57,7 +58,7 @@ class Case:
         """The turns without which the question can't be answered."""
         return self.evidence.supporting if self.question.listed_gold else self.needs.turns
 
-    @property
+    @cached_property
     def reply(self) -> str:
         """The part of the answer that is graded."""
         return self.grade.answer.graded_text
@@ -70,10 +71,15 @@ class Case:
 
     @cached_property
     def dates_given(self) -> list[Dated]:
-        """The dates in the answer, without those that it repeats from the question."""
+        """The distinct dates in the answer, without those that it repeats from the question."""
         asked = {dated.period for dated in periods_meant(self.question.text)}
         near = self.needs.when.first if self.needs.when else None
-        return [dated for dated in periods_meant(self.reply, near) if dated.period not in asked]
+        first = {dated.period: dated for dated in reversed(periods_meant(self.reply, near))}
+        return sorted((dated for period, dated in first.items() if period not in asked), key=lambda dated: dated.start)
+
+    def gives(self, period: Period) -> bool:
+        """Whether a date in the answer overlaps this period."""
+        return any(not given.period.gap(period) for given in self.dates_given)
 
     @property
     def saw_nothing(self) -> bool:
@@ -145,7 +151,14 @@ class Case:
         cited = self.evidence.cited
         if self.prediction.turn_ids is not None or self.basis in (None, "turn_ids") or not cited:
             return None
-        return len(set(cited).intersection(self.reached)) / len(cited)
+        return sum(map(self._chance_reached, cited)) / len(cited)
+
+    def _chance_reached(self, turn: int) -> float:
+        """An opening that several turns share is a copy of only one of them, and nothing tells which."""
+        notes = [note for note in self.seen or () if turn in note.turns]
+        if not notes or any(note.verbatim or note.covers or not cut_from(note.text, self.trajectory) for note in notes):
+            return float(turn in self.reached)
+        return min(1.0, sum(1 / len(note.turns) for note in notes))
 
     @cached_property
     def _seen_texts(self) -> list[tuple[Note, str, str]]:

@@ -156,6 +156,11 @@ def relative_time_in(text: str) -> str | None:
     return hit[0] if hit else None
 
 
+def relative_phrases(text: str) -> list[str]:
+    """The distinct ones, such as "last week"."""
+    return list(dict.fromkeys(hit[0].lower() for hit in _RELATIVE.finditer(text)))
+
+
 def durations_in(text: str) -> list[Duration]:
     return [
         Duration(_count(hit["count"]) * _UNIT_DAYS[hit["unit"].lower()], *hit.span())

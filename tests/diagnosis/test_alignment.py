@@ -172,3 +172,20 @@ def test_the_text_of_retrieved_turns_gives_the_stages_that_their_ids_give(sample
         texts = [f"{turns[turn_id].role}: {turns[turn_id].text}" for turn_id in each.pop("turn_ids")]
         each["memory_snippets"] = ["\n".join(texts)] if as_one_string else texts
     assert [result.stage and result.stage.name for result in graded(rows, real).results] == by_ids
+
+
+def test_a_cut_copy_credits_only_turns_that_open_with_it(real):
+    for trajectory in real.trajectories.values():
+        openings = [turn.text[:120] for turn in trajectory.turns]
+        for note in Memory(trajectory, {"q": tuple(openings)}, []).seen("q"):
+            assert note.turns == tuple(
+                index for index, text in enumerate(openings) if text.strip() == note.text.strip()
+            )
+
+
+def test_an_opening_that_two_turns_share_counts_half_for_each(monkeypatch):
+    twin = ("Orla", "I planted a quince by the shed, and later a pear.")
+    monkeypatch.setitem(SESSIONS, APRIL, [*SESSIONS[APRIL], twin])
+    shared, own = twin[1][:28], SESSIONS[APRIL][0][1][:45]
+    recalls = [failure(row("planted", "x", notes)).estimated_recall for notes in ([shared], [own], [twin[1][:45]])]
+    assert recalls == [0.5, 1, 0]

@@ -205,3 +205,14 @@ def test_any_jumble_is_diagnosed_with_proofs_that_lie_within_their_texts():
                 assert all(marked(result.trajectory.turns[proof.turn].text, proof.turn_spans))
                 assert not proof.note or all(marked(proof.note.text, proof.note_spans))
                 assert not (proof.note and proof.given) or proof.note in result.seen
+
+
+def test_a_weak_tie_does_not_blame_the_memory(samples, locomo):
+    results = graded_path(samples / "locomo/runs/mem0_conv42.json", locomo).results
+    assert [each.stage.name for each in results if each.key.id in ("q-f15932fe", "q-486418e6")] == ["retrieval"] * 2
+
+
+def test_a_note_that_fits_two_turns_alike_is_blamed_for_neither(monkeypatch):
+    assert failure(row("den", "A sofa", ["Bram has a den."])).stage.reason == "detail_lost"
+    monkeypatch.setitem(SESSIONS, MAY, [*SESSIONS[MAY], ("Bram", "My den gets a little cold in the winter.")])
+    assert failure(row("den", "A sofa", ["Bram has a den."])).stage.name == "unknown"

@@ -16,15 +16,18 @@ from camebench_core.text.dates import (
     fits,
     in_words,
     periods_meant,
+    relative_phrases,
     relative_time_in,
     relative_times_in,
     without_dates,
 )
 from camebench_core.text.finding import states
+from camebench_core.text.numbers import in_digits
 from camebench_core.text.words import listed, shorten, tokens
 
 _NEGATION_OR_HEDGE = re.compile(r"\b(?:not|no|never|neither|or|but|either|instead)\b|n['’]t\b")
 _MOST_EXTRA_TERMS = 3
+_MOST_RELATIVE_TIMES = 20
 _LEAST_COPIED = 0.6
 _ABOUT_MEMORY = terms(
     "answer based context conversation indicated information memory provided recently recorded specifically"
@@ -111,7 +114,8 @@ def _date(case: Case, gold: Period) -> Cause | None:
 def gives_date(case: Case, gold: Period) -> bool:
     """Whether the answer has the gold's date, outright or as "last week, as of 3 July", or nothing against it."""
     given = [dated.period for dated in case.dates_given]
-    anchored = [dated.period for period in given for dated in relative_times_in(case.reply, period.first)]
+    phrases = ". ".join(relative_phrases(case.reply)[:_MOST_RELATIVE_TIMES])
+    anchored = [dated.period for period in given for dated in relative_times_in(phrases, period.first)]
     is_consistent = bool(given) and not any(period.gap(gold) for period in given)
     return is_consistent or any(fits(period, gold) for period in (*given, *anchored))
 
@@ -145,9 +149,9 @@ def _count(case: Case) -> Cause | None:
 
 def _numbers(text: str) -> list[str]:
     """In order, and without those of dates."""
-    for _, start, end in periods_meant(text):
-        text = text[:start] + " " * (end - start) + text[end:]
-    found = (word if word != "once" else "1" for word in tokens(text))
+    edges = [0, *(edge for _, *span in periods_meant(text) for edge in span), len(text)]
+    rest = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    found = (word if word != "once" else "1" for word in tokens(in_digits(rest)))
     return list(dict.fromkeys(term for word in found for term in terms(word) if term[0].isdigit()))
 
 

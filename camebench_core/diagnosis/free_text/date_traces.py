@@ -7,7 +7,7 @@ from functools import partial
 
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.free_text.traces import Trace, follow, part_on
-from camebench_core.diagnosis.notes.alignment import statements
+from camebench_core.diagnosis.notes.alignment import is_firmly_tied, statements
 from camebench_core.diagnosis.notes.turn_index import turn_index
 from camebench_core.diagnosis.outcome import Proof, Reason
 from camebench_core.diagnosis.terms import terms
@@ -51,6 +51,8 @@ def checked_for_dates(case: Case, trace: Trace) -> Trace:
         return trace
     if trace.reason not in ("had_enough", None) or trace.proof.turn not in note.turns:
         return trace
+    if not is_firmly_tied(note, trace.proof.turn, case.trajectory):
+        return trace._replace(reason=None)
     part = part_on(note, turn.text)
     if not note.verbatim and (wrong := _misdated(part, turn.text, turn.time)):
         return Trace("date_changed", _marked(trace.proof, note, _words(part, wrong)), instead=_words(part, wrong))
@@ -132,7 +134,7 @@ def _date_outcome(
     kept = kept or (detail if terms(detail) <= terms(part) else "")
     for dated in stated:
         is_wrong = dated.period not in known and dated.period.gap(gold)
-        if is_wrong and (_answered(case, dated.period) or not (kept and anchored)):
+        if is_wrong and (case.gives(dated.period) or not (kept and anchored)):
             return "date_changed", _words(part, dated)
     if note.time and not anchored:
         stamp = day_of(note.time)
@@ -140,7 +142,7 @@ def _date_outcome(
             return "had_enough", kept
         if any(not dated.period.gap(stamp) for dated in relative_times_in(turn, said)):  # true to the turn
             return None, kept
-        if _answered(case, stamp):
+        if case.gives(stamp):
             return "date_changed", str(stamp)
     if not anchored:
         # The day may stand in a heading that we didn't read as this note's.
@@ -183,11 +185,7 @@ def _misdated_elsewhere(case: Case, note: Note) -> str:
     if note.verbatim or not note.turns or len(held & topic) < least * max(len(topic), 1):
         return ""
     wrong = [_misdated(note.text, turns[turn].text, said) for turn in note.turns if (said := turns[turn].time)]
-    return _words(note.text, wrong[0]) if wrong and wrong[0] and all(wrong) and _answered(case, wrong[0].period) else ""
-
-
-def _answered(case: Case, period: Period) -> bool:
-    return any(not given.period.gap(period) for given in case.dates_given)
+    return _words(note.text, wrong[0]) if wrong and wrong[0] and all(wrong) and case.gives(wrong[0].period) else ""
 
 
 def _words(text: str, dated: Dated) -> str:

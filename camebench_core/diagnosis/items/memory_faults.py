@@ -5,6 +5,7 @@ from typing import NamedTuple
 from camebench_core.answers.items import lexicon
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.items.proofs import holding, names, notes_with, proof, sources_of
+from camebench_core.diagnosis.notes.alignment import is_firmly_tied
 from camebench_core.diagnosis.outcome import Reason, Stage
 from camebench_core.runs.notes import Note
 from camebench_core.scoring import Item
@@ -55,6 +56,7 @@ def store_fault(case: Case, items: list[Item]) -> Stage | None:
             proofs = tuple(proof(case, turn, None, [item], ()) for turn in unnoted)
             return Stage("memory", message, case.ids(unnoted), reason="never_stored", proofs=proofs)
         noted = [(turn, note) for turn in case.evidence.stating(item) for note in case.notes_on([turn])]
+        noted = [(turn, note) for turn, note in noted if is_firmly_tied(note, turn, case.trajectory)]
         if noted and not elsewhere:
             turn, note = noted[0]
             message = f"The run's note on {case.named([turn])} lost {names([item])}, and no other stored note has it."
@@ -64,8 +66,9 @@ def store_fault(case: Case, items: list[Item]) -> Stage | None:
 
 
 def _notes_on_support(case: Case) -> list[Note]:
-    """Without summaries, which may have an item from any of their turns."""
-    return [note for note in case.notes_on(case.evidence.supporting) if len(note.turns) == 1 and not note.covers]
+    """Without summaries, which may have an item from any of their turns, and without weak ties."""
+    notes = (note for note in case.notes_on(case.evidence.supporting) if len(note.turns) == 1 and not note.covers)
+    return [note for note in notes if is_firmly_tied(note, note.turns[0], case.trajectory)]
 
 
 def _wrong_in_place(case: Case, note: Note) -> _Fault | None:

@@ -33,6 +33,9 @@ _ATTACHMENT = re.compile(r"\n\[[^\n]*\]$")
 def align(note: Note, trajectory: Trajectory) -> Note:
     named = [note.turn_id] if note.turn_id else note.covers or _ID.findall(note.text)
     by_id = [position for turn_id in named if (position := trajectory.locate(turn_id)) is not None]
+    if not by_id and (copied := cut_from(note.text, trajectory)):
+        copied = _likeliest(copied, [], note, trajectory)  # one that is cut within its caption is still whole
+        return replace(note, turns=tuple(copied), tie="quoted", verbatim=tuple(_whole_among(copied, note, trajectory)))
     whole = []
     if trajectory.turns:
         whole = _whole_among(by_id, note, trajectory) if by_id else _quoted_whole(note, trajectory)
@@ -46,6 +49,33 @@ def align(note: Note, trajectory: Trajectory) -> Note:
     turn_id = trajectory.turn_ids[by_id[0]] if note.turn_id and by_id else note.turn_id
     tie = "quoted" if all(is_quoted.values()) else "matched"
     return replace(note, turn_id=turn_id, turns=tuple(is_quoted), tie=tie, verbatim=tuple(whole))
+
+
+def cut_from(text: str, trajectory: Trajectory) -> list[int]:
+    """The turns that open with all of this text and go on. None do where it is also the whole of a turn."""
+    for said in dict.fromkeys((text, _unlabelled(text))):
+        opening = tokens(said[:160])[: _OPENING_WORDS + 1]
+        alike = _openings(trajectory).get(tuple(opening[:-1])) if len(opening) > _OPENING_WORDS else None
+        if alike:
+            spaced = _spaced(said)
+            turns = {position: _spaced(trajectory.turns[position].text) for position in alike}
+            if found := [position for position, turn in turns.items() if turn.startswith(spaced.rstrip())]:
+                return [] if any(spaced in (turns[each], _said(trajectory, each)) for each in found) else found
+    return []
+
+
+def is_firmly_tied(note: Note, turn: int, trajectory: Trajectory) -> bool:
+    """Whether a note names or quotes this turn, or shares many words with it and not as many with any other."""
+    if note.tie == "quoted" or turn in note.verbatim or not trajectory.turns:
+        return True
+    index = turn_index(trajectory)
+    for statement in statements(note.text):
+        sought = terms(without_dates(statement)) - index.names
+        shared = index.shared(sought)
+        is_best = (shared >= shared[turn] * _TIE_RATIO).sum() == 1
+        if is_best and shared[turn] >= min(_LEAST_SHARE * index.weight(sought), _LEAST_RARE_TERMS * index.rarest):
+            return True
+    return False
 
 
 def statements(text: str) -> list[str]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from camebench_core.caching import derived
+from camebench_core.diagnosis.notes.alignment import cut_from
 from camebench_core.model import Trajectory
 from camebench_core.runs.notes import Note
 from camebench_core.text.dates import read_stamp, without_dates
@@ -38,6 +39,8 @@ def split_text(text: str, trajectory: Trajectory) -> list[Note]:
     text = text.strip()
     if "\n" not in text:
         return [_note(_unmarked(text))] if text else []
+    if cut_from(text, trajectory):
+        return [Note(text)]
     text = f"\n{text}"
     marks = _numbering(text, _inner_lines(trajectory))
     if not marks:
