@@ -8,6 +8,7 @@ from camebench_core.cli.grading import Grading, Paths, diagnosed, evaluate_paths
 from camebench_core.cli.terminal import PATH, note, say
 from camebench_core.files.output import check_file, write_file
 from camebench_core.reviews.review import NO_REVIEWS
+from camebench_core.services.reviews import run_reviews
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.store import Workspace
 
@@ -25,7 +26,7 @@ def report(paths: Paths, options: Grading, out: Path) -> None:
     check_file(out, _is_report)
     evaluation = diagnosed(*evaluate_paths([paths], options))
     try:
-        reviews = Workspace().reviews.of(evaluation.run)
+        reviews = run_reviews(Workspace(), evaluation.run)
     except WorkspaceError as error:
         reviews = NO_REVIEWS
         note(f"warning: the report holds no reviews. {error}")

@@ -6,7 +6,7 @@ from camebench_core.export import tables
 from camebench_core.problems import counted
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.results.findings import findings_of
-from camebench_core.reviews.audit import audit_of
+from camebench_core.reviews.audit import audits_of, between_reviewers
 from camebench_core.reviews.facets import facets_with, reviewed_losses
 from camebench_core.reviews.review import NO_REVIEWS, Reviews, reviewed_figures, without_doubted
 from camebench_core.text.finding import passage
@@ -45,7 +45,8 @@ def html_report(evaluation: Evaluation, reviews: Reviews = NO_REVIEWS) -> str:
             **findings.losses,
             **{facet: reviewed_losses(evaluation.results, facet, reviews) for facet in ("cause", "tag")},
         },
-        audit=audit_of(evaluation, reviews),
+        audits=(audits := audits_of(evaluation, reviews)),
+        between=between_reviewers(audits),
         undoubted=without_doubted(evaluation, reviews),
         reviewed=reviewed_figures(evaluation, reviews),
         passage=passage,

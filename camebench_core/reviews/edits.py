@@ -18,7 +18,7 @@ class SetScore(msgspec.Struct, tag="score", frozen=True):
     blind: bool = False
 
     def __call__(self, review: Review) -> Review:
-        return replace(review, score=self.value, blind_score=self.value if self.blind else review.blind_score)
+        return replace(review, blind_score=self.value) if self.blind else replace(review, score=self.value)
 
 
 class SetCause(msgspec.Struct, tag="cause", frozen=True):

@@ -1,6 +1,5 @@
 """People's own verdicts, which stand beside a grader's and never replace them."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,12 +9,12 @@ from msgspec import Meta
 
 from camebench_core.results.evaluation import Evaluation, Result, Summary, summarise
 from camebench_core.results.statistics import mean
-from camebench_core.reviews.subjects import Subject, subjects_of
-from camebench_core.runs.run import QuestionKey, Run
+from camebench_core.reviews.subjects import Subject
+from camebench_core.runs.run import QuestionKey
 from camebench_core.scoring import TIE
 
 Share = Annotated[float, Meta(ge=0, le=1)]
-Bearing = Literal["answer", "earlier answer", "gold"]
+About = Literal["answer", "earlier answer", "gold"]
 """What a review is about, where it is shown."""
 Value = TypeVar("Value")
 
@@ -28,7 +27,10 @@ class Review:
     note: str = ""
     tags: tuple[str, ...] = ()
     blind_score: Share | None = None
-    """As given in an audit. A later change of mind, with the grader's verdict in view, leaves it alone."""
+    """The verdict in an audit. It and `score` never change each other."""
+
+    def without_audit(self) -> "Review":
+        return replace(self, blind_score=None)
 
 
 EMPTY = Review()
@@ -41,7 +43,7 @@ class SavedReview:
     run_name: str
     key: str
     subject: Subject | None
-    """None for a review from release 1.0 whose run hasn't been open since."""
+    """None for a review of format 1 that is not yet converted."""
     saved_at: str
     reviewer: str = ""
     """Empty for the user's own."""
@@ -52,30 +54,29 @@ class SavedReview:
 
     @property
     def by(self) -> str:
-        return self.reviewer_name or (f"reviewer {self.reviewer[:6]}" if self.reviewer else "you")
+        return _name(self.reviewer, self.reviewer_name)
 
 
-def not_covered(given: Iterable[SavedReview], held: Iterable[SavedReview]) -> list[SavedReview]:
-    """Those of `given` for which `held` has neither the same word of that reviewer's nor a later one."""
-    versions: dict[object, list[SavedReview]] = defaultdict(list)
-    for saved in held:
-        for name in _names_of(saved):
-            versions[name].append(saved)
-    return [
-        saved
-        for saved in given
-        if not any(
-            other.saved_at >= saved.saved_at or other.review == saved.review
-            for name in _names_of(saved)
-            for other in versions[name]
-        )
-    ]
+@dataclass(frozen=True)
+class AuditPlan:
+    size: Annotated[int, Meta(ge=1)]
+    seed: int | None
+    """None where only its verdicts were imported."""
+    sample: tuple[str, ...] = ()
+    """The questions' random keys. They are recorded, so that another grader or a grown run leaves the sample alone."""
+    run_id: str = ""
+    run_name: str = ""
+    reviewer: str = ""
+    reviewer_name: str = ""
+    saved_at: str = ""
+
+    @property
+    def by(self) -> str:
+        return _name(self.reviewer, self.reviewer_name)
 
 
-def _names_of(saved: SavedReview) -> set[object]:
-    """What two versions of a review share: the key, if one is from before it had a subject, or else the subject."""
-    about = saved.subject and (saved.subject.trajectory, saved.subject.question, saved.subject.answer)
-    return {(saved.reviewer, saved.run_id, name) for name in (saved.key, about) if name}
+def _name(reviewer: str, given: str) -> str:
+    return given or (f"reviewer {reviewer[:6]}" if reviewer else "you")
 
 
 @dataclass(frozen=True)
@@ -101,20 +102,18 @@ class QuestionReviews:
         mine, others = self.mine, [other.review for other in self.others]
         if not others and mine.gold_looks_wrong == bool(self.doubts):
             return mine
-        return Review(
-            _prevailing(mine.score, [other.score for other in others]),
-            _prevailing(mine.cause or None, [other.cause or None for other in others]) or "",
-            bool(self.doubts),
-            "\n".join(dict.fromkeys(review.note for review in (mine, *others) if review.note)),
-            tuple(dict.fromkeys(tag for review in (mine, *others) for tag in review.tags)),
-            _prevailing(mine.blind_score, [other.blind_score for other in others]),
-        )
+        return replace(merged(mine, others), gold_looks_wrong=bool(self.doubts))
+
+    def blind_score(self, reviewer: str = "") -> float | None:
+        """That reviewer's own verdict in an audit, and never another's."""
+        given = (saved for saved in (self.own, *self.others) if saved and saved.reviewer == reviewer)
+        return next((saved.review.blind_score for saved in given), None)
 
     @property
-    def remarks(self) -> list[tuple[SavedReview, Bearing]]:
+    def remarks(self) -> list[tuple[SavedReview, About]]:
         """Each review once, the user's own first."""
-        own = [self.own] if self.own and self.own.review != EMPTY else []
-        remarks: dict[SavedReview, Bearing] = dict.fromkeys((*own, *self.others), "answer")
+        given = (saved for saved in (self.own, *self.others) if saved and saved.review.without_audit() != EMPTY)
+        remarks: dict[SavedReview, About] = dict.fromkeys(given, "answer")
         remarks |= dict.fromkeys(self.earlier, "earlier answer")
         shown = {(saved.reviewer, saved.run_name) for saved in remarks if saved.review.gold_looks_wrong}
         elsewhere = {(saved.reviewer, saved.run_name): saved for saved in self.doubts}
@@ -122,8 +121,8 @@ class QuestionReviews:
 
     @property
     def is_reviewed(self) -> bool:
-        """A doubt about the gold, raised over another answer, is no review of this one."""
-        return bool(self.others or (self.own and self.own.review != EMPTY))
+        """A doubt about the gold from another answer is no review of this one, and nor is an audit's verdict."""
+        return any(saved and saved.review.without_audit() != EMPTY for saved in (self.own, *self.others))
 
     @property
     def reviewers_differ(self) -> bool:
@@ -132,15 +131,21 @@ class QuestionReviews:
         return len(scores - {None}) > 1 or len(causes - {""}) > 1
 
 
+def merged(first: Review, others: Sequence[Review]) -> Review:
+    """All notes and tags. A score or a cause is the first's, or else the others' where they agree."""
+    return Review(
+        _prevailing(first.score, [other.score for other in others]),
+        _prevailing(first.cause or None, [other.cause or None for other in others]) or "",
+        any(review.gold_looks_wrong for review in (first, *others)),
+        "\n".join(dict.fromkeys(review.note for review in (first, *others) if review.note)),
+        tuple(dict.fromkeys(tag for review in (first, *others) for tag in review.tags)),
+        _prevailing(first.blind_score, [other.blind_score for other in others]),
+    )
+
+
 def _prevailing(own: Value | None, others: Iterable[Value | None]) -> Value | None:
     given = set(others) - {None}
     return given.pop() if own is None and len(given) == 1 else own
-
-
-@dataclass(frozen=True)
-class AuditPlan:
-    size: int
-    seed: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,9 +153,10 @@ class Reviews:
     """One run's reviews."""
 
     questions: Mapping[QuestionKey, QuestionReviews] = field(default_factory=dict)
-    strays: tuple[SavedReview, ...] = ()
+    unmatched: tuple[SavedReview, ...] = ()
     """Saved for this run, but about no question that it holds now."""
-    audit: AuditPlan | None = None
+    audits: tuple[AuditPlan, ...] = ()
+    """At most one for each reviewer, the user's own first."""
 
     def of(self, key: QuestionKey) -> QuestionReviews:
         return self.questions.get(key, _NOTHING_SAID)
@@ -172,45 +178,9 @@ _NOTHING_SAID = QuestionReviews()
 NO_REVIEWS = Reviews()
 
 
-def questions_of(saved: SavedReview, run: Run, run_id: str) -> list[QuestionKey]:
-    subjects, same_files = subjects_of(run), saved.run_id == run_id
-    if saved.subject is None:
-        return subjects.with_key(saved.key, same_files=same_files)
-    return subjects.like(saved.subject, same_files=same_files, same_name=saved.run_name == run.name)
-
-
-def match_reviews(current: Sequence[SavedReview], run: Run, run_id: str, audit: AuditPlan | None = None) -> Reviews:
-    """Takes the workspace's current reviews, the oldest first. One counts wherever its answer was given."""
-
-    def closeness(saved: SavedReview) -> int:
-        return 2 if saved.run_id == run_id else int(saved.run_name == run.name)
-
-    about: dict[QuestionKey, list[SavedReview]] = defaultdict(list)
-    strays = []
-    for saved in sorted(current, key=closeness):
-        keys = questions_of(saved, run, run_id)
-        for key in keys:
-            about[key].append(saved)
-        is_near = closeness(saved) and (saved.subject is None or saved.subject.trajectory in run.trajectories)
-        if not keys and (is_near or saved.run_id == run_id) and saved.review != EMPTY:
-            strays.append(saved)
-    questions = {}
-    for key, said in about.items():
-        answer = subjects_of(run).of[key].answer
-        closest = {(saved.reviewer, saved.subject.answer if saved.subject else answer): saved for saved in said}
-        given = [(saved, of == answer) for (_, of), saved in closest.items() if saved.review != EMPTY]
-        questions[key] = QuestionReviews(
-            own=closest.get(("", answer)),
-            others=tuple(saved for saved, is_current in given if is_current and saved.reviewer),
-            earlier=tuple(saved for saved, is_current in given if not is_current and closeness(saved)),
-            doubts=tuple(saved for saved in said if saved.review.gold_looks_wrong),
-        )
-    return Reviews(questions, tuple(strays), audit)
-
-
 def review_of(result: Result, reviews: Reviews) -> Review | None:
     review = reviews.of(result.key).counted
-    return None if review == EMPTY else review
+    return None if review.without_audit() == EMPTY else review
 
 
 def reviewed_score(result: Result, reviews: Reviews) -> float | None:

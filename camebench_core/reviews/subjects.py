@@ -6,8 +6,6 @@ Subjects are stored and exchanged, so the hashes here must never change.
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import product
 
 from camebench_core.caching import derived
 from camebench_core.files.sources import fingerprint
@@ -44,7 +42,7 @@ def subject_of(trajectory: Trajectory, question: Question, answer: str | None = 
 
 
 def review_key(question: Question, answer: str | None) -> str:
-    """All that release 1.0 stored about a review's subject."""
+    """Names a review in a file. It is all that format 1 stored about the subject."""
     return fingerprint((_identity(question), answer or ""))
 
 
@@ -63,7 +61,6 @@ def _wording(text: str) -> str:
 
 class RunSubjects:
     def __init__(self, run: Run) -> None:
-        self._run = run
         self.of: dict[QuestionKey, Subject] = {}
         self._by: dict[tuple[str, str], list[QuestionKey]] = defaultdict(list)
         for trajectory, question, prediction in run.questions():
@@ -71,25 +68,6 @@ class RunSubjects:
             subject = self.of[key] = subject_of(trajectory, question, answer, run.name)
             for field in ("question", "text", "id"):
                 self._by[field, getattr(subject, field)].append(key)
-            self._by["key", review_key(question, answer)].append(key)
-
-    def with_key(self, key: str, *, same_files: bool) -> list[QuestionKey]:
-        """The key of a question without text rests on its id alone, which another run may use for another."""
-        found = self._by.get(("key", key), [])
-        if same_files:
-            return found or self._as_first_read.get(key, [])
-        return [each for each in found if self.of[each].text]
-
-    @cached_property
-    def _as_first_read(self) -> dict[str, list[QuestionKey]]:
-        """Release 1.0 recognised fewer of a table's columns, and so made other keys for the same rows."""
-        keys = defaultdict(list)
-        for trajectory, question, prediction in self._run.questions():
-            known = product({question.text, ""}, {question.gold or "", question.trap, ""})
-            identities = (question.id, *(fingerprint((question.id, *each)) for each in known))
-            for parts in product(identities, {prediction.answer or "", question.gold or ""} if prediction else ()):
-                keys[fingerprint(parts)].append(QuestionKey(trajectory.id, question.id))
-        return dict(keys)
 
     def like(self, sought: Subject, *, same_files: bool, same_name: bool) -> list[QuestionKey]:
         """The questions that it is about, whatever their answers are now. It was saved for these files, or others."""

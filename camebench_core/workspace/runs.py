@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from camebench_core.files.sources import Uploads, fingerprint, without_binaries
 from camebench_core.formats.entries import Setting
 from camebench_core.workspace.database import Database
-from camebench_core.workspace.reviews import forget_run
 
 Settings = Mapping[str, Setting]
 _SAME_SOURCE = "SELECT id FROM runs WHERE id = ?1 OR source = (SELECT source FROM runs WHERE id = ?1)"
@@ -92,9 +91,10 @@ class RunStore:
             connection.executemany("INSERT OR REPLACE INTO run_settings VALUES (?, ?)", rows)
 
     def delete(self, run_id: str) -> None:
+        """Its reviews stay, since another run may hold their answers."""
         with self._database.write() as connection:
             _remove(connection, run_id)
-            forget_run(connection, run_id)
+            connection.execute("INSERT OR IGNORE INTO deleted_runs VALUES (?)", (run_id,))
             for table in ("run_settings", "second_answers"):
                 connection.execute(f"DELETE FROM {table} WHERE run_id = ?", (run_id,))
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from camebench_core.workspace.benchmarks import BenchmarkStore
 from camebench_core.workspace.database import Database, default_home
 from camebench_core.workspace.replies import KeptReplies
+from camebench_core.workspace.reviewers import ReviewerStore
 from camebench_core.workspace.reviews import ReviewStore
 from camebench_core.workspace.runs import RunStore
 from camebench_core.workspace.verdicts import KeptVerdicts
@@ -17,6 +18,7 @@ class Workspace:
         self.benchmarks = BenchmarkStore(self.database)
         self.runs = RunStore(self.database)
         self.reviews = ReviewStore(self.database)
+        self.reviewers = ReviewerStore(self.database)
         self.replies = KeptReplies(self.database)
         self.verdicts = KeptVerdicts(self.database)
 

@@ -1,6 +1,6 @@
 """The audit on the Failures page: a random sample, in which nothing shows what the grader made of an answer."""
 
-from camebench_core.reviews.audit import audit_of
+from camebench_core.reviews.audit import audit_of, audits_of, between_reviewers
 from pages.panels.failure_list import FOLLOWED, asked_for, show_list
 from pages.panels.review import review_bar, review_state
 from pages.render import view
@@ -26,6 +26,17 @@ def audit_screen() -> None:
         detail = review_bar(scope, selected, reviews, blind=True, to_undo=last)
         detail += view.render("audit_question", result=selected, following=audit.open_after(selected))
     else:
-        size = len(sample) or min(_USUAL_SIZE, evaluation.summary.graded)
-        detail = view.render("audit_result", evaluation=evaluation, audit=audit, size=size, to_undo=last)
+        # A second reviewer is offered the first one's sample.
+        offered = next((plan for plan in reviews.audits if plan.seed is not None), None)
+        audits = audits_of(evaluation, reviews)
+        detail = view.render(
+            "audit_result",
+            evaluation=evaluation,
+            audit=audit,
+            others=[each for each in audits if each.plan.reviewer],
+            between=between_reviewers(audits),
+            offered=offered,
+            size=min(offered.size if offered else _USUAL_SIZE, evaluation.summary.graded),
+            to_undo=last,
+        )
     show_list(scope, sample, selected, reviews, detail, "audit")

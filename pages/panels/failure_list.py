@@ -93,7 +93,7 @@ def _link(stem: str, key: QuestionKey) -> str:
 def _row(result: Result, reviews: Reviews, *, blind: bool) -> _Row:
     said, text = reviews.of(result.key), result.question.text
     if blind:
-        return _Row(result.key, text, said.counted.blind_score is not None, said.counted.blind_score)
+        return _Row(result.key, text, said.blind_score() is not None, said.blind_score())
     stage = result.stage.name if result.stage and result.stage.name != "unknown" else ""
     return _Row(result.key, text, said.is_reviewed, said.counted.score, bool(said.doubts), result.status, stage)
 

@@ -10,8 +10,9 @@ from markupsafe import Markup
 from camebench_core.diagnosis.outcome import KINDS
 from camebench_core.problems import InputError
 from camebench_core.results.evaluation import Result
+from camebench_core.reviews.audit import draw
 from camebench_core.reviews.edits import Edit, NoteChanged, SetNote, Undo
-from camebench_core.reviews.review import AuditPlan, Review, Reviews
+from camebench_core.reviews.review import Review, Reviews
 from camebench_core.reviews.suspects import REASONS, Suspicion
 from camebench_core.runs.run import QuestionKey
 from pages.render import view
@@ -84,7 +85,7 @@ def _receive(scope: Scope, sent: str | None) -> None:
         _save(scope, change, state)
     if message.audit:
         try:
-            plan = AuditPlan(message.audit.size, message.audit.seed)
+            plan = draw(scope.evaluation(), reviews_of(scope), message.audit.size, message.audit.seed)
             shared().workspace.reviews.plan_audit(scope.evaluation().run, scope.run_id, plan)
         except InputError as error:
             state.fault = explained(error)
@@ -108,7 +109,7 @@ def _save(scope: Scope, change: _Change, state: ReviewState) -> None:
     before = _mine(scope, change.question) if is_audit else None
     try:
         if isinstance(change.edit, Undo):
-            kept.undo(run, scope.run_id, change.question)
+            kept.undo(run, scope.run_id, change.question, in_audit=is_audit)
         else:
             kept.change(run, scope.run_id, change.question, change.edit)
     except InputError as error:

@@ -13,6 +13,8 @@ from camebench_core.results.evaluation import Evaluation, Result
 from camebench_core.reviews.review import Reviews
 from camebench_core.workspace.runs import RunInfo
 from pages.state import url
+from pages.state.reviews import review_catalog
+from pages.state.scope import current_scope
 from pages.state.shared import shared
 
 _BYTE_ORDER_MARK = "\ufeff"
@@ -72,8 +74,10 @@ def manage_menu(info: RunInfo) -> None:
                 workspace.runs.rename(info.id, name.strip())
                 st.rerun()
         sure = st.checkbox("Delete its files and reviews for good", key=f"sure-{info.id}")
+        st.caption("A review stays if another run gave the same answer.")
         if st.button("Delete run", disabled=not sure):
             shared().jobs.forget(info.id)
-            shared().runs.delete(info.id)
+            scope = current_scope()
+            review_catalog().delete_run(info.id, scope.data_id, scope.benchmark())
             url.go({}, keep=("data",))
             st.rerun()

@@ -1,16 +1,20 @@
 """What reviews add to a run's figures, and their way to and from other workspaces."""
 
+from collections.abc import Callable
+
 import streamlit as st
 from markupsafe import Markup
 
-from camebench_core.problems import InputError
-from camebench_core.reviews.audit import audit_of
+from camebench_core.problems import InputError, counted
+from camebench_core.reviews.audit import audit_of, audits_of, between_reviewers
 from camebench_core.reviews.facets import reviewed_groups
 from camebench_core.reviews.file import as_review_file, import_summary, read_review_file
-from camebench_core.reviews.review import EMPTY, questions_of, without_doubted
+from camebench_core.reviews.matching import questions_of
+from camebench_core.reviews.review import EMPTY, without_doubted
+from camebench_core.text.words import shorten
 from pages.render import view
 from pages.render.remedies import explained
-from pages.state.reviews import current_reviews, reviews_of
+from pages.state.reviews import reviews_of, reviews_of_other_runs
 from pages.state.scope import Scope
 from pages.state.shared import shared
 
@@ -21,10 +25,11 @@ def review_summary(scope: Scope) -> Markup:
     names = {info.name for info in scope.listed_runs.values()} - {evaluation.run.name}
     waiting = [
         saved
-        for saved in current_reviews()
-        if saved.review != EMPTY and saved.run_id not in scope.listed_runs and saved.run_name not in names
-        if saved not in reviews.strays and not questions_of(saved, evaluation.run, scope.run_id)
+        for saved in reviews_of_other_runs(scope)
+        if saved.review != EMPTY and saved.run_name not in names
+        if saved not in reviews.unmatched and not questions_of(saved, evaluation.run, scope.run_id)
     ]
+    audits = audits_of(evaluation, reviews)
     return view.render(
         "review_summary",
         evaluation=evaluation,
@@ -36,6 +41,8 @@ def review_summary(scope: Scope) -> Markup:
         },
         tags=reviewed_groups(evaluation, "tag", reviews) if reviews.tags else {},
         audit=audit_of(evaluation, reviews),
+        others=[each for each in audits if each.plan.reviewer],
+        between=between_reviewers(audits),
         undoubted=without_doubted(evaluation, reviews),
         waiting=waiting,
     )
@@ -43,17 +50,18 @@ def review_summary(scope: Scope) -> Markup:
 
 def review_exchange() -> None:
     """Belongs in a popover that runs only while it is open."""
-    kept = shared().workspace.reviews
+    kept = shared().workspace.reviewers
     try:
-        name = st.text_input("Your name in the file", (before := kept.reviewer()[1]), placeholder="Optional").strip()
+        name = st.text_input("Your name in the file", (before := kept.own()[1]), placeholder="Optional").strip()
         if name != before:
-            kept.name_reviewer(name)
+            kept.rename(name)
+        imported = kept.imported()
     except InputError as error:
         view.notice(explained(error), "error")
         return
     st.download_button(
         "Export reviews",
-        lambda: as_review_file(kept.signed()),
+        lambda: as_review_file(kept.export()),
         "reviews.jsonl",
         "application/octet-stream",
         on_click="ignore",
@@ -61,16 +69,30 @@ def review_exchange() -> None:
     )
     st.caption("Of all runs: ids, hashes and your own words, and no benchmark text.", width=300)
     st.file_uploader("Import reviews", key="reviews-file", on_change=_import, width=300)
-    if st.session_state.get("reviews-file") and (outcome := st.session_state.get("reviews-imported")):
+    if outcome := st.session_state.get("reviews-imported"):
         view.notice(*outcome)
+    for each in imported:
+        st.text(f"{counted(each.reviews, 'review')} by {shorten(each.name, 30)}")
+        with st.container(horizontal=True):
+            st.button("Claim as mine", f"claim-{each.id}", on_click=_change, args=(kept.claim, each.id))
+            st.button("Remove", f"remove-{each.id}", on_click=_change, args=(kept.remove, each.id))
+
+
+def _change(change: Callable[[str], None], reviewer: str) -> None:
+    try:
+        change(reviewer)
+        st.session_state.pop("reviews-imported", None)
+    except InputError as error:
+        st.session_state["reviews-imported"] = (explained(error), "error")
 
 
 def _import() -> None:
     """In a callback, so that the page that follows already shows the new reviews."""
+    st.session_state.pop("reviews-imported", None)
     if upload := st.session_state["reviews-file"]:
         try:
             given = read_review_file(upload.name, upload.getvalue())
-            outcome = (import_summary(given, shared().workspace.reviews.receive(given)), "info")
+            outcome = (import_summary(given.reviews, shared().workspace.reviewers.receive(given)), "info")
         except InputError as error:
             outcome = (explained(error), "error")
         st.session_state["reviews-imported"] = outcome

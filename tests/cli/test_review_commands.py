@@ -7,6 +7,7 @@ from camebench_core.cli import main
 from camebench_core.reviews.facets import select
 from camebench_core.reviews.review import Review, reviewed_figures
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
+from camebench_core.services.reviews import run_reviews
 from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.workspace.store import Workspace
 from tests.release.test_released_links import restore
@@ -115,7 +116,7 @@ def test_reviews_of_the_first_release_travel_before_their_runs_were_opened(home,
     reviews(tmp_path / "other", "import", file)
     benchmark, catalog = BenchmarkCatalog(Workspace()).get("0f683ee6a254"), RunCatalog(Workspace())
     run = catalog.get(catalog.listed("0f683ee6a254")["74b043d21ca5"], "0f683ee6a254", benchmark)
-    arrived = Workspace(tmp_path / "other").reviews.of(run, "74b043d21ca5")
+    arrived = run_reviews(Workspace(tmp_path / "other"), run, "74b043d21ca5")
     assert sorted(key.id for key, said in arrived.questions.items() if said.others) == ["hotel", "hotels", "price"]
 
 
@@ -143,3 +144,34 @@ def test_an_undone_review_is_undone_for_others_and_never_comes_back(home, tmp_pa
         assert [saved.review.score for saved, _ in said.remarks] == scores[:-1]
     review(evaluation, "hotel", score=0.0)
     assert len(exported(home, newer).read_bytes().splitlines()) == 2
+
+
+def test_imported_reviews_can_be_removed_and_ones_own_stay(theirs, home, tmp_path):
+    review(graded(ROWS, benchmark_of()), "hotel", score=0.0)
+    Workspace(tmp_path / "ada").reviewers.rename("Ada")
+    reviews(home, "import", exported(tmp_path / "ada", theirs))
+    refusal = reviews(home, "remove", "Grace")
+    assert (refusal.exit_code, "Ada (" in refusal.output) == (1, True)
+    assert reviews(home, "remove", "Ada").output == "Removed 2 reviews by Ada.\n"
+    assert [saved.review for saved in Workspace().reviews.current()] == [Review(0.0)]
+    assert reviews(home, "import", theirs).output == "Imported 2 reviews.\n"
+
+
+@pytest.mark.parametrize("has_own", [False, True])
+def test_claimed_reviews_are_ones_own_from_then_on(theirs, home, tmp_path, has_own):
+    evaluation, ada = graded(ROWS, benchmark_of()), tmp_path / "ada"
+    if has_own:
+        review(evaluation, "hotel", note="Here too")
+    reviews(home, "import", theirs)
+    assert reviews(home, "claim", Workspace(ada).reviewers.own()[0]).exit_code == 0
+    said = said_of(evaluation, "hotel")
+    note = "Here too\n" * has_own + "Fair – enough"
+    assert (said.mine, said.others) == (Review(1.0, note=note, tags=("lenient",)), ())
+    assert (Workspace().reviewers.own() == Workspace(ada).reviewers.own()) != has_own
+
+    review(evaluation, "hotel", score=0.5)
+    review(evaluation, "price", home=ada, note="Later")
+    assert reviews(home, "import", exported(ada, theirs)).output == "Imported 1 review; 1 already here.\n"
+    assert (said_of(evaluation, "hotel").mine.score, said_of(evaluation, "price").mine.note) == (0.5, "Later")
+    assert len(exported(home, theirs).read_bytes().splitlines()) == 3
+    assert Workspace().reviewers.imported() == []

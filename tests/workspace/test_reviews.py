@@ -7,10 +7,11 @@ from dataclasses import replace
 import pytest
 
 from camebench_core.export.report import html_report
+from camebench_core.model import Benchmark
 from camebench_core.reviews.facets import reviewed_losses, select
 from camebench_core.reviews.review import Review, reviewed_figures, without_doubted
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
-from camebench_core.services.migration.reviews import Settler
+from camebench_core.services.reviews import ReviewCatalog
 from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.workspace.runs import RunInfo
 from camebench_core.workspace.store import Workspace
@@ -110,7 +111,7 @@ def test_bare_ids_of_two_trajectories_are_two_questions():
 def test_a_review_of_a_question_that_left_the_run_is_still_listed():
     rows = [{"id": name, "question": f"{name}?", "gold": "a", "prediction": "b"} for name in ("one", "two")]
     review(graded(rows), "two", note="where am I")
-    assert [stray.review.note for stray in reviews_of(graded(rows[:1]), "shrunk").strays] == ["where am I"]
+    assert [saved.review.note for saved in reviews_of(graded(rows[:1]), "shrunk").unmatched] == ["where am I"]
 
 
 def test_two_tabs_changes_to_one_review_both_stay():
@@ -147,32 +148,57 @@ def test_the_report_holds_the_review_of_a_question_graded_correct():
     assert "&lt;b&gt;without tax" in html_report(evaluation, reviews_of(evaluation))
 
 
-def test_deleting_a_run_deletes_its_reviews_and_leaves_its_doubts():
-    evaluation = graded(ROWS, benchmark_of())
-    review(evaluation, "hotel", score=1.0, gold_looks_wrong=True, note="two hotels")
-    review(evaluation, "price", score=0.0)
-    Workspace().runs.delete("a")
-    assert [saved.review for saved in Workspace().reviews.current()] == [Review(None, "", True, "two hotels")]
+def keep(run_id, rows):
+    Workspace().runs.keep(RunInfo(run_id, run_id), [("run.jsonl", jsonl(rows))])
+
+
+def delete(run_id, benchmark):
+    workspace = Workspace()
+    ReviewCatalog(workspace, RunCatalog(workspace)).delete_run(run_id, "data", benchmark)
+    return [saved.review for saved in Workspace().reviews.current()]
+
+
+def test_a_review_lives_while_any_run_holds_its_answer_and_a_doubt_for_good():
+    benchmark = benchmark_of()
+    first = graded([*ROWS, {"id": "plan", "prediction": "X"}], benchmark)
+    finished = [*ROWS, {"id": "plan", "prediction": "Y"}]
+    keep("a", [*ROWS, {"id": "plan", "prediction": "X"}])
+    keep("finished", finished)
+    keep("other", [{"id": "price", "prediction": "7"}])
+    review(first, "hotel", score=1.0, gold_looks_wrong=True, note="two hotels")
+    review(first, "price", score=0.0)
+    review(first, "plan", score=0.5)
+    assert delete("a", benchmark) == [Review(1.0, "", True, "two hotels"), Review(0.0)]
+    assert said_of(graded(finished, benchmark), "price", "finished").mine.score == 0
+    assert delete("finished", benchmark) == [Review(None, "", True, "two hotels")]
+
+
+def test_a_review_stays_if_a_run_that_cannot_be_opened_now_may_hold_its_answer():
+    alone = [{"id": "hotel", "question": ASKS, "gold": "Elm Court Hotel", "prediction": "X"}]
+    keep("a", alone)
+    Workspace().runs.keep(RunInfo("b", "b", waits_for="its data"), [("run.jsonl", jsonl(ROWS))])
+    review(graded(alone), "hotel", score=1.0)
+    assert delete("a", Benchmark("none", "", {})) == [Review(1.0)]
 
 
 def test_a_doubt_from_the_first_release_shows_without_its_run_being_chosen(home):
     restore(home)
     workspace = Workspace()
     benchmark = BenchmarkCatalog(workspace).get("0f683ee6a254")
-    Settler(workspace, RunCatalog(workspace)).settle("0f683ee6a254", benchmark)
+    ReviewCatalog(workspace, RunCatalog(workspace)).update_subjects("0f683ee6a254", benchmark)
     assert [key.id for key in Workspace().reviews.doubts().within(benchmark)] == ["price"]
 
 
 def test_every_review_of_a_run_that_the_first_release_kept_is_recognised(home):
     restore(home)
     workspace = Workspace()
-    settler, data, runs = (
-        Settler(workspace, RunCatalog(workspace)),
+    catalog, data, runs = (
+        ReviewCatalog(workspace, RunCatalog(workspace)),
         BenchmarkCatalog(workspace),
         workspace.runs.listed(),
     )
     for info in (each for each in runs if each.benchmark_id != "41c0566f1e95"):  # that data was only named at the start
-        settler.settle(info.benchmark_id or "demo", data.get(info.benchmark_id or "demo"), info.id)
+        catalog.update_subjects(info.benchmark_id or "demo", data.get(info.benchmark_id or "demo"), info.id)
     of_kept = [saved for saved in workspace.reviews.current() if saved.run_id in {info.id for info in runs}]
     assert (len(of_kept), [saved.review.note for saved in of_kept if not saved.subject]) == (15, [])
 
@@ -185,9 +211,9 @@ def test_a_review_that_the_first_release_lost_at_the_join_comes_back(home):
     with closing(sqlite3.connect(home / "workspace.sqlite")) as connection, connection:
         connection.execute("UPDATE reviews SET subject = NULL, answer = ''")
     joined = graded(rows, benchmark)
-    assert len(reviews_of(joined).strays) == 1
-    Settler(workspace, RunCatalog(workspace)).settle("data", benchmark, "a")
-    assert (said_of(joined, "hotel").mine.note, reviews_of(joined).strays) == ("made alone", ())
+    assert len(reviews_of(joined).unmatched) == 1
+    ReviewCatalog(workspace, RunCatalog(workspace)).update_subjects("data", benchmark, "a")
+    assert (said_of(joined, "hotel").mine.note, reviews_of(joined).unmatched) == ("made alone", ())
 
 
 def test_undoing_a_first_step_uncovers_the_review_that_another_run_shares_and_is_no_step_itself():

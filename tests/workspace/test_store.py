@@ -10,6 +10,7 @@ import pytest
 from camebench_core.problems import InputError
 from camebench_core.reviews.review import reviewed_figures
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
+from camebench_core.services.reviews import run_reviews
 from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.runs import RunInfo
@@ -128,4 +129,4 @@ def test_a_workspace_of_format_1_opens_whole(home):
     catalog = RunCatalog(workspace)
     fuzzy, judged = catalog.evaluations(catalog.get(info, data.id, BenchmarkCatalog(workspace).get(data.id))).values()
     assert (info.name, fuzzy.summary.f1, judged.summary.f1, judged.summary.graded) == ("my run", 0.5, 0, 2)
-    assert reviewed_figures(fuzzy, workspace.reviews.of(fuzzy.run, info.id)).f1 == 0.75
+    assert reviewed_figures(fuzzy, run_reviews(workspace, fuzzy.run, info.id)).f1 == 0.75

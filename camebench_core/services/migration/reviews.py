@@ -1,35 +1,43 @@
-"""Reviews from release 1.0 hold only a hash of their question and answer. Opening their run tells which those are."""
+"""A review of format 1 holds only a hash of its question and answer. A run that has them tells which they are."""
 
-from contextlib import suppress
+from collections import defaultdict
+from itertools import product
 
-from camebench_core.model import Benchmark
-from camebench_core.problems import InputError
-from camebench_core.services.run_catalog import RunCatalog
+from camebench_core.caching import derived
+from camebench_core.files.sources import fingerprint
+from camebench_core.reviews.subjects import review_key
+from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.workspace.store import Workspace
 
-_NO_DATA = Benchmark("no data", "", {})
+
+def convert_reviews(run: Run, run_id: str, workspace: Workspace) -> None:
+    found = [
+        (saved, keys[0])
+        for saved in workspace.reviews.current()
+        if saved.subject is None and (keys := (_own_keys if saved.run_id == run_id else _keys)(run).get(saved.key))
+    ]
+    workspace.reviews.set_subjects(run, run_id, found)
 
 
-class Settler:
-    def __init__(self, workspace: Workspace, catalog: RunCatalog) -> None:
-        self._reviews, self._catalog = workspace.reviews, catalog
-        self._tried: set[tuple[str, int]] = set()
+@derived
+def _keys(run: Run) -> dict[str, list[QuestionKey]]:
+    """The key of a question without text rests on its id alone, which another run may use for another question."""
+    return {
+        review_key(question, prediction.answer if prediction else None): [QuestionKey(trajectory.id, question.id)]
+        for trajectory, question, prediction in reversed(list(run.questions()))
+        if question.text
+    }
 
-    def settle(self, benchmark_id: str, benchmark: Benchmark, run_id: str = "") -> None:
-        """Opens the given run and those with doubts about the gold, which every run shows, if they need it."""
-        waiting = [
-            saved
-            for saved in self._reviews.current()
-            if saved.run_id == run_id or saved.review.gold_looks_wrong
-            if not (saved.subject and saved.subject.joined) and (benchmark_id, saved.number) not in self._tried
-        ]
-        listed = self._catalog.listed(benchmark_id) if waiting else {}
-        for info in (listed[each] for each in {saved.run_id for saved in waiting} if each in listed):
-            with suppress(InputError):  # the run doesn't fit this data, or the workspace can't be written
-                run = self._catalog.get(info, benchmark_id, benchmark)
-                self._reviews.settle(run, info.id)
-                if any(saved.run_id == info.id and not saved.subject for saved in self._reviews.current()):
-                    # They may have been made before the run's benchmark was opened.
-                    self._reviews.settle(self._catalog.get(info, info.benchmark_id or "", _NO_DATA), info.id)
-                    self._reviews.settle(run, info.id)
-        self._tried.update((benchmark_id, saved.number) for saved in waiting if saved.subject or saved.run_id in listed)
+
+@derived
+def _own_keys(run: Run) -> dict[str, list[QuestionKey]]:
+    """For the run's own reviews. Release 1.0 recognised fewer of a table's columns, and so made other keys."""
+    exact, others = defaultdict(list), defaultdict(list)
+    for trajectory, question, prediction in run.questions():
+        key = QuestionKey(trajectory.id, question.id)
+        exact[review_key(question, prediction.answer if prediction else None)].append(key)
+        known = product({question.text, ""}, {question.gold or "", question.trap, ""})
+        identities = (question.id, *(fingerprint((question.id, *each)) for each in known))
+        for parts in product(identities, {prediction.answer or "", question.gold or ""} if prediction else ()):
+            others[fingerprint(parts)].append(key)
+    return {**others, **exact}
