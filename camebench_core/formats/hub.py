@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from camebench_core.files.output import check_file
 from camebench_core.files.sources import SourceFile
 from camebench_core.formats import codec
 from camebench_core.problems import InputError, Need, Progress, Remedy, no_progress
@@ -42,9 +43,11 @@ def fetch(out_dir: Path, progress: Progress = no_progress) -> Path:
     folder, uploaded = out_dir / codec.ENCODED_FOLDER, out_dir / _ARRIVALS
     arrived = uploaded / codec.ENCODED_FOLDER
     progress(0, "Downloading the manifest")
-    entries = codec.read_manifest(_download(uploaded, codec.MANIFEST))
+    entries = codec.read_manifest(manifest := _download(uploaded, codec.MANIFEST))
     if not entries:
         raise InputError("lists no files", codec.MANIFEST, remedy=Remedy(Need.DOWNLOAD_AGAIN))
+    is_download = any((each / _COMPLETE).is_file() for each in (folder, arrived))
+    check_file(folder / codec.MANIFEST, lambda content: is_download or content == manifest.load())
     changed = []
     for done, entry in enumerate(entries):
         progress(done / len(entries), f"Downloading file {done + 1} of {len(entries)}")

@@ -73,9 +73,10 @@ def review_exchange() -> None:
         view.notice(*outcome)
     for each in imported:
         st.text(f"{counted(each.reviews, 'review')} by {shorten(each.name, 30)}")
-        with st.container(horizontal=True):
-            st.button("Claim as mine", f"claim-{each.id}", on_click=_change, args=(kept.claim, each.id))
+        with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Remove", f"remove-{each.id}", on_click=_change, args=(kept.remove, each.id))
+            if st.checkbox("I made these", key=f"mine-{each.id}"):  # claiming can't be undone
+                st.button("Claim as mine", f"claim-{each.id}", on_click=_change, args=(kept.claim, each.id))
 
 
 def _change(change: Callable[[str], None], reviewer: str) -> None:

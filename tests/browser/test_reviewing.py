@@ -148,5 +148,7 @@ def test_reviews_leave_by_the_app_and_arrive_in_another_workspace(serve, visit, 
     tab.click("1 where reviewers differ")
     tab.shows(re.compile("The reviewers differ.*By Ada.*Right", re.S), ".remarks")
     tab.open("runs").press("Share reviews")
+    tab.tick("I made these")
+    expect(tab.page.get_by_role("button", name="Claim as mine")).to_be_visible()
     tab.press("Remove")
     expect(tab.page.get_by_text("1 where reviewers differ")).to_have_count(0)

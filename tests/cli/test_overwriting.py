@@ -6,6 +6,7 @@ import pytest
 
 from camebench_core.workspace.store import Workspace
 from tests.release.released import DATA, NEWER, OLDER
+from tests.support.servers import hub_server
 
 
 def contents(folder):
@@ -68,3 +69,13 @@ def test_demo_replaces_its_own_files_unless_they_were_edited_or_joined_by_others
     assert demo(*names, content=b"2") == demo(*names, content=b"3", status=1)
     (tmp_path / "runs/mine").replace(tmp_path / "runs/a")
     assert demo(*names, content=b"2", status=1)["runs/a"] == b"mine"
+
+
+def test_fetch_leaves_a_benchmark_that_it_did_not_download(camebench, tmp_path, monkeypatch):
+    for name in ("hub", "mine"):
+        camebench("encode", "--raw-dir", DATA, "--out-dir", tmp_path / name / "encoded_benchmark_codec")
+    before = contents(tmp_path / "mine/encoded_benchmark_codec")
+    with hub_server(tmp_path / "hub") as hub:
+        monkeypatch.setenv("HF_ENDPOINT", hub.url)
+        assert "didn't write it" in camebench("fetch", "--out-dir", tmp_path / "mine", status=1).stderr
+    assert contents(tmp_path / "mine/encoded_benchmark_codec") == before
