@@ -5,16 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 from camebench_core import model
 from camebench_core.export import records
+from camebench_core.export.advice import advice_record, score_record
 from camebench_core.files.sources import StrPath, from_paths
 from camebench_core.formats.loading import open_paths
 from camebench_core.formats.table.mapping import unknown_roles
 from camebench_core.formats.table.roles import ROLES
 from camebench_core.grading.judge.endpoint import DEFAULT_MODEL
-from camebench_core.results import comparison, evaluation
+from camebench_core.results import advice, comparison, evaluation
+from camebench_core.retrieval.measures import SCORE, default_measure
 from camebench_core.runs import run as run_model
 from camebench_core.runs.join import join
 from camebench_core.runs.reading import read_run
-from camebench_core.services.evaluate import evaluate
+from camebench_core.services.evaluate import evaluate, of_answers
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -73,16 +75,16 @@ class Run:
 class Grades:
     """A run under one grader. Get it from `grade`."""
 
-    def __init__(self, graded: evaluation.Evaluation) -> None:
-        self._evaluation = graded
+    def __init__(self, graded: evaluation.Evaluation, rows: evaluation.Evaluation) -> None:
+        self._evaluation, self._rows = graded, rows
 
     def to_dict(self) -> dict[str, Any]:
         """What `camebench score --json` prints."""
-        return records.evaluation_record(self._evaluation)
+        return score_record(self._rows, advice.advice_for(self._evaluation))
 
     def questions(self) -> "DataFrame":
         """One row per question, with its scores, stage and causes."""
-        return _frame(records.result_rows(self._evaluation, self._evaluation.results))
+        return _frame(records.result_rows(self._rows, self._rows.results))
 
 
 class Comparison:
@@ -105,6 +107,21 @@ class Comparison:
         return _frame((dict(zip(columns, row, strict=True)) for row in rows), columns)
 
 
+class Advice:
+    """Why a run's retrieval missed, and what would help. Get it from `advise`."""
+
+    def __init__(self, advised: advice.Advice) -> None:
+        self._advice = advised
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `camebench advise --json` prints."""
+        return advice_record(self._advice)
+
+    def trials(self) -> "DataFrame":
+        """One row per change that was tried, the greatest gain first."""
+        return _frame(self.to_dict()["trials"])
+
+
 def load_benchmark(path: StrPath) -> Benchmark:
     """Reads anything that `--data` takes. Raises `InputError` for input that can't be used."""
     return Benchmark(open_paths([path]))
@@ -119,11 +136,30 @@ def load_run(*paths: StrPath, benchmark: Benchmark | None = None, fields: Mappin
     return Run(join(read_run(from_paths(paths), fields or {}), benchmark._benchmark if benchmark else None))
 
 
-def grade(run: Run, *, grader: str = "auto", model: str = DEFAULT_MODEL) -> Grades:
+def grade(
+    run: Run, *, grader: str = "auto", model: str = DEFAULT_MODEL, measure: str | None = None, k: int | None = None
+) -> Grades:
     """`grader` is "auto", "recorded", "fuzzy" or "llm". The last sends requests to `OPENAI_BASE_URL`."""
-    return Grades(evaluate([run._run], grader, model)[0])
+    (graded,) = evaluate([run._run], grader, model, measure=measure, k=k)
+    return Grades(graded, graded if measure else of_answers(graded))
 
 
-def compare(baseline: Run, run: Run, *, grader: str = "auto", model: str = DEFAULT_MODEL) -> Comparison:
+def compare(
+    baseline: Run,
+    run: Run,
+    *,
+    grader: str = "auto",
+    model: str = DEFAULT_MODEL,
+    measure: str | None = None,
+    k: int | None = None,
+) -> Comparison:
     """Grades both runs with one grader, and compares them on the questions graded in both."""
-    return Comparison(comparison.compare(*evaluate([baseline._run, run._run], grader, model)))
+    return Comparison(comparison.compare(*evaluate([baseline._run, run._run], grader, model, measure=measure, k=k)))
+
+
+def advise(run: Run, *, measure: str | None = None, k: int | None = None) -> Advice:
+    """Tries changes on the run's own retrieval, offline."""
+    if measure == SCORE:
+        raise ValueError("trials have no answers to score: choose a measure of retrieval")
+    (graded,) = evaluate([run._run], "auto", "", measure=measure or default_measure([run._run]).id, k=k)
+    return Advice(advice.advise(advice.require_retrieval(graded)))

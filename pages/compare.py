@@ -9,7 +9,7 @@ from pages.state.paging import paged
 from pages.state.scope import current_scope
 
 scope = current_scope()
-run, baseline = scope.evaluation(), scope.evaluation("baseline")
+run, baseline = scope.measured(), scope.measured("baseline")
 try:
     comparison = comparison_of(baseline, run)
 except InputError as error:
@@ -24,7 +24,8 @@ with view.progress_bar() as progress:
 
 outcome = url.get("outcome", "changed")
 chosen = {facet: url.get(facet) for facet in ("type", "scale", "stage", "cause") if url.get(facet)}
-ids, grader = scope.ids, run.grader.id
+ids, grader = scope.ids, scope.grader_id
+measure = run.retrieval.id if run.retrieval else None
 view.show_template(
     "compare",
     comparison=comparison,
@@ -35,13 +36,16 @@ view.show_template(
     ids=ids,
     repeats=repeats_of(scope),
     # To Failures, which shows one run. The baseline's link says which of the two is really the run.
-    to_run=view.to("failures", grader=grader, trajectory=None, swapped=None, **list_parameters(outcome, chosen)),
+    to_run=view.to(
+        "failures", grader=grader, measure=measure, trajectory=None, swapped=None, **list_parameters(outcome, chosen)
+    ),
     to_baseline=view.to(
         "failures",
         run=ids["baseline"],
         baseline=ids["run"],
         swapped=ids["run"],
         grader=grader,
+        measure=measure,
         trajectory=None,
         **list_parameters(outcome, chosen, for_baseline=True),
     ),

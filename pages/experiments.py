@@ -10,6 +10,7 @@ from pages.panels.controls import filter_row
 from pages.panels.experiment_views import picture, row_link, run_link
 from pages.panels.jobs import job_status
 from pages.panels.judge import judge_button, judge_study
+from pages.panels.measure import measure_controls
 from pages.panels.run_actions import experiment_menu
 from pages.panels.settings import edit_settings
 from pages.render import view
@@ -26,11 +27,13 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
     with filter_row() as row:
         row.choose("Baseline", "baseline", {"": "None", **study.baselines(url.get("baseline"))}, "", resets=["swapped"])
         row.choose("Break down by", "by", study.breakdowns, experiment.by)
-        if len(study.selection.graders) > 1:
-            row.choose("Scores", "grader", study.selection.graders, grid.grader_id, resets=["page"])
+        if any(each is not None for run in grid.runs for each in run.run_scores.record.ranks):
+            measure_controls(row, grid.retrieval, has_answers=bool(study.selection.graders))
+        if len(study.selection.graders) > 1 and not grid.retrieval:
+            row.choose("Grader", "grader", study.selection.graders, grid.grader_id, resets=["page"])
     if st.button("Settings"):
         edit_settings(study.comparable(study.scored_runs))
-    if judge_button(scope.data_id):
+    if study.selection.graders and judge_button(scope.data_id):
         judge_study(scope, study.comparable(study.wanted))
     experiment_menu(experiment)
 job_status(scope.data_id)
@@ -43,6 +46,7 @@ view.show_template(
     column_names=experiments.column_names(experiment),
     column_queries=[urlencode({BREAKDOWNS[experiment.by]: value}) for value in experiment.columns],
     marks=experiments.MARKS,
+    beside=experiments.beside_name(experiment),
     legend=experiments.legend(experiment),
     ungrouped=UNGROUPED,
     has_chosen_grader=bool(url.get("grader")),

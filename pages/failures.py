@@ -16,7 +16,7 @@ from pages.state.reviews import reviews_of
 from pages.state.scope import current_scope
 
 scope = current_scope()
-evaluation = scope.evaluation()
+evaluation = scope.measured()
 if url.get("audit"):
     audit_screen()
     st.stop()
@@ -44,7 +44,8 @@ def list_and_detail() -> None:
     listed, detail = filters.listed(reviews), None
     if selected := selection(listed):
         resolve(scope, selected)
-        bar = review_bar(scope, selected, reviews, suspects.of(selected))
+        answer = scope.evaluation().by_key[selected.key]
+        bar = review_bar(scope, answer, reviews, suspects.of(answer))
         detail = bar + failure_detail(scope, selected, all_scores=all_scores)
     queue = "suspects" if url.get("suspect") else "failures"
     show_list(scope, listed, selected, reviews, detail, queue, filters.controls(reviews), filters.chips(reviews))

@@ -4,8 +4,11 @@ import streamlit as st
 
 from camebench_core.experiments import published
 from camebench_core.grading.judge.judging import prompts_of
-from camebench_core.results.cost import cost_of
+from camebench_core.results.advice import advice_for
+from camebench_core.results.cost import mean_cost
 from camebench_core.results.findings import disagreements, findings_of
+from camebench_core.results.retrieval import retrieval_figures
+from camebench_core.retrieval.measures import only_retrieves
 from camebench_core.reviews.facets import facets_with, reviewed_losses
 from camebench_core.reviews.review import NO_REVIEWS, reviewed_figures
 from pages.panels.add_run import example_run, preview_and_keep
@@ -37,12 +40,12 @@ info, run = scope.listed_runs.get(scope.ids.get("run", "")), scope.runs.get("run
 reviews = reviews_of(scope) if run else NO_REVIEWS
 if info:
     with st.container(horizontal=True, vertical_alignment="center", key="run-heading"):
-        view.show_template("run_title", name=info.name, evaluation=scope.evaluation() if run else None)
+        view.show_template("run_title", name=info.name, evaluation=scope.measured() if run else None)
         if run:
-            if judge_button(info.id):
+            if not only_retrieves(run) and judge_button(info.id):
                 judge_dialog(info.id, [prompts_of(run)])
             reader_button(scope, info, run)
-            export_menu(scope.evaluation(), reviews)
+            export_menu(scope.measured(), reviews)
         if info.kept:
             manage_menu(info)
     job_status(info.id)
@@ -52,30 +55,45 @@ if not run:
     view.show_template("no_run", message=scope.faults["run"], run_table=run_table)
     st.stop()
 
-evaluation = scope.evaluation()
-with view.waiting("Diagnosing", scope.data_id, scope.run_id, scope.grader_id):
+evaluation = scope.measured()
+reviews = NO_REVIEWS if evaluation.retrieval else reviews
+view.show_template(
+    "runs_figures",
+    evaluation=evaluation,
+    cost=mean_cost(result.cost for result in evaluation.results),
+    reviewed=reviewed_figures(evaluation, reviews),
+    retrieval=retrieval_figures(evaluation),
+)
+with view.waiting("Diagnosing", scope.data_id, scope.run_id, evaluation.grader.id):
     findings = findings_of(evaluation)
+opening = st.container()
 on_came_bench = (
     published.is_came_bench(benchmark)
     and all(each.turns for each in run.trajectories.values())
-    and not run.saw_evidence
+    and not (run.mark or evaluation.retrieval)
 )
 view.show_template(
     "runs",
     evaluation=evaluation,
-    benchmark=benchmark,
     findings=findings,
-    cost=cost_of(run),
-    reviewed=reviewed_figures(evaluation, reviews),
     losses={
         **findings.losses,
         **{facet: reviewed_losses(evaluation.results, facet, reviews) for facet in ("cause", "tag")},
     },
     facets=facets_with(reviews),
-    other_graders=[
-        (other, *disagreements(evaluation, other)) for other in scope.graded["run"].values() if other is not evaluation
-    ],
-    review_summary=review_summary(scope),
+    review_summary=review_summary(scope) if not evaluation.retrieval or reviews_of(scope).questions else "",
     published=published if on_came_bench else None,
     run_table=run_table,
 )
+graders = [] if evaluation.retrieval else [other for other in scope.graded["run"].values() if other is not evaluation]
+with opening:  # last, since the first visit waits here for the trials
+    with view.progress_bar() as progress:
+        advice = advice_for(evaluation, progress)
+    view.show_template(
+        "runs_findings",
+        evaluation=evaluation,
+        benchmark=benchmark,
+        findings=findings,
+        advice=advice,
+        other_graders=[(other, *disagreements(evaluation, other)) for other in graders],
+    )

@@ -5,12 +5,10 @@ from itertools import accumulate
 
 import numpy as np
 
-from camebench_core.charts.style import FAINT, Figure, layout, literal, translucent
+from camebench_core.charts.style import COLOURS, SYMBOLS, Figure, axis, layout, literal, translucent
 from camebench_core.experiments.table import Experiment, ScoreRow
 from camebench_core.experiments.trends import Trend
 
-_COLOURS = ("#2f80c9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8e6bd1", "#a0714f")
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
 _MOST_WITH_INTERVALS = 24
 _MOST_NAMED_ABOVE = 6
 # From light to dark, so that right and wrong differ without their hues.
@@ -18,18 +16,14 @@ _HEAT = [[0, "#f9dcc4"], [0.5, "#8fb8de"], [1, "#1a5fa8"]]
 
 
 def _label(name: str, row: ScoreRow, length: int) -> str:
-    return literal(name, length) + (" (saw the evidence)" if row.saw_evidence else "")
+    return literal(name, length) + (f" ({row.mark})" if row.mark else "")
 
 
-def _axis(title: str) -> dict[str, object]:
-    return {"title": {"text": title, "standoff": 6}, "gridcolor": FAINT, "zeroline": False, "fixedrange": True}
-
-
-def trend_figure(lines: Sequence[Trend], axis: str, measure: str, link: Callable[[ScoreRow], str]) -> Figure:
+def trend_figure(lines: Sequence[Trend], across: str, measure: str, link: Callable[[ScoreRow], str]) -> Figure:
     places = [place for line in lines for place, _ in line.points]
     traces = []
     for number, line in enumerate(lines):
-        colour, rows = _COLOURS[number % len(_COLOURS)], [row for _, row in line.points]
+        colour, rows = COLOURS[number % len(COLOURS)], [row for _, row in line.points]
         traces.append(
             {
                 "type": "scatter",
@@ -45,8 +39,8 @@ def trend_figure(lines: Sequence[Trend], axis: str, measure: str, link: Callable
                     "thickness": 1,
                     "width": 3,
                 },
-                "line": {"color": colour, "width": 1.5, "dash": "dot" if rows[0].saw_evidence else "solid"},
-                "marker": {"size": 9, "symbol": _SYMBOLS[number % len(_SYMBOLS)]},
+                "line": {"color": colour, "width": 1.5, "dash": "dot" if rows[0].mark else "solid"},
+                "marker": {"size": 9, "symbol": SYMBOLS[number % len(SYMBOLS)]},
                 "text": [_label(row.name, row, 80) for row in rows],
                 "customdata": [{"href": link(row)} for row in rows],
                 "hovertemplate": f"%{{text}}<br>{measure} %{{y:.4f}} at %{{x:,.4~r}}<extra></extra>",
@@ -63,8 +57,8 @@ def trend_figure(lines: Sequence[Trend], axis: str, measure: str, link: Callable
             margin={"l": 52, "r": 8, "t": 6, "b": 44},
             showlegend=len(lines) > 1,
             legend={"itemclick": False, "itemdoubleclick": False, **above},
-            xaxis=_axis(literal(axis)) | ticks | {"type": "log" if is_wide else "linear", "showgrid": False},
-            yaxis=_axis(measure),
+            xaxis=axis(literal(across)) | ticks | {"type": "log" if is_wide else "linear", "showgrid": False},
+            yaxis=axis(measure),
         ),
     }
 

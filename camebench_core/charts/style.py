@@ -11,6 +11,10 @@ Figure = dict[str, Any]
 """In Plotly's schema. A mark's `customdata` says how a click on it changes the URL."""
 NEUTRAL = "#8c96a3"
 FAINT = "rgba(140, 150, 163, 0.22)"
+COLOURS = ("#2f80c9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8e6bd1", "#a0714f")
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
+DASHES = ("solid", "dash", "dot", "dashdot")
+"""For the lines of one figure, which must also differ in grey."""
 # After Okabe and Ito's colour-blind-safe palette. The two domains never share a chart, so they can share colours.
 _ACTIONS = {
     "propose": "#2f80c9",
@@ -40,6 +44,10 @@ def translucent(colour: str, opacity: float) -> str:
 def literal(text: str, length: int = 60) -> str:
     """Plotly reads tags and `%{…}` templates in labels."""
     return html.escape(shorten(text, length), quote=False).replace("%{", "%&#123;")
+
+
+def axis(title: str) -> dict[str, Any]:
+    return {"title": {"text": title, "standoff": 6}, "gridcolor": FAINT, "zeroline": False, "fixedrange": True}
 
 
 def layout(height: int, **settings: Any) -> dict[str, Any]:

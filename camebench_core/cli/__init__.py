@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from camebench_core.cli import benchmark, compare, report, reviews, run, score, serve, table
+from camebench_core.cli import advise, benchmark, compare, report, reviews, run, score, serve, table
 from camebench_core.cli.remedies import WORDING
 from camebench_core.export.tables import printable
 from camebench_core.problems import InputError
@@ -40,6 +40,7 @@ main = _Commands(
         run.run,
         run.answer,
         score.score,
+        advise.advise_command,
         compare.compare,
         table.table,
         report.report,

@@ -10,6 +10,8 @@ from camebench_core.cli.terminal import PATH, note, say, say_json
 from camebench_core.export import records, summaries, tables
 from camebench_core.problems import InputError
 from camebench_core.results import comparison, gates
+from camebench_core.retrieval.measures import only_retrieves
+from camebench_core.services.evaluate import of_answers
 
 
 @click.command()
@@ -33,8 +35,11 @@ def compare(
     at_most_one(json=as_json, markdown=markdown)
     before, after = evaluate_paths([[baseline], [run]], options)
     note("\n".join([*reading_lines(before.run), *reading_lines(after.run)]))
-    checks = [gates.is_no_worse(before, after)] if fail_if_worse else []
-    checks += [gates.is_complete(side) for side in (after, before) if require_complete]
+    # A run that has lost its answers must not pass on its retrieval.
+    is_mixed = not options.measure and only_retrieves(before.run) != only_retrieves(after.run)
+    gated = [of_answers(side) if is_mixed else side for side in (before, after)]
+    checks = [gates.is_no_worse(*gated)] if fail_if_worse else []
+    checks += [gates.is_complete(side) for side in reversed(gated) if require_complete]
     try:
         compared = comparison.compare(before, after)
     except InputError:
@@ -49,8 +54,7 @@ def compare(
     elif markdown:
         say(summaries.comparison_summary(compared, checks))
     else:
-        recall = [compared.recall.in_words("answer-turn recall")] if compared.score and compared.recall else []
         table = tables.as_text(summaries.comparison_table(compared))
-        sentences = "\n".join([*summaries.conclusions(compared), *recall, compared.method])
+        sentences = "\n".join([*summaries.conclusions(compared), compared.method])
         say("\n\n".join([summaries.comparison_caption(compared), table, sentences]))
     enforce(checks)

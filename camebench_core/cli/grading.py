@@ -18,13 +18,14 @@ from camebench_core.grading.judge.endpoint import DEFAULT_MODEL
 from camebench_core.grading.judge.grader import JudgeGrader
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, counted
+from camebench_core.results.advice import Advice, advice_for
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.runs.join import join
 from camebench_core.runs.paths import own_name
 from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import Run
 from camebench_core.runs.subset import subset
-from camebench_core.services.evaluate import GRADERS, evaluate
+from camebench_core.services.evaluate import GRADERS, MEASURE_NAMES, evaluate
 
 Paths = Sequence[Path]
 
@@ -49,16 +50,19 @@ class Grading:
     fields: FieldMapping
     trajectories: Sequence[str]
     without_types: Sequence[str]
+    measure: str | None
+    k: int | None
 
     def benchmark(self) -> Benchmark | None:
         return open_data(self.data, with_notes=False) if self.data else None
 
 
-def grading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Hands the command a `Grading` as `options`."""
+def grading_options(command: Callable[..., None], *, of_answers: bool = True) -> Callable[..., None]:
+    """Hands the command a `Grading` as `options`. One that is not `of_answers` offers no grader."""
 
     @wraps(command)
     def with_options(**given: Any) -> None:
+        given = {"grader": "auto", "model": DEFAULT_MODEL} | given
         command(options=Grading(**{name: given.pop(name) for name in Grading.__annotations__}), **given)
 
     options = (
@@ -80,6 +84,12 @@ def grading_options(command: Callable[..., None]) -> Callable[..., None]:
             "and only=NAME chooses one of the systems in a file.",
         ),
         click.option(
+            "--measure",
+            type=click.Choice(MEASURE_NAMES),
+            help="The answers' score, or a measure of retrieval. A run without answers gets one by default.",
+        ),
+        click.option("--k", type=click.IntRange(1), metavar="N", help="Measure retrieval on each question's first N."),
+        click.option(
             "--trajectory", "trajectories", metavar="ID", multiple=True, help="Only this one. Can be repeated."
         ),
         click.option(
@@ -91,7 +101,7 @@ def grading_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
     )
     decorated: Callable[..., None] = with_options
-    for option in reversed(options):
+    for option in reversed(options if of_answers else (options[0], *options[3:])):
         decorated = option(decorated)
     return decorated
 
@@ -125,7 +135,9 @@ def evaluate_runs(runs: Sequence[Run], options: Grading) -> list[Evaluation]:
     note_problems(problem for run in runs for problem in run.problems)
     with progress_line() as progress:
         chosen = [subset(run, options.trajectories, options.without_types) for run in runs]
-        evaluations = evaluate(chosen, options.grader, options.model, progress, note)
+        evaluations = evaluate(
+            chosen, options.grader, options.model, progress, note, measure=options.measure, k=options.k
+        )
     for evaluation in evaluations:
         verdicts = evaluation.grader.verdicts.values() if isinstance(evaluation.grader, JudgeGrader) else ()
         for reason, count in Counter(verdict.error for verdict in verdicts if verdict.error).most_common(5):
@@ -146,6 +158,11 @@ def reading_lines(run: Run) -> list[str]:
         ]
         lines.append(f"Read {reading.file}: {', '.join(roles) or reading.format}")
     return lines
+
+
+def advised(evaluation: Evaluation) -> Advice | None:
+    with progress_line(after=1) as progress:
+        return advice_for(evaluation, progress)
 
 
 def diagnosed(evaluation: Evaluation) -> Evaluation:

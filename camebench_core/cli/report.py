@@ -4,7 +4,15 @@ from pathlib import Path
 
 import click
 
-from camebench_core.cli.grading import Grading, Paths, diagnosed, evaluate_paths, grading_options, reading_lines
+from camebench_core.cli.grading import (
+    Grading,
+    Paths,
+    advised,
+    diagnosed,
+    evaluate_paths,
+    grading_options,
+    reading_lines,
+)
 from camebench_core.cli.terminal import PATH, note, say
 from camebench_core.files.output import check_file, write_file
 from camebench_core.reviews.review import NO_REVIEWS
@@ -30,7 +38,7 @@ def report(paths: Paths, options: Grading, out: Path) -> None:
     except WorkspaceError as error:
         reviews = NO_REVIEWS
         note(f"warning: the report holds no reviews. {error}")
-    write_file(out, html_report(evaluation, reviews).encode(), _is_report)
+    write_file(out, html_report(evaluation, reviews, advised(evaluation)).encode(), _is_report)
     note("\n".join([*reading_lines(evaluation.run), REMINDER]))
     say(str(out))
 

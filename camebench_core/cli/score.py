@@ -1,22 +1,33 @@
 """Grades and diagnoses one run."""
 
 from collections.abc import Iterator
+from statistics import fmean
 
 import click
 
 from camebench_core.cli.gating import at_most_one, enforce, markdown_option, require_complete_option
-from camebench_core.cli.grading import Grading, Paths, diagnosed, evaluate_paths, grading_options, reading_lines
+from camebench_core.cli.grading import (
+    Grading,
+    Paths,
+    advised,
+    diagnosed,
+    evaluate_paths,
+    grading_options,
+    reading_lines,
+)
 from camebench_core.cli.terminal import PATH, note, say, say_json
 from camebench_core.export import records, tables
-from camebench_core.export.summaries import score_summary
+from camebench_core.export.advice import score_record
+from camebench_core.export.summaries import score_summary, stage_table
 from camebench_core.problems import counted
 from camebench_core.results import gates
-from camebench_core.results.cost import cost_of
+from camebench_core.results.advice import require_retrieval
+from camebench_core.results.cost import mean_cost
 from camebench_core.results.evaluation import Evaluation
-from camebench_core.results.facets import FACETS
 from camebench_core.results.findings import findings_of
 from camebench_core.results.remarks import remarks_on
-from camebench_core.results.retrieval import session_retrieval_of
+from camebench_core.retrieval.measures import MEASURES
+from camebench_core.services.evaluate import of_answers
 
 
 @click.command()
@@ -39,17 +50,20 @@ def score(
     """Grade and diagnose one run, given as files and folders."""
     at_most_one(json=as_json, csv=as_csv, markdown=markdown)
     (evaluation,) = evaluate_paths([paths], options)
+    if options.measure in MEASURES:
+        require_retrieval(evaluation)
     checks = [] if min_score is None else [gates.reaches(evaluation, min_score)]
     checks += [gates.is_complete(evaluation)] if require_complete else []
     if as_json or as_csv or markdown:  # these have no room for what the text says of the files and the figure
         warnings = (f"warning: {remark.text}" for remark in remarks_on(evaluation) if remark.is_warning)
         note("\n".join([*reading_lines(evaluation.run), *warnings]))
+    rows = evaluation if options.measure else of_answers(evaluation)
     if markdown:
-        say(score_summary(evaluation, checks))
+        say(score_summary(diagnosed(evaluation), advised(evaluation), checks))
     elif as_json:
-        say_json(records.evaluation_record(diagnosed(evaluation)))
+        say_json(score_record(diagnosed(rows), advised(evaluation)))
     elif as_csv:
-        click.echo(tables.as_csv(records.result_rows(diagnosed(evaluation), evaluation.results)), nl=False, color=True)
+        click.echo(tables.as_csv(records.result_rows(diagnosed(rows), rows.results)), nl=False, color=True)
     else:
         say("\n\n".join(filter(None, _blocks(diagnosed(evaluation)))))
     enforce(checks)
@@ -59,22 +73,21 @@ def _blocks(evaluation: Evaluation) -> Iterator[str]:
     findings = findings_of(evaluation)
     yield tables.caption(evaluation)
     yield tables.as_text(tables.score_table(evaluation))
-    for facet in ("stage", "cause"):
-        name, header = FACETS[facet].name, [FACETS[facet].title, "Failures", f"Lost {evaluation.measure}"]
-        if rows := [[name(loss.value), str(loss.failures), f"{loss.lost:.4f}"] for loss in findings.losses[facet]]:
-            yield tables.as_text([header, *rows])
-    yield "\n".join(sentence.text for sentence in findings.sentences)
+    for facet in ("cause",) if evaluation.retrieval else ("stage", "cause"):
+        yield tables.as_text(stage_table(evaluation, facet))
+    sentences = findings.remarks if evaluation.retrieval else findings.sentences
+    yield "\n".join(sentence.text for sentence in sentences)
+    if (advice := advised(evaluation)) and advice.trials:
+        yield f"What would help retrieval: {advice.verdict}\n`camebench advise` lists all that was tried."
     yield "\n".join(_side_figures(evaluation))
     yield "\n".join(reading_lines(evaluation.run))
 
 
 def _side_figures(evaluation: Evaluation) -> Iterator[str]:
-    if sessions := session_retrieval_of(evaluation):
-        yield f"Session recall: {tables.figure(sessions.recall)} over {counted(sessions.questions, 'question')}"
-    if evaluation.estimated_recall:
-        recall, questions = evaluation.estimated_recall
-        yield f"Answer-turn recall, estimated from notes: {recall:.2f} over {counted(questions, 'question')}"
-    cost = cost_of(evaluation.run)
+    sessions = [recall for result in evaluation.results if (recall := result.session_recall) is not None]
+    if sessions and not evaluation.retrieval:
+        yield f"Session recall: {fmean(sessions):.4f} over {counted(len(sessions), 'question')}"
+    cost = mean_cost(result.cost for result in evaluation.results)
     if cost.context_tokens is not None:
         yield f"Context tokens a question, {'estimated' if cost.estimated else 'recorded'}: {cost.context_tokens:,.0f}"
     if cost.latency is not None:

@@ -8,11 +8,13 @@ import click
 from camebench_core.cli.gating import at_most_one
 from camebench_core.cli.grading import Grading, Paths, evaluate_runs, grading_options, reading_lines
 from camebench_core.cli.terminal import PATH, note, note_problems, progress_line, say_json
-from camebench_core.experiments.grid import RECALL, ScoredRun, ScoreGrid
+from camebench_core.experiments.grid import ScoredRun, ScoreGrid
 from camebench_core.experiments.run_scores import BREAKDOWNS, scores_of
 from camebench_core.experiments.table import Experiment
 from camebench_core.export import experiments
 from camebench_core.export.tables import printable
+from camebench_core.problems import InputError, Problem
+from camebench_core.results.remarks import mark_warning
 from camebench_core.runs.proposals import Proposal, propose_from_paths
 
 
@@ -53,8 +55,17 @@ def table(
         for done, (run, evaluation) in enumerate(zip(runs, evaluations, strict=True)):
             progress(done / len(runs), f"Grading {run.name}")
             scored_runs.append(ScoredRun(run.name, run.name, run.settings, scores_of([evaluation])))
-    only_retrieve = not any(each.summary.graded for each in evaluations) and scored_runs[0].has_scores(RECALL)
-    grid = ScoreGrid(scored_runs, RECALL if only_retrieve else evaluations[0].grader.id)
+    grader_id = evaluations[0].grader.id
+    for each in [run for run in scored_runs if run.run_scores.record.mark and not run.has_scores(grader_id)]:
+        problems = [
+            *problems,
+            Problem("warning", None, None, f"{mark_warning(each.name, each.run_scores.record.mark)} It is left out."),
+        ]
+        note_problems(problems[-1:])
+        scored_runs.remove(each)
+    if not scored_runs:
+        raise InputError("No run is left for the table.")
+    grid = ScoreGrid(scored_runs, grader_id, options.k)
     settings = [name.strip() for names in group for name in names.split(",") if name.strip()]
     experiment = Experiment(grid, settings, by, _run_at(baseline, proposals) or baseline)
     for warning in (*experiment.warnings, *experiment.grader_warnings):

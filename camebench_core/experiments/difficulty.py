@@ -32,9 +32,9 @@ class Difficulty:
 
 
 def difficulty_of(experiment: Experiment) -> Difficulty:
-    """A row that saw the evidence is no system, so it makes no pattern."""
+    """A marked row is no system, so it makes no pattern."""
     right = np.array([(row.run_scores >= 1 - TIE).sum(axis=0) for row in experiment.rows])
-    is_system = np.array([not row.saw_evidence for row in experiment.rows])
+    is_system = np.array([not row.mark for row in experiment.rows])
     sizes = np.array([[len(row.runs)] for row in experiment.rows])
     solvers = (right[is_system] > 0).sum(axis=0)
     holds = {

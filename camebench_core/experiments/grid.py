@@ -14,10 +14,10 @@ from camebench_core.problems import InputError, counted, some_of
 from camebench_core.results.alignment import QuestionDigest, align
 from camebench_core.results.cost import Cost, mean_cost
 from camebench_core.results.statistics import numbered
+from camebench_core.retrieval.measures import CITED, GOLD_SEEN, MEASURES, SUPPORTING, Measure, counterpart
+from camebench_core.retrieval.rankings import EVERYTHING
 from camebench_core.runs.run import QuestionKey
 
-RECALL = "recall"
-"""In place of a grader's id: answer-turn recall, which is all that a run without answers has."""
 Scores = NDArray[np.float64]
 
 
@@ -30,16 +30,8 @@ class ScoredRun:
     settings: Mapping[str, Setting]
     run_scores: RunScores
 
-    @property
-    def saw_evidence(self) -> bool:
-        return self.run_scores.record.saw_evidence
-
-    def scores(self, grader_id: str) -> Sequence[float | None]:
-        graded_by = self.run_scores.record.by_grader.get(grader_id)
-        return self.run_scores.record.recalls if grader_id == RECALL else graded_by.scores if graded_by else ()
-
     def has_scores(self, grader_id: str) -> bool:
-        return any(score is not None for score in self.scores(grader_id))
+        return any(score is not None for score in self.run_scores.scores(grader_id))
 
 
 class _Columns(NamedTuple):
@@ -47,14 +39,14 @@ class _Columns(NamedTuple):
     of: dict[Questions, list[int]]
 
 
-def _aligned(runs: Sequence[ScoredRun], grader_id: str) -> tuple[_Columns, Scores]:
+def _aligned(runs: Sequence[ScoredRun], grader_id: str, k: int | None = None) -> tuple[_Columns, Scores]:
     """A row for each run and a column for each question, with NaN where it is not graded."""
     lists = list(dict.fromkeys(run.run_scores.questions for run in runs))
     distinct, positions = align([each.asked for each in lists])
     columns = _Columns(distinct, dict(zip(lists, positions, strict=True)))
     scores = np.full((len(runs), len(distinct)), np.nan)
     for row, run in zip(scores, runs, strict=True):
-        if own := run.scores(grader_id):
+        if own := run.run_scores.scores(grader_id, k):
             row[columns.of[run.run_scores.questions]] = np.array(own, dtype=float)
     return columns, scores
 
@@ -78,11 +70,13 @@ def overlap_with_first(runs: Sequence[ScoredRun], grader_id: str) -> int:
 
 
 class ScoreGrid:
-    def __init__(self, runs: Sequence[ScoredRun], grader_id: str) -> None:
-        self.runs, self.grader_id = runs, grader_id
+    def __init__(self, runs: Sequence[ScoredRun], grader_id: str, k: int | None = None) -> None:
+        """`grader_id` may be that of a measure of retrieval, which is then taken at `k`."""
+        self.runs, self.grader_id, self.retrieval = runs, grader_id, MEASURES.get(grader_id)
+        self.k = k if self.retrieval else None
         if blank := [run.name for run in runs if not run.has_scores(grader_id)]:
             raise InputError(f"No question is graded in {some_of(blank)}, so none is graded in every run.")
-        columns, scores = _aligned(runs, grader_id)
+        columns, scores = _aligned(runs, grader_id, self.k)
         graded = ~np.isnan(scores)
         common = np.flatnonzero(graded.all(axis=0))
         if not len(common):
@@ -112,17 +106,47 @@ class ScoreGrid:
     @cached_property
     def costs(self) -> list[Cost]:
         return [
-            mean_cost(run.run_scores.record.costs[index] for index in self._positions[run.run_scores.questions])
+            mean_cost(run.run_scores.cost(index, self.k) for index in self._positions[run.run_scores.questions])
             for run in self.runs
         ]
 
     @cached_property
+    def marks(self) -> list[str]:
+        """For each run, why it is never ranked with the others, if there is a reason."""
+        records = (run.run_scores.record for run in self.runs)
+        is_uncut = self.retrieval is not None and not self.k
+        return [each.mark or EVERYTHING * (is_uncut and each.returns_everything) for each in records]
+
+    def is_estimate(self, run: ScoredRun) -> bool:
+        return self.retrieval not in (None, GOLD_SEEN) and run.run_scores.record.is_estimate
+
+    @cached_property
+    def beside(self) -> tuple[Measure, Scores] | None:
+        """Supporting recall beside cited recall or the reverse, where the two differ: each run's mean."""
+        if not self.retrieval or not (other := counterpart(self.retrieval)):
+            return None
+        cited, supporting = (
+            np.array(
+                [
+                    np.array(run.run_scores.scores(each.id, self.k), float)[self._positions[run.run_scores.questions]]
+                    for run in self.runs
+                ]
+            )
+            for each in (CITED, SUPPORTING)
+        )
+        if np.isnan(cited + supporting).any() or np.array_equal(cited, supporting):
+            return None
+        return other, (cited if other is CITED else supporting).mean(axis=1)
+
+    @cached_property
     def errors(self) -> list[int]:
-        """How many of the questions each run failed to generate an answer for."""
+        """On how many of the questions each run failed. A reader's failure does nothing to retrieval."""
         return [
-            sum(statuses[index] == "error" for index in self._positions[run.run_scores.questions])
+            sum(own.statuses[index] == "error" for index in self._positions[run.run_scores.questions])
+            if bool(self.retrieval) == (own.kind == "retrieval")
+            else 0
             for run in self.runs
-            for statuses in [run.run_scores.default.statuses]
+            for own in [run.run_scores.default]
         ]
 
     @cached_property
@@ -134,8 +158,9 @@ class ScoreGrid:
 
     @cached_property
     def measures(self) -> list[str]:
-        if self.grader_id == RECALL:
-            return ["answer-turn recall"]
+        if self.retrieval:
+            depths = {self.k or run.run_scores.record.k for run in self.runs}
+            return [self.retrieval.at(depths.pop() if len(depths) == 1 else None)]
         return list(dict.fromkeys(run.run_scores.record.by_grader[self.grader_id].measure for run in self.runs))
 
     @property
@@ -144,13 +169,11 @@ class ScoreGrid:
 
     @property
     def grader_kind(self) -> str:
-        run_scores = self.runs[0].run_scores
-        return run_scores.record.by_grader.get(self.grader_id, run_scores.default).kind
+        return "retrieval" if self.retrieval else self.runs[0].run_scores.record.by_grader[self.grader_id].kind
 
     @property
     def grader_name(self) -> str:
-        graded_by = self.runs[0].run_scores.record.by_grader.get(self.grader_id)
-        return graded_by.name if graded_by else ""
+        return "" if self.retrieval else self.runs[0].run_scores.record.by_grader[self.grader_id].name
 
     @property
     def caption(self) -> str:

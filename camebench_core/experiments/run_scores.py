@@ -1,8 +1,8 @@
 """A run's scores without its notes or its diagnosis: light enough to hold for every run in a workspace."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import msgspec
 
@@ -11,13 +11,17 @@ from camebench_core.formats.entries import Setting
 from camebench_core.grading.grades import Status
 from camebench_core.grading.judge.grader import JudgeGrader
 from camebench_core.results.alignment import QuestionDigest
-from camebench_core.results.cost import QuestionCost, question_costs
-from camebench_core.results.evaluation import Evaluation, Result, Summary
+from camebench_core.results.cost import QuestionCost, cost_at, question_costs
+from camebench_core.results.evaluation import Evaluation, Result, Summary, retrieval_of
+from camebench_core.retrieval.measures import MEASURES, Measure, RankRecord, only_retrieves, records_retrieval
+from camebench_core.retrieval.rankings import Ranking, returns_everything
 from camebench_core.runs.run import QuestionKey
 from camebench_core.text.words import shorten
 
 BREAKDOWNS = {"type": "type", "scale": "scale", "domain": "domain", "trajectory": "within"}
 """What a table of runs can be broken down by, and the facet of each."""
+MOST_K = 100
+"""The deepest cut whose tokens are known."""
 _LONGEST_ANSWER = 600
 
 
@@ -58,10 +62,17 @@ class ScoreRecord(msgspec.Struct, frozen=True):
     """Shortened."""
     answer_digests: Sequence[str]
     """The `fingerprint` of each whole answer."""
-    recalls: Sequence[float | None]
+    ranks: Sequence[RankRecord | None]
+    sizes: Sequence[Sequence[int]]
+    """The characters at each of the first ranks, with all the later ones as one."""
     costs: Sequence[QuestionCost]
     settings: Mapping[str, Setting]
-    saw_evidence: bool
+    mark: str
+    k: int | None
+    """As `Run.k`."""
+    is_estimate: bool
+    """Whether its ranks rest on notes that were tied to turns by their words."""
+    returns_everything: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +83,26 @@ class RunScores:
     @property
     def default(self) -> GraderScores:
         return next(iter(self.record.by_grader.values()))
+
+    def scores(self, grader_id: str, k: int | None = None) -> Sequence[float | None]:
+        """Under a grader or a measure of retrieval. Empty if it has none from that grader."""
+        if grader_id in MEASURES:
+            return self._measured(MEASURES[grader_id], k or self.record.k)
+        graded_by = self.record.by_grader.get(grader_id)
+        return graded_by.scores if graded_by else ()
+
+    @cached_property
+    def _measured(self) -> Callable[[Measure, int | None], Sequence[float | None]]:
+        ranks = self.record.ranks
+        return lru_cache(8)(lambda measure, k: [measure.of(each, k) for each in ranks])
+
+    def cost(self, index: int, k: int | None) -> QuestionCost:
+        cost, sizes = self.record.costs[index], self.record.sizes[index]
+        if not k:
+            return cost
+        return (
+            QuestionCost(latency=cost.latency) if k > MOST_K and sizes[-1] else cost_at(cost, sizes, self.record.k, k)
+        )
 
     @cached_property
     def _held(self) -> frozenset[str]:
@@ -92,18 +123,35 @@ class RunScores:
 
 def scores_of(evaluations: Sequence[Evaluation]) -> RunScores:
     """Of one run under each of its graders, the default first."""
-    run, results = evaluations[0].run, evaluations[0].results
+    run = evaluations[0].run
+    if only_retrieves(run):
+        evaluations = [retrieval_of(run)]
+    results = evaluations[0].results
     answers = [result.prediction.answer for result in results]
     record = ScoreRecord(
         by_grader={evaluation.grader.id: _grader_scores(evaluation) for evaluation in evaluations},
         answers=[answer and shorten(answer, _LONGEST_ANSWER) for answer in answers],
         answer_digests=[fingerprint([answer or ""]) for answer in answers],
-        recalls=[result.answer_turn_recall for result in results],
+        ranks=[_ranks(result) for result in results],
+        sizes=[
+            [*sizes[:MOST_K], sum(sizes[MOST_K:])]
+            for sizes in (each.ranking.sizes if each.ranking else [] for each in results)
+        ],
         costs=question_costs(run),
         settings=dict(run.settings),
-        saw_evidence=run.saw_evidence,
+        mark=run.mark,
+        k=run.k,
+        is_estimate=evaluations[0].has_estimates,
+        returns_everything=returns_everything(run),
     )
     return RunScores(Questions([QuestionDigest.of(each.trajectory, each.question) for each in results]), record)
+
+
+def _ranks(result: Result) -> RankRecord | None:
+    """A retrieval that failed found nothing."""
+    has_failed = (result.prediction.error or result.prediction.retrieval_error) and records_retrieval(result.run)
+    ranking = result.ranking or (Ranking.of_turns(result.trajectory, result.question, ()) if has_failed else None)
+    return RankRecord.of(ranking) if ranking else None
 
 
 def _grader_scores(evaluation: Evaluation) -> GraderScores:

@@ -3,35 +3,45 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from camebench_core.experiments.grid import RECALL, ScoredRun, ScoreGrid, overlap_with_first, sharing_questions
+from camebench_core.experiments.grid import ScoredRun, ScoreGrid, overlap_with_first, sharing_questions
+from camebench_core.retrieval.measures import MEASURES, SCORE
 
 
 @dataclass(frozen=True)
 class RunSelection:
     grid: ScoreGrid
     graders: dict[str, str]
-    """The ids and names of those that score any of the runs."""
+    """The ids and names of those that score the answers of any of the runs."""
     unscored: list[ScoredRun]
     """Without scores from this grader."""
     apart: list[ScoredRun]
     """About other questions than the runs in the grid."""
 
 
-def select_runs(runs: Sequence[ScoredRun], grader_id: str = "") -> RunSelection | None:
-    """Around the first run that has scores, and by default under the grader that sets it beside the most runs."""
-    names = {key: graded_by.name for run in runs for key, graded_by in run.run_scores.record.by_grader.items()}
-    names[RECALL] = "answer-turn recall"
-    graders = {key: name for key, name in names.items() if any(run.has_scores(key) for run in runs)}
-    if not graders:
-        return None
-    if grader_id not in graders:
-        own = next(keys for run in runs if (keys := [key for key in graders if run.has_scores(key)]))
-        grader_id = max(own, key=lambda key: (key != RECALL, overlap_with_first(runs, key)))
+def select_runs(runs: Sequence[ScoredRun], grader_id: str = "", k: int | None = None) -> RunSelection | None:
+    """Around the first run that has scores, and by default under the grader that sets it beside the most runs.
+
+    `grader_id` may be that of a measure of retrieval, which is the default for a run that only retrieves.
+    """
+    names = {key: each.name for run in runs for key, each in run.run_scores.record.by_grader.items()}
+    graders = {
+        key: name for key, name in names.items() if key not in MEASURES and any(run.has_scores(key) for run in runs)
+    }
+    if not any(run.has_scores(grader_id) for run in runs):
+        # Asked for the score, only runs with answers count.
+        offered = list(graders if grader_id == SCORE and graders else names)
+        held = (
+            [key for key in run.run_scores.record.by_grader if key in offered and run.has_scores(key)] for run in runs
+        )
+        own = next(filter(None, held), [])
+        if not own:
+            return None
+        grader_id = max(own, key=lambda key: overlap_with_first(runs, key))
     taken = sharing_questions(runs, grader_id)
     ids = {run.id for run in taken}
     rest = [run for run in runs if run.id not in ids]
     return RunSelection(
-        ScoreGrid(taken, grader_id),
+        ScoreGrid(taken, grader_id, k),
         graders,
         unscored=[run for run in rest if not run.has_scores(grader_id)],
         apart=[run for run in rest if run.has_scores(grader_id)],

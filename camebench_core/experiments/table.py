@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from camebench_core.experiments.grid import RECALL, ScoredRun, ScoreGrid, Scores
+from camebench_core.experiments.grid import ScoredRun, ScoreGrid, Scores
 from camebench_core.experiments.settings import describe, is_repeat, varying, written
 from camebench_core.formats.entries import Setting
 from camebench_core.formats.question_types import ADVERSARIAL
@@ -17,8 +17,9 @@ from camebench_core.problems import InputError, counted, some_of
 from camebench_core.results.comparison import grader_warnings
 from camebench_core.results.cost import Cost, pooled_cost
 from camebench_core.results.facets import in_order
+from camebench_core.results.remarks import INCOMPARABLE, mark_warning
 from camebench_core.results.statistics import FEWEST_TRAJECTORIES, SIGNIFICANCE, Interval, Sample, holm, method_note
-from camebench_core.runs.run import QuestionKey
+from camebench_core.runs.run import SAW_EVIDENCE, QuestionKey
 from camebench_core.scoring import TIE
 from camebench_core.systems.context import PAPER_BUDGET
 from camebench_core.text.words import listed
@@ -42,10 +43,11 @@ class ScoreRow:
     errors: int
     """Failed generations, in all its runs."""
     trajectories: NDArray[np.intp]
-
-    @property
-    def saw_evidence(self) -> bool:
-        return self.runs[0].saw_evidence
+    mark: str
+    """Why it is never ranked with the others, if there is a reason."""
+    is_estimate: bool
+    beside: float | None
+    """Its mean under `ScoreGrid.beside`."""
 
     @cached_property
     def scores(self) -> Scores:
@@ -114,12 +116,19 @@ class Experiment:
 
     @cached_property
     def best(self) -> ScoreRow | None:
-        """Never a row that saw the evidence, and none where there is nothing to choose between."""
-        return self._contenders[0] if len(self._contenders) > 1 and len(self.grid.measures) == 1 else None
+        """Never a marked row, and none where there is nothing to choose between."""
+        can_choose = len(self._contenders) > 1 and len(self.grid.measures) == 1 and not self._rival
+        return self._contenders[0] if can_choose else None
+
+    @cached_property
+    def _rival(self) -> ScoreRow | None:
+        """The row that beats the first one on the measure beside the chosen one, if there is one."""
+        top = max(self._contenders, key=lambda row: round(row.beside or 0, 6), default=None)
+        return top if top and top.f1 < self._contenders[0].f1 - TIE else None
 
     @cached_property
     def _contenders(self) -> list[ScoreRow]:
-        return [row for row in self.rows if not row.saw_evidence]
+        return [row for row in self.rows if not row.mark]
 
     @cached_property
     def standings(self) -> dict[ScoreRow, Standing]:
@@ -182,6 +191,11 @@ class Experiment:
 
     @property
     def verdict(self) -> str:
+        if self._rival and self.grid.beside:
+            return (
+                f"The measures disagree, so none is best: {self._contenders[0].name} leads in {self.grid.measure}, "
+                f"and {self._rival.name} in {self.grid.beside[0].name}."
+            )
         if self.best is None:
             return ""
         best = [row.name for row, standing in self.standings.items() if standing == "best"]
@@ -241,6 +255,7 @@ class Experiment:
             found.append(f"The runs are scored in {listed(self.grid.measures)}, so none can be called best.")
         if self.group and (twins := [self.grid.runs[index].name for index in sorted(_twins(self.grid.runs))]):
             found.append(f"No seed or trial tells {some_of(twins, 4)} apart, so they are not averaged as repeats.")
+        found += [mark_warning(row.name, row.mark) for row in self.rows if row.mark not in ("", SAW_EVIDENCE)]
         mixed = [name for row in self.rows for name in varying(run.settings for run in row.runs) if not is_repeat(name)]
         if mixed:
             found.append(f"Runs that differ in {listed(list(dict.fromkeys(mixed)))} are averaged as if repeats.")
@@ -258,7 +273,7 @@ class Experiment:
 
     @property
     def grader_warnings(self) -> list[str]:
-        is_graded = len(self.grid.runs) > 1 and self.grid.grader_id != RECALL
+        is_graded = len(self.grid.runs) > 1 and not self.grid.retrieval
         return grader_warnings(self.grid.grader_kind, self.grid.measure) if is_graded else []
 
 
@@ -276,19 +291,20 @@ def default_group(runs: Sequence[ScoredRun]) -> list[str]:
 
 
 def _groups(runs: Sequence[ScoredRun], group: Sequence[str]) -> list[list[int]]:
-    """A run that has none of these settings repeats no other, nor does one that saw the evidence a run that didn't."""
+    """A run that has none of these settings repeats no other, nor does a marked run an unmarked one."""
     members: dict[object, list[int]] = defaultdict(list)
     twins = _twins(runs)
     for index, run in enumerate(runs):
         values = tuple((name, written(run.settings[name])) for name in group if name in run.settings)
-        members[(values, run.saw_evidence) if values and index not in twins else index].append(index)
+        members[(values, run.run_scores.record.mark) if values and index not in twins else index].append(index)
     return list(members.values())
 
 
 def _twins(runs: Sequence[ScoredRun]) -> set[int]:
     """Those that no setting tells from another. One may be the other's correction, so they are no repeats."""
     keys = [
-        (frozenset((name, written(value)) for name, value in run.settings.items()), run.saw_evidence) for run in runs
+        (frozenset((name, written(value)) for name, value in run.settings.items()), run.run_scores.record.mark)
+        for run in runs
     ]
     uses = Counter(keys)
     return {index for index, key in enumerate(keys) if key[0] and uses[key] > 1}
@@ -310,8 +326,21 @@ def _rows(grid: ScoreGrid, group: Sequence[str]) -> list[ScoreRow]:
         uses[name] += 1
         cost, errors = pooled_cost([grid.costs[at] for at in members]), sum(grid.errors[at] for at in members)
         name = f"{name} ({uses[name]})" if uses[name] > 1 else name
-        rows.append(ScoreRow(name, settings, runs, grid.scores[members], cost, errors, grid.trajectories))
+        rows.append(
+            ScoreRow(
+                *(name, settings, runs, grid.scores[members], cost, errors, grid.trajectories),
+                mark=max(grid.marks[at] for at in members),
+                is_estimate=any(map(grid.is_estimate, runs)),
+                beside=float(grid.beside[1][members].mean()) if grid.beside else None,
+            )
+        )
     return rows
+
+
+def _can_differ(row: ScoreRow, reference: ScoreRow, difference: float) -> bool:
+    """Not where the measures disagree, or where the rows are of different kinds. A ceiling is there to be compared."""
+    agrees = ((row.beside or 0) - (reference.beside or 0)) * difference > -(TIE**2)
+    return agrees and (row.mark == reference.mark or {row.mark, reference.mark}.isdisjoint(INCOMPARABLE))
 
 
 def _gaps(rows: Sequence[ScoreRow], reference: ScoreRow, negligible: float = 1e-9) -> dict[ScoreRow, Gap]:
@@ -323,6 +352,6 @@ def _gaps(rows: Sequence[ScoreRow], reference: ScoreRow, negligible: float = 1e-
     ]
     p_values = [each.p_value(negligible) for each in samples]
     return {
-        row: Gap(each.mean, p_value, corrected < SIGNIFICANCE)
+        row: Gap(each.mean, p_value, corrected < SIGNIFICANCE and _can_differ(row, reference, each.mean))
         for row, each, p_value, corrected in zip(others, samples, p_values, holm(p_values), strict=True)
     }

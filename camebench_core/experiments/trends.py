@@ -39,9 +39,9 @@ def lines_of(experiment: Experiment, axis: str) -> list[Trend]:
     apart = [name for name in varying(row.settings for row in experiment.rows) if name != swept]
     if experiment.has_repeats:  # a row of a single run has a seed, which is no reason for a line of its own
         apart = [name for name in apart if name in experiment.group or not is_repeat(name)]
-    points: dict[tuple[str, bool], list[tuple[float, ScoreRow]]] = defaultdict(list)
+    points: dict[tuple[str, str], list[tuple[float, ScoreRow]]] = defaultdict(list)
     for row in experiment.rows:
         if (place := _place(row, axis)) is not None:
             name = describe({key: row.settings[key] for key in apart if key in row.settings})
-            points[name if swept in row.settings else row.name, row.saw_evidence].append((place, row))
+            points[name if swept in row.settings else row.name, row.mark].append((place, row))
     return [Trend(name, sorted(each, key=lambda point: point[0])) for (name, _), each in points.items()]

@@ -10,6 +10,7 @@ from camebench_core.export.records import Json, problem_records
 from camebench_core.export.tables import Table, figure, marked, p_figure, signed
 from camebench_core.problems import Problem, some_of
 from camebench_core.results.facets import FACETS
+from camebench_core.runs.run import SAW_EVIDENCE
 
 MARKS = {"best": "★", "near": "†", "": ""}
 
@@ -19,6 +20,7 @@ class Cells(NamedTuple):
 
     runs: str
     score: str
+    beside: str
     sd: str
     interval: str
     undoubted: str
@@ -35,7 +37,8 @@ def cells_of(experiment: Experiment, row: ScoreRow) -> Cells:
     cost, gap, undoubted = row.cost, experiment.gaps.get(row), experiment.undoubted(row)
     return Cells(
         runs=str(len(row.runs)),
-        score=figure(row.f1),
+        score="≈" * row.is_estimate + figure(row.f1),
+        beside="" if row.beside is None else "≈" * row.is_estimate + figure(row.beside),
         sd="" if row.sd is None else f"± {figure(row.sd)}",
         interval="–".join(figure(end, 2) for end in row.interval),
         undoubted="" if undoubted is None else figure(undoubted),
@@ -53,6 +56,10 @@ def column_names(experiment: Experiment) -> list[str]:
     return [FACETS[BREAKDOWNS[experiment.by]].name(value) for value in experiment.columns]
 
 
+def beside_name(experiment: Experiment) -> str:
+    return tables.sentence_case(experiment.grid.beside[0].name) if experiment.grid.beside else ""
+
+
 def legend(experiment: Experiment) -> str:
     """Of the marks that are used."""
     standings = set(experiment.standings.values())
@@ -61,7 +68,7 @@ def legend(experiment: Experiment) -> str:
         "† can't be told from the best": "near" in standings,
         "* differs from the baseline beyond chance": any(gap.is_clear for gap in experiment.gaps.values()),
         "errors are failed generations, which score 0": any(experiment.grid.errors),
-        "≈ estimated": any(row.cost.estimated for row in experiment.rows),
+        "≈ estimated": any(row.cost.estimated or row.is_estimate for row in experiment.rows),
     }
     used = "; ".join(meaning for meaning, is_used in meanings.items() if is_used)
     return used and f"{used}."
@@ -71,10 +78,11 @@ def experiment_table(experiment: Experiment) -> Table:
     rows, measure = experiment.rows, experiment.grid.measure
     cells = [cells_of(experiment, row) for row in rows]
     columns = [
-        ("Run", [f"{marked(row.name, row.saw_evidence)} {MARKS[experiment.standings[row]]}".strip() for row in rows]),
+        ("Run", [f"{marked(row.name, row.mark)} {MARKS[experiment.standings[row]]}".strip() for row in rows]),
         ("Runs", [each.runs if experiment.has_repeats else "" for each in cells]),
         (measure[0].upper() + measure[1:], [f"{each.score} {each.sd}".strip() for each in cells]),
         ("95% interval", [each.interval for each in cells]),
+        (beside_name(experiment), [each.beside for each in cells]),
         ("Undoubted", [each.undoubted for each in cells]),
         ("Without adversarial", [each.without_adversarial for each in cells]),
         ("Errors", [each.errors for each in cells]),
@@ -137,6 +145,7 @@ def as_csv(experiment: Experiment) -> str:
             **({"f1_undoubted": experiment.undoubted(row)} if experiment.doubt_note else {}),
             **{f"{experiment.by}:{value}": score for value, score in experiment.breakdown(row).items()},
             **({"f1_without_adversarial": usual} if usual is not None else {}),
+            **({grid.beside[0].id: row.beside} if grid.beside else {}),
             "errors": row.errors,
             "context_tokens": row.cost.context_tokens,
             "tokens_estimated": None if row.cost.context_tokens is None else row.cost.estimated,
@@ -146,7 +155,9 @@ def as_csv(experiment: Experiment) -> str:
             "p_value": gap and gap.p_value,
             "differs_from_baseline": gap and gap.is_clear,
             "standing": experiment.standings[row],
-            "saw_evidence": row.saw_evidence,
+            "saw_evidence": row.mark == SAW_EVIDENCE,
+            "mark": row.mark,
+            "estimated": row.is_estimate,
             "questions": len(grid.asked),
             "grader": grid.grader_name,
             "measure": grid.measure,
@@ -160,7 +171,10 @@ def experiment_record(experiment: Experiment, problems: Iterable[Problem]) -> Js
     """What the rows' keys can't say is among the problems."""
     rows = experiment.rows
     notes = {
-        "Saw the evidence, so these are ceilings and never best": [row.name for row in rows if row.saw_evidence],
+        "Saw the evidence, so these are ceilings and never best": [
+            row.name for row in rows if row.mark == SAW_EVIDENCE
+        ],
+        "The figure is an estimate, from notes without turn ids, for": [row.name for row in rows if row.is_estimate],
         "Context tokens are estimated for": [row.name for row in rows if row.cost.estimated],
     }
     said = [Problem("warning", None, None, each) for each in (*experiment.warnings, *experiment.grader_warnings)]
@@ -175,11 +189,14 @@ def experiment_record(experiment: Experiment, problems: Iterable[Problem]) -> Js
         "rows": [
             {
                 "name": row.name,
-                "settings": {**row.settings, **({"saw_evidence": True} if row.saw_evidence else {})},
+                "settings": {**row.settings, **({"saw_evidence": True} if row.mark == SAW_EVIDENCE else {})},
                 "runs": len(row.runs),
                 "f1": row.f1,
                 "sd": row.sd,
                 "interval": list(row.interval),
+                "estimated": row.is_estimate,
+                "mark": row.mark or None,
+                "beside": {beside[0].id: row.beside} if (beside := experiment.grid.beside) else {},
                 "errors": row.errors,
                 "without_adversarial": experiment.without_adversarial(row),
                 "by": experiment.breakdown(row),

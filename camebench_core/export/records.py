@@ -10,8 +10,9 @@ from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import Problem
 from camebench_core.results.comparison import Comparison, PairedTest
 from camebench_core.results.evaluation import Evaluation, Result, Summary
-from camebench_core.results.facets import in_order, summaries
-from camebench_core.results.retrieval import session_recall, session_retrieval_of
+from camebench_core.results.facets import in_order, losses, summaries
+from camebench_core.results.statistics import mean
+from camebench_core.retrieval.measures import SUPPORTING
 from camebench_core.reviews.review import Reviews, review_of
 
 Json = dict[str, Any]
@@ -53,6 +54,14 @@ def summary_record(summary: Summary) -> Json:
     return {**asdict(summary), "interval": list(summary.interval) if summary.interval else None}
 
 
+def _missed(result: Result) -> list[str] | None:
+    """The cited turns that the run didn't retrieve; None where it doesn't say what it retrieved."""
+    if not (ranks := result.ranking and result.ranking.cited):
+        return None
+    cited = dict.fromkeys(result.question.answer_turn_ids)
+    return [turn_id for turn_id, rank in zip(cited, ranks, strict=True) if not 0 < rank <= (result.k or rank)]
+
+
 def result_record(result: Result) -> Json:
     score, match, stage = result.grade.score, result.grade.match, result.stage
     return {
@@ -81,8 +90,9 @@ def result_record(result: Result) -> Json:
         "stage_turn_ids": list(stage.turn_ids) if stage else [],
         "causes": [{**vars(cause), "turn_ids": list(cause.turn_ids)} for cause in result.causes],
         "basis": result.basis,
-        "session_recall": session_recall(result),
+        "session_recall": result.session_recall,
         "estimated_turn_recall": result.estimated_recall,
+        "missed_turn_ids": _missed(result),
         "citation_doubted": bool(result.uncited or result.evidence.gold_checks),
     }
 
@@ -106,12 +116,12 @@ def result_rows(evaluation: Evaluation, results: Iterable[Result], reviews: Revi
 def _other_figures(evaluation: Evaluation) -> Json:
     grades = [result.grade for result in evaluation.results]
     figures = {
-        **{figure.key: figure.value for figure in own_figures(grades)},
+        **{figure.key: figure.value for figure in own_figures([] if evaluation.retrieval else grades)},
         "without_adversarial": evaluation.without_adversarial and evaluation.without_adversarial.f1,
         "recorded_token_f1": evaluation.recorded_overlap,
-        "session_recall": sessions.recall if (sessions := session_retrieval_of(evaluation)) else None,
+        "session_recall": mean(result.session_recall for result in evaluation.results),
         "estimated_turn_recall": evaluation.estimated_recall and evaluation.estimated_recall[0],
-        "harness_f1": harness_f1(evaluation.grader, grades),
+        "harness_f1": None if evaluation.retrieval else harness_f1(evaluation.grader, grades),
     }
     return {key: value for key, value in figures.items() if value is not None}
 
@@ -126,6 +136,10 @@ def evaluation_record(evaluation: Evaluation) -> Json:
         "by_type": {name: summary_record(summary) for name, summary in summaries(evaluation, "type").items()},
         "other_figures": _other_figures(evaluation),
         "saw_evidence": evaluation.run.saw_evidence,
+        "mark": evaluation.mark or None,
+        "stages": {
+            loss.value: {"failures": loss.failures, "lost": loss.lost} for loss in losses(evaluation.results, "stage")
+        },
         "types_left_out": dict(evaluation.types_left_out),
         "questions": [result_record(result) for result in evaluation.results],
         "problems": problem_records(evaluation.run.problems),
@@ -137,10 +151,7 @@ def _paired(paired: PairedTest) -> Json:
 
 
 def comparison_record(comparison: Comparison) -> Json:
-    nothing = {"questions": 0, "wins": 0, "ties": 0, "losses": 0} | dict.fromkeys(
-        ("baseline", "run", "difference", "interval", "p_value")
-    )
-    score = _paired(comparison.score) if comparison.score else nothing
+    score = _paired(comparison.score)
     return {
         "baseline": comparison.baseline.run.name,
         "run": comparison.run.run.name,
@@ -148,6 +159,8 @@ def comparison_record(comparison: Comparison) -> Json:
         "measure": comparison.measure,
         **{f"{key}_f1" if key in ("baseline", "run") else key: value for key, value in score.items()},
         "answer_turn_recall": _paired(comparison.recall) if comparison.recall else None,
+        "supporting_recall": _paired(test) if (test := comparison.beside.get(SUPPORTING)) else None,
+        "verdict": " ".join(comparison.verdict),
         **{
             f"by_{facet}": {name: _paired(group) for name, group in groups.items()}
             for facet, groups in comparison.breakdowns.items()

@@ -3,7 +3,9 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from camebench_core.export import tables
+from camebench_core.export.advice import kind_tables, trial_table
 from camebench_core.problems import counted
+from camebench_core.results.advice import Advice
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.results.findings import findings_of
 from camebench_core.reviews.audit import audits_of, between_reviewers
@@ -16,7 +18,7 @@ REMINDER = (
 )
 
 
-def html_report(evaluation: Evaluation, reviews: Reviews = NO_REVIEWS) -> str:
+def html_report(evaluation: Evaluation, reviews: Reviews = NO_REVIEWS, advice: Advice | None = None) -> str:
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -37,6 +39,8 @@ def html_report(evaluation: Evaluation, reviews: Reviews = NO_REVIEWS) -> str:
         synthetic=any(trajectory.synthetic for trajectory in evaluation.run.trajectories.values()),
         scores=tables.score_table(evaluation, ("type", "domain", "scale", *(["within"] if several else []))),
         findings=findings,
+        advice=advice,
+        advice_tables=[trial_table(advice), *kind_tables(advice)] if advice else [],
         facets=facets_with(reviews),
         failures=failures,
         reviews=reviews,

@@ -2,23 +2,31 @@
 
 from collections.abc import Iterable, Sequence
 
+from camebench_core.export.advice import kind_tables, trial_table
 from camebench_core.export.tables import Table, caption, escape_markdown, markdown_table, marked, score_table
+from camebench_core.results.advice import Advice
 from camebench_core.results.ceiling import evidence_gain
 from camebench_core.results.comparison import Comparison
-from camebench_core.results.cost import cost_of
 from camebench_core.results.evaluation import Evaluation
-from camebench_core.results.facets import FACETS
+from camebench_core.results.facets import FACETS, losses
 from camebench_core.results.gates import Check
+from camebench_core.results.remarks import remarks_on
 
 
 def comparison_caption(comparison: Comparison) -> str:
-    baseline, run = (marked(side.run.name, side.run.saw_evidence) for side in (comparison.baseline, comparison.run))
-    return f"{run} against the baseline {baseline}, by the {comparison.grader_name}"
+    baseline, run = (marked(side.run.name, side.mark) for side in (comparison.baseline, comparison.run))
+    return f"{run} against the baseline {baseline}" + (
+        "" if comparison.run.retrieval else f", by the {comparison.grader_name}"
+    )
 
 
 def comparison_table(comparison: Comparison) -> Table:
     by_type = {f"  {FACETS['type'].name(name)}": test for name, test in comparison.breakdowns["type"].items()}
-    tests = {comparison.measure: comparison.score, **by_type, "answer-turn recall": comparison.recall}
+    tests = {
+        comparison.measure: comparison.score,
+        **by_type,
+        **{each.name: test for each, test in comparison.beside.items()},
+    }
     return [
         ["", "n", "Baseline", "Run", "Difference", "95% interval", "p", "Wins/ties/losses"],
         *(
@@ -33,7 +41,6 @@ def comparison_table(comparison: Comparison) -> Table:
                 f"{test.wins}/{test.ties}/{test.losses}",
             ]
             for name, test in tests.items()
-            if test
         ),
     ]
 
@@ -43,9 +50,29 @@ def conclusions(comparison: Comparison) -> list[str]:
     return [*comparison.verdict, *(gain.sentences if gain else ())]
 
 
-def score_summary(evaluation: Evaluation, checks: Sequence[Check]) -> str:
-    remarks = [cost_of(evaluation.run).budget_warning]
-    return _summary(caption(evaluation), checks, [], score_table(evaluation, ["type"]), remarks)
+def stage_table(evaluation: Evaluation, facet: str) -> Table:
+    """What each stage or cause costs. Empty without failures."""
+    rows = [
+        [FACETS[facet].name(loss.value), f"{loss.failures:,}", f"{loss.lost:.4f}"]
+        for loss in losses(evaluation.results, facet)
+    ]
+    return rows and [[FACETS[facet].title, "Failures", f"Lost {evaluation.measure}"], *rows]
+
+
+def score_summary(evaluation: Evaluation, advice: Advice | None, checks: Sequence[Check]) -> str:
+    remarks = [remark.text for remark in remarks_on(evaluation) if remark.is_warning]
+    blocks = [_summary(caption(evaluation), checks, [], score_table(evaluation, ["type"]), remarks)]
+    if stages := stage_table(evaluation, "cause" if evaluation.retrieval else "stage"):
+        blocks.append(markdown_table(stages))
+    if advice and advice.trials:
+        blocks.append(f"**What would help retrieval.** {escape_markdown(advice.verdict)}")
+    return "\n\n".join(blocks)
+
+
+def advice_summary(advice: Advice) -> str:
+    tables = map(markdown_table, filter(None, (trial_table(advice), *kind_tables(advice))))
+    title = f"### {escape_markdown(caption(advice.evaluation))}"
+    return "\n\n".join(filter(None, (title, escape_markdown(advice.verdict), *tables, escape_markdown(advice.method))))
 
 
 def comparison_summary(comparison: Comparison, checks: Sequence[Check]) -> str:

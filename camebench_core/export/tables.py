@@ -5,13 +5,16 @@ import io
 import json
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from camebench_core.export.records import Json
 from camebench_core.formats.question_types import ADVERSARIAL
-from camebench_core.results.evaluation import Evaluation, Result, summarise
+from camebench_core.results.evaluation import Evaluation, Result, measured, summarise
 from camebench_core.results.facets import FACETS, grouped
+from camebench_core.results.retrieval import retrieval_summary
 from camebench_core.results.statistics import mean
+from camebench_core.retrieval.measures import GOLD_SEEN
 from camebench_core.text.words import fold
 
 Table = list[list[str]]
@@ -102,7 +105,6 @@ def score_table(evaluation: Evaluation, facets: Sequence[str] = ("type", "domain
         if len(by_value := grouped(evaluation, facet)) > 1 or facet == "type":
             groups += [(FACETS[facet].name(value), results) for value, results in by_value.items()]
     rows = [summarise(results) for _, results in groups]
-    estimates = [mean(result.estimated_recall for result in results) for _, results in groups]
     itemised = evaluation.measure != "accuracy"
 
     def known(value: float | None) -> str:
@@ -118,23 +120,46 @@ def score_table(evaluation: Evaluation, facets: Sequence[str] = ("type", "domain
             ("Correct", [f"{row.correct:,}" if row.graded and not itemised else "" for row in rows]),
             (sentence_case(evaluation.measure), [known(row.f1) for row in rows]),
             ("95% interval", ["–".join(figure(end, 2) for end in row.interval or ()) for row in rows]),
-            ("Turn recall", [known(row.answer_turn_recall) for row in rows]),
-            ("Estimated turn recall", ["" if each is None else f"≈{each:.2f}" for each in estimates]),
+            *((title, [write(results) for _, results in groups]) for title, write in _beside(evaluation).items()),
         ]
     )
 
 
-def marked(name: str, saw_evidence: bool) -> str:
-    """Such a run's score is a ceiling, which no table may pass off as a system's."""
-    return f"{name} (saw the evidence)" if saw_evidence else name
+def _beside(evaluation: Evaluation) -> dict[str, Callable[[Sequence[Result]], str]]:
+    """The figures of retrieval that stand beside the score."""
+
+    def column(value: Callable[[Result], float | None], sign: str = "") -> Callable[[Sequence[Result]], str]:
+        return lambda results: (
+            "" if (own := mean(map(value, results))) is None else sign + figure(own, 2 if sign else 4)
+        )
+
+    if evaluation.retrieval:
+        return {
+            sentence_case(each.name): column(
+                partial(measured, each), "≈" * (evaluation.is_estimate and each is not GOLD_SEEN)
+            )
+            for each in retrieval_summary(evaluation).others
+        }
+    return {
+        "Turn recall": column(lambda result: result.answer_turn_recall),
+        "Supporting recall": column(
+            lambda result: (
+                result.supporting_turn_recall if result.evidence.turns and result.question.listed_gold else None
+            )
+        ),
+        "Estimated turn recall": column(lambda result: result.estimated_recall, "≈"),
+    }
+
+
+def marked(name: str, mark: str) -> str:
+    """No table may pass off a ceiling, or a run on other data, as a system's score."""
+    return f"{name} ({mark})" if mark else name
 
 
 def caption(evaluation: Evaluation) -> str:
-    summary, name = evaluation.summary, marked(evaluation.run.name, evaluation.run.saw_evidence)
-    return (
-        f"{name}: {evaluation.measure} by the {evaluation.grader.label}, "
-        f"over {summary.graded:,} of {summary.questions:,} questions"
-    )
+    summary, name = evaluation.summary, marked(evaluation.run.name, evaluation.mark)
+    how = " (estimated)" * evaluation.is_estimate if evaluation.retrieval else f" by the {evaluation.grader.label}"
+    return f"{name}: {evaluation.measure}{how}, over {summary.graded:,} of {summary.questions:,} questions"
 
 
 def as_text(table: Table) -> str:

@@ -16,7 +16,7 @@ class EvidenceGain:
     with_evidence: float
     retrieval_failures: int
     """Those of the run without the evidence."""
-    mended: int
+    fixed: int
     """Of those, the ones that are now correct."""
     improved: int
     """Of those, the ones that score better but still fail."""
@@ -35,9 +35,9 @@ class EvidenceGain:
             f"{self.without:.4f} becomes {self.with_evidence:.4f} with the evidence."
         ]
         if self.retrieval_failures:
-            improved = f", and partly mended {self.improved:,}" if self.improved else ""
+            improved = f", and partly fixed {self.improved:,}" if self.improved else ""
             failures = counted(self.retrieval_failures, "retrieval failure")
-            sentences.append(f"The evidence mended {self.mended:,} of {failures}{improved}.")
+            sentences.append(f"The evidence fixed {self.fixed:,} of {failures}{improved}.")
         if not self.same_reader:
             sentences.append("The runs aren't known to share a reader, so part of the gap may be the reader's.")
         return sentences
@@ -46,7 +46,7 @@ class EvidenceGain:
 def evidence_gain(comparison: Comparison) -> EvidenceGain | None:
     """None unless exactly one of the runs saw the evidence, and both are graded in one measure."""
     baseline, run = comparison.baseline, comparison.run
-    if baseline.run.saw_evidence == run.run.saw_evidence or not comparison.pairs or baseline.measure != run.measure:
+    if baseline.run.saw_evidence == run.run.saw_evidence or run.retrieval or baseline.measure != run.measure:
         return None
     pairs = [
         (pair.baseline, pair.run) if run.run.saw_evidence else (pair.run, pair.baseline) for pair in comparison.pairs
@@ -58,7 +58,7 @@ def evidence_gain(comparison: Comparison) -> EvidenceGain | None:
         without=statistics.fmean(before.f1 or 0 for before, _ in pairs),
         with_evidence=statistics.fmean(after.f1 or 0 for _, after in pairs),
         retrieval_failures=len(blamed),
-        mended=sum(not after.failed for _, after in blamed),
+        fixed=sum(not after.failed for _, after in blamed),
         improved=sum(after.failed and after.lost < before.lost for before, after in blamed),
         same_reader=reader is not None and reader == baseline.run.settings.get("reader"),
     )

@@ -4,21 +4,24 @@ import statistics
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from camebench_core.grading.judge.grader import JudgeGrader
 from camebench_core.problems import InputError, counted, some_of
 from camebench_core.results.alignment import QuestionDigest, align
-from camebench_core.results.evaluation import Evaluation, Result
+from camebench_core.results.evaluation import Evaluation, Result, measured
 from camebench_core.results.facets import FACETS, in_order, losses
+from camebench_core.results.remarks import INCOMPARABLE, mark_warning
 from camebench_core.results.statistics import (
     FEWEST_TRAJECTORIES,
     SIGNIFICANCE,
     Interval,
     Sample,
     is_clustered,
+    mean,
     method_note,
 )
+from camebench_core.retrieval.measures import CITED, SUPPORTING, Measure, counterpart
 from camebench_core.scoring import TIE
 from camebench_core.text.words import listed
 
@@ -30,9 +33,7 @@ class QuestionPair:
 
     @property
     def difference(self) -> float:
-        """In F1 or, where a run is not graded, in answer-turn recall."""
-        scores = [(self.baseline.f1, self.run.f1), (self.baseline.answer_turn_recall, self.run.answer_turn_recall)]
-        return next((after - before for before, after in scores if before is not None and after is not None), 0.0)
+        return (self.run.f1 or 0.0) - (self.baseline.f1 or 0.0)
 
     @property
     def outcome(self) -> str:
@@ -115,16 +116,11 @@ class Comparison:
     def pairs(self) -> list[QuestionPair]:
         return [pair for pair in self.shared if pair.baseline.f1 is not None and pair.run.f1 is not None]
 
-    @property
-    def compared(self) -> Sequence[QuestionPair]:
-        """The questions graded in both runs or, for runs that only retrieve, all that they share."""
-        return self.pairs or self.shared
-
     def listed(self, outcome: str, chosen: Mapping[str, str]) -> list[QuestionPair]:
         """Those with this outcome, or `changed` or `all`, and with each facet's chosen value in either run."""
         return [
             pair
-            for pair in self.compared
+            for pair in self.pairs
             if (pair.outcome != "tied" if outcome == "changed" else outcome in (pair.outcome, "all"))
             and all(
                 value in FACETS[facet].of(pair.run) or value in FACETS[facet].of(pair.baseline)
@@ -133,12 +129,41 @@ class Comparison:
         ]
 
     @cached_property
-    def score(self) -> PairedTest | None:
-        return _tested(self.pairs, lambda result: result.f1)
+    def score(self) -> PairedTest:
+        test = _tested(self.pairs, lambda result: result.f1)
+        assert test is not None  # `compare` refuses runs with no such question
+        return test
 
     @cached_property
     def recall(self) -> PairedTest | None:
         return _tested(self.shared, lambda result: result.answer_turn_recall)
+
+    @cached_property
+    def beside(self) -> Mapping[Measure, PairedTest]:
+        """Cited and supporting recall, where they are not the score itself and not the same as each other."""
+        has_lists = any(pair.run.question.listed_gold and pair.run.trajectory.turns for pair in self.pairs)
+        wanted = [each for each in (CITED, SUPPORTING)[: 1 + has_lists] if each.id != self.run.grader.id]
+        pairs = self.pairs if self.run.retrieval else self.shared
+        tests = {each: _tested(pairs, partial(measured, each)) for each in wanted}
+        return {measure: test for measure, test in tests.items() if test}
+
+    @property
+    def is_estimate(self) -> bool:
+        """Whether a figure of retrieval here rests on notes that were tied to turns by their words."""
+        return bool(self.run.retrieval or self.beside) and (self.baseline.has_estimates or self.run.has_estimates)
+
+    @property
+    def doubt(self) -> str:
+        """Why a clear gap in retrieval makes neither run the better one."""
+        if not self.run.retrieval or self.score.p_value >= SIGNIFICANCE:
+            return ""
+        other = counterpart(self.run.retrieval.by)
+        if other and other in self.beside and self.beside[other].difference * self.score.difference < -(TIE**2):
+            return (
+                f"The measures disagree, so neither run is better: {self.measure} changes by "
+                f"{self.score.difference:+.4f}, and {other.name} by {self.beside[other].difference:+.4f}."
+            )
+        return ""
 
     @property
     def measure(self) -> str:
@@ -157,8 +182,13 @@ class Comparison:
     @cached_property
     def verdict(self) -> list[str]:
         """The outcome in words, and the question types that differ even allowing for how many are tested."""
-        if self.score is None:
-            return [self.recall.in_words("answer-turn recall")] if self.recall else []
+        if self.doubt:
+            return [self.doubt]
+        marks = [
+            mark_warning(side.run.name, side.mark) for side in (self.baseline, self.run) if side.mark in INCOMPARABLE
+        ]
+        if marks and self.run.mark != self.baseline.mark:
+            return marks
         if self.run.measure != self.baseline.measure:
             return [
                 f"One run is scored in {self.baseline.measure} and the other in {self.run.measure}, "
@@ -207,7 +237,7 @@ class Comparison:
 
     @cached_property
     def method(self) -> str:
-        sizes = len(self.compared), len({pair.run.trajectory for pair in self.compared})
+        sizes = len(self.pairs), len({pair.run.trajectory for pair in self.pairs})
         return f"Questions are paired. {method_note(*sizes)}"
 
     @cached_property
@@ -226,24 +256,22 @@ class Comparison:
                 )
             if side.summary.errors:
                 found.append(
-                    f"Generation failed on {counted(side.summary.errors, 'question')} of {side.run.name}; they score 0."
+                    f"{'Retrieval' if side.retrieval else 'Generation'} failed on "
+                    f"{counted(side.summary.errors, 'question')} of {side.run.name}; they score 0."
                 )
-            if side.run.saw_evidence:
-                found.append(f"{side.run.name} saw the evidence, so its score is a ceiling and no system's.")
-        retrieved = [(pair.baseline.prediction.turn_ids, pair.run.prediction.turn_ids) for pair in self.shared]
-        if depths := [
-            (len(before), len(after)) for before, after in retrieved if before is not None and after is not None
-        ]:
-            before, after = (statistics.fmean(side) for side in zip(*depths, strict=True))
-            # Where one run was handed the evidence, the added turns are the point.
-            if (
-                abs(before - after) > 0.1 * max(before, after)
-                and self.run.run.saw_evidence == self.baseline.run.saw_evidence
-            ):
-                found.append(
-                    f"Retrieval depth differs: {before:.1f} turns a question in the baseline, "
-                    f"{after:.1f} in the run. More turns raise recall by themselves."
-                )
+            if side.mark and (warning := mark_warning(side.run.name, side.mark)) not in self.verdict:
+                found.append(warning)
+        if self.is_estimate:
+            found.append("Recall is an estimate here: notes without turn ids are tied to turns by their words.")
+        before, after = (
+            mean(getattr(pair, side).cost.context_tokens for pair in self.shared) for side in ("baseline", "run")
+        )
+        # Where one run was handed the evidence, the added turns are the point.
+        if before and after and max(before, after) > 1.1 * min(before, after) and self.run.mark == self.baseline.mark:
+            found.append(
+                f"Context size differs: {before:,.0f} tokens a question in the baseline, {after:,.0f} in the run. "
+                "More tokens raise recall by themselves."
+            )
         return found + grader_warnings(self.run.grader.kind, self.measure)
 
 
@@ -273,7 +301,7 @@ def compare(baseline: Evaluation, run: Evaluation) -> Comparison:
         if position in before and "missing" not in (before[position].status, result.status)
     ]
     comparison = Comparison(baseline, run, shared)
-    if not comparison.pairs and not comparison.recall:
+    if not comparison.pairs:
         covers = [f"{side.run.name} covers {some_of(list(side.run.trajectories))}" for side in (baseline, run)]
         raise InputError(f"The two runs have no graded question in common: {covers[0]}; {covers[1]}.")
     return comparison

@@ -83,6 +83,14 @@ def _characters_seen(trajectory: Trajectory, prediction: Prediction) -> int | No
     return None
 
 
+def cost_at(cost: QuestionCost, sizes: Sequence[int], depth: int | None, k: int | None) -> QuestionCost:
+    """Of the first `k` ranks, from the cost of the first `depth` and the size of each rank."""
+    given, share = sum(sizes[:depth]), sum(sizes[:k])
+    if cost.context_tokens is None or share == given:
+        return cost
+    return QuestionCost(round(cost.context_tokens * share / given) if given else None, True, cost.latency)
+
+
 def mean_cost(costs: Iterable[QuestionCost]) -> Cost:
     listed = list(costs)
     return Cost(

@@ -1,26 +1,35 @@
 """A run under one grader: every question's result, and the figures that sum them up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from statistics import fmean
 
-from camebench_core.caching import CacheOwner
+from camebench_core.caching import CacheOwner, derived
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.diagnose import find_causes, find_stage
 from camebench_core.diagnosis.free_text.facts import Fact
 from camebench_core.diagnosis.outcome import Cause, Stage
 from camebench_core.formats.question_types import ADVERSARIAL
 from camebench_core.grading.grades import Grader, Status, answers, grade_answer
-from camebench_core.results.cost import QuestionCost, mean_cost, question_cost
+from camebench_core.problems import counted
+from camebench_core.results.cost import QuestionCost, cost_at, mean_cost, question_cost
 from camebench_core.results.statistics import Interval, Sample, mean
+from camebench_core.retrieval.grader import RetrievalGrader
+from camebench_core.retrieval.measures import CITED, GOLD_SEEN, SESSIONS, SUPPORTING, Measure, default_measure
+from camebench_core.retrieval.misses import Misses
+from camebench_core.retrieval.rankings import EVERYTHING, Ranking, ranking_of, returns_everything
 from camebench_core.runs.run import QuestionKey, Run
 
 FAILED: tuple[Status, ...] = ("partial", "wrong", "abstained", "error")
 
 
+@dataclass(frozen=True, eq=False)
 class Result(Case):
     """One question's grade, retrieval figures and diagnosis. The costly parts are worked out when first asked for."""
+
+    depth: int | None = None
+    """The k at which retrieval is measured, where the user chose one."""
 
     @property
     def key(self) -> QuestionKey:
@@ -29,6 +38,10 @@ class Result(Case):
     @property
     def status(self) -> Status:
         return self.grade.status
+
+    @property
+    def status_name(self) -> str:
+        return self.status
 
     @property
     def failed(self) -> bool:
@@ -46,24 +59,27 @@ class Result(Case):
     def cost(self) -> QuestionCost:
         return question_cost(self.trajectory, self.grade.answer.prediction)
 
-    def recall_at(self, depth: int | None) -> float | None:
-        """The share of the cited answer turns among the first `depth` retrieved, or among all."""
-        cited, retrieved = self.question.answer_turn_ids, self.prediction.turn_ids
-        return None if retrieved is None or not cited else len(set(cited).intersection(retrieved[:depth])) / len(cited)
+    @property
+    def k(self) -> int | None:
+        return self.depth or self.run.k
 
-    def precision_at(self, depth: int | None) -> float | None:
-        cited, retrieved = self.question.answer_turn_ids, (self.prediction.turn_ids or ())[:depth]
-        return len(set(cited).intersection(retrieved)) / len(retrieved) if cited and retrieved else None
+    @property
+    def ranking(self) -> Ranking | None:
+        return ranking_of(self.run, self.key)
 
     @cached_property
     def answer_turn_recall(self) -> float | None:
-        return self.recall_at(None)
+        """Only from recorded turn ids."""
+        return None if self.prediction.turn_ids is None else CITED.of(self.ranking, self.k)
 
     @property
     def supporting_turn_recall(self) -> float | None:
-        if self.answer_turn_recall is None or not self.evidence.supporting:
-            return None
-        return len(set(self.evidence.supporting).intersection(self.retrieved)) / len(self.evidence.supporting)
+        return None if self.answer_turn_recall is None else SUPPORTING.of(self.ranking, self.k)
+
+    @property
+    def session_recall(self) -> float | None:
+        """Only from recorded sessions."""
+        return None if self.prediction.sessions is None else SESSIONS.of(self.ranking, self.k)
 
     @property
     def evidence_found(self) -> str | None:
@@ -91,6 +107,66 @@ class Result(Case):
     def causes(self) -> tuple[Cause, ...]:
         """The first is the main cause, which bears the question's lost F1."""
         return find_causes(self) if self.failed else ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RetrievalResult(Result):
+    """A question under a measure of retrieval. Its causes are the needed turns that it lacks."""
+
+    grader: RetrievalGrader
+
+    @property
+    def status_name(self) -> str:
+        return {"correct": "found", "partial": "partly found", "wrong": "missed"}.get(self.status, self.status)
+
+    @cached_property
+    def misses(self) -> Misses | None:
+        return Misses(self.run, self.ranking, self.grader.by, self.k) if self.ranking and self.grade.score else None
+
+    @cached_property
+    def reached(self) -> list[int]:
+        return self.ranking.hits(self.k) if self.ranking else []
+
+    @cached_property
+    def retrieved(self) -> list[int]:
+        return self.reached if self.prediction.turn_ids is not None else []
+
+    @cached_property
+    def cost(self) -> QuestionCost:
+        whole = question_cost(self.trajectory, self.grade.answer.prediction)
+        return (
+            whole
+            if self.k == self.run.k or not self.ranking
+            else cost_at(whole, self.ranking.sizes, self.run.k, self.k)
+        )
+
+    @cached_property
+    def stage(self) -> Stage | None:
+        if not self.failed:
+            return None
+        if self.misses is None:
+            return Stage("retrieval", self.grade.explanation)
+        if not (missed := self.misses.missed):
+            short = "what was retrieved lacks the gold's words" if self.grader.by is GOLD_SEEN else "not all at the top"
+            return Stage("retrieval", f"Every needed turn was reached, but {short}.")
+        if set(missed.values()) == {"never_stored"}:
+            return Stage(
+                "memory", f"The store has no note on {self.named(missed)}.", self.ids(missed), reason="never_stored"
+            )
+        message = f"It lacks {len(missed)} of {counted(len(self.misses.needed), 'needed turn')}: {self.named(missed)}."
+        return Stage("retrieval", message, self.ids(missed))
+
+    @cached_property
+    def causes(self) -> tuple[Cause, ...]:
+        missed = self.misses.missed if self.misses and self.failed else {}
+        turns = {kind: [position for position in missed if missed[position] == kind] for kind in missed.values()}
+        return tuple(
+            Cause(kind, None, self.ids(own), None, f"Missed {self.named(own)}.") for kind, own in turns.items()
+        )
+
+
+def measured(measure: Measure, result: Result) -> float | None:
+    return measure.of(result.ranking, result.k)
 
 
 @dataclass(frozen=True)
@@ -144,10 +220,35 @@ def summarise(results: Sequence[Result]) -> Summary:
 class Evaluation(CacheOwner):
     run: Run
     grader: Grader
+    k: int | None = None
+    """Where the user chose one, for the figures of retrieval."""
 
     @cached_property
     def results(self) -> tuple[Result, ...]:
-        return tuple(Result(self.run, grade_answer(answer, self.grader)) for answer in answers(self.run))
+        grades = (grade_answer(answer, self.grader) for answer in answers(self.run))
+        if self.retrieval:
+            return tuple(RetrievalResult(self.run, grade, self.retrieval.k, grader=self.retrieval) for grade in grades)
+        return tuple(Result(self.run, grade, self.k) for grade in grades)
+
+    @property
+    def retrieval(self) -> RetrievalGrader | None:
+        """Its grader, if that measures retrieval and not the answers."""
+        return self.grader if isinstance(self.grader, RetrievalGrader) else None
+
+    @cached_property
+    def is_estimate(self) -> bool:
+        """Whether its score rests on notes that were tied to turns by their words."""
+        return self.retrieval is not None and self.retrieval.by is not GOLD_SEEN and self.has_estimates
+
+    @cached_property
+    def has_estimates(self) -> bool:
+        return any(result.ranking and result.ranking.estimated for result in self.results)
+
+    @cached_property
+    def mark(self) -> str:
+        """Why it is never called better than another run, if there is a reason."""
+        is_uncut = self.retrieval is not None and self.retrieval.k is None
+        return self.run.mark or EVERYTHING * (is_uncut and returns_everything(self.run))
 
     @cached_property
     def by_key(self) -> Mapping[QuestionKey, Result]:
@@ -159,7 +260,7 @@ class Evaluation(CacheOwner):
 
     @cached_property
     def measure(self) -> str:
-        """What the `f1` figures are: "F1", "accuracy" or "token F1"."""
+        """What the `f1` figures are: "F1", "accuracy", "token F1" or a measure of retrieval."""
         return self.grader.measure([result.grade for result in self.results])
 
     @cached_property
@@ -186,3 +287,13 @@ class Evaluation(CacheOwner):
         held = {result.question.type for result in self.results if result.status != "missing"}
         absent = [result.question.type for result in self.results if result.question.type not in held]
         return {name: absent.count(name) for name in dict.fromkeys(absent)}
+
+
+def retrieval_of(run: Run, measure: Measure | None = None, k: int | None = None) -> Evaluation:
+    """By default under the measure that suits what it retrieves, and over all of that."""
+    return _retrievals(run)(measure or default_measure([run]), k or run.k)
+
+
+@derived
+def _retrievals(run: Run) -> Callable[[Measure, int | None], Evaluation]:
+    return lru_cache(8)(lambda measure, k: Evaluation(run, RetrievalGrader(run, measure, k), k))

@@ -10,8 +10,9 @@ from camebench_core.caching import derived
 from camebench_core.diagnosis.outcome import KINDS
 from camebench_core.formats.question_types import type_name
 from camebench_core.model import SCALES
-from camebench_core.results.evaluation import Evaluation, Result, Summary, summarise
+from camebench_core.results.evaluation import Evaluation, Result, RetrievalResult, Summary, summarise
 from camebench_core.results.patterns import pattern_name, patterns_of
+from camebench_core.retrieval.misses import MISSED
 from camebench_core.scoring import TIE
 from camebench_core.text.words import natural_key, shorten
 
@@ -34,7 +35,7 @@ class Loss:
     value: str
     failures: int
     lost: float
-    """By how much the run's mean would rise if these failures were mended."""
+    """By how much the run's mean would rise if these failures were fixed."""
     share: float
 
 
@@ -49,7 +50,7 @@ def _entities(result: Result) -> Iterable[str | None]:
 
 
 def _wrong_items(result: Result) -> Iterable[str]:
-    extra = result.grade.match.extra if result.failed else []
+    extra = result.grade.match.extra if result.failed and not isinstance(result, RetrievalResult) else []
     return dict.fromkeys(shorten(item.sought, 80) for item in extra)
 
 
@@ -67,7 +68,7 @@ def _distance(result: Result) -> list[str]:
 
 
 def _missed_actions(result: Result) -> Iterable[str]:
-    retrieved = result.prediction.turn_ids
+    retrieved = None if result.prediction.turn_ids is None else result.ids(result.retrieved)
     return (
         ()
         if retrieved is None
@@ -89,7 +90,9 @@ FACETS: Mapping[str, Facet] = {
         lambda name: "can't tell" if name == "unknown" else name,
     ),
     "cause": Facet(
-        "Main cause", lambda result: [cause.kind for cause in result.causes[:1]], lambda kind: KINDS.get(kind, kind)
+        "Main cause",
+        lambda result: [cause.kind for cause in result.causes[:1]],
+        lambda kind: (KINDS | MISSED).get(kind, kind),
     ),
     "pattern": Facet("Pattern", patterns_of, pattern_name),
     "slot": Facet("Slot", _slots),

@@ -9,7 +9,6 @@ from camebench_core.results.evaluation import Evaluation, Result, Summary
 from camebench_core.results.facets import FACETS, Loss, grouped, losses, summaries
 from camebench_core.results.patterns import PATTERNS
 from camebench_core.results.remarks import Sentence, remarks_on
-from camebench_core.results.retrieval import Retrieval, SessionRetrieval, retrieval_of, session_retrieval_of
 from camebench_core.runs.run import QuestionKey
 
 _MOST_FIXES = 3
@@ -24,16 +23,11 @@ _MOST_OVERLAP = 0.7
 class Fix:
     """A pattern in the failures."""
 
-    finding: str
-    advice: str
+    text: str
     cost: float
-    """By how much the run's mean would rise if these failures were mended."""
+    """By how much the run's mean would rise if these failures were fixed."""
     filters: Mapping[str, str]
     """The facet values that select them."""
-
-    @property
-    def text(self) -> str:
-        return f"{self.finding} {self.advice}"
 
 
 @dataclass(frozen=True)
@@ -42,18 +36,15 @@ class Findings:
     remarks: list[Sentence]
     scores: Mapping[str, Mapping[str, Summary]]
     losses: Mapping[str, list[Loss]]
-    retrieval: Retrieval | None
-    sessions: SessionRetrieval | None
 
     @property
     def sentences(self) -> list[Sentence]:
-        fixes = (Sentence(f"{fix.finding} That costs {fix.cost:.4f}. {fix.advice}", fix.filters) for fix in self.fixes)
+        fixes = (Sentence(f"{fix.text} That costs {fix.cost:.4f}.", fix.filters) for fix in self.fixes)
         return [*fixes, *self.remarks]
 
 
 class _Candidate(NamedTuple):
-    finding: str
-    advice: str
+    text: str
     facet: str
     value: str
     is_sharp: bool = False
@@ -74,8 +65,6 @@ def findings_of(evaluation: Evaluation) -> Findings:
         remarks_on(evaluation),
         scores,
         ranked,
-        retrieval_of(evaluation),
-        session_retrieval_of(evaluation),
     )
 
 
@@ -91,7 +80,7 @@ def _worth_fixing(evaluation: Evaluation, candidates: list[_Candidate]) -> list[
         failures = _failures(evaluation, each.facet, each.value)
         lost = sum(result.lost for result in failures)
         if len(failures) >= _FEWEST_FAILURES and lost >= _LEAST_SHARE * total:
-            fix = Fix(each.finding, each.advice, lost / evaluation.summary.graded, {each.facet: each.value})
+            fix = Fix(each.text, lost / evaluation.summary.graded, {each.facet: each.value})
             weighed.append((each.is_symptom, -round(lost * (_SHARPNESS if each.is_sharp else 1), 6), fix, failures))
     chosen: list[tuple[bool, Fix, set[Result]]] = []
     for is_symptom, _, fix, failures in sorted(weighed, key=lambda each: each[:2]):
@@ -112,10 +101,10 @@ def _patterns(evaluation: Evaluation) -> Iterator[_Candidate]:
         finding = pattern.sentence.format(f"{len(failures):,}")
         lacked = sum(result.stage is not None and result.stage.name in ("memory", "retrieval") for result in failures)
         if pattern.blames_reader and 2 * lacked > len(failures):
-            advice = f"{'All' if lacked == len(failures) else 'Most'} lacked the evidence, so mend that first."
-            yield _Candidate(finding, advice, "pattern", key, is_symptom=True)
+            text = f"{finding} {'All' if lacked == len(failures) else 'Most'} of them lacked the evidence."
+            yield _Candidate(text, "pattern", key, is_symptom=True)
         else:
-            yield _Candidate(finding, pattern.advice, "pattern", key, is_sharp=pattern.is_sharp)
+            yield _Candidate(finding, "pattern", key, is_sharp=pattern.is_sharp)
 
 
 def _weak_groups(evaluation: Evaluation, ranked: Mapping[str, list[Loss]]) -> Iterator[_Candidate]:
@@ -129,7 +118,7 @@ def _weak_groups(evaluation: Evaluation, ranked: Mapping[str, list[Loss]]) -> It
                     f"{name[:1].upper()}{name[1:]} questions are the main loss: {top.share:.0%} of the lost "
                     f"{evaluation.measure}, from {part:.0%} of the questions."
                 )
-                yield _Candidate(text, "Read a few for what they share.", facet, top.value, is_symptom=True)
+                yield _Candidate(text, facet, top.value, is_symptom=True)
                 return
 
 
@@ -138,7 +127,7 @@ def _favourite_mistake(wrong: list[Loss]) -> Iterator[_Candidate]:
     names = [loss for loss in wrong if len(loss.value.split()) <= 6]
     if (top := max(names, key=lambda loss: loss.failures, default=None)) and top.failures * 5 >= total:
         text = f"“{top.value}” is {top.failures} of the {total} wrong items."
-        yield _Candidate(text, "See where the reader gets it from.", "wrong", top.value, is_symptom=True)
+        yield _Candidate(text, "wrong", top.value, is_symptom=True)
 
 
 def differ(one: Evaluation, other: Evaluation, key: QuestionKey) -> bool | None:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from camebench_core.formats.question_types import ADVERSARIAL
+from camebench_core.model import Question, Trajectory
 from camebench_core.problems import InputError, counted, some_of
-from camebench_core.results.comparison import compare, paired
+from camebench_core.results.comparison import PairedTest, compare, paired
 from camebench_core.results.evaluation import Evaluation, Result
+from camebench_core.results.remarks import INCOMPARABLE, mark_warning
 from camebench_core.results.statistics import SIGNIFICANCE
 from camebench_core.scoring import TIE
 
@@ -18,11 +20,17 @@ class Check:
 
 def _due(evaluation: Evaluation) -> tuple[list[Result], int]:
     """The results that a gate counts, and how many more questions the data has in trajectories that the run lacks."""
-    run = evaluation.run
+    run, retrieval = evaluation.run, evaluation.retrieval
     has_adversarial = any(each.f1 is not None for each in evaluation.results if each.question.type == ADVERSARIAL)
     left_out = run.without_types | (set() if has_adversarial else {ADVERSARIAL})
-    results = [result for result in evaluation.results if result.question.type not in left_out]
-    return results, sum(question.type not in left_out for each in run.untouched for question in each.questions)
+
+    def counts(trajectory: Trajectory, question: Question) -> bool:
+        return question.type not in left_out and (not retrieval or retrieval.applies_to(trajectory, question))
+
+    results = [
+        result for result in evaluation.results if result.f1 is not None or counts(result.trajectory, result.question)
+    ]
+    return results, sum(counts(each, question) for each in run.untouched for question in each.questions)
 
 
 def reaches(evaluation: Evaluation, least: float) -> Check:
@@ -30,6 +38,8 @@ def reaches(evaluation: Evaluation, least: float) -> Check:
     summary = evaluation.summary
     if summary.f1 is None:
         return _nothing_graded(evaluation)
+    if evaluation.mark in INCOMPARABLE:
+        return Check(False, mark_warning(evaluation.run.name, evaluation.mark))
     results, untouched = _due(evaluation)
     total = len(results) + untouched
     score = summary.f1 * summary.graded / total
@@ -52,7 +62,7 @@ def is_complete(evaluation: Evaluation) -> Check:
     lacking = {
         "missing": statuses.count("missing"),
         "not graded": statuses.count("ungraded"),
-        "failed to generate": summary.errors,
+        "failed" if evaluation.retrieval else "failed to generate": summary.errors,
         "in trajectories that it has no row on": untouched,
     }
     if not any(lacking.values()):
@@ -79,7 +89,7 @@ def is_no_worse(baseline: Evaluation, run: Evaluation) -> Check:
     after = {pair.baseline.key: pair.run.f1 for pair in comparison.pairs}
     if comparison.is_fragment:
         return Check(False, f"{name} has grades for only {len(after):,} of the baseline's {wanted:,} questions.")
-    tests = {"": comparison.score}
+    tests: dict[str, PairedTest | None] = {"": comparison.score}
     if len(after) < wanted:
         counting = f", counting the {counted(wanted - len(after), 'question')} that it lacks as 0"
         tests[counting] = paired((each.f1, after.get(each.key, 0.0), each.trajectory) for each in baseline.results)

@@ -9,9 +9,12 @@ from camebench_core.grading.figures import harness_f1, own_figures
 from camebench_core.problems import counted
 from camebench_core.results.cost import cost_of
 from camebench_core.results.evaluation import Evaluation
-from camebench_core.results.facets import grouped
-from camebench_core.results.retrieval import session_retrieval_of
+from camebench_core.retrieval.rankings import EVERYTHING
+from camebench_core.runs.run import OTHER_DATA
 from camebench_core.text.words import listed
+
+INCOMPARABLE = (EVERYTHING, OTHER_DATA)
+"""The marks of runs whose figure says nothing about their system."""
 
 
 @dataclass(frozen=True)
@@ -26,24 +29,25 @@ def remarks_on(evaluation: Evaluation) -> list[Sentence]:
     return [*_about_the_run(evaluation), *_about_coverage(evaluation), *_about_the_grader(evaluation)]
 
 
+def mark_warning(name: str, mark: str) -> str:
+    if mark == EVERYTHING:
+        return f"{name} returned everything, so its recall says nothing. Measure it at a k."
+    if mark == OTHER_DATA:
+        return f"{name} was made on another edition of this data, such as the oracle file, so it is not comparable."
+    return f"{name} {mark}, so its score is a ceiling and no system's."
+
+
 def _about_the_run(evaluation: Evaluation) -> Iterator[Sentence]:
     run, summary = evaluation.run, evaluation.summary
-    if run.saw_evidence:
-        yield Sentence("This run saw the evidence, so its score is a ceiling and no system's.", is_warning=True)
-    if not summary.graded and summary.answer_turn_recall is not None:
-        missed = len(grouped(evaluation, "evidence").get("none", ()))
-        text = (
-            f"This run has no graded answers. It retrieves {summary.answer_turn_recall:.0%} of the answer turns, "
-            f"and none of them for {missed:,} of {counted(summary.with_turn_ids, 'question')}."
-        )
-        yield Sentence(text, {"evidence": "none", "status": "all"})
-    elif not summary.graded and (sessions := session_retrieval_of(evaluation)) and sessions.recall is not None:
-        text = (
-            f"This run has no graded answers. It retrieves {sessions.recall:.0%} of the answer sessions, "
-            f"and none of them for {sessions.evidence['none']:,} of {counted(sessions.questions, 'question')}."
-        )
-        yield Sentence(text, {"status": "all"})
-    if summary.graded and all(prediction.answer is None for prediction in run.predictions.values()):
+    if evaluation.mark:
+        yield Sentence(mark_warning("This run", evaluation.mark), is_warning=True)
+    if evaluation.is_estimate:
+        yield Sentence("This is an estimate: the run's notes have no turn ids, and are tied to turns by their words.")
+    if (
+        summary.graded
+        and not evaluation.retrieval
+        and all(prediction.answer is None for prediction in run.predictions.values())
+    ):
         yield Sentence("This run records verdicts and no answers, so its failures can be counted and not explained.")
     if warning := cost_of(run).budget_warning:
         yield Sentence(warning, is_warning=True)
@@ -54,6 +58,8 @@ def _about_the_grader(evaluation: Evaluation) -> Iterator[Sentence]:
     if others := evaluation.without_adversarial:
         text = f"{evaluation.measure} is {others.f1:.4f} over {counted(others.graded, 'question')}"
         yield Sentence(f"Without the adversarial questions, as most papers report it, {text}.")
+    if evaluation.retrieval:
+        return
     if len(figures := own_figures(grades)) > 1:
         each = [f"{figure.label} {figure.value:.4f} (n = {figure.questions:,})" for figure in figures]
         yield Sentence(f"As the benchmark reports it: {'; '.join(each)}.")
@@ -79,7 +85,8 @@ def _about_coverage(evaluation: Evaluation) -> list[Sentence]:
             text += f" Counting them as 0, {evaluation.measure} would be {summary.f1_with_missing_as_zero:.4f}."
         sentences.append(Sentence(text, {"status": "missing"}))
     if summary.errors:
-        text = f"Generation failed on {summary.errors:,} of {counted(summary.graded, 'question')}, which score 0."
+        step = "Retrieval" if evaluation.retrieval else "Generation"
+        text = f"{step} failed on {summary.errors:,} of {counted(summary.graded, 'question')}, which score 0."
         sentences.append(Sentence(text, {"status": "error"}, is_warning=True))
     if evaluation.run.unknown:
         sentences.append(

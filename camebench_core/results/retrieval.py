@@ -1,158 +1,156 @@
-"""How well a run's retrieval found the answer turns, whether or not it went on to answer."""
+"""What a run's retrieval found and missed, over all its questions."""
 
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from camebench_core.caching import derived
 from camebench_core.model import Trajectory
-from camebench_core.results.evaluation import Evaluation, Result
+from camebench_core.results.evaluation import Evaluation, Result, RetrievalResult, retrieval_of
 from camebench_core.results.statistics import mean
+from camebench_core.retrieval.measures import CITED, GOLD_SEEN, SESSIONS, SUPPORTING, Measure, records_retrieval
+from camebench_core.retrieval.misses import MISSED, RETRIEVED, Misses
 
-_DEPTHS = (1, 3, 5, 10, 20, 50, 100)
-
-
-@dataclass(frozen=True)
-class AtDepth:
-    depth: int
-    recall: float | None
-    precision: float | None
+_DEPTHS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500)
+Turns = Mapping[str, Mapping[Result, Sequence[int]]]
+"""For each kind, the questions that have such turns, and their positions."""
 
 
-@dataclass(frozen=True)
-class ActionRecall:
+class AtDepth(NamedTuple):
+    k: int
+    tokens: float | None
+    values: Mapping[Measure, float | None]
+
+
+class ActionRecall(NamedTuple):
     type: str
     action: str
     found: int
-    cited: int
+    needed: int
 
 
-@dataclass(frozen=True)
-class Hub:
+class Hub(NamedTuple):
     """A turn that was retrieved for a large share of its trajectory's questions."""
 
     trajectory: Trajectory
-    turn_id: str
+    position: int
     times: int
     questions: int
 
 
-@dataclass(frozen=True)
-class Retrieval:
-    questions: int
-    recall: float | None
-    supporting_recall: float | None
-    precision: float | None
-    mean_depth: float
-    usual_depth: float
-    evidence: dict[str, int]
-    at_depth: list[AtDepth]
-    by_action: list[ActionRecall]
-    hubs: list[Hub]
-    starved: list[Result]
-    """Questions that got under a third of the usual number of turns."""
+@dataclass(frozen=True, eq=False)
+class RetrievalSummary:
+    evaluation: Evaluation
+    """Under a measure of retrieval."""
 
+    @cached_property
+    def measured(self) -> Mapping[Result, Misses]:
+        results = (each for each in self.evaluation.results if isinstance(each, RetrievalResult))
+        return {result: result.misses for result in results if result.misses}
 
-def retrieval_of(evaluation: Evaluation) -> Retrieval | None:
-    """None for a run without turn ids."""
-    results = [result for result in evaluation.results if result.prediction.turn_ids is not None]
-    if not results:
-        return None
-    depths = [len(result.prediction.turn_ids or ()) for result in results]
-    usual = statistics.median(depths)
-    found = Counter(result.evidence_found for result in results)
-    return Retrieval(
-        questions=evaluation.summary.with_turn_ids,
-        recall=evaluation.summary.answer_turn_recall,
-        supporting_recall=mean(result.supporting_turn_recall for result in results if result.trajectory.turns),
-        precision=mean(result.precision_at(None) for result in results),
-        mean_depth=statistics.fmean(depths),
-        usual_depth=usual,
-        evidence={name: found[name] for name in ("all", "some", "none")},
-        at_depth=[
+    def value(self, measure: Measure, k: int | None = None) -> float | None:
+        """On the same questions. A retrieval that failed found nothing."""
+        scored = (each for each in self.evaluation.results if each.f1 is not None)
+        return mean(measure.of(each.ranking, k or each.k) if each.ranking else 0.0 for each in scored)
+
+    @cached_property
+    def tokens(self) -> float | None:
+        return mean(result.cost.context_tokens for result in self.measured)
+
+    @cached_property
+    def others(self) -> Mapping[Measure, float]:
+        """The figures to read beside the chosen one. Supporting turns differ only where golds are lists."""
+        has_lists = any(result.question.listed_gold for result in self.measured)
+        wanted = (CITED, SUPPORTING, GOLD_SEEN) if has_lists else (CITED, SESSIONS)
+        values = {each: self.value(each) for each in wanted if each.id != self.evaluation.grader.id}
+        return {measure: value for measure, value in values.items() if value is not None}
+
+    @cached_property
+    def missed(self) -> Turns:
+        return _by_kind(MISSED, ((result, misses.missed) for result, misses in self.measured.items()))
+
+    @cached_property
+    def retrieved(self) -> Turns:
+        return _by_kind(RETRIEVED, ((result, misses.retrieved) for result, misses in self.measured.items()))
+
+    @cached_property
+    def curve(self) -> list[AtDepth]:
+        """The chosen measure and those beside it, against k and against tokens."""
+        misses = list(self.measured.values())
+        deepest = max((len(each.ranking.turn_ids) for each in misses), default=0)
+        measures = [each for each in (*(one.measure for one in misses[:1]), *self.others) if each is not GOLD_SEEN]
+        per_character = [
+            result.cost.context_tokens / size if result.cost.context_tokens is not None and size else None
+            for result, each in self.measured.items()
+            for size in [sum(each.ranking.sizes[: each.k])]
+        ]
+        return [
             AtDepth(
-                depth,
-                mean(result.recall_at(depth) for result in results),
-                mean(result.precision_at(depth) for result in results),
+                k,
+                mean(
+                    rate and rate * sum(each.ranking.sizes[:k])
+                    for each, rate in zip(misses, per_character, strict=True)
+                ),
+                {measure: self.value(measure, k) for measure in measures},
             )
-            for depth in _DEPTHS
-            if depth <= max(depths)
-        ],
-        by_action=_by_action(results),
-        hubs=_hubs(results),
-        starved=[result for result, depth in zip(results, depths, strict=True) if depth * 3 < usual],
-    )
+            for k in sorted({deepest, *(depth for depth in _DEPTHS if depth < deepest)} - {0})
+        ]
+
+    @cached_property
+    def by_action(self) -> list[ActionRecall]:
+        needed: Counter[tuple[str, str]] = Counter()
+        missed: Counter[tuple[str, str]] = Counter()
+        for result, misses in self.measured.items():
+            for position in misses.needed if result.trajectory.turns else ():
+                if action := result.trajectory.turns[position].action:
+                    needed[result.question.type, action] += 1
+                    missed[result.question.type, action] += position in misses.missed
+        return [ActionRecall(*key, needed[key] - missed[key], needed[key]) for key in sorted(needed)]
+
+    @cached_property
+    def hubs(self) -> list[Hub]:
+        asked = Counter(result.trajectory for result in self.measured)
+        times = Counter((result.trajectory, hit) for result, misses in self.measured.items() for hit in misses.hits)
+        hubs = [Hub(*key, count, asked[key[0]]) for key, count in times.items() if count >= max(5, asked[key[0]] / 3)]
+        return sorted(hubs, key=lambda hub: (-hub.times / hub.questions, -hub.times))[:8]
+
+    @cached_property
+    def starved(self) -> list[Result]:
+        """The questions that got under a third of the usual number of turns."""
+        usual = statistics.median([len(misses.hits) for misses in self.measured.values()] or [0])
+        return [result for result, misses in self.measured.items() if 3 * len(misses.hits) < usual]
 
 
-def _by_action(results: list[Result]) -> list[ActionRecall]:
-    cited: Counter[tuple[str, str]] = Counter()
-    found: Counter[tuple[str, str]] = Counter()
-    for result in results:
-        for turn in result.evidence.turns:
-            if turn.action:
-                cited[result.question.type, turn.action] += 1
-                found[result.question.type, turn.action] += turn.id in (result.prediction.turn_ids or ())
-    return [ActionRecall(*key, found[key], cited[key]) for key in sorted(cited)]
-
-
-def _hubs(results: list[Result]) -> list[Hub]:
-    asked = Counter(result.trajectory for result in results)
-    times = Counter((result.trajectory, turn_id) for result in results for turn_id in result.prediction.turn_ids or ())
-    hubs = [
-        Hub(*key, count, asked[key[0]]) for key, count in times.items() if count >= 5 and count * 3 >= asked[key[0]]
-    ]
-    return sorted(hubs, key=lambda hub: (-hub.times / hub.questions, -hub.times))[:8]
-
-
-@dataclass(frozen=True)
-class SessionRetrieval:
-    """For a run that names the sessions that it retrieved, and not the turns."""
-
-    questions: int
-    recall: float | None
-    evidence: dict[str, int]
-    """How many questions had all, some or none of their answer sessions found."""
-    mean_depth: float
-    at_depth: list[AtDepth]
-
-
-def answer_sessions(result: Result) -> set[str]:
-    """Those that the benchmark names, else those of the answer turns."""
-    turns = filter(None, map(result.trajectory.turn, result.question.answer_turn_ids))
-    return set(result.question.answer_partitions) or {name for turn in turns for name in turn.partitions}
-
-
-def session_recall(result: Result, depth: int | None = None) -> float | None:
-    retrieved = result.prediction.sessions
-    if retrieved is None or not (cited := answer_sessions(result)):
-        return None
-    return len(cited.intersection(retrieved[:depth])) / len(cited)
-
-
-def _session_precision(result: Result, depth: int) -> float | None:
-    retrieved = (result.prediction.sessions or ())[:depth]
-    return len(answer_sessions(result).intersection(retrieved)) / len(retrieved) if retrieved else None
+retrieval_summary = derived(RetrievalSummary)
 
 
 @derived
-def session_retrieval_of(evaluation: Evaluation) -> SessionRetrieval | None:
-    recalls = {result: recall for result in evaluation.results if (recall := session_recall(result)) is not None}
-    if not recalls:
-        return None
-    depths = [len(result.prediction.sessions or ()) for result in recalls]
-    found = Counter("none" if recall == 0 else "all" if recall == 1 else "some" for recall in recalls.values())
-    return SessionRetrieval(
-        questions=len(recalls),
-        recall=mean(recalls.values()),
-        evidence={name: found[name] for name in ("all", "some", "none")},
-        mean_depth=statistics.fmean(depths),
-        at_depth=[
-            AtDepth(
-                depth,
-                mean(session_recall(result, depth) for result in recalls),
-                mean(_session_precision(result, depth) for result in recalls),
-            )
-            for depth in _DEPTHS
-            if depth <= max(depths)
-        ],
+def retrieval_figures(evaluation: Evaluation) -> Mapping[Measure, float]:
+    """Those to read beside a run's score, whatever that measures."""
+    if evaluation.retrieval:
+        return retrieval_summary(evaluation).others
+    if not records_retrieval(evaluation.run):
+        return {}
+    retrieval = retrieval_of(evaluation.run)
+    if not retrieval.retrieval or retrieval.summary.f1 is None:
+        return {}
+    supporting = retrieval_summary(retrieval).value(SUPPORTING)
+    differs = supporting is not None and retrieval.retrieval.by is CITED and supporting != retrieval.summary.f1
+    return {retrieval.retrieval.by: retrieval.summary.f1} | (
+        {SUPPORTING: supporting} if supporting is not None and differs else {}
     )
+
+
+def count_turns(turns: Turns) -> dict[str, int]:
+    return {kind: sum(map(len, questions.values())) for kind, questions in turns.items()}
+
+
+def _by_kind(kinds: Iterable[str], found: Iterable[tuple[Result, Mapping[int, str]]]) -> Turns:
+    groups: dict[str, dict[Result, list[int]]] = defaultdict(dict)
+    for result, turns in found:
+        for position, kind in turns.items():
+            groups[kind].setdefault(result, []).append(position)
+    return {kind: groups[kind] for kind in kinds if kind in groups}

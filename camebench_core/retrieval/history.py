@@ -101,7 +101,7 @@ class History:
         scores = scaled(self.by_words(question) + self.by_topic(question)) + others
         return self.on_topic(self.for_speaker(self.spread(scores), question), question)
 
-    @property
+    @cached_property
     def has_topics(self) -> bool:
         return bool(self._days.any() or len(self._references[0]))
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from camebench_core.caching import derived
 from camebench_core.retrieval.rankings import Ranking, Ranks, unit_of
 from camebench_core.runs.run import Run
 
@@ -90,10 +91,12 @@ def counterpart(measure: Measure) -> Measure | None:
     return {"cited": SUPPORTING, "own unit": SUPPORTING, "supporting": CITED}.get(measure.needs)
 
 
+@derived
 def records_retrieval(run: Run) -> bool:
     return any(map(unit_of, run.predictions.values()))
 
 
+@derived
 def only_retrieves(run: Run) -> bool:
     """A run whose reader failed on every question did try to answer."""
     tried = (

@@ -17,6 +17,7 @@ from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.text.finding import finder
 from camebench_core.text.words import fold
 
+EVERYTHING = "returned everything"
 Unit = Literal["turn", "note", "session"]
 Ranks = tuple[int, ...]
 """For each thing that a question needs, its rank from 1, or 0 if it never came. Empty where nothing can be measured."""
@@ -66,10 +67,6 @@ class Ranking:
     @property
     def by_session(self) -> bool:
         return self.unit == "session"
-
-    @property
-    def is_everything(self) -> bool:
-        return self.unit != "note" and 0 < len(self.trajectory.turns) <= len(self.rank_of)
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -147,6 +144,18 @@ def unit_of(prediction: Prediction) -> Unit | None:
     if prediction.sessions is not None:
         return "session"
     return "note" if prediction.snippets or prediction.saw_nothing else None
+
+
+@derived
+def returns_everything(run: Run) -> bool:
+    """For most questions it has every turn, or every session, so that its recall says nothing."""
+    whole = [
+        0 < len(trajectory.turns) <= len(prediction.turn_ids or ())
+        or (prediction.turn_ids is None and 1 < len(trajectory.partitions) <= len(prediction.sessions or ()))
+        for trajectory, _, prediction in run.questions()
+        if prediction
+    ]
+    return 2 * sum(whole) > len(whole)
 
 
 def ranking_of(run: Run, key: QuestionKey) -> Ranking | None:

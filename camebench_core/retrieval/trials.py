@@ -112,13 +112,14 @@ _SPEAKER = (
 )
 _FILL = "# Take the best turns that fit your budget."
 
+SOURCE_TURNS = Trial(
+    "source-turns",
+    "Give the turns behind the notes",
+    lambda each: each.hits,
+    "ranked = [turn_of(note) for note in notes]\n" + _FILL,
+)
 TRIALS = (
-    Trial(
-        "source-turns",
-        "Give the turns behind the notes",
-        lambda each: each.hits,
-        "ranked = [turn_of(note) for note in notes]\n" + _FILL,
-    ),
+    SOURCE_TURNS,
     Trial(
         "next-turn",
         "Give each hit with the turn after it",
@@ -174,7 +175,7 @@ TRIALS = (
     ),
     Trial(
         "hybrid",
-        "Retrieve with the built-in hybrid retriever alone",
+        "Switch to the built-in hybrid retriever",
         lambda each: each.best(each.history.hybrid(each.question)),
         "# `camebench run hybrid` does this:\nscore[i] = bm25[i] / max(bm25)  # BM25 on stemmed words\n"
         + _SPREAD

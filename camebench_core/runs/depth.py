@@ -49,7 +49,4 @@ def _first(k: int, prediction: Prediction, trajectory: Trajectory) -> Prediction
 def _without_turn_ids(run: Run) -> Run:
     """Turns are named by their place, which differs between editions of the data, so these ids would mean others."""
     predictions = {key: replace(each, turn_ids=None, sessions=None) for key, each in run.predictions.items()}
-    message = (
-        f"{run.name} was made on another edition of this data, such as the oracle file. Open that to see its retrieval."
-    )
-    return replace(run, predictions=predictions, problems=(*run.problems, Problem("warning", None, None, message)))
+    return replace(run, predictions=predictions)

@@ -9,7 +9,7 @@ from camebench_core.formats.entries import Prediction, Reading, Setting
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import Problem
 
-SAW_EVIDENCE = "saw the evidence"
+SAW_EVIDENCE, OTHER_DATA = "saw the evidence", "made on other data"
 USES_LABELS = "uses_labels"
 """A setting that marks a ranking made with the benchmark's labels."""
 
@@ -61,7 +61,7 @@ class Run(CacheOwner):
     def mark(self) -> str:
         """Why it is never ranked with other runs, if there is a reason. It stands beside the name everywhere."""
         if self.origin_differs:
-            return "made on other data"
+            return OTHER_DATA
         return SAW_EVIDENCE if self.saw_evidence else "used labels" if self.settings.get(USES_LABELS) is True else ""
 
     @property

@@ -11,12 +11,14 @@ from camebench_core.grading.judge.judging import prompts_of
 from camebench_core.grading.offline import OFFLINE, offline_grader
 from camebench_core.llm.endpoint import configured_url
 from camebench_core.problems import Progress, no_progress
-from camebench_core.results.evaluation import Evaluation
+from camebench_core.results.evaluation import Evaluation, retrieval_of
+from camebench_core.retrieval.measures import MEASURES, SCORE, default_measure, only_retrieves, records_retrieval
 from camebench_core.runs.run import Run
 from camebench_core.services.migration.verdicts import convert_verdicts
 from camebench_core.workspace.store import Workspace
 
 GRADERS = ("auto", *(grader.kind for grader in OFFLINE), "llm")
+MEASURE_NAMES = (SCORE, *MEASURES)
 
 
 def evaluate(
@@ -25,15 +27,35 @@ def evaluate(
     model: str,
     progress: Progress = no_progress,
     announce: Callable[[str], None] | None = None,
+    *,
+    measure: str | None = None,
+    k: int | None = None,
 ) -> list[Evaluation]:
-    """All runs get the same grader. Only the LLM judge touches the workspace; `announce` is told what it will cost."""
+    """All runs get the same grader, or the same measure of retrieval: by default if one of them only retrieves.
+
+    Only the LLM judge touches the workspace; `announce` is told what it will cost.
+    """
     if grader not in GRADERS:
         raise ValueError(f"grader must be one of {GRADERS}")
+    if measure not in (None, *MEASURE_NAMES):
+        raise ValueError(f"measure must be one of {MEASURE_NAMES}")
+    if k is not None and k < 1:
+        raise ValueError("k must be at least 1")
+    if measure is None and grader != "recorded" and (all if grader != "auto" else any)(map(only_retrieves, runs)):
+        measure = default_measure(runs).id if all(map(records_retrieval, runs)) else None
+    if measure and measure != SCORE:
+        return [retrieval_of(run, MEASURES[measure], k) for run in runs]
     announce = announce or partial(progress, 0)
     return [
-        Evaluation(run, _judge(run, model, progress, announce) if grader == "llm" else offline_grader(grader, *runs))
+        Evaluation(run, _judge(run, model, progress, announce) if grader == "llm" else offline_grader(grader, *runs), k)
         for run in runs
     ]
+
+
+def of_answers(evaluation: Evaluation) -> Evaluation:
+    """A row's `f1` is its answer's unless a measure was asked for, so that no program takes a recall for a score."""
+    run = evaluation.run
+    return Evaluation(run, offline_grader("auto", run), evaluation.k) if evaluation.retrieval else evaluation
 
 
 def _judge(run: Run, model: str, progress: Progress, announce: Callable[[str], None]) -> Grader:

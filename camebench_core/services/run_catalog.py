@@ -45,7 +45,7 @@ class OtherAnswer(NamedTuple):
     status: Status
     other_grader: str
     """The name of the grader that gave the status, where the run has no scores from the one that was asked for."""
-    saw_evidence: bool
+    mark: str
 
 
 class _Gradings:
@@ -262,5 +262,5 @@ def other_answers(
             graded_by = run_scores.record.by_grader.get(grader_id, run_scores.default)
             other_grader = "" if grader_id in run_scores.record.by_grader else graded_by.name
             answer, status = run_scores.record.answers[index] or "", graded_by.statuses[index]
-            found.append(OtherAnswer(info, answer, status, other_grader, run_scores.record.saw_evidence))
+            found.append(OtherAnswer(info, answer, status, other_grader, run_scores.record.mark))
     return found

@@ -34,7 +34,8 @@ def picture(experiment: Experiment, benchmark: Benchmark) -> Markup:
 
 
 def run_link(experiment: Experiment, page: str, run: ScoredRun, **more: url.Change) -> str:
-    scope: dict[str, url.Change] = {"run": run.id, "grader": experiment.grid.grader_id, "trajectory": None}
+    scope: dict[str, url.Change] = {"run": run.id, "trajectory": None}
+    scope["measure" if experiment.grid.retrieval else "grader"] = experiment.grid.grader_id
     return view.to(page, swapped=None, **scope | more)
 
 

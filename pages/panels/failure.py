@@ -25,7 +25,7 @@ AllScores = Sequence[tuple[RunInfo, RunScores | str]]
 
 
 def failure_detail(scope: Scope, result: Result, *, all_scores: AllScores) -> Markup:
-    evaluation, trajectory, match = scope.evaluation(), result.trajectory, result.grade.match
+    evaluation, trajectory, match = scope.measured(), result.trajectory, result.grade.match
     extra = match.extra[:_MOST_HIGHLIGHTED]
     highlights = Highlights([shorten(item.sought, 200) for item in match.gold[:60]], [item.sought for item in extra])
     marks = EvidenceMarks(result)
@@ -47,6 +47,7 @@ def failure_detail(scope: Scope, result: Result, *, all_scores: AllScores) -> Ma
         result=result,
         grader=evaluation.grader,
         measure=evaluation.measure,
+        by_retrieval=bool(evaluation.retrieval),
         highlights=highlights,
         marks=_strip(marks),
         causes=marks.causes,

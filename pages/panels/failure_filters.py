@@ -36,7 +36,7 @@ def suspects_of(scope: Scope, all_scores: Sequence[tuple[RunInfo, RunScores | st
 
 class Filters:
     def __init__(self, scope: Scope, suspects: Suspects) -> None:
-        self._scope, self._evaluation, self._suspects = scope, scope.evaluation(), suspects
+        self._scope, self._evaluation, self._suspects = scope, scope.measured(), suspects
         self._listed: tuple[object, list[Result]] = (None, [])
         self._compared: comparison.ComparedList | None = None
 

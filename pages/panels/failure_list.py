@@ -28,6 +28,7 @@ class _Row(NamedTuple):
     score: float | None
     is_doubted: bool = False
     status: str = ""
+    status_name: str = ""
     stage: str = ""
 
 
@@ -69,7 +70,7 @@ def show_list(
         rows=[_drawn(_row(each, reviews, blind=queue == "audit"), stem, each is selected) for each in page.rows],
         selected=selected,
         at=at,
-        neighbours=_neighbours(scope.evaluation(), listed, selected, at),
+        neighbours=_neighbours(scope.measured(), listed, selected, at),
         link=partial(_link, stem),
         queue=queue,
         controls=controls,
@@ -94,8 +95,21 @@ def _row(result: Result, reviews: Reviews, *, blind: bool) -> _Row:
     said, text = reviews.of(result.key), result.question.text
     if blind:
         return _Row(result.key, text, said.blind_score() is not None, said.blind_score())
-    stage = result.stage.name if result.stage and result.stage.name != "unknown" else ""
-    return _Row(result.key, text, said.is_reviewed, said.counted.score, bool(said.doubts), result.status, stage)
+    stage = (
+        result.stage.name
+        if result.stage and result.stage.name != "unknown" and result.status == result.status_name
+        else ""
+    )
+    return _Row(
+        result.key,
+        text,
+        said.is_reviewed,
+        said.counted.score,
+        bool(said.doubts),
+        result.status,
+        result.status_name,
+        stage,
+    )
 
 
 @lru_cache(maxsize=512)

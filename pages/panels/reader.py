@@ -24,11 +24,11 @@ def reader_button(scope: Scope, info: RunInfo, run: Run) -> None:
     if can_be_answered(run) and st.button("Answer with a reader", disabled=is_busy(info.id)):
         if any(trajectory.turns for trajectory in run.trajectories.values()):
             info = replace(info, benchmark_id=scope.data_id, benchmark_name=scope.benchmark().name)
-        _reader_dialog(info, run)
+        open_reader_dialog(info, run)
 
 
 @st.dialog("Answer with a standard reader")
-def _reader_dialog(info: RunInfo, run: Run) -> None:
+def open_reader_dialog(info: RunInfo, run: Run) -> None:
     fields = endpoint_fields("reader", info.id, DEFAULT_READER)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         budget = st.number_input("Budget, in tokens", 1, None, usual_budget(run), 512, placeholder="No limit")

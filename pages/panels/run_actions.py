@@ -9,8 +9,9 @@ from camebench_core.experiments.table import Experiment
 from camebench_core.export import experiments, tables
 from camebench_core.export.records import Json, result_rows
 from camebench_core.export.report import REMINDER, html_report
+from camebench_core.results.advice import advice_for
 from camebench_core.results.evaluation import Evaluation, Result
-from camebench_core.reviews.review import Reviews
+from camebench_core.reviews.review import NO_REVIEWS, Reviews
 from camebench_core.workspace.runs import RunInfo
 from pages.state import url
 from pages.state.reviews import review_catalog
@@ -42,7 +43,12 @@ def export_menu(evaluation: Evaluation, reviews: Reviews) -> None:
     if not menu.open:
         return
     with menu:
-        _download("HTML report", evaluation.run.name, ".html", lambda: html_report(evaluation, reviews))
+        _download(
+            "HTML report",
+            evaluation.run.name,
+            ".html",
+            lambda: html_report(evaluation, NO_REVIEWS if evaluation.retrieval else reviews, advice_for(evaluation)),
+        )
         _download("Score table as Markdown", evaluation.run.name, ".md", lambda: tables.as_markdown(evaluation))
         _download("Score table as LaTeX", evaluation.run.name, ".tex", lambda: tables.as_latex(evaluation))
         question_downloads(evaluation, evaluation.results, reviews)

@@ -6,12 +6,15 @@ import streamlit as st
 
 from camebench_core.model import Trajectory
 from camebench_core.problems import InputError, Progress
+from camebench_core.retrieval.measures import default_measure, only_retrieves, records_retrieval
 from camebench_core.services.launch import Launch
 from camebench_core.workspace.database import WorkspaceError
 from pages.panels.controls import Controls
+from pages.panels.measure import measure_controls
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state import url
+from pages.state.measure import chosen_measure
 from pages.state.page_table import PAGES, Page
 from pages.state.scope import Scope
 from pages.state.shared import shared
@@ -158,7 +161,12 @@ def _sidebar(path: str, scope: Scope) -> None:
             choices.choose("Baseline", "baseline", names, scope.ids.get("baseline", ""), resets=("page", "swapped"))
         resets = ("question", "page", "within", "swapped", *(("trajectory", "turn") if "run" in page.selects else ()))
         choices.choose("Run", "run", names, scope.ids.get("run", ""), resets=resets)
-        if "run" in page.selects and len(graders := _graders(scope)) > 1:
+        runs = list(scope.runs.values()) if "run" in page.selects and path != "memory" else []
+        measure = chosen_measure(runs) or (default_measure(runs) if runs and path == "retrieval" else None)
+        if runs and all(map(records_retrieval, runs)):
+            has_answers = path != "retrieval" and not any(map(only_retrieves, runs))
+            measure_controls(choices, measure, has_answers=has_answers, stated_k=runs[0].k)
+        if "run" in page.selects and not measure and len(graders := _graders(scope)) > 1:
             choices.choose("Grader", "grader", graders, scope.grader_id, resets=("page", "disagree"))
     trajectories = _trajectories(page, scope)
     if "trajectory" in page.selects and trajectories:

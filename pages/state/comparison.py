@@ -8,7 +8,7 @@ from camebench_core.experiments.grid import ScoredRun
 from camebench_core.experiments.settings import are_repeats
 from camebench_core.problems import InputError
 from camebench_core.results.comparison import Comparison, compare
-from camebench_core.results.evaluation import Evaluation
+from camebench_core.results.evaluation import Evaluation, retrieval_of
 from camebench_core.results.facets import FACETS
 from camebench_core.runs.run import QuestionKey
 from pages.render import view
@@ -50,7 +50,8 @@ def repeats_of(scope: Scope) -> dict[str, list[ScoredRun]]:
             run
             for run in runs.values()
             if run.id not in scope.ids.values() and are_repeats(run.settings, runs[own].settings)
-            if run.saw_evidence == runs[own].saw_evidence and run.run_scores.shares_questions_with(runs[own].run_scores)
+            if run.run_scores.record.mark == runs[own].run_scores.record.mark
+            if run.run_scores.shares_questions_with(runs[own].run_scores)
         ]
         for role, own in scope.ids.items()
         if own in runs
@@ -76,8 +77,10 @@ def compared_list(scope: Scope) -> ComparedList | None:
     chosen = {facet: value for facet, _, value in filters if facet in FACETS}
     catalog = shared().runs
     try:
-        before = catalog.evaluations(catalog.get(baseline, scope.data_id, scope.benchmark())).get(scope.grader_id)
-        pairs = comparison_of(before, scope.evaluation()).listed(outcome, chosen) if before else []
+        run, own = catalog.get(baseline, scope.data_id, scope.benchmark()), scope.measured()
+        measured = own.retrieval and retrieval_of(run, own.retrieval.by, own.k)
+        before = measured or catalog.evaluations(run).get(scope.grader_id)
+        pairs = comparison_of(before, own).listed(outcome, chosen) if before else []
     except InputError:
         pairs = []
     named = (FACETS[facet].name(value) for facet, value in chosen.items())

@@ -8,9 +8,11 @@ from camebench_core.experiments.grid import ScoredRun, ScoreGrid
 from camebench_core.experiments.run_scores import BREAKDOWNS
 from camebench_core.experiments.selection import RunSelection, select_runs
 from camebench_core.experiments.table import Experiment, default_group
+from camebench_core.retrieval.measures import MEASURES
 from camebench_core.runs.run import QuestionKey
 from pages.render import view
 from pages.state import url
+from pages.state.measure import chosen_k
 from pages.state.reviews import doubts_of
 from pages.state.scope import Scope
 from pages.state.shared import shared
@@ -54,9 +56,11 @@ def current_study(scope: Scope) -> Study:
 
     # Kept per tab, so that a click repeats only the work that it changes.
     key, selection = st.session_state.get("selection", (None, None))
-    if key != (wanted, url.get("grader")):
-        selection = select_runs(wanted, url.get("grader"))
-        st.session_state["selection"] = ((wanted, url.get("grader")), selection)
+    measure = url.get("measure")
+    chosen = (wanted, measure if measure in MEASURES else url.get("grader") or measure, chosen_k())
+    if key != chosen:
+        selection = select_runs(*chosen)
+        st.session_state["selection"] = (chosen, selection)
     if selection is None:
         back = [("Bring back the runs that were left out", view.here(without=None))] if without else []
         view.dead_end(

@@ -21,6 +21,7 @@ PAGES = {
     "questions": Page("Questions", "Benchmark", ("trajectory",)),
     "runs": Page("Runs", "Your system", ("run",)),
     "failures": Page("Failures", "Your system", ("run",)),
+    "retrieval": Page("Retrieval", "Your system", ("run",)),
     "memory": Page("Memory", "Your system", ("run", "trajectory")),
     "compare": Page("Compare", "Your system", ("run", "baseline"), compares_runs=True),
     "experiments": Page("Experiments", "Your system", (), compares_runs=True),

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from camebench_core.model import Benchmark, Trajectory
-from camebench_core.results.evaluation import Evaluation
+from camebench_core.results.evaluation import Evaluation, retrieval_of
 from camebench_core.runs.run import Run
 from camebench_core.workspace.runs import RunInfo
 from pages.render import view
 from pages.state import url
+from pages.state.measure import chosen_k, chosen_measure
 from pages.state.shared import shared
 
 
@@ -57,6 +58,13 @@ class Scope:
             upload = ("Upload a run on the Runs page", view.to("runs", run=None, baseline=None, grader=None))
             view.dead_end(self.faults[role], *ways, upload)
         return self.graded[role][self.grader_id]
+
+    def measured(self, role: str = "run") -> Evaluation:
+        """Under the chosen measure of retrieval, if there is one. Reviews and judges are about `evaluation`."""
+        graded, measure = self.evaluation(role), chosen_measure(self.runs.values())
+        if url.get("suspect") or url.get("audit"):  # these queues hold verdicts on answers
+            return graded
+        return retrieval_of(graded.run, measure, chosen_k()) if measure else graded
 
     def kept_with_other_data(self) -> tuple[str, ...]:
         """A run that stands alone stays selected when the data changes, since that is how it gains its turns."""

@@ -11,7 +11,7 @@ from pages.state.page_table import PAGES
 
 Change = str | int | Sequence[str] | None
 Query = dict[str, list[str]]
-SCOPE = ("data", "trajectory", "run", "baseline", "grader", "swapped")
+SCOPE = ("data", "trajectory", "run", "baseline", "grader", "measure", "k", "swapped")
 """What is selected in the sidebar, and so carries over from page to page.
 
 `swapped` names the baseline while it has changed places with the run, so that one of its own answers can be read.

@@ -7,7 +7,6 @@ import pytest
 
 from camebench_core.export.records import evaluation_record
 from camebench_core.formats.loading import open_paths
-from camebench_core.results.retrieval import session_retrieval_of
 from camebench_core.runs.notes import notes_in
 from tests.support.builders import graded_path
 
@@ -72,7 +71,8 @@ def test_a_judged_file_gives_its_figure_with_no_warning(name, data, correct, gra
 def test_a_retrieval_log_is_scored_by_session_and_its_gold_is_not_graded(name, data, found):
     evaluation = case(name, data)
     assert (evaluation.summary.graded, {each.answer for each in predictions(evaluation)}) == (0, {None})
-    assert session_retrieval_of(evaluation).evidence == found
+    recalls = [recall for result in evaluation.results if (recall := result.session_recall) is not None]
+    assert {"all": recalls.count(1), "some": sum(0 < each < 1 for each in recalls), "none": recalls.count(0)} == found
 
 
 def test_a_token_f1_beside_a_verdict_is_a_second_figure():

@@ -42,6 +42,9 @@ def test_the_json(table):
         "difference": pytest.approx(8 / 12),
         "p_value": pytest.approx(0.0297, abs=1e-4),  # 2 / 512 by the questions alone
         "errors": 0,
+        "estimated": False,
+        "mark": None,
+        "beside": {},
         "without_adversarial": None,
     }
     assert (graph["sd"], graph["difference"], graph["p_value"]) == (0, None, None)

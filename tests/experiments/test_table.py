@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from camebench_core.experiments.difficulty import difficulty_of
-from camebench_core.experiments.grid import RECALL, ScoredRun, ScoreGrid
+from camebench_core.experiments.grid import ScoredRun, ScoreGrid
 from camebench_core.experiments.run_scores import scores_of
 from camebench_core.experiments.selection import select_runs
 from camebench_core.experiments.settings import typed, written
@@ -97,7 +97,7 @@ def test_a_run_that_saw_the_evidence_is_never_best_nor_averaged_in():
         scored_run("b", NONE, k=2),
     ]
     table = experiment(*runs, group=["k"])
-    assert [(len(row.runs), row.saw_evidence, table.standings[row]) for row in table.rows] == [
+    assert [(len(row.runs), bool(row.mark), table.standings[row]) for row in table.rows] == [
         (1, True, ""),
         (1, False, "best"),
         (1, False, ""),
@@ -173,7 +173,7 @@ def test_the_lineup_forms_around_the_first_run():
         ["retrieving"],
     ]
     grid = select_runs(runs[::-1]).grid
-    assert (grid.grader_id, grid.measure, grid.scores.mean()) == (RECALL, "answer-turn recall", 0.5)
+    assert (grid.grader_id, grid.measure, grid.scores.mean()) == ("turn-recall", "answer-turn recall", 0.5)
     assert select_runs([]) is None
 
 

@@ -4,14 +4,16 @@ from random import Random
 import pytest
 
 from camebench_core.demo.travel import write_trip
+from camebench_core.experiments import published
 from camebench_core.explore import flows, sides, timeline
 from camebench_core.explore.evidence import evidence_by_question
 from camebench_core.explore.references import introductions
 from camebench_core.explore.search import find_turn, search
 from camebench_core.formats.loading import open_paths
 from camebench_core.model import Step
-from camebench_core.results import published
-from camebench_core.results.retrieval import retrieval_of
+from camebench_core.results.evaluation import retrieval_of
+from camebench_core.results.retrieval import retrieval_summary
+from camebench_core.retrieval.measures import CITED, SUPPORTING
 from camebench_core.reviews.facets import select
 from tests.support.builders import benchmark_of, graded, ids, jsonl, trajectory_files, turn_rows
 
@@ -184,12 +186,9 @@ def test_a_retrieval_only_run_gets_the_retrieval_analysis():
     evaluation = graded(
         [{"id": "hotel", "turn_ids": ids(10, 5, 6)}, {"id": "price", "turn_ids": ids(4, 5, 6)}], benchmark_of()
     )
-    retrieval = retrieval_of(evaluation)
-    assert (evaluation.summary.f1, retrieval.recall, retrieval.supporting_recall) == (None, 0.25, 0.75)
-    assert [(row.depth, row.recall, row.precision) for row in retrieval.at_depth] == [
-        (1, 0.25, 0.5),
-        (3, 0.25, pytest.approx(1 / 6)),
-    ]
+    retrieval = retrieval_summary(retrieval_of(evaluation.run))
+    assert (evaluation.summary.f1, retrieval.value(CITED), retrieval.value(SUPPORTING)) == (None, 0.25, 0.75)
+    assert [(row.k, row.values[CITED]) for row in retrieval.curve] == [(1, 0.25), (2, 0.25), (3, 0.25)]
     assert [(row.action, row.found) for row in retrieval.by_action if row.type == "type_1"] == [
         ("DECIDE", 1),
         ("PROPOSE", 0),

@@ -2,7 +2,8 @@
 
 import pytest
 
-from camebench_core.results.retrieval import session_recall, session_retrieval_of
+from camebench_core.results.evaluation import retrieval_of
+from camebench_core.retrieval.measures import SESSIONS
 from tests.support import wild
 from tests.support.builders import benchmark_of, graded, ids, run_of
 from tests.support.result_tables import ACCURACY, FOUND, either, first, rows, warnings
@@ -47,7 +48,7 @@ def test_locomos_sessions_in_any_spelling(data, spelling):
     def sessions(o):
         return {"evidence": [o.turn], "retrieved_sessions": [spelling.format(turn[1]) for turn in o.retrieved]}
 
-    assert session_retrieval_of(graded(rows(sessions), data())).recall == pytest.approx(FOUND)
+    assert retrieval_of(graded(rows(sessions), data()).run, SESSIONS).summary.f1 == pytest.approx(FOUND)
 
 
 @pytest.mark.parametrize("data", [wild.longmemeval, lambda: None])
@@ -60,8 +61,8 @@ def test_longmemevals_log_gives_recall_by_session(data, found):
         }
 
     evaluation = graded(listed(log), data())
-    assert (evaluation.summary.graded, session_retrieval_of(evaluation).recall) == (0, pytest.approx(FOUND))
-    assert {session_recall(result, 1) for result in evaluation.results} == {0}
+    assert (evaluation.summary.graded, retrieval_of(evaluation.run, SESSIONS).summary.f1) == (0, pytest.approx(FOUND))
+    assert retrieval_of(evaluation.run, SESSIONS, 1).summary.f1 == 0
     if data() and found.count("_") == 3:
         assert evaluation.summary.answer_turn_recall == pytest.approx(FOUND * found.startswith("answer"))
 

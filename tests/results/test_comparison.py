@@ -2,8 +2,9 @@ import pytest
 
 from camebench_core.problems import InputError
 from camebench_core.results.comparison import compare, paired
+from camebench_core.results.evaluation import retrieval_of
 from camebench_core.results.statistics import difference_interval
-from tests.support.builders import benchmark_of, graded, harness_files, ids, trajectory_files
+from tests.support.builders import benchmark_of, graded, harness_files, ids, run_of, trajectory_files
 
 
 def test_the_verdict_is_put_in_words():
@@ -28,7 +29,7 @@ def test_only_questions_graded_in_both_count_and_differences_are_warned_of():
     assert (comparison.score.questions, comparison.score.difference, comparison.recall.difference) == (1, 1, -0.5)
     assert [warning.partition(":")[0] for warning in comparison.warnings] == [
         "Coverage differs",
-        "Retrieval depth differs",
+        "Context size differs",
     ]
     assert [(shift.value, shift.baseline, shift.run) for shift in comparison.shifts["stage"]] == [("reader", 1, 0)]
 
@@ -43,8 +44,14 @@ def test_runs_join_by_content_and_not_by_a_shared_name():
 
 def test_retrieval_only_runs_compare_on_recall():
     benchmark = benchmark_of(trajectory_files())
-    comparison = compare(*(graded([{"id": "hotel", "turn_ids": turns}], benchmark) for turns in (ids(2), ids(1))))
-    assert (comparison.score, comparison.recall.difference, comparison.shared[0].outcome) == (None, 0.5, "fixed")
+    comparison = compare(
+        *(retrieval_of(run_of([{"id": "hotel", "turn_ids": turns}], benchmark)) for turns in (ids(2), ids(1)))
+    )
+    assert (comparison.measure, comparison.score.difference, comparison.pairs[0].outcome) == (
+        "answer-turn recall",
+        0.5,
+        "fixed",
+    )
 
 
 def test_equal_differences_do_not_give_a_certain_interval():

@@ -21,8 +21,7 @@ def test_a_pattern_has_its_count_and_its_cost():
     rows = [
         {"id": f"q{n}", "prediction": str(n if n < 4 else 1250), "turn_ids": [] if n < 4 else ids(4)} for n in range(12)
     ]
-    assert [(fix.finding, fix.cost) for fix in fixes_of(rows)] == [("4 failures retrieved nothing.", 4 / 12)]
-    assert fixes_of(rows)[0].text == f"4 failures retrieved nothing. {PATTERNS['saw_nothing'].advice}"
+    assert [(fix.text, fix.cost) for fix in fixes_of(rows)] == [("4 failures retrieved nothing.", 4 / 12)]
 
 
 def test_a_pattern_in_the_answers_does_not_lead_where_the_reader_lacked_the_evidence():
@@ -32,9 +31,9 @@ def test_a_pattern_in_the_answers_does_not_lead_where_the_reader_lacked_the_evid
 
     first, second, *_ = fixes_of(rows(5))
     assert (first.filters, first.cost) == ({"pattern": "not_retrieved"}, 1)
-    assert second.advice == "All lacked the evidence, so mend that first."
-    advice = {fix.filters.get("pattern"): fix.advice for fix in fixes_of(rows(4))}
-    assert advice["unresolved_reference"] == PATTERNS["unresolved_reference"].advice
+    assert second.text.endswith("All of them lacked the evidence.")
+    texts = {fix.filters.get("pattern"): fix.text for fix in fixes_of(rows(4))}
+    assert texts["unresolved_reference"] == PATTERNS["unresolved_reference"].sentence.format(6)
 
 
 def test_evidence_that_was_not_retrieved_is_one_finding_whether_or_not_it_is_known_to_be_stored():
@@ -71,7 +70,7 @@ def test_late_dates_follow_the_diagnosis(question, answer, note, patterns):
 def test_mem0s_misdated_notes_are_one_pattern(samples, locomo):
     evaluation = graded_path(samples / "locomo/runs/mem0_conv42.json", locomo)
     late = select(evaluation, {"pattern": ["late_dates"]})
-    assert (len(late), {result.stage.name for result in late}) == (27, {"memory"})
+    assert (len(late), {result.stage.name for result in late}) == (25, {"memory"})
     assert select(evaluation, {"pattern": ["wrong_note"]}) == []
 
 

@@ -47,7 +47,7 @@ def test_the_evidence_mends_a_retrieval_failure_and_compare_says_so(answer, tmp_
     plain, ceiling = (graded_path(tmp_path / name, BENCHMARK) for name in ("out.jsonl", "added.jsonl"))
     assert (plain.run.saw_evidence, ceiling.run.saw_evidence) == (False, True)
     gain = evidence_gain(compare(plain, ceiling))
-    assert (gain.gain, gain.retrieval_failures, gain.mended, gain.same_reader) == (pytest.approx(4 / 9), 3, 2, True)
+    assert (gain.gain, gain.retrieval_failures, gain.fixed, gain.same_reader) == (pytest.approx(4 / 9), 3, 2, True)
     assert (evidence_gain(compare(ceiling, plain)), evidence_gain(compare(plain, plain))) == (gain, None)
 
 
