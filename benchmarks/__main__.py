@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks import (
+    advice,
     clicks,
     diagnosis_speed,
     long_answers,
@@ -103,6 +104,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "diagnosis": diagnosis_speed.measure,
     "many_runs": many_runs.measure,
     "systems": systems.measure,
+    "advice": advice.measure,
     "reviewing": reviewing.measure,
 }
 

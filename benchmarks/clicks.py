@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -36,7 +37,8 @@ _WATCH = """selector => {
 _SELECTED_TURN = ".turn.selected > header b"
 _PAGES = {
     "Timeline": ".point", "Partitions": ".sides", "Flows": ".sankey", "Questions": ".screen.questions",
-    "Runs": ".findings", "Failures": ".detail", "Compare": ".verdict", "Experiments": ".standings",
+    "Runs": ".findings", "Failures": ".detail", "Retrieval": ".trials",
+    "Compare": ".verdict", "Experiments": ".standings",
 }  # fmt: skip
 
 
@@ -124,6 +126,9 @@ def app_clicks(browser: Browser, folder: Path, home: Path) -> dict[str, float]:
         def go(name: str) -> None:
             page.locator("nav").get_by_role("link", name=name).click()
 
+        def alternate(table: str, repeat: int) -> None:
+            page.locator(f"{table} a.main").nth(1 + repeat % 2).click()
+
         def leave(_: int) -> None:
             go("Overview")
             page.wait_for_selector("text=Open other data")
@@ -149,6 +154,9 @@ def app_clicks(browser: Browser, folder: Path, home: Path) -> dict[str, float]:
         go("Failures")
         page.wait_for_selector(".detail")
         times["Next failure"] = time_clicks(page, ".count", lambda _: page.keyboard.press("j"))
+        go("Retrieval")
+        times["Choose a trial"] = time_clicks(page, ".retrieval .selected", partial(alternate, ".trials"))
+        times["List a kind of miss"] = time_clicks(page, ".retrieval .selected", partial(alternate, ".kinds"))
         go("Memory")
         for label, text in (("Run", "tracker"), ("Trajectory", "traj-12 ")):  # the run that has notes
             _settle(page)

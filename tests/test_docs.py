@@ -13,6 +13,9 @@ from camebench_core.cli import main
 from camebench_core.diagnosis.outcome import KINDS, StageName
 from camebench_core.formats.table.roles import ROLES
 from camebench_core.grading.grades import Status
+from camebench_core.retrieval.measures import MEASURES
+from camebench_core.retrieval.misses import MISSED, RETRIEVED
+from camebench_core.retrieval.trials import TRIALS
 from camebench_core.runs.notes import notes_in
 from tests.support.builders import graded
 from tests.support.servers import judge_server
@@ -33,7 +36,7 @@ def unnamed(page, names):
     return [name for name in names if not re.search(rf"`{re.escape(name)}[` (]", text(page))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "walkthrough.md", "reference.md"])
+@pytest.mark.parametrize("page", ["README.md", "walkthrough.md", "reference.md", "retrieval.md"])
 def test_the_shell_and_python_examples_run(page, camebench, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     commands = [shlex.split(line) for block in blocks(page, "sh") for line in block.splitlines()]
@@ -94,6 +97,7 @@ def test_every_public_name_role_status_stage_and_kind_is_documented():
         == []
     )
     assert unnamed("scoring.md", get_args(Status)) == []
+    assert unnamed("retrieval.md", [*MEASURES, *MISSED, *RETRIEVED, *(trial.name for trial in TRIALS)]) == []
     assert unnamed("diagnosis.md", [*get_args(StageName), *KINDS]) == []
 
 

@@ -93,17 +93,17 @@ def counterpart(measure: Measure) -> Measure | None:
 
 @derived
 def records_retrieval(run: Run) -> bool:
-    return any(map(unit_of, run.predictions.values()))
+    """One that was made on other data did, though we can't read it here."""
+    return run.origin_differs or any(map(unit_of, run.predictions.values()))
 
 
 @derived
 def only_retrieves(run: Run) -> bool:
-    """A run whose reader failed on every question did try to answer."""
-    tried = (
-        each.answer is not None or each.recorded or (each.error and unit_of(each) and not each.saw_nothing)
-        for each in run.predictions.values()
-    )
-    return not any(tried) and records_retrieval(run)
+    """Not one that was meant to answer: it names a reader, or it failed after retrieving."""
+    rows = run.predictions.values()
+    answers = "reader" in run.settings or any(each.answer is not None or each.recorded for each in rows)
+    failed_later = sum(bool((each.error or each.retrieval_error) and (each.turn_ids or each.snippets)) for each in rows)
+    return not answers and 2 * failed_later <= len(rows) and records_retrieval(run)
 
 
 def default_measure(runs: Iterable[Run]) -> Measure:

@@ -1,11 +1,19 @@
 """A browser tab on the app, with the moves that journeys share."""
 
 import re
+import time
 from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
 expect.set_options(timeout=20_000)
+
+
+def wait_until(holds, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 class Tab:
