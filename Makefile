@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test quick lint bench
+.PHONY: run test quick lint bench integration
 
 run: .venv/.run
 	$(BIN)/camebench
@@ -20,6 +20,12 @@ lint: .venv/.dev
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks
+
+# Real packages and models, in an environment of their own. Needs CAMEBENCH_SAMPLES.
+integration:
+	$(PYTHON) -m venv .venv/integration
+	.venv/integration/bin/pip install --quiet -r requirements.txt -r integration/requirements.txt
+	.venv/integration/bin/python -m pytest integration
 
 .venv/.run: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed, as in: make run PYTHON=python3.12")'

@@ -1,4 +1,4 @@
-"""Our own overhead: the whole command `run bm25` beside a script that calls bm25s on the same turns.
+"""Our own overhead: `run bm25` beside a script that calls bm25s on the same turns, `--workers`, and a sweep.
 
 Run as a module, it is that script: python -m benchmarks.systems DATA
 """
@@ -13,6 +13,21 @@ from pathlib import Path
 from benchmarks.figures import report
 
 _CAMEBENCH = (sys.executable, "-m", "camebench_core")  # not driving.py's, whose imports would slow the floor
+_SLOW = """
+import time
+
+def search(question, history):
+    time.sleep(0.1)
+    return [history[0].id]
+
+class Memory:
+    def add(self, turns):
+        time.sleep(0.001)
+        self.last = turns[-1].id
+
+    def search(self, question, k):
+        return [self.last]
+"""
 
 
 def call_bm25s(folder: Path) -> None:
@@ -47,6 +62,21 @@ def measure(scratch: Path) -> None:
     ]
     floor, ours = map(statistics.median, zip(*rounds, strict=True))
     report("`run bm25`, start to end", f"{ours:.2f} s; bm25s alone {floor:.2f} s", ours / floor, 3)
+    (folder / "slow.py").write_text(_SLOW)
+
+    def slow(name: str, out: str, *options: str) -> float:
+        return _seconds(*_CAMEBENCH, "run", f"{folder}/slow.py:{name}", "--data", data, "--out", folder / out, *options)
+
+    one, many = (slow("search", f"workers-{count}.jsonl", f"--workers={count}") for count in (1, 16))
+    measured = f"{many:.2f} s; one worker {one:.2f} s, so {one / many:.1f} times as fast"
+    report("`run --workers 16` with calls of 100 ms, start to end", measured, 12 * many / one, 1)
+    single, sweep = (slow("Memory", f"sweep-{count}", *(f"--set=k={k}" for k in range(count))) for count in (1, 5))
+    report(
+        "A sweep over five `k`, where ingestion dominates",
+        f"{sweep:.1f} s; one run {single:.1f} s",
+        sweep / single,
+        1.3,
+    )
 
 
 if __name__ == "__main__":

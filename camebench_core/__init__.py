@@ -11,6 +11,7 @@ from camebench_core.api import (
     grade,
     load_benchmark,
     load_run,
+    run,
 )
 from camebench_core.problems import InputError
 
@@ -26,4 +27,5 @@ __all__ = [
     "grade",
     "load_benchmark",
     "load_run",
+    "run",
 ]

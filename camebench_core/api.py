@@ -1,6 +1,10 @@
 """The public Python API. Everything else in the package may change between releases."""
 
-from collections.abc import Iterable, Mapping
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from camebench_core import model
@@ -17,6 +21,8 @@ from camebench_core.runs import run as run_model
 from camebench_core.runs.join import join
 from camebench_core.runs.reading import read_run
 from camebench_core.services.evaluate import evaluate, of_answers
+from camebench_core.services.make_runs import RunOptions, run_system
+from camebench_core.systems.calls import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -136,11 +142,47 @@ def load_run(*paths: StrPath, benchmark: Benchmark | None = None, fields: Mappin
     return Run(join(read_run(from_paths(paths), fields or {}), benchmark._benchmark if benchmark else None))
 
 
+def run(
+    system: str | Callable[..., Any],
+    benchmark: Benchmark,
+    *,
+    name: str | None = None,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    reader: str | None = None,
+    prompt: StrPath | None = None,
+    budget: int | None = None,
+    workers: int | None = None,
+    trajectories: Sequence[str] = (),
+    limit: int | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    settings: Mapping[str, Any] | None = None,
+    **more_settings: Any,
+) -> Run:
+    """Runs a function, a class or a built-in system, as `camebench run` does. Only with `out` is a file kept."""
+    if any(number is not None and number <= 0 for number in (budget, workers, limit, timeout)):
+        raise ValueError("budget, workers, limit and timeout must be above 0")
+    values = {key: [value] for key, value in {**(settings or {}), **more_settings}.items()}
+    chosen = [trajectories] if isinstance(trajectories, str) else trajectories
+    with tempfile.TemporaryDirectory() as folder:
+        path, tell = Path(out or Path(folder, "run.jsonl")), partial(print, file=sys.stderr)
+        options = RunOptions(path, tell, reader, prompt, budget, workers, overwrite)
+        (file,) = run_system(system, benchmark._benchmark, values, options, chosen, limit, timeout)
+        read = read_run(from_paths([path]), {}, name or (None if out else file.spec.settings["system"]))
+        return Run(join(read, benchmark._benchmark))
+
+
 def grade(
-    run: Run, *, grader: str = "auto", model: str = DEFAULT_MODEL, measure: str | None = None, k: int | None = None
+    run: Run,
+    *,
+    grader: str = "auto",
+    model: str = DEFAULT_MODEL,
+    measure: str | None = None,
+    k: int | None = None,
+    judge_prompt: StrPath | None = None,
 ) -> Grades:
     """`grader` is "auto", "recorded", "fuzzy" or "llm". The last sends requests to `OPENAI_BASE_URL`."""
-    (graded,) = evaluate([run._run], grader, model, measure=measure, k=k)
+    (graded,) = evaluate([run._run], grader, model, measure=measure, k=k, judge_prompt=judge_prompt)
     return Grades(graded, graded if measure else of_answers(graded))
 
 
@@ -152,9 +194,11 @@ def compare(
     model: str = DEFAULT_MODEL,
     measure: str | None = None,
     k: int | None = None,
+    judge_prompt: StrPath | None = None,
 ) -> Comparison:
     """Grades both runs with one grader, and compares them on the questions graded in both."""
-    return Comparison(comparison.compare(*evaluate([baseline._run, run._run], grader, model, measure=measure, k=k)))
+    graded = evaluate([baseline._run, run._run], grader, model, measure=measure, k=k, judge_prompt=judge_prompt)
+    return Comparison(comparison.compare(*graded))
 
 
 def advise(run: Run, *, measure: str | None = None, k: int | None = None) -> Advice:

@@ -8,7 +8,6 @@ from camebench_core.experiments.run_scores import BREAKDOWNS
 from camebench_core.export import experiments
 from pages.panels.controls import filter_row
 from pages.panels.experiment_views import picture, row_link, run_link
-from pages.panels.jobs import job_status
 from pages.panels.judge import judge_button, judge_study
 from pages.panels.measure import measure_controls
 from pages.panels.run_actions import experiment_menu
@@ -33,10 +32,9 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
             row.choose("Grader", "grader", study.selection.graders, grid.grader_id, resets=["page"])
     if st.button("Settings"):
         edit_settings(study.comparable(study.scored_runs))
-    if study.selection.graders and judge_button(scope.data_id):
+    if study.selection.graders and judge_button():
         judge_study(scope, study.comparable(study.wanted))
     experiment_menu(experiment)
-job_status(scope.data_id)
 
 view.show_template(
     "experiments",

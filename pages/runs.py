@@ -3,7 +3,7 @@
 import streamlit as st
 
 from camebench_core.experiments import published
-from camebench_core.grading.judge.judging import prompts_of
+from camebench_core.grading.judge.pending import prompts_of
 from camebench_core.results.advice import advice_for
 from camebench_core.results.cost import mean_cost
 from camebench_core.results.findings import disagreements, findings_of
@@ -13,7 +13,6 @@ from camebench_core.reviews.facets import facets_with, reviewed_losses
 from camebench_core.reviews.review import NO_REVIEWS, reviewed_figures
 from pages.panels.add_run import example_run, preview_and_keep
 from pages.panels.all_runs import all_runs
-from pages.panels.jobs import job_status
 from pages.panels.judge import judge_button, judge_dialog
 from pages.panels.reader import reader_button
 from pages.panels.run_actions import export_menu, manage_menu
@@ -42,13 +41,12 @@ if info:
     with st.container(horizontal=True, vertical_alignment="center", key="run-heading"):
         view.show_template("run_title", name=info.name, evaluation=scope.measured() if run else None)
         if run:
-            if not only_retrieves(run) and judge_button(info.id):
-                judge_dialog(info.id, [prompts_of(run)])
+            if not only_retrieves(run) and judge_button():
+                judge_dialog(info.id, info.name, [prompts_of(run)])
             reader_button(scope, info, run)
             export_menu(scope.measured(), reviews)
         if info.kept:
             manage_menu(info)
-    job_status(info.id)
 
 run_table = all_runs(scope)
 if not run:

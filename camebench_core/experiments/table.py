@@ -21,7 +21,7 @@ from camebench_core.results.remarks import INCOMPARABLE, mark_warning
 from camebench_core.results.statistics import FEWEST_TRAJECTORIES, SIGNIFICANCE, Interval, Sample, holm, method_note
 from camebench_core.runs.run import SAW_EVIDENCE, QuestionKey
 from camebench_core.scoring import TIE
-from camebench_core.systems.context import PAPER_BUDGET
+from camebench_core.systems.budget import PAPER_BUDGET
 from camebench_core.text.words import listed
 
 Standing = Literal["best", "near", ""]

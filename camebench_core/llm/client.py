@@ -2,8 +2,13 @@
 
 import re
 import threading
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self
 
+from camebench_core.files.fields import Fields
+from camebench_core.files.records import parse_json
+from camebench_core.llm.completion import CUT_OFF, first_choice, read_completion
 from camebench_core.llm.dialect import ROOM_FOR_REASONING, Dialect
 from camebench_core.llm.endpoint import Endpoint
 from camebench_core.llm.messages import Reply, Request
@@ -25,16 +30,21 @@ class Refused(InputError):
     """No request to this endpoint can succeed for now, so the job stops."""
 
 
+class Failed(Exception):
+    """One request got no usable reply."""
+
+
 class Connection:
     """Asks from several threads, which share what they learn about the server."""
 
     def __init__(self, endpoint: Endpoint, key: str, policy: RetryPolicy, stop: threading.Event) -> None:
-        if not re.fullmatch(r"[!-~]*", key):
+        """Without a key, the environment's is used if this is the environment's endpoint."""
+        if not re.fullmatch(r"[!-~]*", key := (key or endpoint.configured_key).strip()):
             raise Refused("The key holds a space or an unusual character. Check OPENAI_API_KEY.")
         self._endpoint, self._key, self._policy, self._stop = endpoint, key, policy, stop
         self._client = open_client(endpoint, key, policy, stop)
         self._accepted: Dialect | None = None
-        """What the server is known to take. From then on, a rejection is that one request's affair."""
+        """What the server is known to take. From then on, a rejection concerns only that request."""
         self._guessed: Dialect | None = None
         self._reasons = False
 
@@ -43,8 +53,41 @@ class Connection:
         """Whether a part was left out on a guess that the next request will confirm or refute."""
         return self._accepted is None and self._guessed is not None
 
-    def close(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
         self._client.close()
+
+    def models(self) -> list[Fields]:
+        """Nothing, where the server doesn't list them."""
+        import openai
+
+        try:
+            listed = Fields(parse_json(self._client.models.with_raw_response.list().text)).get("data")
+        except (openai.OpenAIError, ValueError):
+            return []
+        return list(map(Fields, listed)) if isinstance(listed, list) else []
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        """Raises `Failed` or `Refused`."""
+        import openai
+
+        try:
+            response = self._client.embeddings.with_raw_response.create(
+                model=self._endpoint.model, input=list(texts), encoding_format="float"
+            )
+            data = sorted(parse_json(response.text)["data"], key=lambda each: each.get("index", 0))
+            return [list(map(float, each["embedding"])) for each, _ in zip(data, texts, strict=True)]
+        except openai.APIStatusError as error:
+            self._stop_if_hopeless(error)
+            if error.status_code in (400, 413, 422) and (half := len(texts) // 2):  # the batch may be too large
+                return self.embed(texts[:half]) + self.embed(texts[half:])
+            raise Failed(self._failure(error)) from None
+        except openai.OpenAIError as error:
+            raise Failed(self._broken(error)) from None
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise Failed("the reply doesn't hold one embedding for each text") from None
 
     def ask(self, request: Request) -> Reply | None:
         """None if the job was stopped first."""
@@ -55,33 +98,29 @@ class Connection:
         except openai.APIStatusError as error:
             return Reply(error=self._failure(error))
         except (openai.OpenAIError, ValueError) as error:
-            if self._stop.is_set():
-                return None
-            if "Connect" in type(error.__cause__).__name__:
-                raise Refused(f"{self._endpoint.host} can't be reached. Check the endpoint.") from None
-            if isinstance(error, openai.APITimeoutError):
-                return Reply(error=f"no reply within {self._policy.timeout:g} seconds")
-            return Reply(error="the connection failed or the reply was cut off")
+            return None if self._stop.is_set() else Reply(error=self._broken(error))
 
     def _ask(self, request: Request) -> Reply:
-        completion, most_tokens = self._complete(request)
-        try:
-            choice = completion.choices[0]
-            text = self._without_key(choice.message.content or "")
-            refusal = self._without_key(choice.message.refusal or "")
-        except (AttributeError, LookupError, TypeError):
-            return Reply(error="the reply is not a chat completion")
-        if refusal:
-            return Reply(error=f"the model refused: {shorten(refusal, 200)}")
-        if choice.finish_reason == "content_filter":
-            return Reply(error="the server's content filter withheld the reply")
-        if choice.finish_reason != "length":
-            return Reply(text)
-        # Under a character a token: they went on reasoning. A model that merely rambles is not given more.
-        if most_tokens < ROOM_FOR_REASONING and len(without_thinking(text)) < most_tokens:
+        completion, max_tokens = self._complete(request)
+        reply = read_completion(completion, request)
+        # Under a character a token: they were spent on reasoning. A model that merely rambles is not given more.
+        if reply.error == CUT_OFF and len(without_thinking(reply.text)) < max_tokens < ROOM_FOR_REASONING:
             self._reasons = True
             return self._ask(request)
-        return Reply(error="the reply was cut off at the token limit")
+        return (
+            Reply(error=self._without_key(reply.error))
+            if reply.error
+            else replace(reply, text=self._without_key(reply.text))
+        )
+
+    def _broken(self, error: Exception) -> str:
+        import openai
+
+        if "Connect" in type(error.__cause__).__name__:
+            raise Refused(f"{self._endpoint.host} can't be reached. Check the endpoint.") from None
+        if isinstance(error, openai.APITimeoutError):
+            return f"no reply within {self._policy.timeout:g} seconds"
+        return "the connection failed or the reply was cut off"
 
     def _complete(self, request: Request) -> tuple[Any, int]:
         """The completion and its token limit, in the first dialect that the server takes."""
@@ -91,10 +130,10 @@ class Connection:
         guesses = iter(() if self._accepted else dialect.guesses(request))
         is_sure = True
         while True:
-            most_tokens = dialect.most_tokens(request, reasons=self._reasons)
+            max_tokens = dialect.max_tokens(request, reasons=self._reasons)
             try:
-                completion = self._client.chat.completions.create(
-                    model=self._endpoint.model, **dialect.arguments(request, most_tokens)
+                response = self._client.chat.completions.with_raw_response.create(
+                    model=self._endpoint.model, **dialect.arguments(request, max_tokens)
                 )
             except openai.APIStatusError as error:
                 self._stop_if_hopeless(error)
@@ -111,7 +150,7 @@ class Connection:
                 if not self._accepted and (is_sure or dialect == self._guessed):
                     self._accepted = dialect
                 self._guessed = dialect
-                return completion, most_tokens
+                return parse_json(response.text), max_tokens
 
     def _without_key(self, text: str) -> str:
         """Some servers quote the key, whole or starred out, in their errors."""
@@ -119,8 +158,14 @@ class Connection:
         return re.sub(r"\bsk-[\w*-]{6,}", "[key]", text.encode(errors="replace").decode())
 
     def _failure(self, error: "APIStatusError") -> str:
-        said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body or ""
-        return f"HTTP {error.status_code}: {shorten(self._without_key(str(said)), 200)}"
+        body = Fields(error.body)
+        if body.has("choices"):
+            said = (
+                Fields(first_choice(body).get("error")).text("message") or 'the reply ended with finish_reason "error"'
+            )
+        else:
+            said = body.text("message") or str(error.body or "")
+        return f"HTTP {error.status_code}: {shorten(self._without_key(said), 200)}"
 
     def _stop_if_hopeless(self, error: "APIStatusError") -> None:
         host, model, status = self._endpoint.host, self._endpoint.model, error.status_code

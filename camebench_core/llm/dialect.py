@@ -12,6 +12,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "limit": ("max_tokens", "max_completion_tokens", None),
     "temperature": (0, None),
     "system": ("system", None),
+    "seed": ("seed", None),
 }
 """For each part, what to try in turn."""
 _NAMED = {
@@ -19,6 +20,7 @@ _NAMED = {
     "limit": r"max_(?:completion_)?tokens",
     "temperature": r"temperature",
     "system": r"\bsystem\b",
+    "seed": r"\bseed\b",
 }
 
 
@@ -30,9 +32,11 @@ class Dialect:
     limit: str | None = "max_tokens"
     temperature: int | None = 0
     system: str | None = "system"
+    seed: str | None = "seed"
 
     def _parts_in(self, request: Request) -> list[str]:
-        return [part for part in _CHOICES if getattr(self, part) is not None and (request.schema or part != "format")]
+        is_asked = {"format": request.schema, "system": request.system, "seed": request.seed is not None}
+        return [part for part in _CHOICES if getattr(self, part) is not None and is_asked.get(part, True)]
 
     def avoiding(self, complaint: str, request: Request) -> "Dialect | None":
         """With the next choice for the part that a server's complaint names, if it names one."""
@@ -47,20 +51,24 @@ class Dialect:
         bare = {part: None for each in dropped for part in each}
         return [guess for guess in dict.fromkeys(replace(self, **each) for each in (*dropped, bare)) if guess != self]
 
-    def most_tokens(self, request: Request, *, reasons: bool) -> int:
+    def max_tokens(self, request: Request, *, reasons: bool) -> int:
         # Thinking counts against the limit, and it is reasoning models that insist on the newer name.
-        return ROOM_FOR_REASONING if reasons or self.limit != "max_tokens" else request.most_tokens
+        return ROOM_FOR_REASONING if reasons or self.limit != "max_tokens" else request.max_tokens
 
-    def arguments(self, request: Request, most_tokens: int) -> dict[str, Any]:
+    def arguments(self, request: Request, max_tokens: int) -> dict[str, Any]:
         messages = [{"role": "system", "content": request.system}, {"role": "user", "content": request.user}]
-        if not self.system:
+        if not request.system:
+            del messages[0]
+        elif not self.system:
             messages = [{"role": "user", "content": f"{request.system}\n\nThe user message:\n{request.user}"}]
         arguments: dict[str, Any] = {"messages": messages}
         if self.format and request.schema:
             schema = {"json_schema": {"name": "reply", "strict": True, "schema": request.schema}}
             arguments["response_format"] = {"type": self.format, **(schema if self.format == "json_schema" else {})}
         if self.limit:
-            arguments[self.limit] = most_tokens
+            arguments[self.limit] = max_tokens
         if self.temperature is not None:
             arguments["temperature"] = self.temperature
+        if self.seed and request.seed is not None:
+            arguments["seed"] = request.seed
         return arguments

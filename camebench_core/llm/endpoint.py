@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 from urllib.parse import quote, urlsplit
 
@@ -39,6 +39,8 @@ class Endpoint:
 
     url: str
     model: str
+    served: str = field(default="", kw_only=True)
+    """What the server has loaded under that name, where that is not the first model that it had. See `served.py`."""
 
     @classmethod
     def at(cls, url: str, model: str) -> Self:
@@ -46,6 +48,10 @@ class Endpoint:
         if not model.strip():
             raise InputError("Name the model.")
         return cls(url, model.strip())
+
+    @property
+    def name(self) -> str:
+        return f"{self.model} ({self.served})" if self.served else self.model
 
     @property
     def host(self) -> str:
@@ -76,6 +82,7 @@ class Endpoint:
     def configured_key(self) -> str:
         return os.environ.get("OPENAI_API_KEY", "") if self.is_configured else ""
 
-    def digest(self, system: str, user: str) -> str:
+    def digest(self, system: str, user: str, seed: int | None = None) -> str:
         """What a reply to these messages is stored under."""
-        return hashlib.sha256("\0".join((self.url, self.model, system, user)).encode()).hexdigest()
+        parts = (self.url, self.name, system, user, *(() if seed is None else (str(seed),)))
+        return hashlib.sha256("\0".join(parts).encode()).hexdigest()

@@ -1,39 +1,50 @@
-"""Collects a model's replies, handing each over to be stored as it arrives."""
+"""Collects a model's replies in the background, and has each stored as it arrives."""
 
 import threading
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from queue import Empty, SimpleQueue
 
-from camebench_core.llm.client import Connection
+from camebench_core.llm.client import Connection, Refused
 from camebench_core.llm.endpoint import Endpoint
+from camebench_core.llm.in_flight import claimed
 from camebench_core.llm.messages import Reply, Request
+from camebench_core.llm.served import ModelStore, identify
 from camebench_core.llm.transport import RetryPolicy
 from camebench_core.model import estimate_tokens
 from camebench_core.problems import InputError, Progress, counted
 
-Keep = Callable[[str, Reply], str]
-"""Stores the reply to the request with this key, and returns why it is of no use, or nothing."""
 
-
-class Job:
-    """Runs in the background, so that a page or a command can show its progress and cancel it."""
-
-    def __init__(self, endpoint: Endpoint, pending: Mapping[str, Request], stored: int, keep: Keep) -> None:
-        self.endpoint = endpoint
-        self._keep = keep
+class Job(ABC):
+    def __init__(
+        self, title: str, endpoint: Endpoint, pending: Mapping[str, Request], stored: int, models: ModelStore
+    ) -> None:
+        """`pending` holds the requests by the key that their replies are stored under."""
+        self.title, self.endpoint, self.stored, self._models = title, endpoint, stored, models
         self._pending: SimpleQueue[tuple[str, Request]] = SimpleQueue()
         for pair in pending.items():
             self._pending.put(pair)
         self.requests = len(pending)
         self.tokens = estimate_tokens(sum(len(each.system) + len(each.user) for each in pending.values()))
-        self.stored = stored
         self.finished: list[str] = []
         """For each request that is over, why it failed, or nothing."""
         self.refusal: InputError | None = None
-        self._policy = RetryPolicy()
-        self._stop = threading.Event()
-        self._over = threading.Event()
+        self.is_waiting = False
+        self._key, self._policy = "", RetryPolicy()
+        self._replied = ""
+        self._stop, self._over = threading.Event(), threading.Event()
+
+    @abstractmethod
+    def _load(self, key: str) -> bool:
+        """Takes the reply from the store, if another job has put it there meanwhile."""
+
+    @abstractmethod
+    def _save(self, key: str, reply: Reply) -> str:
+        """Stores the reply, and returns why it is of no use, or nothing."""
+
+    def _finish(self) -> None:  # noqa: B027
+        """What follows once every request is over."""
 
     @property
     def cost(self) -> str:
@@ -43,6 +54,12 @@ class Job:
             f"{counted(self.requests, 'request')} will go to {self.endpoint.host}, "
             f"with about {counted(self.tokens, 'token')} in all{reused}"
         )
+
+    @property
+    def status(self) -> str:
+        failed = f", {self.failed:,} failed" if self.failed else ""
+        state = "stopping at " if self.cancelled else "waiting, " if self.is_waiting else ""
+        return f"{self.title}: {state}{len(self.finished):,} of {self.requests:,}{failed}"
 
     @property
     def failures(self) -> Counter[str]:
@@ -56,34 +73,29 @@ class Job:
     def cancelled(self) -> bool:
         return self._stop.is_set() and self.refusal is None and len(self.finished) < self.requests
 
-    def start(self, key: str = "", policy: RetryPolicy | None = None) -> None:
-        """Without a key, the environment's is used if this is the environment's endpoint."""
-        self._policy = policy or self._policy
-        if not self.requests:
-            self._over.set()
-            return
-        threading.Thread(target=self._run, args=((key or self.endpoint.configured_key).strip(),), daemon=True).start()
+    def start(self, key: str = "", policy: RetryPolicy | None = None, after: Sequence["Job"] = ()) -> None:
+        self._key, self._policy = key, policy or self._policy
+        threading.Thread(target=self._run, args=(after,), daemon=True).start()
 
     def cancel(self) -> None:
         """Sends no more, and is soon over. Replies on their way are paid for, so even a late one is stored."""
         self._stop.set()
-        giving_up = threading.Timer(self._policy.grace, self._over.set)
-        giving_up.daemon = True
-        giving_up.start()
+        timer = threading.Timer(self._policy.grace, self._over.set)
+        timer.daemon = True
+        timer.start()
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether the job is over."""
         return self._over.wait(seconds)
 
-    def complete(self, doing: str, progress: Progress, announce: Callable[[str], None], key: str = "") -> None:
+    def complete(self, progress: Progress, announce: Callable[[str], None], policy: RetryPolicy | None = None) -> None:
         """Starts the job and waits for it. An interrupt cancels it, and a refusal is raised."""
         if self.requests:
-            announce(f"{doing}: {self.cost}.")
+            announce(f"{self.title}: {self.cost}.")
+        self.start(policy=policy)
         try:
-            self.start(key)
             while not self.wait(0.2):
-                done = len(self.finished)
-                progress(done / self.requests, f"{doing}: {done:,} of {self.requests:,}, {self.failed:,} failed")
+                progress(len(self.finished) / max(self.requests, 1), self.status)
         except BaseException:
             self.cancel()
             self.wait()
@@ -91,9 +103,23 @@ class Job:
         if self.refusal:
             raise self.refusal
 
-    def _run(self, key: str) -> None:
+    def _run(self, after: Sequence["Job"]) -> None:
         try:
-            connection = Connection(self.endpoint, key, self._policy, self._stop)
+            while not all(job.wait(0) for job in after) and not self._stop.wait(0.1):
+                self.is_waiting = True
+            self.is_waiting = False
+            if self.requests:
+                self._send_all()
+            if len(self.finished) == self.requests:
+                self._finish()
+        except InputError as refusal:
+            self.refusal = refusal
+        finally:
+            self._over.set()
+
+    def _send_all(self) -> None:
+        self._check_model()
+        with Connection(self.endpoint, self._key, self._policy, self._stop) as connection:
             # The first request goes alone: a wrong key costs one, and the server's limits are learnt once.
             self._work(connection, most=1)
             if connection.is_guessing:
@@ -106,21 +132,29 @@ class Job:
                 worker.start()
             for worker in workers:
                 worker.join()
-            connection.close()
-        except InputError as refusal:
-            self.refusal = refusal
-        finally:
-            self._over.set()
 
     def _work(self, connection: Connection, most: int) -> None:
         try:
-            for _ in range(most):
+            while most and not self._stop.is_set():
                 key, request = self._pending.get_nowait()
-                if (reply := connection.ask(request)) is None:
-                    return
-                self.finished.append(self._keep(key, reply))
+                with claimed([key]):
+                    if self._load(key):
+                        self.finished.append("")
+                    elif (reply := connection.ask(request)) is not None:
+                        if reply.model and reply.model != self._replied:
+                            self._check_model(reply.model)
+                        self.finished.append(self._save(key, reply))
+                        most -= 1
         except Empty:
             return
         except InputError as refusal:
             self.refusal = refusal
             self.cancel()
+
+    def _check_model(self, replied: str = "") -> None:
+        if (now := identify(self.endpoint, self._models, self._key, replied)) != self.endpoint:
+            raise Refused(
+                f"{now.host} now serves another model under the name {now.model}, and two models' replies are "
+                "never mixed. Start again to use the new one, or load the earlier one."
+            )
+        self._replied = replied

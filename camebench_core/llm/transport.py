@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
 
+from camebench_core.files.fields import Fields
+from camebench_core.files.records import parse_json
+from camebench_core.llm.completion import first_choice
 from camebench_core.llm.endpoint import Endpoint
 
 if TYPE_CHECKING:
@@ -40,6 +43,8 @@ def open_client(endpoint: Endpoint, key: str, policy: RetryPolicy, stop: threadi
 
     def on_reply(response: Any) -> None:
         nonlocal not_before
+        if response.is_success and b'"error"' in response.read():
+            response.status_code = _real_status(Fields(parse_json(response.text)))
         if response.is_error:
             pause = pause_asked(response)
             not_before = max(not_before, time.monotonic() + min(pause, LONGEST_PAUSE))
@@ -61,6 +66,16 @@ def open_client(endpoint: Endpoint, key: str, policy: RetryPolicy, stop: threadi
         default_query={"api-version": endpoint.api_version} if endpoint.api_version else None,
         http_client=openai.DefaultHttpxClient(event_hooks={"request": [before_sending], "response": [on_reply]}),
     )
+
+
+def _real_status(body: Fields) -> int:
+    """A gateway that has already sent its 200 can report a failure only in the body."""
+    choice = first_choice(body)
+    error = body.get("error") or choice.get("error")
+    if not error and choice.text("finish_reason") != "error":
+        return 200
+    stated = (Fields(error).text(name) or body.text(name) for name in ("code", "status", "status_code"))
+    return next((int(code) for code in stated if re.fullmatch("[45][0-9][0-9]", code)), 502)
 
 
 def _ambient_headers() -> list[str]:

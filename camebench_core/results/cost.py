@@ -12,7 +12,7 @@ from camebench_core.model import DEBATE, TRAVEL, Trajectory, estimate_tokens
 from camebench_core.problems import counted
 from camebench_core.results.statistics import mean
 from camebench_core.runs.run import Run
-from camebench_core.systems.context import PAPER_BUDGET
+from camebench_core.systems.budget import PAPER_BUDGET
 
 
 class QuestionCost(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -54,32 +54,37 @@ class Cost:
             return ""
         return (
             f"{self.over_budget:,} of {counted(self.measured, 'question')} {'is' if self.over_budget == 1 else 'are'} "
-            f"over the paper's budget of {PAPER_BUDGET:,} tokens{', by estimate' if self.estimated else ''}, "
+            f"over the paper's budget of {PAPER_BUDGET:,} tokens, which it counts as words, "
             "so the run isn't comparable with its figures."
         )
 
 
 def question_cost(trajectory: Trajectory, prediction: Prediction | None) -> QuestionCost:
-    """The tokens are as recorded, else estimated from the text that the reader was given."""
+    """The tokens are as recorded, else estimated from the text that the reader was given.
+
+    The budget is held against that text's words, as the harness counts, and against the tokens only without it.
+    """
     if prediction is None:
         return QuestionCost()
     tokens, estimated = prediction.context_tokens, False
-    if tokens is None and (characters := _characters_seen(trajectory, prediction)) is not None:
-        tokens, estimated = estimate_tokens(characters), True
-    over_budget = trajectory.domain in (TRAVEL, DEBATE) and (tokens or 0) > PAPER_BUDGET
+    if tokens is None and (texts := _texts_seen(trajectory, prediction)) is not None:
+        tokens, estimated = estimate_tokens(sum(map(len, texts))), True
+    over_budget = trajectory.domain in (TRAVEL, DEBATE) and (tokens or 0) > (0 if estimated else PAPER_BUDGET)
+    if over_budget and (texts := _texts_seen(trajectory, prediction)) is not None:
+        over_budget = sum(len(text.split()) for text in texts) > PAPER_BUDGET
     return QuestionCost(tokens, estimated, prediction.latency, over_budget)
 
 
-def _characters_seen(trajectory: Trajectory, prediction: Prediction) -> int | None:
+def _texts_seen(trajectory: Trajectory, prediction: Prediction) -> Sequence[str] | None:
     if prediction.snippets:
-        return sum(map(len, prediction.snippets))
+        return prediction.snippets
     if not trajectory.turns:
         return None
     if prediction.turn_ids is not None:
-        return sum(len(turn.text) for turn in map(trajectory.turn, prediction.turn_ids) if turn)
+        return [turn.text for turn in map(trajectory.turn, prediction.turn_ids) if turn]
     if prediction.sessions is not None:
         sessions = set(prediction.sessions)
-        return sum(len(turn.text) for turn in trajectory.turns if not sessions.isdisjoint(turn.partitions))
+        return [turn.text for turn in trajectory.turns if not sessions.isdisjoint(turn.partitions)]
     return None
 
 

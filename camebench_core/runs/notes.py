@@ -12,9 +12,9 @@ from camebench_core.files.records import parse_json
 from camebench_core.text.dates import read_stamp
 
 Tie = Literal["quoted", "matched"]
-_TURN = ("turn_id", "source_turn_id", "dia_id")
-_TURNS = ("turn_ids", "source_turn_ids", "dia_ids")
-_TEXT = ("utterance", "note_text", "note", "text", "content", "memory", "fact", "page_content", "summary")
+TURN_KEYS = ("turn_id", "source_turn_id", "dia_id")
+TURNS_KEYS = ("turn_ids", "source_turn_ids", "dia_ids")
+TEXT_KEYS = ("utterance", "note_text", "note", "text", "content", "memory", "fact", "page_content", "summary")
 _ENTITY = ("target", "entity", "action_object", "subject", "name")
 _TIME = ("time", "timestamp", "date", "date_time", "session_date", "mentioned_at", "valid_at", "created_at")
 _SPEAKER = ("speaker", "role")
@@ -23,7 +23,7 @@ _BOOKKEEPING = re.compile(
     r"(?:score|rank|similarity|distance|relevance|confidence|index|id|timestamp|(?:created|updated|expired)at)$"
 )
 _RETRIEVAL_FIGURE = re.compile(r'"\w*(?:[Ss]core|[Rr]ank|similarity|distance|relevance)": ?-?\d[\d.e+-]*')
-_NOT_SHOWN = {plain_key(name) for name in (*_TURN, *_TURNS, *_ENTITY, "turn_index", "note_id", "trajectory")}
+_NOT_SHOWN = {plain_key(name) for name in (*TURN_KEYS, *TURNS_KEYS, *_ENTITY, "turn_index", "note_id", "trajectory")}
 _NOT_SAID = {plain_key(name) for name in (*_TIME, *_SPEAKER, *_SEGMENT, "trajectory")}
 
 
@@ -83,21 +83,25 @@ def _notes_in(value: Any) -> Iterator[Note]:
 def _is_one_note(fields: Fields) -> bool:
     lists = [child for child in fields.values.values() if isinstance(child, list | dict)]
     holds_records = any(isinstance(item, dict) for child in lists for item in child)
-    return not lists or fields.has(*_TURN, *_TURNS) or (isinstance(fields.get(*_TEXT), str) and not holds_records)
+    return (
+        not lists
+        or fields.has(*TURN_KEYS, *TURNS_KEYS)
+        or (isinstance(fields.get(*TEXT_KEYS), str) and not holds_records)
+    )
 
 
 def _read(record: Mapping[str, Any], fields: Fields) -> Note:
     shown = [(key, _flat(child)) for key, child in record.items() if plain_key(key) not in _NOT_SHOWN]
-    text = fields.text(*_TEXT) or _unnamed_text(record)
+    text = fields.text(*TEXT_KEYS) or _unnamed_text(record)
     return Note(
         text,
-        fields.id(*_TURN) or None,
+        fields.id(*TURN_KEYS) or None,
         _flat(fields.get(*_ENTITY)),
         tuple((key, child) for key, child in shown if child and child != text),
         _time(fields.get(*_TIME)),
         fields.text(*_SPEAKER),
         fields.text(*_SEGMENT),
-        as_ids(covered) if (covered := fields.get(*_TURNS)) else (),
+        as_ids(covered) if (covered := fields.get(*TURNS_KEYS)) else (),
     )
 
 

@@ -1,16 +1,19 @@
 """Grades runs with a grader chosen by name, for the commands and the API."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
+from camebench_core.files.sources import StrPath
 from camebench_core.grading.grades import Grader
-from camebench_core.grading.judge.endpoint import Judge
+from camebench_core.grading.judge.endpoint import Judge, judge_template
 from camebench_core.grading.judge.grader import llm_grader
 from camebench_core.grading.judge.job import JudgeJob
-from camebench_core.grading.judge.judging import prompts_of
+from camebench_core.grading.judge.pending import prompts_of
 from camebench_core.grading.offline import OFFLINE, offline_grader
 from camebench_core.llm.endpoint import configured_url
-from camebench_core.problems import Progress, no_progress
+from camebench_core.llm.served import identify
+from camebench_core.problems import InputError, Progress, no_progress
 from camebench_core.results.evaluation import Evaluation, retrieval_of
 from camebench_core.retrieval.measures import MEASURES, SCORE, default_measure, only_retrieves, records_retrieval
 from camebench_core.runs.run import Run
@@ -30,6 +33,7 @@ def evaluate(
     *,
     measure: str | None = None,
     k: int | None = None,
+    judge_prompt: StrPath | None = None,
 ) -> list[Evaluation]:
     """All runs get the same grader, or the same measure of retrieval: by default if one of them only retrieves.
 
@@ -41,13 +45,16 @@ def evaluate(
         raise ValueError(f"measure must be one of {MEASURE_NAMES}")
     if k is not None and k < 1:
         raise ValueError("k must be at least 1")
+    if judge_prompt and grader != "llm":
+        raise InputError("The judge's prompt is for the grader llm, which is not the one chosen.")
     if measure is None and grader != "recorded" and (all if grader != "auto" else any)(map(only_retrieves, runs)):
         measure = default_measure(runs).id if all(map(records_retrieval, runs)) else None
     if measure and measure != SCORE:
         return [retrieval_of(run, MEASURES[measure], k) for run in runs]
     announce = announce or partial(progress, 0)
+    judge = _configured_judge(model, judge_prompt) if grader == "llm" else None
     return [
-        Evaluation(run, _judge(run, model, progress, announce) if grader == "llm" else offline_grader(grader, *runs), k)
+        Evaluation(run, _judge(run, judge, progress, announce) if judge else offline_grader(grader, *runs), k)
         for run in runs
     ]
 
@@ -58,11 +65,16 @@ def of_answers(evaluation: Evaluation) -> Evaluation:
     return Evaluation(run, offline_grader("auto", run), evaluation.k) if evaluation.retrieval else evaluation
 
 
-def _judge(run: Run, model: str, progress: Progress, announce: Callable[[str], None]) -> Grader:
-    judge, workspace = Judge.at(configured_url(), model), Workspace()
+def _judge(run: Run, judge: Judge, progress: Progress, announce: Callable[[str], None]) -> Grader:
+    workspace = Workspace()
     convert_verdicts(run, workspace)
-    job = JudgeJob([prompts_of(run)], judge, workspace.verdicts)
+    job = JudgeJob(f"Judging {run.name}", [prompts_of(run)], judge, workspace.verdicts, workspace.replies)
     if job.requests:
         workspace.check_writable()
-    job.complete(f"Judging {run.name}", progress, announce)
+    job.complete(progress, announce)
     return llm_grader(run, judge, workspace.verdicts)
+
+
+def _configured_judge(model: str, prompt: StrPath | None) -> Judge:
+    template = judge_template(prompt) if prompt else None
+    return identify(replace(Judge.at(configured_url(), model), template=template), Workspace().replies)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from camebench_core.answers.item_lists import ItemLists
 from camebench_core.caching import derived
 from camebench_core.diagnosis.free_text.facts import needs_of
 from camebench_core.diagnosis.notes.splitting import split_text
@@ -13,16 +12,10 @@ from camebench_core.explore.evidence import evidence_of
 from camebench_core.formats.entries import Prediction
 from camebench_core.model import Question, Trajectory, estimate_tokens
 from camebench_core.runs.notes import Note, notes_in
+from camebench_core.systems.budget import Budget
 from camebench_core.text.dates import read_stamp
 
-PAPER_BUDGET = 4096
 _BETWEEN = "\n\n"
-
-
-def default_budget(trajectories: Iterable[Trajectory]) -> int | None:
-    """Only CAME-Bench sets one."""
-    questions = (question for trajectory in trajectories for question in trajectory.questions)
-    return PAPER_BUDGET if any(isinstance(question.rules, ItemLists) for question in questions) else None
 
 
 def evidence_ids(trajectory: Trajectory, question: Question) -> list[str]:
@@ -85,6 +78,8 @@ class Context:
     """Best first."""
     turn_ids: tuple[str, ...] | None
     """The turns that the passages come from, best first, where that is known."""
+    cut_turn_ids: tuple[str, ...] = ()
+    """Those that a budget dropped."""
 
     @classmethod
     def of_turns(cls, trajectory: Trajectory, turn_ids: Iterable[str]) -> "Context":
@@ -141,25 +136,26 @@ class Context:
         parts = (each.notes if note in each.notes else (each,) for each in self.passages)
         return self._reduced([part for group in parts for part in group if part is not note])
 
-    def within(self, budget: int | None) -> "Context":
+    def within(self, budget: Budget | None) -> "Context":
         """Whole passages, then whole notes, by rank. Text is only cut where not even the first would fit."""
-        if budget is None or self.tokens <= budget:
+        if budget is None or budget.allows(sum(budget.length(passage.text) for passage in self.passages)):
             return self
         kept: list[Passage] = []
-        characters = 0
+        length = 0
         waiting = list(reversed(self.passages))
         while waiting:
             passage = waiting.pop()
-            if estimate_tokens(characters + len(passage.text)) <= budget:
+            if budget.allows(longer := length + budget.length(passage.text)):
                 kept.append(passage)
-                characters += len(passage.text)
+                length = longer
             elif passage.notes != (passage,):
                 waiting += reversed(passage.notes)
             else:
-                room = budget * len(passage.text) // max(1, estimate_tokens(len(passage.text)) + 1)
-                kept = kept or [Passage(passage.text[:room], passage.turn_ids)]
+                kept = kept or [Passage(budget.cut(passage.text), passage.turn_ids)]
                 break
-        return self._reduced(kept)
+        reduced = self._reduced(kept)
+        seen = set((self.turn_ids if reduced.turn_ids is None else reduced.turn_ids) or ())
+        return replace(reduced, cut_turn_ids=tuple(each for each in self.turn_ids or () if each not in seen))
 
     def _reduced(self, kept: Sequence[Passage]) -> "Context":
         """Turn ids that no passage accounts for may belong to what was dropped, so then none is claimed."""

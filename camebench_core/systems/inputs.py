@@ -14,6 +14,8 @@ class Turn:
     role: str
     content: str
     time: datetime | None
+    session: int | None = None
+    history_id: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,14 +23,22 @@ class Question:
     id: str
     content: str
     time: datetime | None
+    history_id: str = ""
 
 
-def history_of(trajectory: model.Trajectory) -> list[Turn]:
-    return [Turn(turn.id, turn.role, turn.text, turn.time) for turn in trajectory.turns]
+def history_of(trajectory: model.Trajectory, history_id: str = "") -> list[Turn]:
+    """Sessions are numbered as they come. Any other partition is a label, and is not handed over."""
+    names = dict.fromkeys(turn.partitions for turn in trajectory.turns)
+    sessions = [name for name in names if len(name) == 1 and re.fullmatch(r"session-\d+", name[0])]
+    numbers: dict[tuple[str, ...], int] = {name: number for number, name in enumerate(sessions, 1)}
+    return [
+        Turn(turn.id, turn.role, turn.text, turn.time, numbers.get(turn.partitions), history_id)
+        for turn in trajectory.turns
+    ]
 
 
-def question_of(question: model.Question) -> Question:
-    return Question(_harmless_id(question), question.text, _time(question.date))
+def question_of(question: model.Question, history_id: str = "") -> Question:
+    return Question(_harmless_id(question), question.text, _time(question.date), history_id)
 
 
 def _harmless_id(question: model.Question) -> str:

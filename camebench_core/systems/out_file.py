@@ -1,47 +1,62 @@
-"""The file that a run is written to as it goes, and from which the same run goes on."""
+"""The file that a run is written to as it goes, and from which the same run resumes."""
 
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from filelock import FileLock, Timeout
+from msgspec.structs import replace
 
-from camebench_core.files.sources import fingerprint
-from camebench_core.problems import InputError, counted, some_of
-from camebench_core.systems.rows import PlainRow, Recipe, as_jsonl
+from camebench_core.problems import InputError, some_of
+from camebench_core.systems.rows import Origin, PlainRow, RunSpec, as_jsonl
+from camebench_core.systems.version import CodeVersion
 
 _ROW_START = b'{"trajectory":'
+_NOT_OURS = "already exists, and is not a run that this command wrote"
 
 
 class OutFile:
     """Use `open_out_file`."""
 
-    def __init__(self, path: Path, recipe: Recipe) -> None:
-        self._name, self._path = str(path), path.resolve()
-        with self._using():
-            self._path.parent.mkdir(parents=True, exist_ok=True)
+    def __init__(self, path: Path, spec: RunSpec, version: CodeVersion | None, *, overwrite: bool) -> None:
+        self.path, self.spec, self._version = path, spec, version
+        self._path = path.resolve()
+        with _writing(path):
             if self._path.exists() and not self._path.is_file():
-                raise self._refusal("is not a file")
-            content = self._path.read_bytes() if self._path.exists() else b""
-            tempfile.TemporaryFile(dir=self._path.parent).close()  # fails now, before anything is paid for
-        found = self._parse(content)
+                raise self._refusal("is not a file", is_ours=False)
+            self._written: bytes | None = self._path.read_bytes() if self._path.exists() else b""
         self.warnings: list[str] = []
-        self.rows = {row.key: row for row in self._same_run(found, recipe)}
-        self._written: bytes | None = content
+        found = self._parse(self._written)
+        # A file of nothing but failures holds no result to mix with.
+        is_void = all(row.system_failed and row.origin != spec.origin_of(row.key) for row in found)
+        found = [] if overwrite or (is_void and not any(_changes(row, spec) for row in found)) else found
+        self._imports = {name: each for row in found if row.origin for name, each in row.origin.imports.items()}
+        self.stores = {row.trajectory: row.memory_store for row in found if row.memory_store}
+        """By trajectory. Like the imports, they are held apart from the rows, and written once."""
+        self.rows = {row.key: _with(row, {}, ()) for row in self._same_run(found)}
 
-    def append(self, row: PlainRow) -> None:
-        self.rows[row.key] = row
-        with self._using(), self._path.open("ab") as file:
-            file.write(as_jsonl([row]))
-        self._written = None
+    def append(self, row: PlainRow, store: tuple[Mapping[str, Any], ...] = ()) -> None:
+        imports = self._version.imports() if self._version else {}
+        new = {name: digest for name, digest in imports.items() if name not in self._imports}
+        with _writing(self.path), self._path.open("ab") as file:
+            file.write(as_jsonl([_with(row, new, store)]))
+        self.rows[row.key], self._written = row, None
+        self._imports |= new
+        self.stores |= {row.trajectory: store} if store else {}
 
     def replace(self, rows: Iterable[PlainRow]) -> None:
         """All at once, so that a kill leaves the old rows or the new."""
         self.rows = {row.key: row for row in rows}
-        if (content := as_jsonl(self.rows.values())) != self._written:
-            with self._using():
+        self._imports = self._imports if self.rows else {}
+        stores, imports = dict(self.stores), dict(sorted(self._imports.items()))
+        content = as_jsonl(
+            _with(row, {} if place else imports, stores.pop(row.trajectory, ()))
+            for place, row in enumerate(self.rows.values())
+        )
+        if content != self._written:
+            with _writing(self.path):
                 (draft := self._path.with_name(f".{self._path.name}.part")).write_bytes(content)
                 draft.replace(self._path)
             self._written = content
@@ -50,63 +65,74 @@ class OutFile:
         *lines, last = content.split(b"\n")
         decoder = msgspec.json.Decoder(PlainRow)
         try:
-            rows = [decoder.decode(line) for line in lines if line.strip()]
-            return rows if _is_torn(last) else [*rows, decoder.decode(last)]
+            rows = [decoder.decode(line) for line in (*lines, b"" if _is_torn(last) else last) if line.strip()]
         except (msgspec.DecodeError, UnicodeError):
-            raise self._refusal("already exists, and is not a run that this command wrote") from None
-
-    def _same_run(self, rows: Sequence[PlainRow], recipe: Recipe) -> Sequence[PlainRow]:
-        edited = []
-        for row in rows:
-            origin = recipe.origin_of(row.key)
-            is_retried = origin and origin.run and row.origin.run and not row.has_context
-            if not origin or (row.origin.run != origin.run and not is_retried):
-                raise self._refusal("holds another run")
-            if row.origin.data != origin.data:
-                raise self._refusal("holds a run on other data")
-            if row.origin.code != origin.code:
-                edited.append(row)
-        changes = {name: each for row in rows for name, each in _changes(row, recipe).items()}
-        # A mistyped reader shows only after retrieval, which must not be lost to it.
-        may_switch = all("reader" in row.settings and row.prediction is None for row in rows)
-        if list(changes) == ["reader"] and may_switch and "reader" in recipe.settings:
-            self.warnings.append(f"{self._name} has no answers yet, so its reader changes: {changes['reader']}.")
-            rows = [msgspec.structs.replace(row, settings=recipe.settings) for row in rows]
-        elif changes:
-            raise self._refusal(f"holds a run with other settings ({some_of(list(changes.values()))})")
-        older = sum(row.has_context for row in edited)
-        if older and len(edited) == len(rows):
-            if all(row.has_context for row in rows):  # nothing failed, so the edit is no repair
-                raise self._refusal("holds a run of an earlier version of this system's code")
-            self.warnings.append(
-                f"The system's code was edited since {self._name} was begun. Its {counted(older, 'finished row')} "
-                "from the earlier code will stay; delete the file to run them again."
-            )
+            raise self._refusal(_NOT_OURS, is_ours=False) from None
+        if not all(row.origin for row in rows):
+            raise self._refusal(_NOT_OURS, is_ours=False)
         return rows
 
-    def _refusal(self, fault: str) -> InputError:
-        return InputError(fault, self._name, advice="It was left untouched. Choose another file, or delete this one.")
+    def _same_run(self, rows: Sequence[PlainRow]) -> Sequence[PlainRow]:
+        spec, edited = self.spec, self._version.edited(self._imports) if self._version else []
+        for row in rows:
+            then, now = row.origin, spec.origin_of(row.key)
+            if not then or not now or (then.run != now.run and not (then.run and now.run and row.system_failed)):
+                raise self._refusal("holds another run")
+            if then.data != now.data:
+                raise self._refusal("holds a run on other data")
+            if then.code != now.code:
+                edited = [str(spec.settings["system"])]
+        changes = {name: each for row in rows for name, each in _changes(row, spec).items()}
+        # A mistyped reader shows only after retrieval, which must not be lost to it.
+        may_switch = all("reader" in row.settings and row.prediction is None for row in rows)
+        if list(changes) == ["reader"] and may_switch and "reader" in spec.settings:
+            self.warnings.append(f"{self.path} has no answers yet, so its reader changes: {changes['reader']}.")
+            rows = [replace(row, settings=spec.settings) for row in rows]
+        elif changes:
+            raise self._refusal(f"holds a run with other settings ({some_of(list(changes.values()))})")
+        if edited:
+            raise self._refusal(f"holds a run of an earlier version of the code: {some_of(edited)} was edited since")
+        return rows
 
-    @contextmanager
-    def _using(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise InputError(f"can't be written ({error.strerror})", self._name) from error
+    def _refusal(self, fault: str, *, is_ours: bool = True) -> InputError:
+        return InputError(
+            fault,
+            str(self.path),
+            advice=f"It was left untouched. Choose another file{', or start it afresh with --overwrite' * is_ours}.",
+        )
 
 
 @contextmanager
-def open_out_file(path: Path, recipe: Recipe) -> Iterator[OutFile]:
+def open_out_file(
+    path: Path, spec: RunSpec, version: CodeVersion | None = None, *, overwrite: bool = False
+) -> Iterator[OutFile]:
     """Refuses a file that holds anything but this same run, or that another process is writing."""
-    lock = FileLock(Path(tempfile.gettempdir(), f"camebench-{fingerprint((ascii(path.resolve()),))}.lock"))
+    real = path.resolve()
+    lock = FileLock(real.parent / f".{real.name}.lock")  # beside the file, where every process looks for it
+    with _writing(path):
+        real.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError("is being written by another command", str(path)) from None
     try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError("is being written by another command", str(path)) from None
-    try:
-        yield OutFile(path, recipe)
+        yield OutFile(path, spec, version, overwrite=overwrite)
     finally:
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
         lock.release()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"can't be written ({error.strerror})", str(path)) from error
+
+
+def _with(row: PlainRow, imports: dict[str, str], store: tuple[Mapping[str, Any], ...]) -> PlainRow:
+    return replace(row, origin=replace(row.origin or Origin(""), imports=imports), memory_store=store)
 
 
 def _is_torn(line: bytes) -> bool:
@@ -118,13 +144,14 @@ def _is_torn(line: bytes) -> bool:
     return False
 
 
-def _changes(row: PlainRow, recipe: Recipe) -> dict[str, str]:
-    sides = [
-        {name: msgspec.json.encode(value, order="sorted").decode() for name, value in each.settings.items()}
-        for each in (row, recipe)
-    ]
+def _changes(row: PlainRow, spec: RunSpec) -> dict[str, str]:
+    is_own_answer = row.prediction is not None and "reader" not in row.settings
+    then, now = (
+        {name: msgspec.json.encode(value, order="sorted").decode() for name, value in settings.items()}
+        for settings in (row.settings, spec.own_answer_settings if is_own_answer else spec.settings)
+    )
     return {
-        name: f"{name} was {sides[0].get(name, 'not set')} and is now {sides[1].get(name, 'not set')}"
-        for name in sides[0] | sides[1]
-        if sides[0].get(name) != sides[1].get(name)
+        name: f"{name} was {then.get(name, 'not set')} and is now {now.get(name, 'not set')}"
+        for name in then | now
+        if then.get(name) != now.get(name)
     }

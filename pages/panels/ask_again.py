@@ -7,22 +7,23 @@ from camebench_core.grading.fuzzy import FUZZY
 from camebench_core.grading.grades import Grade, Grader, answers, grade_answer
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import JudgeGrader, llm_grader
-from camebench_core.grading.judge.job import JudgeJob
-from camebench_core.grading.judge.judging import prompts_of
 from camebench_core.llm.endpoint import Endpoint
 from camebench_core.llm.job import Job
 from camebench_core.problems import InputError
 from camebench_core.results.evaluation import Result
 from camebench_core.services.migration.verdicts import convert_verdicts
-from camebench_core.systems.asking_again import AskingAgain, SecondAnswer, Trial, as_run
-from camebench_core.systems.reader import DEFAULT_READER
+from camebench_core.services.reader_jobs import AskAgainJob
+from camebench_core.systems.ask_again import Trial, Trials, as_run
+from camebench_core.systems.reader import DEFAULT_READER, Reader
 from camebench_core.workspace.database import WorkspaceError
 from pages.panels.endpoint import EndpointFields, endpoint_fields
+from pages.panels.jobs import dismiss, job_progress, start_job
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state.scope import Scope
 from pages.state.shared import shared
 
+_JOB = "ask-again-job"
 _WITHOUT = "Leave out one note"
 _NO_TURNS = "The evidence can't be added, as the turns aren't loaded. Open the benchmark that this run answers."
 _CITES_NOTHING = "The evidence can't be added, as this question cites no known turn."
@@ -55,60 +56,64 @@ def second_answers(scope: Scope, result: Result, *, beside_own: bool = False) ->
 
 @st.dialog("Ask again", width="medium", on_dismiss="rerun")
 def ask_again_dialog(scope: Scope, result: Result) -> None:
-    asking, so_far = AskingAgain(result), st.container()
+    so_far = st.container()
     try:
-        trial = _chosen_trial(asking)
+        trial = _chosen_trial(Trials(result))
         fields = endpoint_fields("reader", scope.run_id, str(result.run.settings.get("reader", DEFAULT_READER)))
-        _ask(scope, asking, trial, fields)
+        _ask(scope, result, trial, fields)
     except InputError as error:
         view.notice(explained(error), "error")
     with so_far:
-        st.html(view.render("ask_again", question=result.question, answers=second_answers(scope, result)))
+        st.fragment(_so_far, run_every=0.5 if _last_job(scope, result) else None)(scope, result)
 
 
-def _chosen_trial(asking: AskingAgain) -> Trial:
-    possible = {"With the evidence added": asking.with_evidence, "With what the run retrieved": asking.as_retrieved}
-    trials = {name: trial for name, trial in possible.items() if trial}
-    if not trials or not asking.case.question.text:
+def _so_far(scope: Scope, result: Result) -> None:
+    """The second answers, and the request that is on its way. Closing the dialog leaves that in the page's panel."""
+    job = _last_job(scope, result)
+    if isinstance(job, AskAgainJob) and job.wait(0) and job.follow_up:
+        dismiss(job)
+        job = job.follow_up
+    is_over = job is None or job.wait(0)
+    st.html(view.render("ask_again", question=result.question, answers=second_answers(scope, result)))
+    if job and not is_over:
+        job_progress(job, "dialog")
+    elif job:
+        dismiss(job)
+        if job.refusal or job.cancelled:
+            view.notice(*((explained(job.refusal), "error") if job.refusal else ("Cancelled.", "warning")))
+
+
+def _last_job(scope: Scope, result: Result) -> Job | None:
+    about, job = st.session_state.get(_JOB, (None, None))
+    return job if about == (scope.run_id, result.key) else None
+
+
+def _chosen_trial(possible: Trials) -> Trial:
+    named = {"With the evidence added": possible.with_evidence, "With what the run retrieved": possible.as_retrieved}
+    trials = {name: trial for name, trial in named.items() if trial}
+    if not trials or not possible.case.question.text:
         raise InputError("There is nothing to give a reader: this needs the run's snippets, or its benchmark's turns.")
-    names = [*trials, *([_WITHOUT] if asking.notes else [])]
+    names = [*trials, *([_WITHOUT] if possible.notes else [])]
     chosen = st.radio("Context", names, horizontal=True, label_visibility="collapsed")
-    if not asking.with_evidence:
-        st.caption(_CITES_NOTHING if asking.case.trajectory.turns else _NO_TURNS)
-    if not asking.as_retrieved:
+    if not possible.with_evidence:
+        st.caption(_CITES_NOTHING if possible.case.trajectory.turns else _NO_TURNS)
+    if not possible.as_retrieved:
         st.caption(_NO_RETRIEVAL)
     if chosen != _WITHOUT:
         return trials[chosen]
-    return asking.without(st.selectbox("Leave out", range(len(asking.notes)), format_func=asking.notes.__getitem__))
+    notes = possible.notes
+    return possible.without(st.selectbox("Leave out", range(len(notes)), format_func=notes.__getitem__))
 
 
-def _ask(scope: Scope, asking: AskingAgain, trial: Trial, fields: EndpointFields) -> None:
-    workspace, reader, judge = shared().workspace, Endpoint.at(fields.url, fields.model), _judge(scope)
-    job = asking.job(trial, reader, workspace.replies)
+def _ask(scope: Scope, result: Result, trial: Trial, fields: EndpointFields) -> None:
+    reader, judge = Reader(fields.endpoint(Endpoint)), _judge(scope)
+    job = AskAgainJob(scope.run_id, result, trial, reader, judge, shared().workspace, shared().jobs)
     cost = f"{job.cost}." if job.requests else "This reply is stored, so the reader isn't asked."
     judged = f" The answer then goes to the judge at {judge.host}." if judge else ""
-    with (announcement := st.empty()):
-        view.notice(f"{cost}{judged} The run's figures stay as they are.")
-    if not st.button("Ask", type="primary"):
-        return
-    announcement.empty()
-    workspace.check_writable()
-    fields.remember()
-    _wait_for(job, fields.key)
-    answer = job.rows()[0].prediction or ""
-    workspace.replies.keep_second_answer(
-        scope.run_id, asking.case.question, SecondAnswer(reader.model, trial.given, answer)
-    )
-    if judge:
-        key = fields.key if judge.url == reader.url else ""
-        _wait_for(JudgeJob([prompts_of(as_run(asking.case, answer))], judge, workspace.verdicts), key)
-
-
-def _wait_for(job: Job, key: str) -> None:
-    with view.progress_bar() as progress:
-        job.complete("Waiting for the reply (close this to cancel)", progress, lambda cost: None, key)
-    if job.failed:
-        raise InputError(f"{job.endpoint.model} gave no usable reply: {job.finished[0]}")
+    view.notice(f"{cost}{judged} The run's figures stay as they are.")
+    if st.button("Ask", type="primary"):
+        start_job(job, fields)
+        st.session_state[_JOB] = (scope.run_id, result.key), job
 
 
 def _judge(scope: Scope) -> Judge | None:

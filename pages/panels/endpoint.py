@@ -6,9 +6,14 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from camebench_core.llm.endpoint import Endpoint, checked_url, configured_url
+from camebench_core.llm.served import AnyEndpoint, as_last_seen
 from camebench_core.problems import InputError
+from camebench_core.workspace.database import WorkspaceError
+from pages.render import view
 from pages.render.server import is_local
 from pages.state.shared import shared
+
+MODEL_CHANGED = "model-changed"
 
 
 @dataclass(frozen=True)
@@ -19,15 +24,16 @@ class EndpointFields:
     model: str
     key: str = field(repr=False)
 
-    def remember(self) -> None:
-        """So that starting again doesn't offer to send everything to another host. The key is not kept."""
-        endpoint = Endpoint.at(self.url, self.model)
-        shared().endpoints.update({(self.role, self.run_id): endpoint, (self.role, ""): endpoint})
+    def endpoint(self, kind: type[AnyEndpoint]) -> AnyEndpoint:
+        return as_last_seen(kind.at(self.url, self.model), shared().workspace.replies)
 
 
 def endpoint_fields(role: str, run_id: str, default_model: str) -> EndpointFields:
-    known = shared().endpoints
-    last = (known.get((role, run_id)) or known.get((role, ""))) if is_local() else None
+    """They start as they last were, so that resuming doesn't offer to send everything to another model."""
+    last = None
+    with suppress(WorkspaceError):  # the shell has reported it
+        last = shared().workspace.replies.last_endpoint(role, run_id)
+    last = last if last and (is_local() or last.is_configured) else None
     url, shown, hint = configured_url(), "", "Local servers need none"
     with suppress(InputError):  # an endpoint that is refused may hold a password, and must not be shown
         shown = last.url if last else checked_url(url)
@@ -41,4 +47,6 @@ def endpoint_fields(role: str, run_id: str, default_model: str) -> EndpointField
         key = st.text_input(
             "Key, for this job only", type="password", key=f"{role}-key", placeholder=hint, autocomplete="off"
         )
+    if st.session_state.pop(MODEL_CHANGED, False):
+        view.notice("The server has loaded another model under this name, so the stored replies differ.", "warning")
     return EndpointFields(role, run_id, url, model, key)

@@ -1,74 +1,117 @@
-"""Starting, watching and cancelling a run's job, and saying how it ended."""
+"""The workspace's jobs: starting one, and on every page their progress and how they ended."""
 
 import streamlit as st
 
 from camebench_core.grading.judge.job import JudgeJob
 from camebench_core.llm.job import Job
-from camebench_core.problems import InputError, counted
-from camebench_core.services.reader_jobs import AnswerJob
-from pages.panels.endpoint import EndpointFields
+from camebench_core.llm.served import identify
+from camebench_core.problems import Level, counted
+from camebench_core.services.reader_jobs import AnswerJob, AskAgainJob
+from pages.panels.endpoint import MODEL_CHANGED, EndpointFields
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state import url
 from pages.state.shared import shared
 
-_OUTCOME = "job-outcome"
+_OUTCOMES = "job-outcomes"
 
 
 def start_job(job: Job, fields: EndpointFields) -> None:
-    shared().workspace.check_writable()
-    shared().jobs.start(fields.run_id, job, fields.key)
-    fields.remember()
-    st.rerun()
+    """Unless the server turns out to have loaded another model: then the dialog first says what that will cost."""
+    workspace = shared().workspace
+    workspace.check_writable()
+    if identify(job.endpoint, workspace.replies, fields.key) != job.endpoint:
+        st.session_state[MODEL_CHANGED] = True
+        st.rerun(scope="fragment")
+    workspace.replies.note_endpoint(fields.role, fields.run_id, job.endpoint)
+    shared().job_links[job] = _watched()[job] = url.links()
+    shared().jobs.add(job, fields.key, fields.run_id)
+    job.wait(0.3)  # a job with nothing to send needs no progress bar
 
 
-def is_busy(run_id: str) -> bool:
-    return shared().jobs.running(run_id) is not None
+def job_panel() -> None:
+    """Nothing at all while there is no job. How one ended is shown until the user moves to another page."""
+    if st.session_state.get(_OUTCOMES, ("", []))[0] != url.links().page:
+        st.session_state[_OUTCOMES] = url.links().page, []
+    _collect()
+    if _watched() or _outcomes():
+        st.fragment(_draw, run_every=0.5 if _watched() else None)()
 
 
-def job_status(run_id: str) -> None:
-    """The progress of this run's job or, once, how it ended."""
-    if job := shared().jobs.running(run_id):
-        _watch(job)
-    elif job := shared().jobs.collect(run_id):
-        try:
-            _show_result(job)
-            st.session_state[_OUTCOME] = _outcome(job)
-        except InputError as error:
-            st.session_state[_OUTCOME] = explained(error), "error"
+def _draw() -> None:
+    _collect()
+    if not _watched() and not _outcomes():
+        return
+    with st.container(key="jobs"):
+        for job in _watched():
+            job_progress(job)
+        if _outcomes():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                view.show_template("job_outcomes", outcomes=_outcomes())
+                st.button("Dismiss", on_click=_outcomes().clear)
+
+
+def _collect() -> None:
+    """Only the page that started a job is redrawn for its result: elsewhere that would interrupt the user."""
+    watched, is_stale = _watched(), False
+    for job in dict.fromkeys((*watched, *shared().jobs.jobs)):
+        if not job.wait(0):
+            watched.setdefault(job, None)
+            continue
+        shared().jobs.collect(job)
+        started, links = watched.pop(job, None), shared().job_links.get(job)
+        result = _result(job, links) if links else None
+        is_here = started is not None and started.query == url.links().query and started.page == url.links().page
+        _outcomes().append(
+            (*_outcome(job), links.here(**result) if links and result is not None and not is_here else "")
+        )
+        if is_here and result:
+            url.go(result)
+        is_stale = is_stale or is_here
+    if is_stale:
         st.rerun()
-    elif outcome := st.session_state.pop(_OUTCOME, None):
-        view.notice(*outcome)
 
 
-def _show_result(job: Job) -> None:
+def job_progress(job: Job, place: str = "page") -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(view.render("job_progress", job=job))
+        st.button("Cancel", key=f"cancel-{place}-{id(job)}", on_click=job.cancel, disabled=job.cancelled)
+
+
+def dismiss(job: Job) -> None:
+    """For a job whose end a dialog has shown."""
+    shared().jobs.collect(job)
+    _watched().pop(job, None)
+
+
+def _watched() -> dict[Job, url.Links | None]:
+    """The jobs that this tab has shown, with the page on which it started them."""
+    watched: dict[Job, url.Links | None] = st.session_state.setdefault("watched-jobs", {})
+    return watched
+
+
+def _outcomes() -> list[tuple[str, Level, str]]:
+    outcomes: list[tuple[str, Level, str]] = st.session_state[_OUTCOMES][1]
+    return outcomes
+
+
+def _result(job: Job, started_on: url.Links) -> dict[str, url.Change] | None:
+    """The change to the URL that shows what the job made, if it made anything."""
     if isinstance(job, JudgeJob) and (len(job.finished) > job.failed or not job.requests):
-        url.go({"grader": job.grader_id})
-    elif isinstance(job, AnswerJob) and (kept := job.keep(shared().workspace)):
-        url.go({"run": kept, "baseline": job.source.id}, keep=("data",))
+        return {"grader": job.grader_id}
+    if isinstance(job, AnswerJob) and job.run_id:
+        dropped: dict[str, url.Change] = dict.fromkeys(started_on.query.keys() - {"data"})
+        return dropped | {"run": job.run_id, "baseline": job.source.id}
+    return {} if isinstance(job, AskAgainJob) and not job.refusal and not job.cancelled else None
 
 
-def _outcome(job: Job) -> tuple[str, str]:
+def _outcome(job: Job) -> tuple[str, Level]:
     if job.refusal:
-        return explained(job.refusal), "error"
-    nouns, role = (("verdict", "verdicts"), "judge") if isinstance(job, JudgeJob) else (("reply", "replies"), "reader")
-    done = f"{len(job.finished) - job.failed:,} of {counted(job.requests, *nouns)} arrived and are stored."
+        return f"{job.title}: {explained(job.refusal)}", "error"
+    nouns = ("verdict", "verdicts") if isinstance(job, JudgeJob) else ("reply", "replies")
+    done = f"{len(job.finished) - job.failed:,} of {counted(job.requests, *nouns)} arrived."
     if not job.failed and not job.cancelled:
-        return done if job.requests else "Nothing had to be sent.", "info"
+        return f"{job.title}: done. {done if job.requests else 'Nothing had to be sent.'}", "info"
     reasons = "; ".join(f"{count} × {reason}" for reason, count in job.failures.most_common(3))
     failed = f" {job.failed:,} failed ({reasons})." if job.failed else ""
-    again = f"Start the {role} again to ask for the rest."
-    return f"{'Cancelled. ' if job.cancelled else ''}{done}{failed} {again}", "warning"
-
-
-@st.fragment(run_every=0.5)
-def _watch(job: Job) -> None:
-    if job.wait(0):
-        st.rerun()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        doing = "Stopping" if job.cancelled else "Judging" if isinstance(job, JudgeJob) else "Answering"
-        st.progress(
-            len(job.finished) / job.requests,
-            f"{doing}: {len(job.finished):,} of {job.requests:,}, {job.failed:,} failed",
-        )
-        st.button("Cancel", on_click=job.cancel, disabled=job.cancelled)
+    return f"{job.title}: {'cancelled. ' * job.cancelled}{done}{failed} Start it again to ask for the rest.", "warning"

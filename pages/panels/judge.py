@@ -7,19 +7,18 @@ import streamlit as st
 from camebench_core.experiments.grid import ScoredRun
 from camebench_core.grading.judge.endpoint import DEFAULT_MODEL, Judge
 from camebench_core.grading.judge.job import JudgeJob
-from camebench_core.grading.judge.judging import RunPrompts, prompts_of
-from camebench_core.problems import InputError
+from camebench_core.grading.judge.pending import RunPrompts, prompts_of
+from camebench_core.problems import InputError, counted
 from pages.panels.endpoint import endpoint_fields
-from pages.panels.jobs import is_busy, start_job
+from pages.panels.jobs import start_job
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state.scope import Scope
 from pages.state.shared import shared
 
 
-def judge_button(owner: str) -> bool:
-    """`owner` is the id under which the job is watched: a run's, or the data's for a whole study."""
-    return st.button("Grade with an LLM", disabled=is_busy(owner))
+def judge_button() -> bool:
+    return st.button("Grade with an LLM")
 
 
 def judge_study(scope: Scope, runs: Sequence[ScoredRun]) -> None:
@@ -29,14 +28,16 @@ def judge_study(scope: Scope, runs: Sequence[ScoredRun]) -> None:
         for done, run in enumerate(runs):
             progress(done / len(runs), f"Reading {run.name}")
             prompts.append(prompts_of(catalog.peek(listed[run.id], scope.data_id, scope.benchmark())))
-    judge_dialog(scope.data_id, prompts)
+    judge_dialog(scope.data_id, counted(len(runs), "run"), prompts)
 
 
 @st.dialog("Grade with an LLM judge")
-def judge_dialog(owner: str, runs: Sequence[RunPrompts]) -> None:
+def judge_dialog(owner: str, name: str, runs: Sequence[RunPrompts]) -> None:
+    """`owner` is the id of the run, or of the data for a whole study."""
+    workspace = shared().workspace
     fields = endpoint_fields("judge", owner, DEFAULT_MODEL)
     try:
-        job = JudgeJob(runs, Judge.at(fields.url, fields.model), shared().workspace.verdicts)
+        job = JudgeJob(f"Judging {name}", runs, fields.endpoint(Judge), workspace.verdicts, workspace.replies)
         if job.requests:
             whose = "the run's answer" if len(runs) == 1 else f"an answer of one of the {len(runs):,} runs"
             view.notice(f"{job.cost}. Each holds a question, its gold and {whose}.")
@@ -45,5 +46,6 @@ def judge_dialog(owner: str, runs: Sequence[RunPrompts]) -> None:
         label = "Use the stored verdicts" if job.stored and not job.requests else "Start judging"
         if st.button(label, type="primary", disabled=not (job.requests or job.stored)):
             start_job(job, fields)
+            st.rerun()
     except InputError as error:
         view.notice(explained(error), "error")

@@ -10,6 +10,7 @@ from camebench_core.retrieval.measures import default_measure, only_retrieves, r
 from camebench_core.services.launch import Launch
 from camebench_core.workspace.database import WorkspaceError
 from pages.panels.controls import Controls
+from pages.panels.jobs import job_panel
 from pages.panels.measure import measure_controls
 from pages.render import view
 from pages.render.remedies import explained
@@ -42,6 +43,7 @@ def run_app() -> None:
     )
     with st.sidebar:
         _sidebar(path, scope)
+    job_panel()
     try:
         script.run()
     except InputError as error:

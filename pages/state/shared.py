@@ -1,15 +1,17 @@
 """What all of the app's tabs share. Which part of it a tab shows is in that tab's URL alone."""
 
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
-from camebench_core.llm.endpoint import Endpoint
-from camebench_core.llm.jobs import Jobs
+from camebench_core.llm.job import Job
+from camebench_core.llm.queue import JobQueue
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
 from camebench_core.services.launch import Launch
 from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.workspace.store import Workspace
+from pages.state.url import Links
 
 
 @dataclass(frozen=True)
@@ -17,9 +19,9 @@ class Shared:
     workspace: Workspace
     benchmarks: BenchmarkCatalog
     runs: RunCatalog
-    jobs: Jobs = field(default_factory=Jobs)
-    endpoints: dict[tuple[str, str], Endpoint] = field(default_factory=dict)
-    """Who was last asked, by role and run id. An empty id stands for any run."""
+    jobs: JobQueue = field(default_factory=JobQueue)
+    job_links: WeakKeyDictionary[Job, Links] = field(default_factory=WeakKeyDictionary)
+    """The page on which each job was started."""
 
 
 @st.cache_resource(show_spinner=False)

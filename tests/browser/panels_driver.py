@@ -6,4 +6,4 @@ from pages.state.scope import Scope
 from tests.support.builders import benchmark_of, run_of
 
 open_data_panel(Scope("demo"))
-judge_dialog("run", run_of([{"id": "hotel", "prediction": "A"}], benchmark_of()))
+judge_dialog("run", "run", run_of([{"id": "hotel", "prediction": "A"}], benchmark_of()))

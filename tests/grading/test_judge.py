@@ -5,7 +5,8 @@ import pytest
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import judge_graders, llm_grader
 from camebench_core.grading.judge.job import JudgeJob
-from camebench_core.grading.judge.judging import prompts_of
+from camebench_core.grading.judge.pending import prompts_of
+from camebench_core.grading.judge.prompts import read_label
 from camebench_core.llm.transport import RetryPolicy
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.workspace.store import Workspace
@@ -29,8 +30,8 @@ def server():
 
 
 def job_for(server, rows=ROWS, model="small"):
-    run = run_of(rows, benchmark_of())
-    return run, JudgeJob([prompts_of(run)], Judge.at(f"{server.url}/v1", model), Workspace().verdicts)
+    run, judge = run_of(rows, benchmark_of()), Judge.at(f"{server.url}/v1", model)
+    return run, JudgeJob("", [prompts_of(run)], judge, Workspace().verdicts, Workspace().replies)
 
 
 def judged(server, rows=ROWS, policy=HASTY, model="small"):
@@ -124,3 +125,40 @@ def test_the_command_judges_item_lists_and_whole_answers(server, tmp_path, cameb
     }
     record = camebench("score", tmp_path / "whole.jsonl", "--grader", "llm", "--model", "other", "--json")
     assert (record["measure"], record["summary"]["correct"], record["summary"]["graded"]) == ("accuracy", 1, 2)
+
+
+@pytest.fixture
+def score(server, tmp_path, camebench, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    write(tmp_path, {**trajectory_files(), "run.jsonl": jsonl(ROWS)})
+    command = ("score", tmp_path / "run.jsonl", "--data", tmp_path / "traj-0", "--grader", "llm", "--json")
+    return lambda *options, status=0: camebench(*command, *options, status=status)
+
+
+def test_verdicts_are_reused_only_for_the_model_that_the_server_has_loaded(server, score):
+    labels, sent = [], []
+    for loaded in ("", "/models/a.gguf", "/models/b.gguf", "/models/a.gguf", "/models/b.gguf"):
+        server.models = [{"id": loaded}] if loaded else []
+        labels.append("(b.gguf)" in score()["grader_label"])
+        sent.append(len(server.requests))
+    assert (labels, sent) == ([False, False, True, False, True], [3, 3, 6, 6, 6])
+
+
+@pytest.mark.parametrize(
+    ("reply", "correct"),
+    [
+        ("Yes.", True),
+        ("no, it names another day", False),
+        ("1", True),
+        ('It matches. {"label": "CORRECT"}', True),
+        ("<think>CORRECT?</think>**INCORRECT**", False),
+        ("No detail is missing.\nVerdict: correct", True),
+        ("The dates differ, so it is WRONG here.", False),
+        ("It is not CORRECT", None),
+        ("Either CORRECT or WRONG.", None),
+        ("No doubt it is fine", None),
+    ],
+)
+def test_the_label_in_a_reply_to_an_own_prompt(reply, correct):
+    verdict = read_label(reply)
+    assert (verdict.correct, bool(verdict.error)) == (correct, correct is None)

@@ -3,7 +3,7 @@ import pytest
 from camebench_core.answers.item_lists import ItemLists
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import judge_graders, llm_grader
-from camebench_core.grading.judge.judging import Judging, prompts_of
+from camebench_core.grading.judge.pending import PendingVerdicts, prompts_of
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.scoring import Verdict
 from camebench_core.workspace.store import Workspace
@@ -24,10 +24,10 @@ def run_with(**answers):
 
 
 def judge(run, *verdicts):
-    judging = Judging([prompts_of(run)], JUDGE, Workspace().verdicts)
-    for key, verdict in zip(judging.pending, verdicts, strict=False):
-        judging.save(key, verdict)
-    return judging
+    verdicts_due = PendingVerdicts([prompts_of(run)], JUDGE, Workspace().verdicts)
+    for key, verdict in zip(verdicts_due.pending, verdicts, strict=False):
+        verdicts_due.save(key, verdict)
+    return verdicts_due
 
 
 def graders(run):
@@ -45,9 +45,9 @@ def test_shared_verdicts_give_a_run_a_grader_only_once_it_is_judged():
     judge(run_with(**ANSWERS), FIRST_PAIR, FIRST_PAIR)
     other = run_with(price="$1,250.00")
     assert graders(other) == {}
-    judging = judge(other)
-    judging.start()
-    assert (judging.pending, list(graders(other))) == ({}, [JUDGE.id])
+    verdicts_due = judge(other)
+    verdicts_due.start()
+    assert (verdicts_due.pending, list(graders(other))) == ({}, [JUDGE.id])
 
 
 def test_a_partial_grading_says_so_until_it_is_complete():
@@ -63,10 +63,10 @@ def test_a_partial_grading_says_so_until_it_is_complete():
 def test_runs_judged_together_share_requests_and_each_gains_the_judge_with_its_first_verdict():
     first, second = run_with(hotel="Elm Court Hotel"), run_with(hotel="Elm Court Hotel", price="$90")
     third = run_with(hotel="Birch Bay Inn")
-    judging = Judging(map(prompts_of, (first, second, third)), JUDGE, Workspace().verdicts)
-    assert len(judging.pending) == 3
-    judging.start()
-    judging.save(next(iter(judging.pending)), FIRST_PAIR)
+    verdicts_due = PendingVerdicts(map(prompts_of, (first, second, third)), JUDGE, Workspace().verdicts)
+    assert len(verdicts_due.pending) == 3
+    verdicts_due.start()
+    verdicts_due.save(next(iter(verdicts_due.pending)), FIRST_PAIR)
     assert [[each.unjudged for each in graders(run).values()] for run in (first, second, third)] == [[0], [1], []]
 
 

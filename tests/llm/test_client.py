@@ -3,12 +3,14 @@ import threading
 import pytest
 
 from benchmarks.driving import free_port
+from camebench_core.llm.completion import read_completion
 from camebench_core.llm.endpoint import Endpoint
 from camebench_core.llm.job import Job
-from camebench_core.llm.jobs import Jobs
 from camebench_core.llm.messages import Reply, Request
+from camebench_core.llm.queue import JobQueue
 from camebench_core.llm.transport import RetryPolicy
 from camebench_core.problems import InputError
+from camebench_core.workspace.store import Workspace
 from tests.support.servers import completion, error, judge_server
 
 KEY = "sk-secret-0123456789"
@@ -24,13 +26,23 @@ def server():
         yield running
 
 
-def job_for(url, questions=3):
-    """The job has its `replies`, by question."""
-    replies = {}
-    pending = {str(number): Request("Be brief.", str(number), {"type": "object"}) for number in range(questions)}
-    job = Job(Endpoint.at(url, "small"), pending, 0, lambda key, reply: replies.setdefault(key, reply).error)
-    job.replies = replies
-    return job
+class Collecting(Job):
+    """Has its `replies`, by question."""
+
+    def __init__(self, url, questions, replies):
+        self.replies = replies
+        pending = {f"{url} {n}": Request("Be brief.", str(n), {"type": "object"}) for n in range(questions)}
+        super().__init__("Asking", Endpoint.at(url, "small"), pending, 0, Workspace().replies)
+
+    def _load(self, key):
+        return key[-1] in self.replies
+
+    def _save(self, key, reply):
+        return self.replies.setdefault(key[-1], reply).error
+
+
+def job_for(url, questions=3, replies=None):
+    return Collecting(url, questions, {} if replies is None else replies)
 
 
 def done(url, questions=3, policy=HASTY, key=KEY):
@@ -62,6 +74,7 @@ def test_what_the_environment_holds_goes_to_its_own_endpoint_alone(server, monke
         (error(403, "Country not supported"), "(HTTP 403: Country not supported). Your region or the model small"),
         (error(404, "No such model"), "doesn't serve the model small"),
         (error(400, "The model `small` does not exist"), "doesn't serve the model small"),
+        ((200, {"error": {"code": 401, "message": "No"}}), "refused the key"),
         (error(429, "insufficient_quota"), "no quota"),
         (error(429, "Slow down", **{"Retry-After": 900}), "a wait of 15 minutes"),
         (error(503, "Busy", **{"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}), "asks for a wait"),
@@ -89,6 +102,10 @@ def test_an_endpoint_that_is_not_there_stops_the_job():
         ((200, completion("and on " * 1000, "length")), "cut off at the token limit", 1),
         ((200, completion(None, "content_filter")), "content filter", 1),
         ((200, {"choices": [{"message": {"content": None, "refusal": "I can't."}}]}), "refused: I can't.", 1),
+        ((200, completion("Half an ans", "error")), 'finish_reason "error"', 2),
+        ((200, {"error": {"code": 429, "message": "Slow down"}}, {"retry-after-ms": 1}), "HTTP 429: Slow down", 2),
+        ((200, {"error": "The upstream broke"}), "HTTP 502: The upstream broke", 2),
+        ((200, {"choices": [{"message": {"content": "", "reasoning_content": "Hm"}}]}), "in reasoning_content", 1),
         ((200, {"unexpected": True}), "not a chat completion", 1),
         ((200, b"<html>A proxy's page</html>", {"Content-Type": "text/html"}), "not a chat completion", 1),
     ],
@@ -132,6 +149,29 @@ def test_a_model_that_spends_its_tokens_on_reasoning_is_given_more_from_then_on(
     assert [request["max_tokens"] for request in server.requests] == [2048, 16384, 16384, 16384]
 
 
+def test_content_may_be_a_list_of_parts_and_may_speak_of_an_error(server):
+    parts = [{"type": "thinking", "text": "Hm"}, {"type": "text", "text": "err"}, {"type": "text", "text": "or"}]
+    server.behave = lambda request: (200, {**completion(parts), "error": None})
+    assert done(server.url, 1).replies["0"] == Reply("error")
+
+
+@pytest.mark.parametrize(
+    ("words", "usage", "is_cut"),
+    [
+        (9000, {"prompt_tokens": 2050}, True),
+        (4400, {"prompt_tokens": 4096}, True),
+        (2000, {"prompt_tokens": 700}, True),
+        (3000, {"prompt_tokens": 4096}, False),
+        (3000, {"prompt_tokens": 3000}, False),
+        (3000, {"prompt_tokens": 0}, False),
+        (3000, {"prompt_tokens": 90, "prompt_tokens_details": {"cached_tokens": 3800}}, False),
+    ],
+)
+def test_a_prompt_that_the_server_cut_fails_with_the_remedy(words, usage, is_cut):
+    reply = read_completion({**completion("Fine"), "usage": usage}, Request("", "hotel " * words))
+    assert ("OLLAMA_CONTEXT_LENGTH" in reply.error, reply.text) == (is_cut, "" if is_cut else "Fine")
+
+
 def test_a_slow_server_times_out(server):
     released = threading.Event()
     server.behave = lambda request: released.wait(30) and FINE
@@ -157,33 +197,34 @@ def test_the_sdk_sends_no_retry_after_a_cancel(server):
     assert (job.wait(30), len(server.requests), job.finished) == (True, 1, [])
 
 
-def test_concurrency_is_bounded_and_cancel_waits_for_no_hanging_reply_but_keeps_it(server):
-    arrived, released, kept = threading.Semaphore(0), threading.Event(), threading.Semaphore(0)
+def test_after_a_cancel_late_replies_are_kept_and_a_new_job_sends_none_of_them_again(server):
+    arrived, released = threading.Semaphore(0), threading.Event()
     server.behave = lambda request: FINE if asked(request) == "0" else arrived.release() or (released.wait(60) and FINE)
-    pending = {str(number): Request("", str(number)) for number in range(9)}
-    job = Job(Endpoint.at(server.url, "small"), pending, 0, lambda key, reply: kept.release() or "")
+    job = job_for(server.url, 9)
     job.start(KEY, RetryPolicy(concurrency=3, grace=0.1))
     assert [arrived.acquire(timeout=30) for _ in range(3)] == [True] * 3
-    assert not arrived.acquire(timeout=0.3)
     job.cancel()
     assert (job.wait(30), job.cancelled, len(job.finished)) == (True, True, 1)
+    resumed = job_for(server.url, 9, job.replies)
+    resumed.start(KEY)
+    assert not arrived.acquire(timeout=0.3)
     released.set()
-    assert [kept.acquire(timeout=30) for _ in range(4)] == [True] * 4
-    assert len(server.requests) == 4
+    assert (resumed.wait(30), resumed.finished) == (True, [""] * 9)
+    assert sorted(map(asked, server.requests)) == list("012345678")
 
 
-def test_a_run_has_one_job_at_a_time_and_deleting_the_run_cancels_it(server):
+def test_queued_jobs_wait_their_turn_and_share_replies_and_deleting_a_run_cancels_its_job(server):
     released = threading.Event()
     server.behave = lambda request: released.wait(60) and FINE
-    jobs, first = Jobs(), job_for(server.url)
-    jobs.start("run", first, KEY)
-    with pytest.raises(InputError, match="already running"):
-        jobs.start("run", job_for(server.url), KEY)
-    assert (jobs.running("run"), jobs.collect("run")) == (first, None)
-    jobs.forget("run")
+    queue, replies = JobQueue(), {}
+    first, second, third = (job_for(server.url, questions, replies) for questions in (3, 5, 9))
+    for job, run_id in ((first, "a"), (second, "b"), (third, "c")):
+        queue.add(job, KEY, run_id)
+    queue.forget("c")
+    assert (third.wait(30), third.cancelled, queue.jobs) == (True, True, [first, second])
+    assert (second.wait(0.3), second.status) == (False, "Asking: waiting, 0 of 5")
     released.set()
-    assert (first.wait(30), first.cancelled, jobs.collect("run")) == (True, True, None)
-    assert len(server.requests) <= 1
+    assert (second.wait(30), sorted(map(asked, server.requests))) == (True, list("01234"))
 
 
 @pytest.mark.parametrize(

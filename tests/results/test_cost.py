@@ -22,11 +22,13 @@ def test_the_mean_leaves_out_what_is_unknown_and_the_budget_is_inclusive():
     rows = [{"question_id": name, "prediction": "x", "context_tokens": size} for name, size in sizes.items()]
     cost = cost_of(run_of(rows, benchmark_of()))
     assert (cost.context_tokens, cost.estimated, cost.latency) == (4097, False, None)
-    assert cost.budget_warning.startswith("1 of 2 questions is over the paper's budget of 4,096 tokens, so")
+    assert cost.budget_warning.startswith("1 of 2 questions is over the paper's budget of 4,096 tokens")
 
 
-def test_the_budget_is_came_benchs_alone(samples, locomo):
-    assert cost_of(graded_path(samples / "runs/stitch-traj-9").run).over_budget == 6
+def test_the_budget_counts_words_and_is_came_benchs_alone(samples, locomo):
+    assert cost_of(graded_path(samples / "runs/stitch-traj-9").run).over_budget == 0
+    sizes = [question_cost(TRAJECTORY, Prediction(snippets=(text,))) for text in ("afternoon " * 4096, "a " * 4097)]
+    assert [each.over_budget for each in sizes] == [False, True]
     conversation = next(iter(locomo.trajectories.values()))
     assert not question_cost(conversation, Prediction(context_tokens=9000)).over_budget
 

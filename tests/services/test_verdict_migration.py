@@ -9,7 +9,7 @@ import pytest
 from camebench_core.answers.item_lists import ItemLists
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import answers_id, judge_graders
-from camebench_core.grading.judge.judging import Judging, prompts_of
+from camebench_core.grading.judge.pending import PendingVerdicts, prompts_of
 from camebench_core.grading.judge.prompts import gradable
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.scoring import Item, Match, Verdict
@@ -91,10 +91,10 @@ def test_judging_again_reuses_unchanged_requests_and_leaves_the_old_figures(old_
     run = run_with(hotel=WORDY, price="$1,250.00")
     old_workspace(run, *BY_1_0)
     assert list(scores(run)) == [JUDGE.id]
-    judging = Judging([prompts_of(run)], JUDGE, Workspace().verdicts)
-    (key,) = judging.pending
-    judging.save(key, Verdict())
-    assert scores(run) == {JUDGE.id: [pytest.approx(2 / 3), 1], judging.grader_id: [0, 1]}
+    verdicts_due = PendingVerdicts([prompts_of(run)], JUDGE, Workspace().verdicts)
+    (key,) = verdicts_due.pending
+    verdicts_due.save(key, Verdict())
+    assert scores(run) == {JUDGE.id: [pytest.approx(2 / 3), 1], verdicts_due.grader_id: [0, 1]}
 
 
 def test_a_few_verdicts_of_1_0_count_only_for_a_run_that_it_may_have_judged(old_workspace):

@@ -126,3 +126,7 @@ def harness_files(answers, folder="results", dataset="traj-0", prefix="trip-a", 
 
 def messages(owner):
     return "\n".join(map(str, owner.problems))
+
+
+def rows_in(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()] if path.is_file() else None

@@ -1,8 +1,10 @@
-"""Stand-ins, on loopback, for an OpenAI-compatible endpoint and for the Hugging Face Hub."""
+"""Stand-ins, on loopback, for an OpenAI-compatible endpoint, a memory system and the Hugging Face Hub."""
 
 import hashlib
 import json
+import re
 import threading
+import zlib
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -62,19 +64,38 @@ def literal_verdict(request):
     return completion(json.dumps({"reason": "Compared the text.", "matches": pairs}))
 
 
+def word_vectors(request):
+    """Embeddings that count words, so that texts with the same words are close."""
+    data = []
+    for index, text in enumerate(request["input"]):
+        vector = [0.0] * 256
+        for word in re.findall(r"\w+", text.lower()):
+            vector[zlib.crc32(word.encode()) % 256] += 1
+        data.append({"index": index, "embedding": vector})
+    return {"data": data[::-1]}
+
+
 class _Judge(_Handler):
+    def do_GET(self):
+        self.reply(*((200, {"data": self.server.models}) if self.server.models else (404, {})))
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
         self.server.requests.append(
             {**request, "path": self.path, "authorization": headers.get("authorization"), "headers": headers}
         )
-        self.reply(*(self.server.behave(request) or (200, literal_verdict(request))))
+        self.reply(
+            *(self.server.behave(request) or (200, (word_vectors if "input" in request else literal_verdict)(request)))
+        )
 
 
 def judge_server():
-    """Set its `behave` to a function from a request to the arguments of `reply`, or to None for a fair verdict."""
-    return _serving(_Judge, behave=lambda request: None)
+    """Set its `behave` to a function from a request to the arguments of `reply`, or to None for a fair verdict.
+
+    It also gives embeddings, and lists its `models` if it has any.
+    """
+    return _serving(_Judge, behave=lambda request: None, models=[])
 
 
 def reader_server(*names):
@@ -84,7 +105,20 @@ def reader_server(*names):
         context = request["messages"][-1]["content"].rpartition("Question: ")[0]
         return 200, completion("; ".join(name for name in names if name in context) or "I don't know")
 
-    return _serving(_Judge, behave=behave)
+    return _serving(_Judge, behave=behave, models=[])
+
+
+class _Memory(_Handler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        notes = self.server.notes.setdefault(request["user"], [])
+        notes += request.get("turns", [])
+        self.reply(200, {"results": notes[: request["k"]]} if self.path == "/search" else {})
+
+
+def memory_server():
+    """A memory behind HTTP that retrieves each user's first turns."""
+    return _serving(_Memory, notes={})
 
 
 def error(status, message, **headers):

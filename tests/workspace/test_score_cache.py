@@ -7,7 +7,7 @@ import pytest
 
 from camebench_core.experiments.run_scores import RunScores
 from camebench_core.grading.judge.endpoint import Judge
-from camebench_core.grading.judge.judging import Judging, prompts_of
+from camebench_core.grading.judge.pending import PendingVerdicts, prompts_of
 from camebench_core.problems import InputError
 from camebench_core.scoring import Verdict
 from camebench_core.services.run_catalog import RunCatalog, other_answers
@@ -35,10 +35,10 @@ def start(benchmark=BENCHMARK, data_id="data", catalog=None):
 
 
 def judge(marks, count=99):
-    judging = Judging([prompts_of(evaluated(marks).run)], JUDGE, Workspace().verdicts)
-    for key in list(judging.pending)[:count]:
-        judging.save(key, Verdict())
-    return judging.grader_id
+    verdicts_due = PendingVerdicts([prompts_of(evaluated(marks).run)], JUDGE, Workspace().verdicts)
+    for key in list(verdicts_due.pending)[:count]:
+        verdicts_due.save(key, Verdict())
+    return verdicts_due.grader_id
 
 
 def test_a_restart_reads_no_run_and_gives_the_same_scores(home):

@@ -21,7 +21,7 @@ class Memory:
     def __init__(self, trajectory: Trajectory, snippets: Mapping[str, tuple[str, ...]], store: list[str]) -> None:
         self.trajectory = trajectory
         self._snippets = snippets
-        self._store = store
+        self.store = store
         self._aligned = cache(lambda note: align(note, trajectory))
         self._notes_in = cache(self._read)
         self._seen = cache(self._read_all)
@@ -29,7 +29,7 @@ class Memory:
     @property
     def is_whole(self) -> bool:
         """Whether the run's store is here, so that a turn without a note was never stored."""
-        return bool(self._store)
+        return bool(self.store)
 
     def seen(self, question_id: str) -> tuple[Note, ...]:
         """What one question's reader was given, in rank order."""
@@ -68,7 +68,7 @@ class Memory:
 
     @cached_property
     def _stored(self) -> list[Note]:
-        return [note for record in self._store for note in notes_in(record)]
+        return [note for record in self.store for note in notes_in(record)]
 
     @cached_property
     def _stored_as(self) -> Mapping[str, list[Note]]:

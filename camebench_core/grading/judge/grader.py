@@ -84,6 +84,8 @@ class JudgeGrader:
 
 def _as_judged(request: JudgeRequest, verdict: JudgedAnswer) -> Match | None:
     """The items that the judge saw, with its pairs. None if the gold is no longer split as it was then."""
+    if request.is_whole and not isinstance(request.match, WholeMatch):
+        return None
     match, now = request.match, request.judged(verdict)
     if (now.items, now.gold_items) == (verdict.items, verdict.gold_items):
         return request.rules.judged(match, verdict)[1]
@@ -111,7 +113,7 @@ def stored_verdicts(requests: Iterable[JudgeRequest], judge: Judge, store: Verdi
 
 def llm_grader(run: Run, judge: Judge, store: VerdictStore) -> JudgeGrader:
     """The judge's stored verdicts on this run. It sends nothing."""
-    requests = judge_requests(run)
+    requests = {key: each.under(judge.template) for key, each in judge_requests(run).items()}
     stored = stored_verdicts(requests.values(), judge, store)
     verdicts = {key: stored[each.answer_id] for key, each in requests.items() if each.answer_id in stored}
     return JudgeGrader(store.grader_id(judge), judge, requests, verdicts)

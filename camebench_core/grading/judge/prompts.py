@@ -4,16 +4,27 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from camebench_core.caching import derived
 from camebench_core.files.fields import Fields, as_id, as_truth
 from camebench_core.grading.grades import Answer, answers, ungradable
+from camebench_core.llm.template import Template
 from camebench_core.model import Rules
 from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.scoring import Item, Match, Prompt, Score, Verdict, WholeMatch
+from camebench_core.text.thinking import without_thinking
 from camebench_core.text.words import shorten
+
+_NO_GOLD = "The conversation doesn't hold the answer, and a correct reply says so."
+_LABEL = r"(yes|no|correct|incorrect|wrong|true|false)"
+_LABELS = (
+    re.compile(rf"\A\W*{_LABEL}(?![ \w])", re.I),
+    re.compile(rf"(?:^|[:.>])[^\w\n]*{_LABEL}(?:\W|</\w+>)*\Z", re.I | re.M),
+    re.compile(r"(?<![Nn]ot )(?<!NOT )\b(CORRECT|INCORRECT|WRONG)\b"),
+)
+"""At the start of a reply, at its end, or anywhere in capitals."""
 
 
 def _object(**properties: Any) -> dict[str, Any]:
@@ -50,8 +61,24 @@ class JudgeRequest:
     rules: Rules
     match: Match
     prompt: Prompt | Score
+    texts: tuple[str, str, str] = ("", "", "")
+    """The question, the gold and the reply, for a template."""
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the verdict is right or wrong, and not pairs of items."""
+        return isinstance(self.prompt, Prompt) and self.prompt.sizes is None
+
+    def under(self, template: Template | None) -> "JudgeRequest":
+        if template is None or isinstance(self.prompt, Score):
+            return self
+        question, gold, reply = self.texts
+        filled = template.fill({"question": question, "gold": gold, "answer": without_thinking(reply)})
+        return replace(self, prompt=Prompt("", filled, None))
 
     def judged(self, verdict: Verdict) -> JudgedAnswer:
+        if self.is_whole:
+            return JudgedAnswer((), verdict.correct, verdict.reason, score=Score.verdict(bool(verdict.correct)))
         score, match = self.rules.judged(self.match, verdict)
         items, gold = ((), 0) if isinstance(match, WholeMatch) else (match.answer, len(match.gold))
         return JudgedAnswer(verdict.pairs, verdict.correct, verdict.reason, score=score, items=items, gold_items=gold)
@@ -72,6 +99,7 @@ def judge_requests(run: Run) -> Mapping[QuestionKey, JudgeRequest]:
             rules := answer.question.rules,
             answer.match,
             answer.evident_score or rules.prompt(answer.question, answer.text or "", answer.match),
+            (answer.question.text, answer.question.gold or _NO_GOLD, answer.text or ""),
         )
         for answer in gradable(run)
     }
@@ -84,7 +112,7 @@ def gradable(run: Run) -> list[Answer]:
 def read_verdict(reply: str, prompt: Prompt) -> Verdict:
     """A reply that is anything but a clear verdict is an error, never a score."""
     unreadable = Verdict(error=f"unreadable reply: {shorten(reply, 160)!r}")
-    fields = _last_object(reply.rpartition("</think>")[2], "correct" if prompt.sizes is None else "matches")
+    fields = _last_object(without_thinking(reply), "correct" if prompt.sizes is None else "matches")
     reason = fields.text("reason").encode(errors="replace").decode()
     if prompt.sizes is None:
         correct = as_truth(fields.get("correct"))
@@ -103,6 +131,19 @@ def read_verdict(reply: str, prompt: Prompt) -> Verdict:
         if gold not in pairs and answer not in pairs.values():
             pairs[gold] = answer
     return Verdict(tuple(sorted(pairs.items())), reason=reason)
+
+
+def read_label(reply: str) -> Verdict:
+    """The reply to a user's own prompt: a label in JSON or in plain text. Labels that disagree are no verdict."""
+    said = without_thinking(reply)
+    keys = ("correct", "is_correct", "label", "verdict", "grade", "result", "score")
+    labels = {as_truth(_last_object(said, key).get(key)) for key in keys} - {None}
+    labels = labels or {as_truth(word) for word in (said, *(w for form in _LABELS for w in form.findall(said)))} - {
+        None
+    }
+    if len(labels) != 1:
+        return Verdict(error=f"unreadable reply, with no one label such as yes or CORRECT: {shorten(reply, 160)!r}")
+    return Verdict(correct=labels.pop(), reason=shorten(said, 600))
 
 
 def _last_object(reply: str, key: str) -> Fields:

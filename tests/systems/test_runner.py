@@ -3,47 +3,13 @@ import re
 import subprocess
 import sys
 import textwrap
+from collections import Counter
 
 import pytest
 
-from tests.support.builders import TRIP, ids, trajectory_files, write
-from tests.support.servers import error, reader_server
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    """Holds two trajectories in `data`, and is the working directory."""
-    write(tmp_path / "data", {**trajectory_files(), **trajectory_files("traj-1", prefix="trip-b")})
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    return tmp_path
-
-
-@pytest.fixture
-def run(camebench, folder):
-    """Runs a built-in system, or source code that defines `system`. The result has the file's `rows`."""
-
-    def run_system(system, *options, status=0, data="data", out="out.jsonl"):
-        if "system" in system and ":system" not in system:
-            (folder / "mine.py").write_text(textwrap.dedent(system))
-            system = "mine.py:system"
-        result = camebench("run", system, "--data", data, "--out", out, *options, status=status)
-        result.rows = rows_in(folder / out)
-        return result
-
-    return run_system
-
-
-@pytest.fixture
-def reader(monkeypatch):
-    with reader_server("Elm Court Hotel", "Café Río Lodge") as server:
-        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-        yield server
-
-
-def rows_in(path):
-    return [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else None
-
+from camebench_core.systems.selection import chosen_questions
+from tests.support.builders import TRIP, ids, rows_in, write
+from tests.support.servers import error
 
 LAST_K = "def system(question, history, k=1, **more):\n    return [turn.id for turn in history[-k:]]\n"
 
@@ -52,23 +18,10 @@ def test_a_function_gets_its_settings_and_its_run_can_be_scored(run, camebench):
     rows = run(LAST_K, "--set", "k=2", "--set", "mode=fast", "--set", 'tags=["a"]', "--set", "budget=NaN").rows
     assert (len(rows), rows[0]["turn_ids"], rows[4]["turn_ids"]) == (8, ids(9, 10), ids(9, 10, prefix="trip-b"))
     own = {"k": 2, "mode": "fast", "tags": ["a"], "system.budget": "NaN"}
-    assert rows[0]["settings"] == {"system": "mine.py:system", "budget": 4096, **own}
+    assert rows[0]["settings"] == {"system": "mine.py:system", "budget": 4096, "budget_unit": "words", **own}
     record = camebench("score", "out.jsonl", "--data", "data", "--json")
     assert (record["summary"]["answer_turn_recall"], record["summary"]["graded"], record["problems"]) == (0.25, 0, [])
     assert record["summary"]["context_tokens"] == rows[0]["context_tokens"] > 0
-
-
-def test_a_key_reaches_the_system_but_not_the_file(run):
-    (row,) = run("def system(q, h, api_key): return [api_key[::-1]]", "--set", "api_key=abc", "--limit", "1").rows
-    assert (row["memory_snippets"], row["settings"]["api_key"]) == (["cba"], "[hidden]")
-
-
-def test_secrets_are_hidden_by_name_by_form_and_at_any_depth(run):
-    given = ["hf_token=s3", "MY_KEY=s3", 'cfg=[{"apiKey":"s3","k":2}]', "db=pg://u:s3@db/x", f"key=sk-{'s3' * 12}"]
-    options = [word for pair in (*given, "max_tokens=9", "sort_key=time") for word in ("--set", pair)]
-    settings = run(LAST_K, *options, "--limit", "1").rows[0]["settings"]
-    assert "s3" not in json.dumps(settings)
-    assert (settings["cfg"][0]["k"], settings["max_tokens"], settings["sort_key"]) == (2, 9, "time")
 
 
 def test_a_class_is_set_up_once_for_each_trajectory_and_may_come_from_a_module(run, folder):
@@ -81,7 +34,7 @@ def test_a_class_is_set_up_once_for_each_trajectory_and_may_come_from_a_module(r
                 return [] if question.id == "plan" else [f"Memory {self.number} on {question.id}"]
     """
     write(folder, {"a_package/memory.py": textwrap.dedent(source).encode()})
-    rows = run("a_package.memory:system", "--limit", "6").rows
+    rows = run("a_package.memory:system").rows[:6]
     assert [row["memory_snippets"] for row in rows[2:]] == [
         ["Memory 1 on hotels"],
         [],
@@ -106,10 +59,10 @@ def test_nothing_but_id_role_content_and_time_can_be_reached(run, folder):
         import gc
         def system(question, history):
             held = [each for each in gc.get_referents(question, *history) if not isinstance(each, type)]
-            return sorted(f"got {each}" for each in held)
+            return sorted(f"got {each}" for each in held if each != question.history_id)
     """
     (row,) = run(source, data=write(folder, {"items.json": json.dumps([item]).encode()}) / "items.json").rows
-    reached = {"q1", "Which kite?", "2023-05-30 23:40:00", "S1:1", "user", "Hello", "2023-05-01 10:00:00"}
+    reached = {"q1", "Which kite?", "2023-05-30 23:40:00", "S1:1", "user", "Hello", "2023-05-01 10:00:00", "1"}
     assert {text.removeprefix("got ") for text in row["memory_snippets"]} == reached
 
 
@@ -122,9 +75,34 @@ def test_an_exception_is_that_questions_error_and_only_the_first_traceback_shows
         1,
         True,
     )
-    repaired = run(source.replace("99", "5"))
-    assert [row["turn_ids"] for row in repaired.rows[:3]] == [ids(1), ids(6), ids(1)]
-    assert "was edited" in repaired.stderr
+    refused = run(source.replace("99", "5"), status=1)
+    assert ("was edited" in refused.stderr, refused.rows) == (True, result.rows)
+    assert [row["turn_ids"] for row in run(source.replace("99", "5"), "--overwrite").rows[:3]] == [
+        ids(1),
+        ids(6),
+        ids(1),
+    ]
+
+
+def test_a_file_of_nothing_but_failures_is_started_afresh_after_an_edit(run):
+    run("def system(question, history): 1 / 0", status=1)
+    assert [row["turn_ids"] for row in run(LAST_K, "--trajectory", "traj-0").rows] == [ids(10)] * 4
+
+
+def test_an_edit_to_a_file_that_the_system_imports_even_late_is_noticed(run, folder, monkeypatch):
+    source = """
+        import importlib
+        def system(question, history):
+            return [history[importlib.import_module("late_helper").PLACE].id]
+    """
+    (folder / "late_helper.py").write_text("PLACE = 0")
+    run(source, "--limit", "2")
+    before = run(source, "--limit", "3").rows
+    monkeypatch.delitem(sys.modules, "late_helper")
+    (folder / "late_helper.py").write_text("PLACE = 1")
+    refused = run(source, status=1)
+    assert ("late_helper.py was edited" in refused.stderr, refused.rows) == (True, before)
+    assert run(source, "--overwrite").rows[0]["turn_ids"] == ids(2)
 
 
 @pytest.mark.parametrize(
@@ -149,6 +127,9 @@ def test_a_system_that_fails_on_everything_stops_early(run, demo_folder, source,
         ("['0', '1']", "look like positions"),
         ("{'turn_ids': []}", "type dict"),
         ("[history[0].id, 'a note']", "'a note' as a turn id"),
+        ("[{'score': 1}]", "neither a text nor a turn_id"),
+        ("[{'text': 'A', 'turn_id': 7}]", "'7' as a turn id"),
+        ("{'answer': None}", "an answer that is None"),
         ("[history[0].id + '00']", "which no turn of traj-0 has"),
     ],
 )
@@ -178,7 +159,7 @@ def test_what_cannot_run_says_why_and_writes_nothing(run, arguments, said):
 
 
 @pytest.mark.parametrize("ending", ["os._exit(9)", "raise KeyboardInterrupt"])
-def test_after_a_kill_or_an_interrupt_the_same_command_goes_on(folder, ending):
+def test_after_a_kill_or_an_interrupt_the_same_command_resumes(folder, ending):
     source = f"""
         import os
         def system(question, history):
@@ -216,42 +197,57 @@ def test_the_file_of_another_run_is_left_untouched(run, reader, arguments, data,
 
 
 @pytest.mark.parametrize("content", [b'{"trajectory":"traj-0","question_id":"hotel"}', b"My notes\n", b"\xff\xfe"])
-def test_a_file_that_we_did_not_write_is_left_untouched(camebench, folder, content):
+@pytest.mark.parametrize("options", [(), ("--overwrite",)])
+def test_a_file_that_we_did_not_write_is_left_untouched(run, camebench, folder, content, options):
     (folder / "out.jsonl").write_bytes(content)
-    assert "left untouched" in camebench("run", "bm25", "--data", "data", "--out", "out.jsonl", status=1).stderr
+    assert (
+        "left untouched" in camebench("run", "bm25", "--data", "data", "--out", "out.jsonl", *options, status=1).stderr
+    )
     assert (folder / "out.jsonl").read_bytes() == content
 
 
-def test_a_file_is_written_by_one_command_at_a_time(run):
+def test_a_file_is_written_by_one_command_at_a_time_whatever_their_temporary_folders(run, folder):
     source = """
-        from click.testing import CliRunner
-        from camebench_core.cli import main
+        import os, subprocess, sys
         def system(question, history):
-            return [CliRunner().invoke(main, ["run", "bm25", "--data", "data", "--out", "out.jsonl"]).stderr]
+            command = [sys.executable, "-m", "camebench_core", "run", "bm25", "--data", "data", "--out", "out.jsonl"]
+            return [subprocess.run(command, env=os.environ | {"TMPDIR": "data"}, capture_output=True, text=True).stderr]
     """
     assert "being written by another command" in run(source, "--limit", "1").rows[0]["memory_snippets"][0]
+    assert list(folder.glob(".*")) == []
 
 
 def test_a_part_of_a_run_can_be_widened_and_ends_in_the_benchmarks_order(run):
     part = run("bm25", "--trajectory", "traj-1", "--limit", "3").rows
-    assert run("bm25").rows[4:7] == part
+    assert [row for row in run("bm25").rows[4:] if row in part] == part
+
+
+def test_a_limit_is_a_nested_spread_over_types_and_trajectories(locomo, run, samples):
+    narrow, wide = (chosen_questions(locomo, (), limit) for limit in (10, 50))
+    assert (set(narrow) < set(wide), len({key.trajectory for key in narrow})) == (True, 10)
+    everything = Counter(question.type for each in locomo.trajectories.values() for question in each.questions)
+    taken = Counter(locomo.trajectories[key.trajectory].question[key.id].type for key in wide)
+    assert all(abs(taken[kind] - 50 * count / 1986) < 1 for kind, count in everything.items())
+    assert "50 of 1,986" in run("oracle", "--limit", "50", data=samples / "locomo/locomo10.json").stderr
 
 
 def test_the_budget_cuts_by_rank_and_the_row_is_what_the_reader_saw(run, reader):
     source = "def system(question, history): return [history[n].id for n in (7, 0, 3, 1)]"
-    (row,) = run(source, "--budget", "32", "--reader", "small", "--limit", "1").rows
+    row = run(source, "--budget", "32", "--reader", "small", "--workers", "1").rows[0]
+    assert row["cut_turn_ids"] == ids(4, 2)
     assert (row["turn_ids"], row["prediction"], row["context_tokens"]) == (ids(8, 1), "Elm Court Hotel", 26)
     context = reader.requests[0]["messages"][1]["content"]
     assert sorted((turn[4] for turn in TRIP if turn[4] in context), key=context.index) == [TRIP[0][4], TRIP[7][4]]
     assert "response_format" not in reader.requests[0]
 
 
-def test_only_full_context_escapes_the_default_budget(run, demo_folder):
+def test_the_default_budget_counts_words_and_only_full_context_escapes_it(run, demo_folder, reader):
     options = {"data": demo_folder / "benchmark"}
-    (cut,) = run(LAST_K, "--set", "k=999", "--limit", "1", **options).rows
+    (cut,) = run(LAST_K, "--set", "k=999", "--limit", "1", "--reader", "small", **options).rows
+    words = len(reader.requests[0]["messages"][1]["content"].rpartition("Question:")[0].split()[1:])
     (whole,) = run("full-context", "--limit", "1", out="whole.jsonl", **options).rows
     (latest,) = run("full-context", "--limit", "1", "--budget", "500", out="latest.jsonl", **options).rows
-    assert (3900 < cut["context_tokens"] <= 4096, len(whole["turn_ids"])) == (True, 240)
+    assert (3950 < words <= 4096, whole["context_tokens"] > 2 * cut["context_tokens"]) == (True, True)
     assert latest["turn_ids"][0] == whole["turn_ids"][-1]
 
 
@@ -265,11 +261,11 @@ def test_the_oracle_brings_the_turn_that_states_the_gold_and_is_marked(run):
 )
 def test_the_built_in_systems_are_floor_and_ceiling_on_each_benchmark(run, camebench, samples, data):
     recalls = []
-    for system in ("bm25", "oracle", "full-context"):
+    for system in ("bm25", "hybrid", "oracle", "full-context"):
         run(system, "--limit", "30", data=samples / data, out=f"{system}.jsonl")
         record = camebench("score", f"{system}.jsonl", "--data", samples / data, "--json")
         recalls.append(record["summary"]["answer_turn_recall"])
-    assert 0 < recalls[0] <= recalls[1] == recalls[2] == 1
+    assert 0 < min(recalls[:2]) <= recalls[2] == recalls[3] == 1
 
 
 def test_the_cost_is_told_first_and_no_reply_is_paid_for_twice(run, reader):

@@ -1,4 +1,4 @@
-"""One question put to a reader again, with another context. A diagnosis is a claim until that mends the answer."""
+"""One question put to a reader again, with another context. A diagnosis is a claim until that fixes the answer."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,15 +6,10 @@ from typing import NamedTuple
 
 from camebench_core.diagnosis.case import Case
 from camebench_core.formats.entries import Prediction
-from camebench_core.llm.endpoint import Endpoint
 from camebench_core.runs.run import Run
-from camebench_core.systems.answering import lacks_turns, records_retrieval
+from camebench_core.systems.answers import lacks_turns, records_retrieval
 from camebench_core.systems.context import Context, evidence_ids
-from camebench_core.systems.reader import ReaderJob, ReplyStore
-from camebench_core.systems.rows import Origin, Recipe
 from camebench_core.text.words import shorten
-
-_NO_RUN = Recipe({}, lambda key: Origin(""), saw_evidence=False)
 
 
 class SecondAnswer(NamedTuple):
@@ -31,7 +26,7 @@ class Trial:
 
 
 @dataclass(frozen=True, eq=False)
-class AskingAgain:
+class Trials:
     """The trials that one question allows. No budget applies: each differs from the run in one thing only."""
 
     case: Case
@@ -71,10 +66,6 @@ class AskingAgain:
     def without(self, place: int) -> Trial:
         context = Context.retrieved(self.case.trajectory, self.case.prediction)
         return Trial(f"all but {self.notes[place]}", context.without(context.notes[place]))
-
-    def job(self, trial: Trial, reader: Endpoint, store: ReplyStore) -> ReaderJob:
-        row = _NO_RUN.row(self.case.question, trial.context, latency=None)
-        return ReaderJob([row], self.case.run.trajectories, reader, store)
 
 
 def as_run(case: Case, answer: str) -> Run:

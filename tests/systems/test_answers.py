@@ -6,26 +6,25 @@ from hypothesis import strategies as st
 
 from camebench_core.formats.entries import Prediction
 from camebench_core.llm.endpoint import Endpoint
+from camebench_core.llm.queue import JobQueue
 from camebench_core.results.ceiling import evidence_gain
 from camebench_core.results.comparison import compare
-from camebench_core.systems.asking_again import AskingAgain
+from camebench_core.services.reader_jobs import AnswerJob, AskAgainJob
+from camebench_core.systems.answers import AnswerPlan
+from camebench_core.systems.ask_again import Trials
+from camebench_core.systems.budget import Budget
 from camebench_core.systems.context import Context
+from camebench_core.systems.reader import Reader
+from camebench_core.workspace.runs import RunInfo
 from camebench_core.workspace.store import Workspace
-from tests.support.builders import benchmark_of, graded_path, ids, jsonl, result_of, trajectory_files, write
-from tests.support.servers import error, reader_server
+from tests.support.builders import benchmark_of, graded_path, ids, jsonl, result_of, run_of, trajectory_files, write
+from tests.support.servers import completion, error
 
 BENCHMARK = benchmark_of()
 TRAJECTORY = BENCHMARK.trajectories["traj-0"]
 NOTES = [
     {"turn_id": turn_id, "note": text} for turn_id, text in zip(ids(2, 5), ("Café Río Lodge", "Birch"), strict=True)
 ]
-
-
-@pytest.fixture
-def reader(monkeypatch):
-    with reader_server("Elm Court Hotel", "Café Río Lodge") as server:
-        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-        yield server
 
 
 @pytest.fixture
@@ -39,7 +38,7 @@ def answer(camebench, reader, tmp_path):
     return answer_rows
 
 
-def test_the_evidence_mends_a_retrieval_failure_and_compare_says_so(answer, tmp_path):
+def test_the_evidence_fixes_a_retrieval_failure_and_compare_says_so(answer, tmp_path):
     rows = [{"id": name, "turn_ids": ids(turn)} for name, turn in (("hotel", 5), ("hotels", 1), ("price", 5))]
     assert answer(rows)[0]["prediction"] == "I don't know"
     added = answer(rows, "--add-evidence", out="added.jsonl")[0]
@@ -93,7 +92,7 @@ def test_a_run_without_retrieval_and_the_answers_to_another_run_are_refused(answ
     assert "left untouched" in answer(rows, out="source.jsonl", status=1)
 
 
-def test_a_refused_job_leaves_no_file_and_a_stopped_one_goes_on(answer, reader, tmp_path):
+def test_a_refused_job_leaves_no_file_and_a_stopped_one_resumes(answer, reader, tmp_path):
     rows, fair = [{"id": name, "turn_ids": ids(1)} for name in ("hotel", "price")], reader.behave
     reader.behave = lambda request: error(401, "No")
     answer(rows, status=1)
@@ -105,12 +104,15 @@ def test_a_refused_job_leaves_no_file_and_a_stopped_one_goes_on(answer, reader, 
     assert (len(answer(rows)), len(reader.requests)) == (2, 4)
 
 
-@given(st.lists(st.text(min_size=1, max_size=300), max_size=6), st.integers(1, 150))
-def test_no_context_is_over_its_budget_and_none_that_fits_is_changed(snippets, budget):
+@given(
+    st.lists(st.text(min_size=1, max_size=300), max_size=6), st.integers(1, 150), st.sampled_from(["tokens", "words"])
+)
+def test_no_context_is_over_its_budget_and_none_that_fits_is_changed(snippets, size, unit):
     whole = Context.retrieved(TRAJECTORY, Prediction(snippets=tuple(snippets)))
-    cut = whole.within(budget)
-    assert cut.tokens <= budget
-    assert whole.tokens > budget or cut.text == whole.text
+    cut = whole.within(Budget(size, unit))
+    before, after = (each.tokens if unit == "tokens" else len(each.text.split()) for each in (whole, cut))
+    assert after <= size
+    assert before > size or cut.text == whole.text
 
 
 @pytest.mark.parametrize(
@@ -122,14 +124,15 @@ def test_no_context_is_over_its_budget_and_none_that_fits_is_changed(snippets, b
     ],
 )
 def test_one_question_is_asked_again_with_each_context(reader, retrieval):
-    asking = AskingAgain(result_of(BENCHMARK, "hotel", "Wrong", **retrieval))
+    asking = Trials(result_of(BENCHMARK, "hotel", "Wrong", **retrieval))
     assert ["Café Río Lodge" in name for name in asking.notes] == [True, False]
-    said = []
     for trial in (asking.as_retrieved, asking.with_evidence, asking.without(0)):
-        job = asking.job(trial, Endpoint.at(reader.url, "small"), Workspace().replies)
+        job = AskAgainJob(
+            "run", asking.case, trial, Reader(Endpoint.at(reader.url, "small")), None, Workspace(), JobQueue()
+        )
         job.start()
         assert job.wait(30)
-        said.append(job.rows()[0].prediction)
+    said = [each.answer for each in Workspace().replies.second_answers("run", asking.case.question)]
     assert said == ["Café Río Lodge", "Elm Court Hotel; Café Río Lodge", "I don't know"]
     assert "Birch" in reader.requests[-1]["messages"][1]["content"]
 
@@ -149,7 +152,7 @@ def test_a_budget_keeps_the_latest_turns_of_the_full_context(answer):
     assert (kept[:2], ids(1)[0] in kept) == (ids(10, 9), False)
 
 
-def test_answers_go_on_after_their_source_was_mended_and_grew(answer, camebench, reader, tmp_path):
+def test_answers_resume_after_their_source_was_fixed_and_grew(answer, camebench, reader, tmp_path):
     first = {"id": "hotel", "turn_ids": ids(1)}
     assert answer([first, {"id": "price", "error": "Server down"}])[1]["error"] == "Server down"
     paths = (tmp_path / "source.jsonl", "--data", tmp_path / "traj-0", "--out", tmp_path / "out.jsonl")
@@ -157,3 +160,75 @@ def test_answers_go_on_after_their_source_was_mended_and_grew(answer, camebench,
     grown = answer([first, {"id": "price", "turn_ids": ids(2)}, {"id": "plan", "turn_ids": ids(3)}])
     assert (["prediction" in row for row in grown], len(reader.requests)) == ([True] * 3, 3)
     assert "holds another run" in answer([first], status=1)
+
+
+def test_the_seed_is_sent_and_each_has_its_own_replies(answer, reader):
+    for number, seed in enumerate((1, 2, 1)):
+        answer([{"id": "hotel", "turn_ids": ids(1), "settings": {"seed": seed}}], out=f"{number}.jsonl")
+    assert [request["seed"] for request in reader.requests] == [1, 2]
+
+
+def test_the_servers_usage_is_recorded_also_from_a_stored_reply(answer, reader):
+    reader.behave = lambda request: (200, {**completion("A"), "usage": {"prompt_tokens": 120, "completion_tokens": 3}})
+    rows = [answer([{"id": "hotel", "turn_ids": ids(1)}], out=out)[0] for out in ("a.jsonl", "b.jsonl")]
+    assert ([(row["prompt_tokens"], row["completion_tokens"]) for row in rows], len(reader.requests)) == (
+        [(120, 3)] * 2,
+        1,
+    )
+
+
+@pytest.mark.parametrize(
+    "listed", [lambda name: {"id": name}, lambda name: {"id": "small", "meta": {"size": len(name)}}]
+)
+def test_replies_are_reused_only_for_the_model_that_the_server_has_loaded(answer, reader, listed):
+    rows, said = [{"id": "hotel", "turn_ids": ids(1)}], []
+    for number, loaded in enumerate(("a.gguf", "bb.gguf", "a.gguf")):
+        reader.models, reader.behave = [listed(loaded)], lambda request, loaded=loaded: (200, completion(loaded))
+        said.append(answer(rows, out=f"{number}.jsonl")[0]["prediction"])
+    assert (said, len(reader.requests)) == (["a.gguf", "bb.gguf", "a.gguf"], 2)
+    assert "other settings" in answer(rows, out="1.jsonl", status=1)
+
+
+def test_a_reply_from_another_model_stops_the_job_where_the_server_lists_none(answer, reader):
+    rows = [{"id": name, "turn_ids": ids(1)} for name in ("hotel", "price")]
+    reader.behave = lambda request: (200, {**completion("A"), "model": "a.gguf"})
+    answer(rows[:1])
+    reader.behave = lambda request: (200, {**completion("B"), "model": "b.gguf"})
+    assert "another model" in answer(rows, out="both.jsonl", status=1)
+    assert [row["prediction"] for row in answer(rows, "--overwrite", out="both.jsonl")] == ["B", "B"]
+
+
+def test_an_own_prompt_is_sent_as_written_and_is_a_setting(answer, reader, tmp_path):
+    rows, prompt = [{"id": "hotel", "memory_snippets": ["A {question} note"]}], tmp_path / "brief.txt"
+    prompt.write_text('{context}\nQuestion: {{ question }}\n{{"answer": "..."}}', encoding="utf-16")
+    assert answer(rows, "--prompt", prompt)[0]["settings"]["prompt"].startswith("brief-")
+    content = f'A {{question}} note\nQuestion: {TRAJECTORY.question["hotel"].text}\n{{"answer": "..."}}'
+    assert reader.requests[0]["messages"] == [{"role": "user", "content": content}]
+    assert "prompt was" in answer(rows, status=1)
+    for text, said in (("{context}", "lacks the placeholder {question}"), ("{context} {question}\n{gold}", "line 2")):
+        prompt.write_text(text)
+        assert said in answer(rows, "--prompt", prompt, out="new.jsonl", status=1)
+    assert len(reader.requests) == 1
+
+
+def test_a_retried_job_completes_its_run_and_no_repeat_undoes_a_rename(reader):
+    run, workspace = run_of([{"id": name, "turn_ids": ids(1)} for name in ("hotel", "price")], BENCHMARK), Workspace()
+
+    def kept_after_a_job(model="small"):
+        plan = AnswerPlan(run, Reader(Endpoint.at(reader.url, model)), None, add_evidence=False)
+        job = AnswerJob(plan, RunInfo("source", "mine"), workspace)
+        job.start()
+        assert job.wait(30)
+        return job.run_id, {info.id: info.name for info in workspace.runs.listed()}
+
+    fair, reader.behave = (
+        reader.behave,
+        lambda request: error(400, "Too long") if "price" in str(request) else fair(request),
+    )
+    broken, _ = kept_after_a_job()
+    workspace.runs.rename(broken, "My name")
+    reader.behave = fair
+    whole, kept = kept_after_a_job()
+    assert (kept, b'"error"' in workspace.runs.files(whole)[0][1]) == ({whole: "My name"}, False)
+    assert kept_after_a_job() == (whole, kept)
+    assert len(kept_after_a_job("large")[1]) == 2

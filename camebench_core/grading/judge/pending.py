@@ -22,7 +22,7 @@ def prompts_of(run: Run) -> RunPrompts:
     return RunPrompts(answers_id(run), list(judge_requests(run).values()))
 
 
-class Judging:
+class PendingVerdicts:
     """An answer that several runs share is asked about once."""
 
     def __init__(self, runs: Iterable[RunPrompts], judge: Judge, store: VerdictStore) -> None:
@@ -35,8 +35,9 @@ class Judging:
         stored = set()
         for run in runs:
             self._unrecorded.add(run.answers_id)
-            verdicts = stored_verdicts(run.requests, judge, store)
-            for request in run.requests:
+            requests = [request.under(judge.template) for request in run.requests]
+            verdicts = stored_verdicts(requests, judge, store)
+            for request in requests:
                 if isinstance(request.prompt, Prompt):
                     key = judge.key_of(request.prompt)
                     if isinstance(verdict := verdicts.get(request.answer_id), JudgedAnswer):
