@@ -68,6 +68,8 @@ class Match:
     pairs: ItemMatches
     parts: tuple[Span, ...] = ()
     """Where in the reply the answer was found; none if the reply was graded whole."""
+    unclear: bool = False
+    """The reply can be read in more than one way, and `answer` is the best guess."""
 
     @property
     def matched_gold(self) -> set[int]:
@@ -108,6 +110,8 @@ class Prompt:
     user: str
     sizes: tuple[int, int] | None
     """How many gold and answer items there are; None for an answer that is judged whole."""
+    finds_items: bool = False
+    """The judge gets the reply itself, and says which items it gives."""
 
 
 @dataclass(frozen=True)
@@ -118,3 +122,5 @@ class Verdict:
     correct: bool | None = None
     reason: str = ""
     error: str = ""
+    found: tuple[str, ...] | None = None
+    """The items that the judge found in the reply, if it was asked to."""

@@ -25,7 +25,7 @@ _LACKS = re.compile(
     rf"|determin|ascertain|answer(?:able|ed)?\b|known\b|named in|enough {_FACTS}|enough context|sufficient"
     rf"|(?:given |found |available |included |present |listed |covered |appear |come up )?in (?:\w+ ){{0,3}}{_SOURCE}\b"
     rf"|(?:have|provide|give|find|see|contain|include) (?:\w+ ){{0,4}}{_FACTS}\b)"
-    rf"|\b(?:i|we)(?:'m| am| do| did| can| could| was| have| really| just| honestly|'m afraid i)* ?{_NOT} {_ADVERB}"
+    rf"|\b(?:i|we)(?:'m| am| do| did| can?| could| was| have| really| just| honestly|'m afraid i)* ?{_NOT} {_ADVERB}"
     r"(?:know|tell|say|recall|remember|find|see|locate|sure|certain|aware|provide|confirm|identify|help|have)"
     r"|\b(?:cannot|can't|unable to|impossible to|not possible to|no way to) (?:tell|say|know|find|provide|calculate)\b"
     r"|\byou (?:have|did)(?: not|n't) (?:tell|told|say|said|share)|\byou(?:'ve| have)? never (?:told|said|shared)"
@@ -46,6 +46,13 @@ _MAY_LACK = re.compile(
     r"|hard to"
     r"|[不无没未]"
 )
+_UNDECIDED = re.compile(
+    r"\bno (?:\w+ ){0,2}(?:decision|choice|confirmation|selection)|\bundecided"
+    r"|\b(?:none|neither)(?: \w+){0,3} (?:was|were)\b"
+    rf"|{_NOT} {_ADVERB}(?:ma[kd]e|reach\w*) (?:an? |any )(?:\w+ )?(?:decision|choice|selection)"
+    rf"|(?<!user did )(?<!user does ){_NOT} {_ADVERB}"
+    r"(?:indicat|say|stat|specif|give|make clear|record|name|show|clarif)"
+)
 _CLAUSE_BREAK = re.compile(r"[,;:] (?=but\b|however\b|(?:al)?though\b|so\b|yet\b)|; | - | (?=but\b)")
 _COURTESY = re.compile(
     r"\W*(?:(?:i'm |i am )?sorry\W*$|(?:i apologi[sz]e|unfortunately|hmm+|well)\W*$|(?:so |but )?(?:if you|please"
@@ -60,7 +67,7 @@ _GUESS = re.compile(
 _COMMENT = re.compile(rf"\b(?:only|closest|instead|it was \w+ who|mention\w*|discuss\w*|talk\w*|focus\w*|{_SOURCE})\b")
 _BASED_ON = re.compile(rf"\b(?:based on|according to|from|given) (?:\w+ ){{0,3}}{_SOURCE}(?: \w+)?,")
 _UNNAMED = re.compile(r"\b(?:specific|exact) (?:\w+ )?(?:name|title)")
-_SOFTENED = re.compile(r"\b(?:explicit|direct(?:ly)?\b|exact|precise|for (?:sure|certain)|sure\b|certain\b|outright)")
+SOFTENED = re.compile(r"\b(?:explicit|direct(?:ly)?\b|exact|precise|for (?:sure|certain)|sure\b|certain\b|outright)")
 _NOTHING_ELSE = re.compile(
     r"\b(?:no|any)(?:\w+| \w+)? (?:other|further|additional|else|conflicting|contrary)\b|\bbeyond\b"
 )
@@ -85,6 +92,12 @@ def declines(answer: str, question: Question) -> bool:
     return abstains(answer, question) and (question.expects_abstention or not abstains(question.gold or "", question))
 
 
+def says_unknown(text: str) -> bool:
+    """Whether a lower-case clause or sentence says that something isn't known, or that nothing was decided."""
+    lacks = _MAY_LACK.search(text) and (_LACKS.search(text) or _UNDECIDED.search(text))
+    return bool(lacks) and not _NOTHING_ELSE.search(text) and "contradict" not in text
+
+
 def _is_refusal(text: str, question: Question, is_long: bool) -> bool:
     asked = fold(question.text)
     if _YES_OR_NO.match(text) and _ASKS_YES_OR_NO.match(asked):
@@ -104,7 +117,7 @@ def _is_refusal(text: str, question: Question, is_long: bool) -> bool:
         return False
     if any(_GUESS.search(clause) for clause in after or ([] if refuses else clauses[-2:])):
         return False
-    hedges = after and _SOFTENED.search(last) and not refuses and not any("only" in clause for clause in after)
+    hedges = after and SOFTENED.search(last) and not refuses and not any("only" in clause for clause in after)
     if hedges or not all(map(_is_comment, after)):
         return False
     said = [clause for index, clause in enumerate(clauses) if index not in lacking and not _is_comment(clause)]

@@ -11,7 +11,9 @@ from camebench_core.answers.matching import match_items
 from camebench_core.answers.normalising import normalised
 from camebench_core.answers.reply import conclusion, spoken
 from camebench_core.model import Question, Trajectory
-from camebench_core.scoring import Figure, Match, Prompt, Score, Verdict
+from camebench_core.scoring import Figure, Item, Match, Prompt, Score, Verdict
+from camebench_core.text.names import name_key
+from camebench_core.text.values import sole_value
 
 _PAIRS = (
     "\nUse each gold item and each answer item at most once. Reply with one JSON object and nothing else:\n"
@@ -30,6 +32,15 @@ _TRAVEL_PLAN = (
     + "It holds a question and two travel plans, gold and answer, as numbered items. Each item has a slot (stay, "
     "breakfast, lunch, dinner or visit) and a place. An answer item covers a gold item only when the slot is the same "
     "and the place is the same, whatever its spelling. The right place in another slot is wrong." + _PAIRS
+)
+_WHOLE_REPLY = (
+    JUDGE_ROLE
+    + "It holds a question, numbered gold items and a model's reply. First list the items that the reply gives as its "
+    "answer, without regard to the gold. Leave out what it rules out, takes back or names only in passing. List both "
+    "of two candidates that it leaves open, and nothing if it declines to answer. Then give each item the number of "
+    "the gold item that means the same thing or value, whatever the spelling, or 0 if none does. In a travel plan, an "
+    "item is a slot with its place, and both must agree. Use each gold number at most once. Reply with one JSON object "
+    'and nothing else:\n{"reason": "<one or two sentences>", "items": [{"item": "<text>", "gold": <number>}]}'
 )
 
 
@@ -59,11 +70,18 @@ class ItemLists:
         data: dict[str, Any] = {"question": question.text}
         for side, items in (("gold", match.gold), ("answer", match.answer)):
             data[side] = [{"number": number, "item": str(item)} for number, item in enumerate(items, 1)]
+        if match.unclear:
+            data["answer"] = answer[slice(*spoken(answer))]
+            return Prompt(_WHOLE_REPLY, json.dumps(data, ensure_ascii=False), (len(match.gold), 0), finds_items=True)
         system = _TRAVEL_PLAN if any(item.slot for item in match.gold) else _ITEM_LIST
         return Prompt(system, json.dumps(data, ensure_ascii=False), (len(match.gold), len(match.answer)))
 
     def judged(self, match: Match, verdict: Verdict) -> tuple[Score, Match]:
-        paired = replace(match, pairs=verdict.pairs)
+        paired = replace(match, pairs=verdict.pairs, unclear=False)
+        if verdict.found is not None:
+            known = {name_key(str(item)): item for item in (*match.gold, *match.answer)}
+            items = (known.get(name_key(text)) or Item(text, value=sole_value(text)) for text in verdict.found)
+            paired = replace(paired, answer=tuple(items), parts=())
         return paired.score, paired
 
     def own_figures(self, scored: Sequence[tuple[Question, Score]]) -> list[Figure]:

@@ -2,26 +2,27 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 from camebench_core.answers.abstention import abstains
 from camebench_core.answers.items import answer_items, lexicon
 from camebench_core.answers.prose.asked import asked_by
-from camebench_core.answers.prose.choosing import WHOLE_PLAN, chosen
-from camebench_core.answers.prose.offers import offers_in
-from camebench_core.answers.prose.skimming import glances
-from camebench_core.answers.prose.statements import statements
-from camebench_core.answers.prose.vocabulary import is_chatter, is_label, words_of
+from camebench_core.answers.prose.candidates import Candidate
+from camebench_core.answers.prose.choice import choose
 from camebench_core.answers.reply import labelled, spoken
 from camebench_core.answers.splitting import is_structured, list_pieces
+from camebench_core.answers.vocabulary import is_chatter, is_label, words_of
 from camebench_core.domains.travel import PLAN_SLOT
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Item
 from camebench_core.text.finding import is_denied
-from camebench_core.text.names import Lexicon, name_key
+from camebench_core.text.names import Lexicon
+from camebench_core.text.sentences import sentence_spans
 from camebench_core.text.values import sole_value
 from camebench_core.text.words import Span, plain, trimmed
 
-Located = tuple[tuple[Item, ...], tuple[Span, ...]]
+_LONG = 1200
+_ENDS = 300
 _LONGEST_TERSE = 1000
 _PUNCTUATED = re.compile(r"[.!?]\s|[:|*~<>—–→❌✗]| - |\((?!\d{4}|n\.)")
 _MARKED = re.compile(r"~~|[❌✗?]")
@@ -30,7 +31,18 @@ _RESULT_KEY = re.compile(r'"(?:response|result|output|prediction|final)"\s*:\s*(
 _REMARK_KEY = re.compile(r'"(?:thought|reason|explan|rationale|note|confidence|reject|comment)\w*"\s*:', re.I)
 _POINTS_BACK = re.compile(r"\W*(?:\w+ ){1,3}above\W*")
 _STRAY = re.compile(r"[A-Z][\w ]*")
+_CONCLUSION = re.compile(r"(?:So|Thus|Therefore|Hence),? (?:it|the answer)(?: is|'s| must be) (.+?)\.?$")
+_OPENING_ANSWER = re.compile(r"(?:Based on [^,]*, t|T)he answer is (.+?)\.?$")
+_SECOND_THOUGHTS = ("Wait", "wait,", "Actually", "Correction", "I meant", "answer is", "final choice")
+_NEGATION = re.compile(r"\b(?:not|never|without)\b|n['’]t\b")
+_CLOSING_SENTENCE = re.compile(r"\n\n[A-Z](?:[^\s;]* ){6}[^\n;]*[a-z][.!]$| (?:was|were) [^\n]*; [^\n;]*[a-z]\.$")
 _FENCED = re.compile(r"```\w*\n\s*([\[{].*?)\s*```", re.S)
+
+
+class Located(NamedTuple):
+    items: tuple[Item, ...]
+    parts: tuple[Span, ...]
+    unclear: bool = False
 
 
 def locate(question: Question, reply: str, gold: tuple[Item, ...], trajectory: Trajectory) -> Located:
@@ -39,13 +51,20 @@ def locate(question: Question, reply: str, gold: tuple[Item, ...], trajectory: T
     answer = labelled(reply, said) or _data_in(reply, said)
     span = answer if answer and not _POINTS_BACK.fullmatch(reply, *answer) else said
     text = reply[slice(*span)]
-    if _is_terse(text, known, gold):
+    if text == question.gold or _is_terse(text, known, gold):
         items = answer_items(text, gold, trajectory)
-        is_recognised = any(item.name or item.value is not None for item in items)
-        return items if is_recognised or not _abstains(text, question) else (), (span,)
-    if located := _in_prose(question, reply, span, gold, known):
-        return located
-    return ((), (span,)) if _abstains(text, question) else _unrecognised(reply, span, known)
+        return Located(items if any(map(_is_known, items)) or not _abstains(text, question) else (), (span,))
+    if len(text) >= _LONG and (declared := _declared_at_an_end(reply, span, gold, trajectory)):
+        return declared
+    choice = choose(plain(reply), list(sentence_spans(reply, *span)), known, asked_by(question.text, gold))
+    if choice is None:
+        return Located((), (span,)) if _abstains(text, question) else _unrecognised(reply, span, known)
+    distinct: dict[object, Candidate] = {}
+    for mention in choice.mentions:
+        distinct.setdefault((mention.candidate.item.slot, mention.meaning), mention.candidate)
+    found = distinct.values()
+    items = tuple(replace(each.item, text=reply[each.start : each.end]) for each in found)
+    return Located(items, tuple(dict.fromkeys((each.start, each.end) for each in found)) or (span,), choice.unclear)
 
 
 def _abstains(text: str, question: Question) -> bool:
@@ -67,7 +86,7 @@ def _is_terse(text: str, known: Lexicon, gold: tuple[Item, ...]) -> bool:
         return not _REMARK_KEY.search(text) and all(
             len(piece) < 200 and _is_item(piece, known, in_list=True) for _, piece in list_pieces(text, known)
         )
-    if len(text) > _LONGEST_TERSE:
+    if len(text) > _LONGEST_TERSE or _CLOSING_SENTENCE.search(text):
         return False
     if any(item.slot for item in gold):
         return _is_terse_plan(text, known)
@@ -99,36 +118,33 @@ def _is_item(piece: str, known: Lexicon, *, in_list: bool) -> bool:
     return len(mentions) == 1 and len(rest) <= 1 and not any(is_chatter(word) or word.endswith("ed") for word in rest)
 
 
-def _in_prose(question: Question, reply: str, span: Span, gold: tuple[Item, ...], known: Lexicon) -> Located | None:
-    asked, text = asked_by(question.text, gold), plain(reply)
-    for places in glances(text, *span, asked):
-        picked = chosen(offers_in(text, statements(text, *span, places), known, asked), asked)
-        firm = [offer for _, offer in picked if offer.is_firm]
-        if not firm and _abstains(reply[slice(*span)], question):
-            return None
-        is_whole = not asked.is_plan or len({slot for slot, _ in picked}) >= WHOLE_PLAN
-        if is_whole and any(offer.stance.firmness > 0 or offer.statement.block >= 0 for offer in firm):
-            break
-    if not picked:
+def _declared_at_an_end(reply: str, span: Span, gold: tuple[Item, ...], trajectory: Trajectory) -> Located | None:
+    """A long reply that closes with "So it is A", or opens with "The answer is A", needs no further reading."""
+    start, end = span
+    closing = max(reply.rfind(". ", start, end - 1) + 2, reply.rfind("\n", start, end) + 1, start)
+    declared = _CONCLUSION.match(reply, closing, end)
+    if not declared and not any(cue in reply[end - _ENDS : end] for cue in _SECOND_THOUGHTS):
+        declared = _OPENING_ANSWER.match(reply, *next(sentence_spans(reply, start, end)))
+    if not declared or not _is_terse(declared[1], lexicon(trajectory), gold):
         return None
-    items: dict[object, Item] = {}
-    for slot, offer in picked:
-        for start, end, name, value, *_ in offer.candidates:
-            key = slot, name or (name_key(text[start:end]) if value is None else value)
-            items.setdefault(key, Item(reply[start:end], slot, name, value))
-    parts = sorted({(offer.candidates[0].start, offer.candidates[-1].end) for _, offer in picked})
-    return tuple(items.values()), tuple(parts)
+    items = answer_items(declared[1], gold, trajectory)
+    return Located(items, (declared.span(1),)) if items and all(map(_is_known, items)) else None
+
+
+def _is_known(item: Item) -> bool:
+    return bool(item.name) or item.value is not None
 
 
 def _unrecognised(reply: str, span: Span, known: Lexicon) -> Located:
     """A reply that puts no name or number forward is one item: its first statement."""
     start, end = labelled(reply, span, stated=True) or span
     lead_in = _LEAD_IN.match(reply, start, end)
-    first = next(statements(reply, lead_in.end() if lead_in else start, min(end, start + 400)), None)
-    if first is None or not any(map(str.isalnum, reply[first.start : first.end])):
-        return (), (span,)
-    start, end = trimmed(reply, first.start, first.end)
+    first = next(sentence_spans(reply, lead_in.end() if lead_in else start, min(end, start + 400)), None)
+    if first is None or not any(map(str.isalnum, reply[slice(*first)])):
+        return Located((), (span,))
+    start, end = trimmed(reply, *first)
     text = reply[start:end]
     mistyped = [] if known.mentions(text, typos=False) else known.mentions(text)
     name = mistyped[0].name if len(mistyped) == 1 and not is_denied(text, mistyped[0].start) else None
-    return (Item(text, name=name),), ((start, end),)
+    may_refuse = end < span[1] or len(text.split()) > 6
+    return Located((Item(text, name=name),), ((start, end),), may_refuse and bool(_NEGATION.search(reply, *span)))

@@ -1,10 +1,11 @@
 """The offline comparison of an answer with its gold."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from camebench_core.answers.abstention import abstains
 from camebench_core.answers.items import gold_items
-from camebench_core.answers.locating import locate
+from camebench_core.answers.locating import Located, locate
 from camebench_core.answers.normalising import normalised, original_spans
 from camebench_core.answers.reply import as_parts, conclusion_within, spoken
 from camebench_core.answers.unspaced import given_parts, gold_parts
@@ -20,10 +21,11 @@ def match_items(question: Question, answer: str | None, trajectory: Trajectory) 
         gold, span = gold_parts(gold), conclusion_within(reply, spoken(reply))
         said = reply[slice(*span)]
         items = () if abstains(said, question) else given_parts(said, gold)
-        parts: tuple[Span, ...] = (span,)
+        found = Located(items, (span,))
     else:
-        items, parts = locate(question, reply, gold, trajectory)
-    return paired(gold, items, original_spans(answer or "", as_parts(reply, *parts)))
+        found = locate(question, reply, gold, trajectory)
+    match = paired(gold, found.items, original_spans(answer or "", as_parts(reply, *found.parts)))
+    return replace(match, unclear=True) if found.unclear else match
 
 
 def paired(gold: tuple[Item, ...], given: tuple[Item, ...], parts: tuple[Span, ...] = ()) -> Match:

@@ -55,6 +55,8 @@ class Answer:
     @property
     def evident_score(self) -> Score | None:
         """The score of an answer that needs no judging."""
+        if self.match.unclear:
+            return None
         start, end = spoken(self.text or "")
         if self.abstained and end - start < _PLAINLY_SHORT:
             return self.question.rules.flat_score(float(self.question.expects_abstention))
@@ -73,10 +75,12 @@ class Grade:
     match: Match
     """As the grader paired the items. Recorded scores don't say, so theirs is the offline match."""
     explanation: str = ""
+    unclear: bool = False
+    """The score rests on a guess at what the reply answers."""
 
     @classmethod
     def of(cls, answer: Answer, score: Score | None, explanation: str = "", match: Match | None = None) -> "Grade":
-        return cls(answer, _status(answer, score), score, match or answer.match, explanation)
+        return cls(answer, _status(answer, score, match), score, match or answer.match, explanation)
 
     @classmethod
     def of_failed_generation(cls, answer: Answer, error: str) -> "Grade":
@@ -138,11 +142,12 @@ def shared_measure(names: Iterable[str]) -> str:
     return distinct.pop() if len(distinct) == 1 else "F1"
 
 
-def _status(answer: Answer, score: Score | None) -> Status:
+def _status(answer: Answer, score: Score | None, judged: Match | None) -> Status:
     if score is None:
         return "ungraded"
     if score.f1 >= 1 - TIE:
         return "correct"
-    if answer.abstained and not answer.question.expects_abstention:
+    abstained = not judged.answer if judged and answer.question.listed_gold else answer.abstained
+    if abstained and not answer.question.expects_abstention:
         return "abstained"
     return "partial" if score.f1 > TIE else "wrong"

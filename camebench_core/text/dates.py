@@ -15,7 +15,7 @@ _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(_MONTHS
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _UNIT_DAYS = {"day": 1, "night": 1, "week": 7, "weekend": 7, "month": 30, "year": 365, "decade": 3650}
-_ROUGH_COUNTS = {"a": 1, "an": 1, "couple": 2, "few": 3, "several": 4}
+_ROUGH_COUNTS = {"half": 0.5, "a": 1, "an": 1, "couple": 2, "few": 3, "several": 4}
 _PARTS_OF_A_MONTH = {
     **dict.fromkeys(("early", "beginning"), (1, 10)),
     **dict.fromkeys(("mid", "middle"), (10, 20)),
@@ -34,7 +34,10 @@ _YEAR = r"(?:19|20)\d\d"
 _MONTH_LIKE = rf"(?:{'|'.join(_MONTH_NUMBERS)})[a-z]{{1,6}}"
 _MISTYPED_MONTH = rf"(?:(?<=\d)|(?<=\d )){_MONTH_LIKE}(?=,? {_YEAR})|{_MONTH_LIKE}(?= \d\d?, {_YEAR})"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
-_COUNT = rf"(?:\d{{1,3}}|(?:a )?(?:couple|few)(?: of)?|{IN_WORDS}|{'|'.join(_ROUGH_COUNTS)})"
+_COUNT = (
+    rf"(?:(?<!\d[.,])(?:\d{{1,3}},\d{{3}}|\d{{1,3}})(?:\.\d\d?)?|{IN_WORDS}"
+    r"|half an?|(?:a )?(?:couple|few)(?: of)?|several|an?)"
+)
 _UNIT = "|".join(sorted(_UNIT_DAYS, key=len, reverse=True))
 _DATE = re.compile(
     rf"(?<![\w$€£.])(?:(?P<iso>{_YEAR})[-/](?P<iso_month>[01]?\d)(?:[-/](?P<iso_day>[0-3]?\d))?(?!\d)"
@@ -64,7 +67,7 @@ _COUNTED_FROM = re.compile(
     _ANY_CASE,
 )
 _PART_OF_MONTH = re.compile(rf"\b({'|'.join(_PARTS_OF_A_MONTH)})(?:end)?(?: of| in)?[ -]$", _ANY_CASE)
-_DURATION = re.compile(rf"\b(?P<count>{_COUNT})[ -](?P<unit>{_UNIT})s?\b", _ANY_CASE)
+_DURATION = re.compile(rf"\b(?P<count>{_COUNT})[ -](?P<unit>{_UNIT})s?\b(?P<half> and a half)?", _ANY_CASE)
 
 
 class Period(NamedTuple):
@@ -163,7 +166,7 @@ def relative_phrases(text: str) -> list[str]:
 
 def durations_in(text: str) -> list[Duration]:
     return [
-        Duration(_count(hit["count"]) * _UNIT_DAYS[hit["unit"].lower()], *hit.span())
+        Duration(round((_count(hit["count"]) + bool(hit["half"]) / 2) * _UNIT_DAYS[hit["unit"].lower()]), *hit.span())
         for hit in _DURATION.finditer(text)
     ]
 
@@ -233,9 +236,9 @@ def _days(day: date, first: int, last: int) -> Period:
     return Period(day + timedelta(min(first, last)), day + timedelta(max(first, last)))
 
 
-def _count(text: str) -> int:
-    word = text.lower().removesuffix(" of").split()[-1]
-    return _ROUGH_COUNTS.get(word) or int(read_number(text))
+def _count(text: str) -> float:
+    word = re.sub(r"^a | (?:of|an?)$", "", text.lower())
+    return _ROUGH_COUNTS.get(word) or float(read_number(text))
 
 
 def _relative(hit: re.Match[str], said: date) -> Period:
@@ -265,7 +268,7 @@ def _with_lead_in(dated: Dated, text: str) -> Dated:
 def _counted(lead: re.Match[str], day: date) -> Period:
     way = {"of": 0, "after": 1, "following": 1}.get(lead["way"].lower(), -1)
     what, count = (lead["what"] or "week").lower(), _count(lead["count"] or "1")
-    if count > 1 and what in _UNIT_DAYS:
+    if count != 1 and what in _UNIT_DAYS:
         return _away(day, what, way * count, _is_vague(lead["count"]))
     return _step(day, what, way)
 
@@ -274,11 +277,11 @@ def _is_vague(count: str) -> bool:
     return count.lower().endswith(("few", "several"))
 
 
-def _away(day: date, unit: str, count: int, is_vague: bool = False) -> Period:
+def _away(day: date, unit: str, count: float, is_vague: bool = False) -> Period:
     """So many units from a day, give or take half a unit; or two, for "a few"."""
     size = _UNIT_DAYS[unit]
     slack = 2 * size if is_vague else size // 2
-    return _days(day, count * size - slack, count * size + slack)
+    return _days(day, round(count * size) - slack, round(count * size) + slack)
 
 
 def _step(day: date, what: str, way: int) -> Period:

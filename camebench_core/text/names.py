@@ -13,8 +13,10 @@ from camebench_core.text.words import Word, fold, words
 
 _MOST_TYPOS = 2
 _MOST_WORDS_FOR_TYPOS = 40
+_NO_DATE = "(n.d.)"
 _DATE = re.compile(DATE.replace(r"n\.", r"\bn\.?") + r"|\bnd\b", re.I)
 _LETTERS_OR_DIGITS = re.compile(r"[^\W\d_]+|\d+")
+_YEAR_FOLLOWS = re.compile(r"[ ,(]*\d{4}")
 _NUMBER_FOLLOWS = re.compile(r" (?:\d+(?=\W*$)|(?:I{2,3}|IV|VI{1,3})\b)|(?<=\d)[a-z]\b")
 """What makes a name another name: "Terminal 2", "Hotel II", "CSIS (2023a)"."""
 
@@ -58,6 +60,10 @@ class Lexicon:
         for name in other_names:
             self._by_key.setdefault(name_key(name), [name])
         self._by_key = dict(self._by_key)
+        self._words = {names[0]: {word.folded for word in name_words(names[0])} for names in self._by_key.values()}
+        self._by_first_word: dict[str, list[str]] = defaultdict(list)
+        for name in self._words:
+            self._by_first_word["".join(word.folded for word in name_words(name)[:1])].append(name)
         self._names = {name for names in self._by_key.values() for name in names}
         self._prefixes = {key[:length] for key in self._by_key for length in range(1, min(len(key), 40) + 1)}
         self.names_with_commas = [name for names in self._by_key.values() for name in names if ", " in name]
@@ -74,10 +80,19 @@ class Lexicon:
             self._by_length[len(name_words(names[0]))].append(key)
             if names[0].endswith(")") and (dates := _DATE.findall(names[0])):
                 self._by_date[name_key(dates[-1])].append(names[0])
+        for name in self._words:  # a source that has no date is the same source without its "(n.d.)"
+            if name.endswith(_NO_DATE) and self.shortened(bare := name.removesuffix(_NO_DATE)):
+                self._by_key.setdefault(name_key(bare), [name])
 
     def exactly(self, text: str) -> str | None:
         """The known name that the whole text spells."""
         return text if text in self._names else self._choose(name_key(text), text)
+
+    def shortened(self, text: str) -> str | None:
+        """The one known name that begins with the text's first word and has all its others."""
+        own = [word.folded for word in name_words(text)]
+        fitting = [name for name in self._by_first_word.get("".join(own[:1]), ()) if self._words[name].issuperset(own)]
+        return fitting[0] if len(fitting) == 1 else None
 
     def mentions(self, text: str, *, typos: bool = True) -> list[Mention]:
         """The known names in a text, in order and without overlaps. Text that fits two names equally means neither."""
@@ -105,11 +120,7 @@ class Lexicon:
             if not any(taken[mention.start : mention.end]):
                 taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
                 chosen.append(_with_brackets(text, mention))
-        return sorted(
-            mention
-            for mention in chosen
-            if text[mention.end - 1] == ")" or not _NUMBER_FOLLOWS.match(text, mention.end)
-        )
+        return sorted(mention for mention in chosen if text[mention.end - 1] == ")" or not _is_another(text, mention))
 
     def _choose(self, key: str, text: str) -> str | None:
         names = self._by_key.get(key, [])
@@ -153,6 +164,14 @@ class Lexicon:
                 hits = pattern.finditer(text, max(0, date.start() - 120), date.end() + 2) if pattern else ()
                 spans[date.start()] += [Mention(*hit.span(), name) for hit in hits if hit.end() >= date.end() - 1]
         return [found[0] for found in spans.values() if len(found) == 1]
+
+
+def _is_another(text: str, mention: Mention) -> bool:
+    """An undated source's bare name is another source if a year follows, and a mere word if it lacks its capital."""
+    if mention.name.endswith(_NO_DATE) and not _DATE.search(text, mention.start, mention.end + 1):
+        is_word = text[mention.start].islower() and mention.name[0].isupper()
+        return is_word or bool(_YEAR_FOLLOWS.match(text, mention.end))
+    return bool(_NUMBER_FOLLOWS.match(text, mention.end))
 
 
 def _is_typo(text: str, window: list[Word], name: str) -> bool:

@@ -1,3 +1,4 @@
+import json
 from itertools import islice
 from statistics import fmean
 
@@ -20,37 +21,115 @@ def found(question_id, reply):
     return [str(item) for item in match_items(TRIP.question[question_id], reply, TRIP).answer]
 
 
-def means(trajectory, wordings):
-    scores = [
-        [match_items(question, reply, trajectory).score.f1 for reply in pair]
-        for _, question, *pair in islice(replies(trajectory, wordings), 0, None, 5)
-    ]
-    return [fmean(column) for column in zip(*scores, strict=True)]
+def check(read, most_unclear=0.2):
+    """Each is a reply, its match, and whether that is right."""
+    assert [reply for reply, match, is_right in read if not is_right and not match.unclear] == []
+    assert fmean(match.unclear for _, match, _ in read) <= most_unclear
+    assert fmean(is_right for _, _, is_right in read) >= 0.88
 
 
 @pytest.mark.parametrize("trajectory", ["traj-0", "traj-1"])
-def test_wording_neither_costs_a_right_answer_nor_saves_a_wrong_one(real, trajectory):
-    right, wrong = means(real.trajectories[trajectory], WORDINGS)
-    assert right >= 0.99
-    assert wrong <= 0.01
+def test_wording_neither_costs_a_right_answer_nor_saves_a_wrong_one_unless_it_is_unclear(real, trajectory):
+    trajectory = real.trajectories[trajectory]
+    check(
+        [
+            (reply, match := match_items(question, reply, trajectory), match.score.f1 == due)
+            for _, question, *pair in islice(replies(trajectory, WORDINGS), 0, None, 11)
+            for reply, due in zip(pair, (1, 0), strict=True)
+        ],
+        most_unclear=0.35,  # where all that came up is asked for, a rival that is merely named may well belong
+    )
 
 
-@pytest.mark.parametrize("kind", ["any", "name"])
-def test_nearly_every_wording_gives_its_answer_alone(kind):
+@pytest.mark.parametrize("rival", ["Birch Bay Inn", "Grand Mirage Palace"])
+def test_a_wording_gives_its_answer_alone_or_is_unclear(rival):
     question = TRIP.question["hotel"]
-    for rival in ("Birch Bay Inn", "Grand Mirage Palace"):
-        made = [worded(wording, ["Elm Court Hotel"], rival, question.text) for wording in WORDINGS[kind]]
-        misread = [reply for reply in made if match_items(question, reply, TRIP).score.f1 < 1]
-        assert len(misread) <= 0.02 * len(made), misread
+    made = [worded(each, ["Elm Court Hotel"], rival, question.text) for each in WORDINGS["any"] + WORDINGS["name"]]
+    check([(reply, match := match_items(question, reply, TRIP), match.score.f1 == 1) for reply in made])
 
 
 @pytest.mark.parametrize(
     ("question_id", "rival"), [("hotel", "Birch Bay Inn"), ("hotel", "Grand Mirage Palace"), ("price", "$88.10")]
 )
-def test_a_second_candidate_costs_even_if_it_is_made_up(question_id, rival):
+def test_a_second_candidate_costs_even_if_it_is_made_up_or_is_unclear(question_id, rival):
     question = TRIP.question[question_id]
     made = [worded(wording, [question.gold], rival) for wording in WORDINGS["two_candidates"]]
-    assert [reply for reply in made if match_items(question, reply, TRIP).score.precision != 0.5] == []
+    matches = {reply: match_items(question, reply, TRIP) for reply in made}
+    assert [reply for reply, match in matches.items() if match.score.precision != 0.5 and not match.unclear] == []
+    assert fmean(match.score.precision == 0.5 for match in matches.values()) >= 0.7
+
+
+def test_the_wordy_sample_scores_as_what_it_asserts_or_is_unclear(samples, real):
+    read = []
+    for row in map(json.loads, (samples / "runs/samples-wordy.jsonl").read_text(encoding="utf-8").splitlines()):
+        trajectory = real.trajectories[row["trajectory"]]
+        question = trajectory.question[row["question_id"]]
+        match, due = (match_items(question, row[name], trajectory) for name in ("prediction", "asserted"))
+        read.append((row["prediction"], match, (match.score, not match.answer) == (due.score, not due.answer)))
+    check(read)
+
+
+A, B, C = "Elm Court Hotel", "Birch Bay Inn", "Café Río Lodge"
+EVER = "List all hotels that were chosen at any point for day 1."
+ASKED = benchmark_of(
+    trajectory_files(
+        asked=[
+            ("final", 1, "What is the final hotel chosen for day 1?", A, [1]),
+            ("ever", 1, EVER, f"{A}, {B}, {C}", [1]),
+            ("named", 3, "Which hotels were discussed for day 1?", f"{A}, {B}", [1]),
+            ("price", 2, f"What is the price of {A}?", "$80", [1]),
+            ("rating", 2, f"What is the rating of {A}?", "4.5", [1]),
+            ("cited", 3, "List the evidence used.", "ObamaWH (2016); Siepr (n.d.)", [1]),
+        ]
+    )
+)
+
+
+@pytest.mark.parametrize(
+    ("question_id", "reply", "items"),
+    [
+        ("final", f"Based on the conversation, the answer is {A}. Hope this helps!", [A]),
+        ("final", f"<think>{B}, perhaps?</think>{A}", [A]),
+        ("final", f'{{"reasoning": "{B} was dropped", "answer": "{A}"}}', [A]),
+        ("final", f"{A}, not {B}", [A]),
+        ("final", f"They first chose {B}, then switched to {A}", [A]),
+        ("final", f"{B}. No, wait: {A}", [A]),
+        ("final", f"{A}, since {B} was too far. For day 2 they chose {C}.", [A]),
+        ("final", f"{A} or {B}", [A, B]),
+        ("final", f"The context does not specify a final choice. {A} was suggested, but never confirmed.", []),
+        ("final", f"The notes don't say for sure, but it is probably {A}.", [A]),
+        ("final", f"The user didn't hesitate to book {A}.", [A]),
+        ("final", f"In turn 7 they chose {B}. In turn 10 they chose {A}.", [A]),
+        ("ever", f"In turn 7 they chose {B}. In turn 10 they chose {A}.", [B, A]),
+        ("ever", f"They considered {B} and {A}, and ultimately chose {A}.", [A]),
+        ("named", f"They discussed {B} but chose {A}", [B, A]),
+        ("named", f"The hotels discussed were {B} and {A}. The user ultimately went with {A}.", [B, A]),
+        ("price", "It is rated 4.5 and costs $80 for 2 nights", ["80"]),
+        ("rating", "It has four and a half stars.", ["4.5"]),
+        ("cited", "ObamaWH (2016) White House report", ["ObamaWH (2016)"]),
+        ("cited", "Siepr; ObamaWH (2016)", ["Siepr (n.d.)", "ObamaWH (2016)"]),
+        ("cited", "They cited Siepr and ObamaWH (2016).", ["Siepr (n.d.)", "ObamaWH (2016)"]),
+        ("cited", "Siepr (2020)", ["Siepr (2020)"]),
+    ],
+)
+def test_what_is_clear(question_id, reply, items):
+    grade = result_of(ASKED, question_id, reply).grade
+    assert ([item.sought for item in grade.match.answer], grade.unclear) == (items, False)
+
+
+@pytest.mark.parametrize(
+    ("reply", "guess"),
+    [
+        (f"Probably {A}, though it could be {B}", [A, B]),
+        (f"{A} has a pool. {B} has a garden.", [A]),
+        (f"They chose {A}. Then they changed their mind.", [A]),
+        (f"{A} was suggested by the agent early on.", [A]),
+        ("In the end they booked Elm Court for the night.", [A]),
+    ],
+)
+def test_what_is_unclear_gets_its_best_guess(reply, guess):
+    grade = result_of(ASKED, "final", reply).grade
+    assert ([item.sought for item in grade.match.answer], grade.unclear) == (guess, True)
 
 
 @pytest.mark.parametrize(

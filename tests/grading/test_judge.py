@@ -54,6 +54,27 @@ def test_scores_and_diagnosis_follow_the_verdict(server):
     assert [cause.item for cause in results[2].causes] == ["cafe rio lodge", "Café Río Lodge"]
 
 
+@pytest.mark.parametrize(
+    ("items", "status", "f1"),
+    [
+        ([("Elm Court Hotel", 1)], "correct", 1),
+        ([("Birch Bay Inn", 0), ("Elm Court Hotel", 1)], "partial", 2 / 3),
+        ([], "abstained", 0),
+        ([("Elm Court Hotel", 2)], "ungraded", None),
+    ],
+)
+@pytest.mark.parametrize(
+    "reply", ["Birch Bay Inn has a garden. Elm Court Hotel has a pool.", "Sorry, I only see Elm Court Hotel proposed."]
+)
+def test_the_judge_reads_an_unclear_reply_itself(server, reply, items, status, f1):
+    said = json.dumps({"reason": "", "items": [{"item": item, "gold": gold} for item, gold in items]})
+    server.behave = lambda request: (200, completion(said))
+    _, (result, *_) = judged(server, [{"id": "hotel", "prediction": f"<think>Hmm.</think>{reply}"}])
+    assert json.loads(server.requests[0]["messages"][-1]["content"])["answer"] == reply
+    assert (result.status, result.f1, result.grade.unclear) == (status, pytest.approx(f1), False)
+    assert f1 is None or [item.text for item in result.grade.match.answer] == [item for item, _ in items]
+
+
 def test_answers_travel_as_data_and_plans_have_their_own_prompt(server):
     judged(server, ROWS[3:])
     system, user = (message["content"] for message in server.requests[0]["messages"])

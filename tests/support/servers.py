@@ -55,6 +55,11 @@ def literal_verdict(request):
                 {"reason": "Compared the text.", "correct": bool(data["gold"]) and data["gold"] in data["answer"]}
             )
         )
+    if isinstance(data["answer"], str):
+        items = [
+            {"item": gold["item"], "gold": gold["number"]} for gold in data["gold"] if gold["item"] in data["answer"]
+        ]
+        return completion(json.dumps({"reason": "Read the reply.", "items": items}))
     pairs = [
         {"gold": gold["number"], "answer": given["number"]}
         for gold in data["gold"]

@@ -98,6 +98,23 @@ def test_stamps_durations_and_distances():
     assert without_dates("April won on May 5").split() == ["April", "won", "on"]
 
 
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("1.5 years", 548),
+        ("twenty-five days", 25),
+        ("1,000 days", 1000),
+        ("half a year", 182),
+        ("a year and a half", 548),
+        ("two and a half weeks", 18),
+        ("a hundred and one nights", 101),
+        ("a couple of weeks", 14),
+    ],
+)
+def test_a_duration_is_read_whole(text, days):
+    assert durations_in(f"For {text}.") == [(days, 4, 4 + len(text))]
+
+
 def test_any_jumble_gives_ordered_periods_within_the_text():
     pieces = [
         "999",

@@ -1,1 +1,1 @@
-"""Finds the answer in a reply that is more than a list: statements, the candidates in them, and which are meant."""
+"""Reads a reply that is more than a list: finds its candidates, gives each a role, and chooses or says "unclear"."""

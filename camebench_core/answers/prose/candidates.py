@@ -1,113 +1,102 @@
-"""The names and numbers in a statement that could be an answer."""
+"""The names and numbers in a sentence that could be an answer."""
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
-from itertools import takewhile
 from typing import NamedTuple
 
 from camebench_core.answers.prose.asked import Asked
-from camebench_core.answers.prose.vocabulary import is_common, words_of
+from camebench_core.answers.vocabulary import is_chatter, is_common, is_label
+from camebench_core.scoring import Item
 from camebench_core.text.citations import DATE
+from camebench_core.text.finding import states
 from camebench_core.text.names import Lexicon
-from camebench_core.text.values import numbers_in
-from camebench_core.text.words import lowered
+from camebench_core.text.numbers import IN_WORDS, read_number
+from camebench_core.text.values import Value, numbers_in
+from camebench_core.text.words import tokens
 
-_CAPITALISED = r"[A-ZÀ-ÖØ-Þ][\w'-]*"
-_NAME = re.compile(
-    rf"(?<![\w'-]){_CAPITALISED}(?: (?:(?:of|the|de|on|&) )*{_CAPITALISED})*(?: ?\((?:{DATE})\)|,? (?:19|20)\d\d\b)?"
+CANDIDATE, SUBJECT, OTHER_NAME = "§", "@", "¤"
+"""What stands for each in a masked sentence, so that no word of a name is taken for a cue."""
+_CAPITALISED = r"[A-ZÀ-ÖØ-Þ][\w-]*"
+_NAME = re.compile(rf"(?<![\w'-]){_CAPITALISED}(?: (?:(?:of|the|de|on|&) )*{_CAPITALISED})*(?: ?\((?:{DATE})\))?")
+_OFFERED_AFTER = re.compile(r"(?:\0 ?/|\b(?:or|answer is|chose|picked|booked|be|at) )[ *\"]*$")
+_NO_NAME_AFTER = re.compile(r"(?:\0[ *\"']*s?[ (]*|\b(?:in|of|(?:trip|according) to) )$")
+_JOINED = re.compile(r"\0(?:[,;]|,? and) $")
+_PHRASE = re.compile(r"[^;\s](?:[^;]*[^;\s.])?")
+_IN_WORDS = re.compile(
+    rf"(?<!out of )\b{IN_WORDS}(?=[ -](?:stars?|dollars)\b)|\b{IN_WORDS}(?= out of)", re.I | re.ASCII
 )
-_LETTERED = re.compile(r"[A-Z][a-z]+ [A-HJ-Z]")
-_CONFIDENCE = re.compile(r"confidence\W*(?:\w+ )?$")
-_NAME_WORD = re.compile(r"\S+ ?")
-_NUMBER_FOLLOWS = re.compile(r"[ -]?#?\d(?![.)] )")
-_NO_VALUE_BEFORE = re.compile(
-    r"(?:\b(?:step|option|session|message|line|note|item|memory|snippet|no\.|turns? \(?\d+(?:, ?\d+)*(?:,|,? and| to)"
-    r"|turns? \(|(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober"
-    r"|ember)?) ?|\d:|\[|\bturns? ?\d+[-–]|\bturn_|\d{4}-(?:\d\d-)?|\bid:? )$"
+_PRICE = re.compile(r"[$€£¥]|usd|eur|gbp|[\d.,]+\** ?(?:[$€£¥]|usd|eur|gbp|dollar|bucks)", re.I)
+_RATING = re.compile(r"[\d.]+\**[ -]?(?:stars?\b|out of|/ ?(?:5|10)\b|★|⭐)", re.I)
+_COUNTS = re.compile(r"[ -](?!(?:and|or|is|was|for|per|on|each|rating|overall)\b)[a-z]|[:%\])-]|, \d{4}", re.I)
+_NUMBERS = re.compile(
+    r"(?:\b(?:turns?|step|option|session|message|note|memory|snippet|in|may|and)[ (]+|[\[:_-]|\d, )$", re.I
 )
-_NO_VALUE_AFTER = re.compile(r" ?(?:%|percent|[ap]\.?m\b)|:\d\d|-\d\d-|\) (?=\S)|\. .* \d[.)] ")
-_COUNTS = re.compile(
-    r"[ -](?!stars?\b|points?\b|out\b|dollars?\b|usd\b|euros?\b|bucks\b|rating\b|per\b|total\b)([a-z]+)"
-)
-_PRICE_AFTER = re.compile(r" ?(?:[$€£¥]|usd\b|eur|gbp\b|dollars?\b|bucks\b)")
-_RATING_AFTER = re.compile(r"[ -]?(?:stars?\b|out of|/ ?(?:5|10)\b|★|⭐)")
 
 
-class Offered(NamedTuple):
+class Candidate(NamedTuple):
     start: int
     end: int
-    name: str | None = None
-    value: Decimal | None = None
-    is_faint: bool = False
-    """A lone capitalised word, which is a name only where an answer is expected."""
-    is_whole: bool = False
-    is_misfit: bool = False
-    """A price where a rating is asked for, or the other way round."""
-
-    @property
-    def is_known(self) -> bool:
-        return self.name is not None or self.value is not None
+    item: Item
+    sign: str = CANDIDATE
+    is_sure: bool = True
+    """Not so a shortened or unknown name, or a whole number that may count something else."""
+    kind: str = ""
+    """Of a number, as its own sign or unit says."""
 
 
-def candidates_in(text: str, known: Lexicon, asked: Asked) -> list[Offered]:
-    """In order. Known names are found where a number is asked for too, since they say whose it is."""
-    mentions = known.spelled_in(text)
-    blanked = text
-    for start, end, _ in mentions:
-        blanked = blanked[:start] + "\0" * (end - start) + blanked[end:]
-    found = [*_values(blanked, asked)] if asked.wants_value else []
-    found += _other_names(blanked, known, asked) if asked.wants_name else []
-    return sorted([*found, *(Offered(*mention) for mention in mentions)], key=lambda each: each.start)
+def candidates_in(text: str, known: Lexicon, asked: Asked, *, is_listed: bool) -> list[Candidate]:
+    """In order. Where a number is asked for, names are found too, since they say whose it is."""
+    found = [Candidate(start, end, Item(text[start:end], name=name)) for start, end, name in known.spelled_in(text)]
+    rest = list(text)
+    for start, end, *_ in found:
+        rest[start:end] = "\0" * (end - start)
+    found += _other_names("".join(rest), known, asked)
+    if asked.wants_value:
+        found += _values("".join(rest), asked)
+    elif not asked.is_plan and (
+        (";" in text and (found or len(text) < 40)) or (is_listed and not found)
+    ):  # "the hostel by the pier", listed as names are
+        for piece in _PHRASE.finditer(text):
+            is_free = not any(piece.start() < each.end and each.start < piece.end() for each in found)
+            if is_free and piece[0][0].isalpha() and ":" not in piece[0] and is_label(piece[0], in_list=True):
+                found.append(Candidate(*piece.span(), Item(piece[0]), is_sure=False))
+    return sorted((each._replace(sign=_sign(each.item, asked)) for each in found), key=lambda each: each.start)
 
 
-def _other_names(text: str, known: Lexicon, asked: Asked) -> Iterator[Offered]:
-    """Capitalised words that are a known name mistyped, or a name of the reply's own making."""
+def _sign(item: Item, asked: Asked) -> str:
+    if item.name and " or " not in asked.text and states(asked.text, item.name):
+        return SUBJECT
+    return CANDIDATE if asked.wants_name or item.value is not None else OTHER_NAME
+
+
+def _other_names(text: str, known: Lexicon, asked: Asked) -> Iterator[Candidate]:
+    """Capitalised words: a known name mistyped or shortened, or a name of the reply's own making."""
     for hit in _NAME.finditer(text):
-        start, end = hit.span()
-        words, is_numbered = words_of(hit[0]), _NUMBER_FOLLOWS.match(text, end)
-        if _LETTERED.fullmatch(hit[0]):
-            yield Offered(start, end)
-        elif all(is_common(word) or word in asked.words for word in words) or (is_numbered and len(words) == 1):
+        (start, end), words = hit.span(), tokens(hit[0])
+        if all(map(is_common, words)) or re.match(r"[ -]?#?\d(?![.)] )", text[end : end + 5]):
             continue  # "Final Answer" and "Session 3" are no names
-        elif len(words) > 1 and not is_numbered and (mistyped := known.mentions(hit[0])):
-            yield from (Offered(start + each.start, start + each.end, each.name) for each in mistyped)
-        else:
-            start += _opening_words(hit[0]) if _opens_clause(text, start) else 4 * hit[0].startswith("The ")
-            yield Offered(start, end, is_faint=" " not in text[start:end] and text[end - 1] != ")")
-
-
-def _opens_clause(text: str, start: int) -> bool:
-    return not text[:start].strip('*_#>"( ') or text[:start].rstrip().endswith((";", ":"))
-
-
-def _opening_words(name: str) -> int:
-    """The length of those that have their capital from opening a sentence, as in "Probably Grand Mirage"."""
-    *leading, _ = _NAME_WORD.findall(name)
-    if len(leading) > 1 and leading[0].endswith(("ing ", "ed ")):
-        return len(leading[0])
-    common = takewhile(lambda word: all(map(is_common, words_of(word))) and not word.startswith("Hotel"), leading)
-    return sum(map(len, common))
-
-
-def _values(text: str, asked: Asked) -> Iterator[Offered]:
-    lower = lowered(text)
-    for (number, start, end), is_marked in numbers_in(text):
-        is_price = text[start] not in "0123456789-." or _PRICE_AFTER.match(lower, end)
-        kind = "price" if is_price else "rating" if _RATING_AFTER.match(lower, end) else ""
-        is_whole = not is_marked and not kind
-        is_year = is_whole and asked.kind and 1900 < number < 2100
-        if is_year or (is_whole and _is_incidental(lower, start, end, asked)):
+        if len(words) > 1 and (mistyped := known.mentions(hit[0])):
+            yield from (Candidate(start + a, start + b, Item(hit[0][a:b], name=name)) for a, b, name in mistyped)
             continue
-        if not _CONFIDENCE.search(lower, max(0, start - 24), start):
-            is_misfit = bool(kind and asked.kind and kind != asked.kind)
-            yield Offered(start, end, value=number, is_whole=is_whole, is_misfit=is_misfit)
+        if len(words) > 1 and (words[0] == "the" or (is_chatter(words[0]) and (start < 3 or hit[0][:2].isupper()))):
+            start += hit[0].find(" ") + 1
+        name, before = text[start:end], text[max(0, start - 20) : start]
+        if full := known.shortened(name):
+            yield Candidate(start, end, Item(name, name=full), is_sure=False)
+        elif asked.wants_name and not _NO_NAME_AFTER.search(before) and not states(asked.text, name):
+            is_name = " " in name or (_OFFERED_AFTER.search(before) and not name.isupper())
+            if name.endswith(")") or (is_name and (not asked.wants_source or _JOINED.search(before))):
+                yield Candidate(start, end, Item(name), is_sure=False)
 
 
-def _is_incidental(text: str, start: int, end: int, asked: Asked) -> bool:
-    """Whether a whole number numbers a turn or a step, is part of a date, or counts what wasn't asked for."""
-    if _NO_VALUE_BEFORE.search(text, max(0, start - 32), start) or _NO_VALUE_AFTER.match(text, end):
-        return True
-    word = counted[1] if (counted := _COUNTS.match(text, end)) else "and"
-    is_noun = not is_common(word) or (word.endswith("s") and len(word) > 4) or word in ("night", "day", "days")
-    return is_noun and word not in asked.words
+def _values(text: str, asked: Asked) -> Iterator[Candidate]:
+    for (number, start, end), is_marked in numbers_in(text) or _numbers_in_words(text):
+        kind = "rat" if _RATING.match(text, start) else "price" if _PRICE.match(text, start) else ""
+        is_whole, before = not (is_marked or kind), text[max(0, start - 20) : start]
+        is_incidental = is_whole and "kind" in asked.topics and (_COUNTS.match(text, end) or _NUMBERS.search(before))
+        if not is_incidental and "confidence" not in before.lower():
+            yield Candidate(start, end, Item(text[start:end], value=number), is_sure=not is_whole, kind=kind)
+
+
+def _numbers_in_words(text: str) -> list[tuple[Value, bool]]:
+    return [(Value(read_number(hit[0]), *hit.span()), True) for hit in _IN_WORDS.finditer(text)]

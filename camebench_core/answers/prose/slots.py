@@ -1,60 +1,32 @@
-"""Which slot of a day's plan each run of candidates fills."""
+"""Which slot of a day's plan each candidate fills."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from camebench_core.answers.prose.settings import Setting
-from camebench_core.text.plans import ATTRACTION, MEALS
+from camebench_core.answers.prose.mentions import Mention
 
-Slots = tuple[str, ...]
-_SLOT = re.compile(
-    r"(?<!after )(?<!before )\b(?:(?P<breakfast>breakfast)|(?P<lunch>lunch)|(?P<dinner>dinner|supper|dine\b|dining at)"
+SLOT = re.compile(
+    r"(?<!after )(?<!before )\b(?:(?P<breakfast>breakfast)|(?P<lunch>lunch)|(?P<dinner>dinner|supper|dine\b)"
     r"|(?P<hotel>stay|hotel|accommodation|lodging|based at|overnight|sleep|check\w*[ -]in|night\b)"
-    r"|(?P<attraction>visit|attraction|activit|sightsee|sights?\b|explor|(?<!can )see\b|tour|excursion|outing"
-    r"|trip to|stop at))\w*"
+    r"|(?P<attraction>visit|attraction|activit|sightsee|explor|see\b|tour|head\w* to|trip to|spend the (?!night)))"
 )
-_LINK = re.compile(
-    r" ?(?:(?:for|as|is|are|was|will be|serves as|to|hosts|covers)"
-    r"(?: (?:for|the|a|an|your|their|our|both|day \d+'s|main|chosen|\w+'s))* |(?P<loose>[(|–—:-] ?)|(?=overnight))"
-)
-_MEAL_JOINT = re.compile(r" ?(?:and|&|/) ?(?=breakfast|lunch|dinner)")
+_LINK = re.compile(r" ?(?:(?P<word>for|as|is|are)(?: (?:for|the|an?|your|their|both))* |[(|–—:-] ?)")
 
 
-def slots_of(settings: Sequence[Setting], intro: str, columns: Sequence[str]) -> Iterator[Slots]:
-    """Named by its column, right after it or before it, or else as for the run or the line before."""
-    slots, taken = _last_named(intro), 0
-    for setting, column in zip(settings, columns, strict=True):
-        after = setting.right + setting.tail
-        leading = _last_named(setting.before[taken:])
+def slotted(mentions: Iterable[Mention]) -> Iterator[tuple[Mention, str]]:
+    """By the slots named right after it, or else before it, or else as for the candidate or the line before."""
+    slots, taken = [""], ""
+    for each in mentions:
+        after, leading = each.right + each.tail, _last_named(each.before.removeprefix(taken))
         link = _LINK.match(after)
-        trailing, end = _named_at(after, link.end()) if link and not (link["loose"] and leading) else ((), 0)
-        taken = end if trailing else 0
-        slots = _last_named(column) or trailing or leading or _carried(setting, slots)
-        yield slots
+        follows = link and SLOT.match(after, link.end()) and (link["word"] or not leading)
+        taken = re.split(r"[,;.]| and (?!lunch|dinner)", after)[0] if follows else ""
+        slots = _last_named(taken) or leading or (slots if "§" in each.preceding else _last_named(each.intro)) or [""]
+        yield from ((each, slot) for slot in slots)
 
 
-def _carried(setting: Setting, slots: Slots) -> Slots:
-    """Going somewhere for no stated meal is a visit."""
-    is_outing = re.search(r"\b(?:go|going|head\w*) to|\bspend|\benjoy", setting.left)
-    return (ATTRACTION,) if is_outing and (setting.members[0] or not slots) else slots
-
-
-def _last_named(text: str) -> Slots:
-    slots: Slots = ()
-    position = 0
-    while hit := _SLOT.search(text, position):
-        slots, position = _named_at(text, hit.start())
-    return slots
-
-
-def _named_at(text: str, start: int) -> tuple[Slots, int]:
-    """One slot, or several meals as in "lunch and dinner", and where they end."""
-    slots, end = [], start
-    while hit := _SLOT.match(text, start):
-        slots.append(hit.lastgroup or "")
-        end = hit.end()
-        joint = _MEAL_JOINT.match(text, end)
-        if not joint or slots[-1] not in MEALS:
-            break
-        start = joint.end()
-    return tuple(slots), end
+def _last_named(text: str) -> list[str]:
+    """One slot, or two meals as in "lunch and dinner"."""
+    hits = list(SLOT.finditer(text))[-2:]
+    is_pair = len(hits) == 2 and re.fullmatch(r"(?: and | & |/)(?:lunch|dinner)", text[hits[0].end() : hits[1].end()])
+    return [hit.lastgroup or "" for hit in hits[0 if is_pair else -1 :]]

@@ -25,6 +25,7 @@ _LABELS = (
     re.compile(r"(?<![Nn]ot )(?<!NOT )\b(CORRECT|INCORRECT|WRONG)\b"),
 )
 """At the start of a reply, at its end, or anywhere in capitals."""
+_MOST_ITEMS = 100
 
 
 def _object(**properties: Any) -> dict[str, Any]:
@@ -34,6 +35,9 @@ def _object(**properties: Any) -> dict[str, Any]:
 def reply_schema(prompt: Prompt) -> dict[str, Any]:
     if prompt.sizes is None:
         return _object(reason={"type": "string"}, correct={"type": "boolean"})
+    if prompt.finds_items:
+        item = _object(item={"type": "string"}, gold={"type": "integer", "enum": list(range(prompt.sizes[0] + 1))})
+        return _object(reason={"type": "string"}, items={"type": "array", "items": item, "maxItems": _MOST_ITEMS})
     gold, answer = (
         {"type": "integer", "enum": list(range(1, size + 1))} if 0 < size <= 100 else {"type": "integer"}
         for size in prompt.sizes
@@ -81,7 +85,8 @@ class JudgeRequest:
             return JudgedAnswer((), verdict.correct, verdict.reason, score=Score.verdict(bool(verdict.correct)))
         score, match = self.rules.judged(self.match, verdict)
         items, gold = ((), 0) if isinstance(match, WholeMatch) else (match.answer, len(match.gold))
-        return JudgedAnswer(verdict.pairs, verdict.correct, verdict.reason, score=score, items=items, gold_items=gold)
+        said = verdict.pairs, verdict.correct, verdict.reason
+        return JudgedAnswer(*said, found=verdict.found, score=score, items=items, gold_items=gold)
 
 
 def answer_id(answer: Answer) -> str:
@@ -112,25 +117,32 @@ def gradable(run: Run) -> list[Answer]:
 def read_verdict(reply: str, prompt: Prompt) -> Verdict:
     """A reply that is anything but a clear verdict is an error, never a score."""
     unreadable = Verdict(error=f"unreadable reply: {shorten(reply, 160)!r}")
-    fields = _last_object(without_thinking(reply), "correct" if prompt.sizes is None else "matches")
+    key = "correct" if prompt.sizes is None else "items" if prompt.finds_items else "matches"
+    fields = _last_object(without_thinking(reply), key)
     reason = fields.text("reason").encode(errors="replace").decode()
     if prompt.sizes is None:
         correct = as_truth(fields.get("correct"))
         return unreadable if correct is None else Verdict(correct=correct, reason=reason)
-    if not isinstance(matches := fields.get("matches"), list):
+    if not isinstance(matches := fields.get(key), list):
         return unreadable
+    found, sizes = None, prompt.sizes
+    if prompt.finds_items:
+        found = tuple(Fields(each).text("item").encode(errors="replace").decode() for each in matches)
+        if not all(found):
+            return unreadable
+        numbered = ({"gold": Fields(each).get("gold"), "answer": number} for number, each in enumerate(matches, 1))
+        matches, sizes = [each for each in numbered if each["gold"] not in (0, "0", None)], (sizes[0], len(found))
     pairs: dict[int, int] = {}
     for match in matches:
         numbers = [as_id(Fields(match).get(side)) for side in ("gold", "answer")]
         if not all(
-            re.fullmatch(r"[0-9]{1,6}", n) and 1 <= int(n) <= size
-            for n, size in zip(numbers, prompt.sizes, strict=True)
+            re.fullmatch(r"[0-9]{1,6}", n) and 1 <= int(n) <= size for n, size in zip(numbers, sizes, strict=True)
         ):
             return Verdict(error=f"the reply pairs items that don't exist: {shorten(reply, 160)!r}")
         gold, answer = (int(number) - 1 for number in numbers)
         if gold not in pairs and answer not in pairs.values():
             pairs[gold] = answer
-    return Verdict(tuple(sorted(pairs.items())), reason=reason)
+    return Verdict(tuple(sorted(pairs.items())), reason=reason, found=found)
 
 
 def read_label(reply: str) -> Verdict:

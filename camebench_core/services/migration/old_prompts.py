@@ -49,7 +49,7 @@ def _readings(answer: Answer) -> Iterator[tuple[Item, ...]]:
     """The reply split; today's items with one more or a few less; then any of the names or numbers, in their order."""
     gold, today, reply = answer.match.gold, answer.match.answer, answer.text or ""
     split = [answer_items(text, gold, answer.trajectory) for text in (reply, conclusion(reply))]
-    yield from split
+    yield from (*split, today)
     mentioned = _mentioned(answer)
     slots = SLOTS if any(item.slot for item in gold) else ("",)
     for size in range(len(today) - 1, max(0, len(today) - 3), -1):

@@ -2,6 +2,8 @@
 
 import re
 
+from camebench_core.text.words import tokens
+
 _LINKS = """
 a about above according across after again against ago all along already also although always am among an and another
 any anything anyway apart are around as at away back based be because been before behind being below besides best
@@ -37,11 +39,10 @@ _VERBAL = frozenset(_VERBS.split())
 _CHATTER = frozenset((_LINKS + _TALK).split())
 _COMMON = _CHATTER | {"the", "of", "s", *_SLOTS.split()}
 _POINTER = re.compile(r"the (?:\d+(?:st|nd|rd|th)|first|second|third) (?:hotel|restaurant|attraction)", re.I)
-_WORD = re.compile(r"[^\W\d_]+")
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
+    return [word for word in tokens(text.replace("&", " ")) if word.isalpha()]
 
 
 def is_chatter(word: str) -> bool:
