@@ -47,7 +47,7 @@ def test_the_shell_and_python_examples_run(page, camebench, tmp_path, monkeypatc
 
 
 def test_the_judges_example_runs(camebench, demo_folder, monkeypatch):
-    arguments = shlex.split(blocks("scoring.md", "console")[0].splitlines()[-1].replace("demo/", f"{demo_folder}/"))[1:]
+    arguments = shlex.split(blocks("scoring.md", "console")[1].splitlines()[-1].replace("demo/", f"{demo_folder}/"))[1:]
     with judge_server() as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         assert "LLM judge llama3.1" in camebench(*arguments).stdout

@@ -45,6 +45,8 @@ KINDS = {
     "other_action": "Used for another action",
     "other_side": "The other side's evidence",
     "not_in_trajectory": "Not in the trajectory",
+    "repeats_question": "Repeats the question",
+    "copied_text": "Text copied from the context",
     "unexplained": "Unexplained",
     "abstained": "Abstained",
     "did_not_abstain": "Answered where it should abstain",

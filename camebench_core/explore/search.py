@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -10,7 +11,7 @@ from rapidfuzz.distance import OSA
 from camebench_core.caching import derived
 from camebench_core.model import Trajectory
 from camebench_core.text.finding import finder
-from camebench_core.text.words import Span, fold, tokens
+from camebench_core.text.words import Span, fold, tokens, words
 
 _TURN_PREFIX = re.compile(r"^(?:turn[-_:]?)?\s*(?:#|no\.)?\s*")
 _NUMBER = re.compile(r"[0-9]{1,9}|[0-9]{1,3}(?:[, ][0-9]{3}){1,2}")
@@ -54,11 +55,18 @@ class _TextIndex:
         )
 
     def _search(self, query: str, typos: bool) -> Search:
-        pattern = re.compile(r"\s+".join(map(self._spellings if typos else re.escape, _terms(query))))
+        pattern = re.compile(r"\s+".join(map(self._forgiving if typos else re.escape, _terms(query))))
         entities = self._trajectory.entities.items()
         named = {index for name, turns in entities if pattern.search(fold(name)) for index in turns}
         hits = (index for index, text in enumerate(self._folded) if index in named or pattern.search(text))
         return Search(tuple(hits), pattern)
+
+    def _forgiving(self, term: str) -> str:
+        """Each word of "legal-imigration" is forgiven on its own, and so is a possessive."""
+        if len(term) > 2 and term.endswith("'s"):
+            return self._forgiving(term[:-2]) + "(?:'s)?"
+        edges = [0, *(edge for word in words(term) for edge in (word.start, word.end)), len(term)]
+        return "".join(self._spellings(term[start:end]) for start, end in pairwise(edges) if start < end)
 
     def _spellings(self, term: str) -> str:
         allowed = 0 if len(term) < 4 or not term.isalpha() else 1 if len(term) < 8 else 2

@@ -297,3 +297,16 @@ def test_nothing_is_built_on_a_slot_that_the_gold_disputes():
         return result_of(benchmark_of(trajectory_files(asked=asked)), "hotel", "Fig Tree Kitchen").causes[0].kind
 
     assert (kind("Elm Court Hotel"), kind("Café Río Lodge")) == ("other_slot", "unexplained")
+
+
+@pytest.mark.parametrize(
+    ("question_id", "kind"),
+    [
+        ("Q2-ALL-LUNCH-Day1", "repeats_question"),
+        ("Q2-ALL-ATTRACTION-Day1", "repeats_question"),
+        ("Q4-Day2-breakfast", "copied_text"),
+    ],
+)
+def test_a_weak_reader_repeats_the_question_or_copies_its_context(samples, real, question_id, kind):
+    results = graded_path(samples / "runs/samples/bm25_flan_t5.jsonl", real).results
+    assert next(each for each in results if each.key.id == question_id).causes[0].kind == kind

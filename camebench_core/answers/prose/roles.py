@@ -149,4 +149,5 @@ def _is_off_topic(mention: Mention, near: str, asked: Asked) -> bool:
         mention.intro,
     )
     owner = next((text for text in texts if SUBJECT in text or OTHER_NAME in text), SUBJECT)
-    return SUBJECT not in owner or bool(_ELSEWHERE.search(mention.left + near))
+    is_anothers = SUBJECT not in owner or (asked.wants_value and mention.left.startswith("other "))
+    return is_anothers or bool(_ELSEWHERE.search(mention.left + near))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from camebench_core.diagnosis.case import Case
+from camebench_core.diagnosis.terms import terms
 from camebench_core.domains import travel
 from camebench_core.explore.evidence import evidence_by_question
 from camebench_core.explore.final_choices import is_uncertain
@@ -243,26 +244,20 @@ def _value_in_other_gold(case: Case, item: Item) -> Confusion | None:
 
 def _by_text(case: Case, item: Item) -> Confusion:
     trajectory, shown = case.trajectory, _shown(item)
-    if (
-        item.value is None
-        and not item.name
-        and len(item.text) > 3
-        and name_key(item.text) in name_key(case.question.text)
-    ):
-        return Confusion("unexplained", f"{shown} repeats words of the question.")
-    if item.value is None and not item.name and any(name_key(role) == name_key(item.text) for role in trajectory.roles):
-        return Confusion("unexplained", f"{shown} is a speaker's label.")
+    if item.value is None and not item.name:
+        if _repeats(item.text, case.question.text):
+            return Confusion("repeats_question", f"{shown} repeats words of the question.")
+        if any(name_key(role) == name_key(item.text) for role in trajectory.roles):
+            return Confusion("copied_text", f"{shown} is a speaker's label.")
     is_name = _is_name_or_number(item)
     sought = item if is_name else Item(" ".join(re.sub(r"^(?:[\w-]+: )+", "", item.text).split()[:8]))
     seen = sorted({note.turns[0] for note in case.seen_with(sought) if len(note.turns) == 1 and not note.covers})
     seen.sort(key=lambda index: index not in case.evidence.supporting)
     source = ("the run's notes on " if not case.saw_raw_turns else "") + case.named(seen)
+    if not is_name and seen:
+        return Confusion("copied_text", f"{shown} is running text, copied from {source}.", seen[:4])
     if not is_name:
-        return Confusion(
-            "unexplained",
-            f"{shown} is running text, " + (f"copied from {source}." if seen else "not an item."),
-            seen[:4],
-        )
+        return Confusion("unexplained", f"{shown} is running text, not an item.")
     if not trajectory.turns:
         found = f"; it stands in {source}" if seen else ""
         return Confusion(
@@ -285,6 +280,12 @@ def _by_text(case: Case, item: Item) -> Confusion:
     return Confusion(
         "not_in_trajectory", f"No turn holds {shown}" + (f"; it is one character off {near.text}." if near else ".")
     )
+
+
+def _repeats(text: str, question: str) -> bool:
+    """A stretch of the question, or a sentence that is made of its words but for one."""
+    is_stretch = len(text) > 3 and name_key(text) in name_key(question)
+    return is_stretch or (len(terms(text)) > 4 and len(terms(text) - terms(question)) <= 1)
 
 
 def _is_name_or_number(item: Item) -> bool:
