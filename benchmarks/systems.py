@@ -20,6 +20,9 @@ def search(question, history):
     time.sleep(0.1)
     return [history[0].id]
 
+def idle(question, history):
+    return [history[0].id]
+
 class Memory:
     def add(self, turns):
         time.sleep(0.001)
@@ -68,8 +71,13 @@ def measure(scratch: Path) -> None:
         return _seconds(*_CAMEBENCH, "run", f"{folder}/slow.py:{name}", "--data", data, "--out", folder / out, *options)
 
     one, many = (slow("search", f"workers-{count}.jsonl", f"--workers={count}") for count in (1, 16))
-    measured = f"{many:.2f} s; one worker {one:.2f} s, so {one / many:.1f} times as fast"
-    report("`run --workers 16` with calls of 100 ms, start to end", measured, 12 * many / one, 1)
+    idle = slow("idle", "idle.jsonl")
+    for what, rest in (("start to end", 0), ("less start-up and reading the data", idle)):
+        speed_up = (one - rest) / (many - rest)
+        measured = f"{many - rest:.2f} s; one worker {one - rest:.2f} s, so {speed_up:.1f} times as fast"
+        report(
+            f"`--workers 16` on calls of 100 ms, {what}, against a twelfth of one's time", measured, 12 / speed_up, 1
+        )
     single, sweep = (slow("Memory", f"sweep-{count}", *(f"--set=k={k}" for k in range(count))) for count in (1, 5))
     report(
         "A sweep over five `k`, where ingestion dominates",

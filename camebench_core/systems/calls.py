@@ -30,7 +30,7 @@ class Caller:
     def __init__(self, workers: int = 1, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.workers, self._timeout = workers, timeout
         is_main = threading.current_thread() is threading.main_thread()
-        self._is_inline = workers == 1 and is_main and hasattr(signal, "setitimer")
+        self._is_inline = workers == 1 and is_main
         # One loop for the whole run, since async clients are bound to the loop that they were first used in.
         self._loop = asyncio.new_event_loop()
         self._background = None if self._is_inline and not _is_loop_running() else _in_thread(self._loop.run_forever)
@@ -117,6 +117,9 @@ def _alarm(seconds: float) -> Iterator[None]:
     def ring(*signal_and_frame: object) -> None:
         raise TimedOut(seconds)
 
+    if not hasattr(signal, "setitimer"):  # Windows
+        yield
+        return
     handler = signal.signal(signal.SIGALRM, ring)
     timer = signal.setitimer(signal.ITIMER_REAL, seconds, 1)
     try:

@@ -29,9 +29,14 @@ class OutFile:
             self._written: bytes | None = self._path.read_bytes() if self._path.exists() else b""
         self.warnings: list[str] = []
         found = self._parse(self._written)
-        # A file of nothing but failures holds no result to mix with.
-        is_void = all(row.system_failed and row.origin != spec.origin_of(row.key) for row in found)
-        found = [] if overwrite or (is_void and not any(_changes(row, spec) for row in found)) else found
+        try:
+            self._resume([] if overwrite else found)
+        except InputError:
+            if not all(row.system_failed for row in found):
+                raise
+            self._resume([])  # it holds no result to lose or to mix with
+
+    def _resume(self, found: Sequence[PlainRow]) -> None:
         self._imports = {name: each for row in found if row.origin for name, each in row.origin.imports.items()}
         self.stores = {row.trajectory: row.memory_store for row in found if row.memory_store}
         """By trajectory. Like the imports, they are held apart from the rows, and written once."""

@@ -84,8 +84,8 @@ def test_an_exception_is_that_questions_error_and_only_the_first_traceback_shows
     ]
 
 
-def test_a_file_of_nothing_but_failures_is_started_afresh_after_an_edit(run):
-    run("def system(question, history): 1 / 0", status=1)
+def test_a_file_of_nothing_but_failures_is_started_afresh_after_any_change(run):
+    run("def system(question, history, key): 1 / 0", "--set", "key=wrong", status=1)
     assert [row["turn_ids"] for row in run(LAST_K, "--trajectory", "traj-0").rows] == [ids(10)] * 4
 
 
