@@ -18,10 +18,12 @@ from camebench_core.grading.judge.endpoint import DEFAULT_MODEL
 from camebench_core.results import advice, comparison, evaluation
 from camebench_core.retrieval.measures import SCORE, default_measure
 from camebench_core.runs import run as run_model
+from camebench_core.runs.ambiguity import Ambiguous
 from camebench_core.runs.join import join
 from camebench_core.runs.reading import read_run
 from camebench_core.services.evaluate import evaluate, of_answers
 from camebench_core.services.make_runs import RunOptions, run_system
+from camebench_core.services.readings import with_choices
 from camebench_core.systems.calls import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
@@ -139,7 +141,10 @@ def load_run(*paths: StrPath, benchmark: Benchmark | None = None, fields: Mappin
         raise ValueError("name at least one file or folder")
     if unknown := unknown_roles(fields or {}):
         raise ValueError(f"unknown roles {sorted(unknown)}; the roles are {list(ROLES)}")
-    return Run(join(read_run(from_paths(paths), fields or {}), benchmark._benchmark if benchmark else None))
+    try:
+        return Run(join(read_run(from_paths(paths), fields or {}), benchmark._benchmark if benchmark else None))
+    except Ambiguous as doubt:
+        raise with_choices(doubt, advice='Pass one as fields={"ROLE": "NAME"}.') from None
 
 
 def run(

@@ -21,7 +21,7 @@ class Need(Enum):
     OPEN_ITS_DATA = auto()
     ADD_AS_RUN = auto()
     NAME_A_FIELD = auto()
-    CHOOSE_A_SYSTEM = auto()
+    TAKE_AS_SCORE = auto()
     DOWNLOAD_AGAIN = auto()
 
 

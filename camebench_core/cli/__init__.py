@@ -9,6 +9,8 @@ from camebench_core.cli import advise, benchmark, compare, report, reviews, run,
 from camebench_core.cli.remedies import WORDING
 from camebench_core.export.tables import printable
 from camebench_core.problems import InputError
+from camebench_core.runs.ambiguity import Ambiguous
+from camebench_core.services.readings import as_option, with_choices
 
 
 class _Commands(click.Group):
@@ -24,6 +26,10 @@ class _Commands(click.Group):
                 stream.reconfigure(encoding="utf-8", errors="replace")
         try:
             return super().invoke(ctx)
+        except Ambiguous as doubt:
+            has_systems = any("only" in option.fields for option in doubt.options)
+            advice = "Choose one by adding its option" + ", or give the file to `camebench table`" * has_systems + "."
+            raise click.ClickException(printable(str(with_choices(doubt, as_option, advice)))) from doubt
         except InputError as error:
             raise click.ClickException(printable(str(error.problem.worded(WORDING)))) from error
 

@@ -152,10 +152,7 @@ def reading_lines(run: Run) -> list[str]:
     """Which field of each file had which role."""
     lines = []
     for reading in Reading.merged(run.readings):
-        roles = [
-            f"{role.label} from {' + '.join(f'“{name}”' for name in role.fields)}{' (a guess)' * role.is_guess}"
-            for role in reading.described()
-        ]
+        roles = [f"{role.label} from {' + '.join(f'“{name}”' for name in role.fields)}" for role in reading.described()]
         lines.append(f"Read {reading.file}: {', '.join(roles) or reading.format}")
     return lines
 

@@ -7,6 +7,6 @@ WORDING: Wording = {
     Need.OPEN_ITS_DATA: "Give the benchmark that it answers as --data.",
     Need.ADD_AS_RUN: "Give it to `camebench score`.",
     Need.NAME_A_FIELD: "Say which field is which, as with --field {}=NAME.",
-    Need.CHOOSE_A_SYSTEM: 'Choose one, as with --field "only={}", or give the file to `camebench table`.',
+    Need.TAKE_AS_SCORE: 'To only average one of them, use --field "verdict={}".',
     Need.DOWNLOAD_AGAIN: "Download the benchmark again with `camebench fetch`.",
 }

@@ -10,7 +10,7 @@ from camebench_core.cli.grading import Grading, Paths, evaluate_runs, grading_op
 from camebench_core.cli.terminal import PATH, note, note_problems, progress_line, say_json
 from camebench_core.experiments.grid import ScoredRun, ScoreGrid
 from camebench_core.experiments.run_scores import BREAKDOWNS, scores_of
-from camebench_core.experiments.table import Experiment
+from camebench_core.experiments.table import Experiment, default_group
 from camebench_core.export import experiments
 from camebench_core.export.tables import printable
 from camebench_core.problems import InputError, Problem
@@ -67,6 +67,8 @@ def table(
         raise InputError("No run is left for the table.")
     grid = ScoreGrid(scored_runs, grader_id, options.k)
     settings = [name.strip() for names in group for name in names.split(",") if name.strip()]
+    if not settings and any(proposal.is_trial for proposal in proposals):
+        settings = default_group(scored_runs)
     experiment = Experiment(grid, settings, by, _run_at(baseline, proposals) or baseline)
     for warning in (*experiment.warnings, *experiment.grader_warnings):
         note(f"warning: {warning}")

@@ -5,7 +5,7 @@ import hashlib
 import io
 import os
 import re
-import zipfile
+import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,10 +16,18 @@ from camebench_core.files import limits, workbooks
 from camebench_core.files.encoding import HEAD_BYTES, check_is_text
 from camebench_core.problems import InputError, UnusableFile
 
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression import zstd
+else:  # Inspect packs its logs with Zstandard
+    from backports import zstd
+    from backports.zstd import zipfile
+
 StrPath = str | os.PathLike[str]
 Uploads = Sequence[tuple[str, bytes]]
 """File names and contents, as they came."""
-_ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, zstd.ZstdError)
 _GZIP = b"\x1f\x8b"
 _LARGE_BYTES = 2**23
 _PEEK_BYTES = 2**12
@@ -64,7 +72,7 @@ class SourceFile:
         return self.load()
 
     def _check_head(self) -> None:
-        if self.size < _LARGE_BYTES or not self.peek or self.path.suffix.lower() in workbooks.SUFFIXES:
+        if self.size < _LARGE_BYTES or not self.peek or self.path.suffix.lower() in (*workbooks.SUFFIXES, ".eval"):
             return
         head = self.peek(_PEEK_BYTES)
         if head.startswith(_GZIP):
@@ -192,18 +200,29 @@ def _gunzip(name: str, data: bytes) -> bytes:
 
 
 def _unzip(file: SourceFile) -> list[SourceFile]:
+    """A workbook or an Inspect log stays one file."""
+    found = members(file)
+    is_workbook = any(each.name.removeprefix(f"{file.name}/") in _WORKBOOK_PARTS for each in found)
+    return [file] if is_workbook or is_inspect_log(file, found) else found
+
+
+def is_inspect_log(file: SourceFile, found: Sequence[SourceFile]) -> bool:
+    names = {each.name.removeprefix(f"{file.name}/") for each in found}
+    return "_journal/start.json" in names or ("header.json" in names and any("_epoch_" in name for name in names))
+
+
+def members(file: SourceFile) -> list[SourceFile]:
+    """The files in a zip."""
     _check_size(file.name, file.size)
     try:
         archive = zipfile.ZipFile(io.BytesIO(file.load()))
     except _ARCHIVE_FAULTS as error:
         raise InputError(f"is a damaged or cut-off zip ({error}). Pack it again.", file.name) from error
-    members = [member for member in archive.infolist() if member.filename and not member.is_dir()]
-    if len(members) > limits.FILE_COUNT:
+    packed = [member for member in archive.infolist() if member.filename and not member.is_dir()]
+    if len(packed) > limits.FILE_COUNT:
         raise InputError(f"holds more than {limits.FILE_COUNT:,} files", file.name)
-    if sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
+    if sum(member.file_size for member in packed) > limits.UNPACKED_BYTES:
         raise _too_large_unpacked(file.name)
-    if any(member.filename in _WORKBOOK_PARTS for member in members):
-        return [file]
 
     def load(member: zipfile.ZipInfo, count: int = -1) -> bytes:
         try:
@@ -212,7 +231,7 @@ def _unzip(file: SourceFile) -> list[SourceFile]:
         except _ARCHIVE_FAULTS as error:
             raise InputError(f"{member.filename} can't be unpacked ({error}). Pack it again.", file.name) from error
 
-    paths = [(inner_path(member.filename, file.name), member) for member in members]
+    paths = [(inner_path(member.filename, file.name), member) for member in packed]
     return [
         SourceFile(f"{file.name}/{path}", member.file_size, partial(load, member), peek=partial(load, member))
         for path, member in paths

@@ -3,12 +3,11 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from statistics import fmean
 from typing import NamedTuple
 
 from camebench_core.files.records import Record
 from camebench_core.formats.format import BenchmarkFormat, Format
-from camebench_core.formats.table.roles import role_label
+from camebench_core.formats.table.roles import FieldMapping, role_label
 from camebench_core.model import Question
 from camebench_core.problems import Problem, place, some_of
 from camebench_core.scoring import Score
@@ -32,6 +31,8 @@ class Prediction:
     """Those that were found too, and that a budget kept from the reader."""
     snippets: tuple[str, ...] = ()
     recorded: Score | None = None
+    recorded_as: str = ""
+    """What that score is called, where it is neither a verdict nor an F1."""
     judge_reasoning: str = ""
     judge_error: str = ""
     votes: tuple[bool, ...] = ()
@@ -45,6 +46,11 @@ class Prediction:
     context_tokens: int | None = None
     latency: float | None = None
     """In seconds."""
+    ingestion_seconds: float | None = None
+    """For its whole trajectory."""
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    """As the reader's server counted them."""
 
     @property
     def is_empty(self) -> bool:
@@ -73,11 +79,36 @@ class Entry:
     def place(self) -> str:
         return place(self.file, self.line)
 
+    @property
+    def share(self) -> float | None:
+        """As the recorded grader has it: a failed generation scores 0."""
+        given = self.prediction
+        return 0.0 if given.error and not given.judge_error else given.recorded.f1 if given.recorded else None
+
+    def counted_as(self, share: float | None) -> "Entry":
+        """None leaves it ungraded."""
+        if share == self.share:
+            return self
+        given = self.prediction
+        is_verdict = given.recorded.is_verdict if given.recorded else not given.recorded_as
+        score = None if share is None else as_score(share, is_verdict=is_verdict)
+        return replace(self, prediction=replace(given, recorded=score, judge_error="" if score else given.error))
+
+
+def as_score(share: float, *, is_verdict: bool) -> Score:
+    return Score(share, share, share, is_verdict=True) if is_verdict else Score(None, None, share)
+
 
 class Role(NamedTuple):
     label: str
     fields: tuple[str, ...]
-    is_guess: bool
+
+
+class Doubt(NamedTuple):
+    question: str
+    options: tuple[FieldMapping, ...]
+    unless_scored: bool = False
+    """It doesn't matter where another of the run's files has the scores."""
 
 
 @dataclass(frozen=True)
@@ -88,10 +119,9 @@ class Reading:
     format: str
     roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The fields that had each role, in a table."""
-    guessed: frozenset[str] = frozenset()
-    """The roles that rest on the look of the values alone."""
-    unused: tuple[str, ...] = ()
-    """Fields that could have had a role."""
+    doubt: Doubt | None = None
+    trials: int = 1
+    """Above 1, each recorded score is the mean of so many trials, and each answer is that of the worst."""
 
     @property
     def answers(self) -> bool:
@@ -106,37 +136,15 @@ class Reading:
         return not self.roles.keys().isdisjoint(("turn_ids", "sessions", "memory_snippets"))
 
     def described(self) -> list[Role]:
-        return [Role(role_label(role), fields, role in self.guessed) for role, fields in self.roles.items()]
+        return [Role(role_label(role), fields) for role, fields in self.roles.items()]
 
     @staticmethod
     def merged(readings: Sequence["Reading"]) -> list["Reading"]:
         """One for all the files that were read alike."""
         alike: dict[tuple[object, ...], list[Reading]] = {}
         for each in readings:
-            alike.setdefault((each.format, *each.described(), each.unused), []).append(each)
-        return [replace(same[0], file=some_of([each.file for each in same], 1)) for same in alike.values()]
-
-
-class Total(NamedTuple):
-    """A figure that a file states for itself."""
-
-    field: str
-    value: float
-    is_count: bool = False
-    """Of correct answers. Any other is a mean, perhaps in percent."""
-    is_f1: bool = False
-
-    def __str__(self) -> str:
-        return f"{self.value:g} as “{self.field}”"
-
-    def agrees(self, scores: Sequence[float]) -> bool:
-        """To the digits that it gives, which are at least those of a whole percent."""
-        is_the_count = bool(scores) and self.value in (scores.count(1), sum(scores))
-        if self.is_count or not scores or (is_the_count and self.value > 1):
-            return is_the_count
-        decimals = len(f"{self.value:.6f}".rstrip("0").partition(".")[2])
-        scale, least = (100, 0) if self.value > 1 else (1, 2)
-        return abs(self.value - scale * fmean(scores)) <= max(0.51 * 10 ** -max(decimals, least), 1e-4 * scale)
+            alike.setdefault((each.format, *each.described()), []).append(each)
+        return [replace(same[0], file=some_of(list({each.file: 0 for each in same}), 1)) for same in alike.values()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,10 +156,10 @@ class RunFile:
     dataset_name: str = ""
     benchmark: BenchmarkFormat | None = None
     """The one that its rows show."""
-    totals: tuple[Total, ...] = ()
     settings: Mapping[str, Setting] = field(default_factory=dict)
     saw_evidence: bool = False
     stated_depths: tuple[int, ...] = ()
+    store: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:

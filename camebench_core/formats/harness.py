@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from camebench_core.files.fields import Fields, as_ids, as_texts, as_truth
 from camebench_core.files.records import Record
 from camebench_core.formats.came import answer_reasoning, answer_text, read_question
 from camebench_core.formats.entries import Entry, Prediction, Reading, RunFile, RunFormat
-from camebench_core.formats.table.context import is_hollow
-from camebench_core.formats.table.scores import UnreadableScore, as_fraction
+from camebench_core.formats.table.cells import as_number, is_blank, is_hollow
 from camebench_core.problems import Problem
 from camebench_core.scoring import Score
 
@@ -18,6 +18,10 @@ GENERATION_RESULTS = "question_answer_generation_results"
 EVALUATION_RESULTS = "question_answer_evaluation_results"
 _NOTHING_FOUND = "No turns or memory snippets found"
 _FORMATS = {RETRIEVAL_RESULTS: "retrieval", GENERATION_RESULTS: "answers", EVALUATION_RESULTS: "evaluation"}
+
+
+class _UnreadableScore(ValueError):
+    pass
 
 
 class Harness(RunFormat):
@@ -53,7 +57,7 @@ def _read_results(name: str, document: Fields, results: str, problems: list[Prob
         if results == EVALUATION_RESULTS:
             try:
                 prediction = _evaluation(fields, prediction)
-            except UnreadableScore as error:
+            except _UnreadableScore as error:
                 problems.append(Problem("warning", name, None, f"entry {number}, {question.id}: {error}"))
         elif results == RETRIEVAL_RESULTS and prediction.turn_ids is None and not prediction.snippets:
             problems.append(Problem("warning", name, None, f"retrieval failed for {question.id}: {_reason(fields)}"))
@@ -89,8 +93,16 @@ def _generation(fields: Fields) -> Prediction:
     return Prediction(answer, answer_reasoning(fields.get("answer")), error, saw_nothing=_NOTHING_FOUND in error)
 
 
+def _fraction(name: str, value: Any) -> float | None:
+    if is_blank(value):
+        return None
+    if (number := as_number(value)) is None or not 0 <= number <= 1 + 1e-6:
+        raise _UnreadableScore(f"{name} is {str(value)[:40]!r}, not a number from 0 to 1, so it stays ungraded")
+    return min(number, 1.0)
+
+
 def _evaluation(fields: Fields, prediction: Prediction) -> Prediction:
-    precision, recall, f1 = (as_fraction(name, fields.get(name)) for name in ("precision", "recall", "f1"))
+    precision, recall, f1 = (_fraction(name, fields.get(name)) for name in ("precision", "recall", "f1"))
     message = fields.text("evaluation_message")
     if not _succeeded(fields, bool(precision or recall or f1)):
         return replace(prediction, judge_reasoning=message, judge_error=_reason(fields))
@@ -102,7 +114,7 @@ def _evaluation(fields: Fields, prediction: Prediction) -> Prediction:
     if f1 is not None:
         score = Score(precision, recall, f1)
     elif precision is None or recall is None or (fields.has("f1") and not fields.has("precision", "recall")):
-        raise UnreadableScore("its score is not a number, so it stays ungraded")
+        raise _UnreadableScore("its score is not a number, so it stays ungraded")
     elif not fields.has("precision", "recall") and as_truth(fields.get("is_correct_frq", "is_correct_mcq")):
         score = Score.verdict(True)
     else:

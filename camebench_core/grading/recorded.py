@@ -25,7 +25,8 @@ class RecordedGrader:
 
     def measure(self, grades: Sequence[Grade]) -> str:
         scores = [grade.score for grade in grades if grade.score]
-        return "accuracy" if scores and all(score.is_verdict for score in scores) else "F1"
+        named = (grade.answer.prediction.recorded_as for grade in grades if grade.answer.prediction)
+        return next(filter(None, named), "accuracy" if scores and all(score.is_verdict for score in scores) else "F1")
 
 
 RECORDED = RecordedGrader()

@@ -12,7 +12,7 @@ from camebench_core.formats.entries import Reading, Setting
 from camebench_core.runs.named_settings import stated_in
 from camebench_core.runs.run import Run
 
-_EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip|xls[xmb]?|ods))+(?=$|\.| \(file)", re.I)
+_EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip|xls[xmb]?|ods|eval))+(?=$|\.| \(file)", re.I)
 _PART = re.compile(r"(?<![a-z])(?:traj(?:ectory)?|conv(?:ersation)?|user|part|shard)[_ -]?\d+", re.I)
 _STEP = re.compile(
     r"answers?|generat(?:ion|ed)s?|pred(?:iction)?s?|responses?|outputs?|results?|eval(?:uation|uated)?s?|scores?"

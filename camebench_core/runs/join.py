@@ -1,23 +1,26 @@
 """The last step of a run's way in: joins what its files say of each question."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 
-from camebench_core.formats.entries import Entry, Prediction, RunFile, Setting
+from camebench_core.formats.entries import Doubt, Entry, Prediction, RunFile, Setting
 from camebench_core.formats.registry import benchmark_of
+from camebench_core.formats.table.roles import FieldMapping
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import InputError, Problem
+from camebench_core.runs.ambiguity import Ambiguous, Option
 from camebench_core.runs.depth import as_retrieved
 from camebench_core.runs.error_texts import with_error_text
 from camebench_core.runs.locate import Matched
 from camebench_core.runs.matching import match, question_name
 from camebench_core.runs.reading import RunFiles
 from camebench_core.runs.run import QuestionKey, Run
-from camebench_core.runs.totals import check_totals
 from camebench_core.text.words import natural_key, shorten
 
 _MOST_LISTED = 20
+_MOST_TRIED = 24
 _MUST_AGREE = {
     "answer": "answer",
     "turn_ids": "retrieve turns for",
@@ -27,22 +30,52 @@ _MUST_AGREE = {
 
 
 def join(read: RunFiles, benchmark: Benchmark | None) -> Run:
+    """Raises `Ambiguous` where the files can be read in several ways."""
+    return settled(provisional_join(read, benchmark), read, benchmark)
+
+
+def settled(run: Run, read: RunFiles, benchmark: Benchmark | None) -> Run:
+    if doubt := _doubt_about(run):
+        raise Ambiguous(doubt[1].question, doubt[0], list(_options(run, read, benchmark, {}, _MOST_TRIED)))
+    return run
+
+
+def _doubt_about(run: Run) -> tuple[str, Doubt] | None:
+    doubts = ((each.file, each.doubt) for each in run.readings if each.doubt)
+    return next((each for each in doubts if not (each[1].unless_scored and run.has_recorded_scores)), None)
+
+
+def _options(
+    run: Run, read: RunFiles, benchmark: Benchmark | None, chosen: FieldMapping, most: int
+) -> Iterator[Option]:
+    """An answer may lead to a further question, such as the score of the chosen system."""
+    if (doubt := _doubt_about(run)) is None:
+        yield Option(chosen, run)
+    for at, option in enumerate(doubt[1].options if doubt else ()):
+        fields = {**chosen, **option}
+        if at >= most or fields == chosen:
+            yield Option(fields, None)
+            continue
+        with suppress(InputError):
+            narrower = read.with_fields(option)
+            yield from _options(provisional_join(narrower, benchmark), narrower, benchmark, fields, max(most // 3, 2))
+
+
+def provisional_join(read: RunFiles, benchmark: Benchmark | None) -> Run:
+    """Takes the first option where a reading is in doubt. That tells which questions it holds, and gives no figure."""
     problems = list(read.problems)
     files, matched, unmatched = match(read, benchmark, problems)
     trajectories = {row.trajectory.id: row.trajectory for row in matched}
     by_question, repeated = _last_of_each_file(matched, problems)
     roles = {file.name: file.roles for file in files}
-    is_scored = any(row.entry.prediction.recorded for row in matched)
-    for file in (file for file in files if file.totals):
-        own = (rows[file.name] for rows in by_question.values() if file.name in rows)
-        problems += check_totals(file, [(row.question, row.entry.prediction) for row in own], is_scored=is_scored)
+    is_judged = any("verdict" in own for own in roles.values())
     run = Run(
         name=read.name,
         trajectories={name: trajectories[name] for name in sorted(trajectories, key=natural_key)},
         predictions={
             key: with_error_text(
                 trajectories[key.trajectory].question[key.id],
-                _combine(key, [row.entry for row in rows.values()], roles),
+                _combine(key, [row.entry for row in rows.values()], roles, is_judged),
             )
             for key, rows in by_question.items()
         },
@@ -53,7 +86,7 @@ def join(read: RunFiles, benchmark: Benchmark | None) -> Run:
         untouched=_untouched(trajectories, benchmark.trajectories if benchmark else {}),
         settings=_shared_settings(files),
         saw_evidence=any(file.saw_evidence for file in files),
-        store=read.store,
+        store=(*read.store, *(note for file in files for note in file.store)),
         origin_differs=benchmark is not None and any(_is_of_other_data(row, benchmark) for row in matched),
         stated_depths=tuple(sorted({depth for file in files for depth in file.stated_depths})),
     )
@@ -96,12 +129,14 @@ def _last_of_each_file(
     return by_question, len({key for key, _, _ in repeats})
 
 
-def _combine(key: QuestionKey, entries: list[Entry], roles: Mapping[str, Mapping[str, str]]) -> Prediction:
+def _combine(
+    key: QuestionKey, entries: list[Entry], roles: Mapping[str, Mapping[str, str]], is_judged: bool
+) -> Prediction:
     """Each file adds what it knows. Two that disagree are two runs."""
+    if is_judged:  # one figure never mixes a judge's verdicts with F1s
+        entries = [_as_second_figure(entry) if "verdict" not in roles[entry.file] else entry for entry in entries]
     if len(entries) == 1:
         return entries[0].prediction
-    if any("verdict" in roles[entry.file] for entry in entries):
-        entries = [_as_second_figure(entry) if "verdict" not in roles[entry.file] else entry for entry in entries]
     combined = {}
     for field in fields(Prediction):
         given = [(each, value) for each in entries if (value := getattr(each.prediction, field.name)) != field.default]

@@ -53,7 +53,7 @@ class Locator:
         common = set.intersection(*possible) if possible else set()
         asked = self._reworded(file, asked) if possible else self._numbered(file) or asked
         homes = _homes(file.entries, asked)
-        occurrences: Counter[tuple[str, str]] = Counter()
+        occurrences: dict[tuple[str, str], dict[object, int]] = defaultdict(dict)
         for entry, candidates in zip(file.entries, asked, strict=True):
             if isinstance(fits := self._fits(entry, candidates), str):
                 yield Unmatched(entry, fits)
@@ -65,9 +65,10 @@ class Locator:
                 reason = f"fits {some_of(names)} alike: give its row a “trajectory” field"
                 yield Unmatched(entry, reason, ambiguous=True)
                 continue
-            first = (names[0], fits[0].question.id)
-            occurrences[first] += 1
-            yield Matched(entry, *fits[min(occurrences[first], len(fits)) - 1])
+            # A benchmark may ask a question twice. A row with an earlier row's id is a retry.
+            earlier = occurrences[names[0], fits[0].question.id]
+            number = earlier.setdefault(entry.question.id or len(earlier), len(earlier))
+            yield Matched(entry, *fits[min(number, len(fits) - 1)])
 
     def _reworded(self, file: RunFile, asked: list[list[LoadedQuestion]]) -> list[list[LoadedQuestion]]:
         """Copies of a benchmark fix its typos. Such a row means a question left over, with its gold and like text."""

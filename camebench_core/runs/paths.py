@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from camebench_core.formats import harness
 from camebench_core.runs.grouping import is_generic, is_part
 
-_EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip|xls[xmb]?|ods))+$", re.I)
+_EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip|xls[xmb]?|ods|eval))+$", re.I)
 
 
 def own_name(file_name: str) -> str:

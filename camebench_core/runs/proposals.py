@@ -10,19 +10,18 @@ from typing import NamedTuple
 
 from camebench_core.files.sources import SourceFile, StrPath, from_paths
 from camebench_core.formats.entries import Setting
-from camebench_core.formats.table.mapping import FieldMapping, mapping_key
-from camebench_core.formats.table.reader import Table
+from camebench_core.formats.table.choice import read_alone
+from camebench_core.formats.table.columns import Table
+from camebench_core.formats.table.mapping import ONLY, FieldMapping, mapping_key
 from camebench_core.formats.table.roles import ROLES
-from camebench_core.formats.table.settings import settings_of
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, Progress, WrongKindOfFile, no_progress
 from camebench_core.runs.grouping import FileSummary, folder_of, group, label_of, without_step
-from camebench_core.runs.join import join
+from camebench_core.runs.join import provisional_join, settled
 from camebench_core.runs.matching import NoQuestionMatches
 from camebench_core.runs.named_settings import merged, settings_from_names, stated_in
 from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import Run
-from camebench_core.runs.splitting import split_runs
 
 
 class Grouping(Enum):
@@ -42,12 +41,21 @@ class Proposal:
     """Those that its names state."""
     part: str = ""
     """Which one it is, where its file holds several runs."""
+    is_trial: bool = False
     tried: tuple[Benchmark | None, Run] | None = None
     """A join that it took to tell it from the other files, kept so that it isn't done twice."""
 
+    def with_fields(self, more: FieldMapping) -> "Proposal":
+        return (
+            replace(self, fields={**self.fields, **more}, read=self.read.with_fields(more), tried=None)
+            if more
+            else self
+        )
+
     def joined(self, benchmark: Benchmark | None) -> Run:
         """The run under its proposed name, with the settings of its names and of its rows."""
-        run = self.tried[1] if self.tried and self.tried[0] is benchmark else join(self.read, benchmark)
+        run = self.tried[1] if self.tried and self.tried[0] is benchmark else provisional_join(self.read, benchmark)
+        run = settled(run, self.read, benchmark)
         return replace(run, name=self.name, settings=merged(self.settings, run.settings))
 
 
@@ -151,7 +159,7 @@ def _each_alone(
     harness_folders = {folder_of(name) for name, own in tables.items() if not own} - {()}
     for name, own in tables.items():
         is_inside = any(folder_of(name)[: len(folder)] == folder for folder in harness_folders)
-        if is_inside and own and not own[0].has_documented_results:
+        if is_inside and own and not read_alone(own[0]).has_own_results:
             del alone[name]
             skipped[name] = Problem("info", name, None, "skipped: is a log among the harness's files")
     return alone, skipped
@@ -161,25 +169,20 @@ def _member(name: str, runs: list[Proposal]) -> FileSummary:
     if runs and runs[0].tried:
         run = runs[0].tried[1]
         return FileSummary.of(name, run.readings, run, run.settings)
-    tables = _tables(runs[0]) if runs else []
-    settings = settings_of(tables[0].alone, tables[0].beside) if tables else {}
+    settings = {name: value for file in (runs[0].read.files if runs else ()) for name, value in file.settings.items()}
     return FileSummary.of(name, runs[0].read.readings if runs else (), None, settings)
 
 
 def _runs_in(files: list[SourceFile], fields: FieldMapping) -> list[Proposal]:
     """One, unless the files hold several systems."""
 
-    def parts() -> list[Proposal]:
-        split = split_runs(files, fields)
-        return [replace(_proposal(files, part.fields), part=part.name, settings=part.settings) for part in split]
-
-    try:
-        whole = _proposal(files, fields)
-    except InputError:
-        if several := parts():
-            return several
-        raise
-    return (any(table.systems for table in _tables(whole)) and parts()) or [whole]
+    whole = _proposal(files, fields)
+    readings = (read_alone(table) for table in _tables(whole))
+    systems = {each.name: each for reading in readings for each in reading.chosen}
+    return [
+        replace(whole.with_fields({ONLY: name}), part=name, settings=system.settings, is_trial=system.series != name)
+        for name, system in (systems.items() if len(systems) > 1 else ())
+    ] or [whole]
 
 
 def _proposal(files: list[SourceFile], fields: FieldMapping) -> Proposal:
@@ -199,7 +202,7 @@ def _tables(proposal: Proposal) -> list[Table]:
 def _tried(read: RunFiles, benchmark: Benchmark | None) -> Run | None:
     """Nothing for a run that needs other data. What may be a log or a configuration has to prove itself."""
     try:
-        return join(read, benchmark)
+        return provisional_join(read, benchmark)
     except NoQuestionMatches as error:
         if read.is_sure:
             return None
@@ -241,11 +244,13 @@ def _named(runs: list[Proposal], outer: Sequence[int] = ()) -> list[Proposal]:
     seen: Counter[str] = Counter()
     named = []
     for run, label, name in zip(runs, own, names, strict=True):
+        # Repeats are grouped by a setting that they share.
+        shared: dict[str, Setting] = {"system": name} if run.is_trial and len(run.settings) == 1 else {}
         if run.part:
-            name = run.part if len(distinct) == 1 else f"{name}: {run.part}"
+            name = run.part if len(distinct) == 1 and not shared else f"{name}: {run.part}"
         seen[name] += 1
         numbered = f"{name} ({seen[name]})" if seen[name] > 1 else name
-        named.append(replace(run, name=numbered, settings=merged(settings[label], run.settings)))
+        named.append(replace(run, name=numbered, settings=merged({**shared, **settings[label]}, run.settings)))
     return named
 
 

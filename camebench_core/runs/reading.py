@@ -3,21 +3,24 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import Any, NamedTuple
 
 from camebench_core.files import limits
 from camebench_core.files.fields import Fields
-from camebench_core.files.records import read_records
+from camebench_core.files.records import Record, read_records
 from camebench_core.files.sources import SourceFile
+from camebench_core.formats import inspect_log, lm_eval, promptfoo
 from camebench_core.formats.came import BENCHMARK_META, turn_prefix
 from camebench_core.formats.entries import Reading, RunFile, RunFormat
 from camebench_core.formats.memory_store import is_note, read_store
 from camebench_core.formats.question_index import QuestionIndex
 from camebench_core.formats.registry import recognise
-from camebench_core.formats.table.columns import cell
+from camebench_core.formats.table.choice import TableReading, pooled, read_alone
+from camebench_core.formats.table.columns import Table, cell
 from camebench_core.formats.table.mapping import ONLY, FieldMapping, for_file, is_about
-from camebench_core.formats.table.reader import Table, holds_results
+from camebench_core.formats.table.results import holds_results
+from camebench_core.formats.table.roles import KEY_ROLES
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Need, Problem, Remedy, WrongKindOfFile, counted, some_of
 from camebench_core.runs.paths import folder_name, own_name, telling_name
@@ -45,16 +48,29 @@ class RunFiles:
 
     def given(self, known: QuestionIndex, problems: list[Problem]) -> list[RunFile]:
         """What the files say. A table's roles depend on the questions that are known."""
-        files, refused = [], []
-        for source in self.sources:
-            try:
-                files.append(source.read(known, problems) if isinstance(source, Table) else source)
-            except InputError as error:
-                refused.append(error)
+        files, refused = [source for source in self.sources if isinstance(source, RunFile)], []
+        for table in pooled(source for source in self.sources if isinstance(source, Table)):
+            reading = _read_with(table, known)
+            if reading.refusal:
+                refused.append(reading.refusal)
+            else:
+                files += reading.files
+                problems += reading.fields.problems
+        order = {source.name: position for position, source in enumerate(self.sources)}
+        files.sort(key=lambda file: order[file.name])
         if not any(file.entries for file in files):
             raise _no_run([source.name for source in self.sources], refused)
         problems += map(_as_skipped, refused)
         return [_within_limits(file, problems) for file in files]
+
+    def with_fields(self, more: FieldMapping) -> "RunFiles":
+        """As if these had been given too, for the tables that have them."""
+
+        def told(table: Table) -> Table:
+            lacking = replace(table, told=more).lacking
+            return replace(table, told={**table.told, **{k: v for k, v in more.items() if k not in lacking}})
+
+        return replace(self, sources=tuple(told(each) if isinstance(each, Table) else each for each in self.sources))
 
     @cached_property
     def files(self) -> tuple[RunFile, ...]:
@@ -90,19 +106,18 @@ def read_run(files: list[SourceFile], mapping: FieldMapping, name: str | None = 
     stores = [each for each in opened if isinstance(each, _Store)]
     tables = _obeying([each for each in opened if isinstance(each, Table)], mapping, refused)
     whole = [each for each in opened if isinstance(each, RunFile)]
-    refusals = {table: refusal for table in tables if (refusal := table.refusal(table.alone))}
+    refusals = {table: refusal for table in tables if (refusal := read_alone(table).refusal)}
     for table in tables if whole else ():  # a harness's folder also holds the logs of its steps
-        if table not in refusals and not table.has_documented_results:
+        if table not in refusals and not read_alone(table).has_own_results:
             refusals[table] = WrongKindOfFile("is none of the harness's three files", table.name)
     sure = [table for table in tables if table not in refusals]
     for table in list(refusals):
-        if named := next(filter(None, map(table.beside_rows_of, sure)), None):
+        if named := next(filter(None, (_named_by_order(table, other) for other in sure)), None):
             problems.append(Problem("info", table.name, None, "names no questions, so its rows were matched by order"))
             sure.append(named)
             del refusals[table]
     is_sure = bool(sure) or any(file.entries for file in whole)
-    doubtful = [table for table, why in refusals.items() if isinstance(why, WrongKindOfFile)]
-    doubtful = [table for table in doubtful if len(table.rows) > 1 or table.told]
+    doubtful = [table for table in refusals if len(table.rows) > 1 or table.told]
     sources: list[Source] = [*whole, *sure] if is_sure else [*doubtful]
     refused += (why for table, why in refusals.items() if table not in sources)
     if not sources:
@@ -122,10 +137,11 @@ def previews(files: list[SourceFile], mapping: FieldMapping, benchmark: Benchmar
     """Each table's fields, first rows and roles, also where it can't be read as a run."""
     known = QuestionIndex(list(benchmark.trajectories.values()) if benchmark else ())
     found = []
-    for table in (each.chosen() for each in open_files(files, mapping, [], []) if isinstance(each, Table)):
-        names = [column.name for column in table.columns]
-        rows = [{name: cell(row, name) for name in names} for row in table.rows[:5]]
-        found.append(Preview(table.reading(table.assigned(known)), names, rows))
+    for table in (each for each in open_files(files, mapping, [], []) if isinstance(each, Table)):
+        reading = _read_with(table, known)
+        names = [column.name for column in reading.fields.table.columns]
+        rows = [{name: cell(row, name) for name in names} for row in reading.fields.rows[:5]]
+        found.append(Preview(reading.reading(table.name), names, rows))
     return found
 
 
@@ -148,11 +164,19 @@ def _open(
         raise WrongKindOfFile("is a blob of the encoded benchmark, not a run", file.name)
     if file.path.name == BENCHMARK_META:
         raise WrongKindOfFile("lists a benchmark's trajectories, and is not a run", file.name, remedy=_OPEN_AS_DATA)
-    rest = read_records(file.name, file.read(), problems)
+    content = file.read()
+    packed = inspect_log.records_in(file) if content.startswith(b"PK") and file.path.suffix == ".eval" else []
+    rest = iter(packed or read_records(file.name, content, problems))
     if not (opening := list(islice(rest, 1))):
         raise WrongKindOfFile("holds no records", file.name)
-    first, records = Fields(opening[0].value), chain(opening, rest)
+    first = Fields(opening[0].value)
+    records: Iterator[Record] = chain(opening, rest)
     told = for_file(mapping, file.name)
+    if schema := next((each for each in (inspect_log, lm_eval, promptfoo) if each.recognise(first)), None):
+        records, again = tee(records)
+        table: Table = schema.read(file.name, list(again), told)
+        if set(table.lacking).isdisjoint(told):  # any other field of the file can be named too
+            return [table]
     kind = recognise(first)
     if kind and isinstance(kind.format, RunFormat):
         return kind.format.read(file.name, records, problems)
@@ -161,34 +185,48 @@ def _open(
         return [_Store(file.name, read_store(file.name, records))]
     if kind and not (told and (is_alone or is_named)) and not holds_results(opening[0]):
         raise WrongKindOfFile(f"holds {kind.holds}, not a run", file.name, remedy=_OPEN_AS_DATA)
-    return [Table.of(file.name, list(records), told)]
+    table = Table.of(file.name, list(records), told)
+    if not any(row.cells for row in table.rows):
+        raise WrongKindOfFile("holds no records", file.name)
+    return [table]
+
+
+def _read_with(table: Table, known: QuestionIndex) -> TableReading:
+    return TableReading(table, known) if known.trajectories else read_alone(table)
 
 
 def _obeying(tables: list[Table], mapping: FieldMapping, refused: list[InputError]) -> list[Table]:
-    """The tables as the mapping wants them. One that lacks a named field can still add what the reader saw."""
+    """The tables as the mapping wants them. One that lacks a named field can still add what the others don't have."""
     for key, wanted in mapping.items():
         meant = [table for table in tables if is_about(key, table.name)]
-        if key.endswith(ONLY) and wanted and not any(wanted == each.name for table in meant for each in table.systems):
-            names = some_of([f"“{system.name}”" for table in meant for system in table.systems], 12)
-            advice = f"There are {names}." if names else "There is only one."
-            raise InputError(f"No system here is named “{wanted}”", advice=advice)
+        if key.endswith(ONLY) and wanted and not any(read_alone(table).systems for table in meant):
+            raise InputError(f"No system here is named “{wanted}”", advice="There is only one.")
         if tables and not meant:
             raise InputError(f"No table of this run is named {key.rpartition(':')[0]}.")
-    tables = [table.chosen() for table in tables]
-    has_main = any(not table.lacking for table in tables)
+    lacking = {table: [role for role in table.lacking if role in for_file(mapping, table.name)] for table in tables}
     kept = []
-    for table in tables:
-        if not table.lacking:
-            kept.append(table)
-            continue
-        rest = replace(table, told={role: name for role, name in table.told.items() if role not in table.lacking})
-        reading = rest.reading(rest.alone)
-        if has_main and reading.retrieves and not reading.answers and not reading.scores:
+    for table, roles in lacking.items():
+        rest = replace(table, told={k: v for k, v in table.told.items() if k not in roles}) if roles else table
+        rivals = {*roles} - {*KEY_ROLES}
+        if not roles or (not all(lacking.values()) and rivals.isdisjoint(read_alone(rest).fields.roles)):
             kept.append(rest)
         else:
-            absent = some_of([table.told[role] for role in table.lacking])
-            refused.append(WrongKindOfFile(f"has no field named {absent}", table.name, advice=table.its_fields))
+            absent = some_of([table.told[role] for role in roles])
+            advice = read_alone(rest).its_fields
+            refused.append(WrongKindOfFile(f"has no field named {absent}", table.name, advice=advice))
     return kept
+
+
+def _named_by_order(table: Table, other: Table) -> Table | None:
+    """For a file of contexts without questions, whose lists are as long as another file's: its rows, named."""
+    is_parallel = len(table.rows) > 1 and [row.groups for row in table.rows] == [row.groups for row in other.rows]
+    if not is_parallel or "memory_snippets" not in read_alone(table).fields.roles:
+        return None
+    theirs = read_alone(other).fields.roles
+    keys = [column.name for role in (*KEY_ROLES, "trajectory", "type") for column in theirs.get(role, ())]
+    pairs = zip(table.rows, other.rows, strict=True)
+    rows = [row._replace(cells={name: named.cells.get(name) for name in keys} | row.cells) for row, named in pairs]
+    return replace(table, rows=rows)
 
 
 def _as_skipped(error: InputError) -> Problem:

@@ -30,13 +30,17 @@ def match_standalone(files: Sequence[RunFile], problems: list[Problem]) -> list[
     named = []
     for file in (file for file in files if file not in adding):
         occurrences: Counter[tuple[str, str]] = Counter()
+        # A benchmark asks a few of its questions twice. More repeats than that are retries.
+        asked = {(_trajectory_name(entry), entry.question.id, entry.question.text) for entry in file.entries}
+        has_retries = len(file.entries) - len(asked) > min(2 + len(file.entries) / 20, 15)
         for entry in file.entries:
             name, question = _trajectory_name(entry), _with_citations(entry.question, file)
             namesake = questions[name].get(question.id)
             if not question.id or (namesake and namesake.text and question.text not in ("", namesake.text)):
                 kind = entry.type_in_id or question.type
-                occurrences[key := (name, id_from_content(question.text, kind, 1))] += 1
-                question = replace(question, id=id_from_content(question.text, kind, occurrences[key]))
+                key = (name, id_from_content(question.text, kind, 1))
+                question = replace(question, id=id_from_content(question.text, kind, occurrences[key] + 1))
+                occurrences[key] += not (has_retries or entry.prediction.error)
             if question.gold is not None or question.id not in questions[name]:
                 questions[name][question.id] = question
             retrieved = (_turn(each, file) for each in entry.prediction.turn_ids or ())
@@ -47,13 +51,9 @@ def match_standalone(files: Sequence[RunFile], problems: list[Problem]) -> list[
         if first and first.text and first.listed_gold and not file.benchmark and not file.reading.scores:
             message = "doesn't show which benchmark it answers, so its answers are graded as lists of items"
             problems.append(Problem("info", file.name, None, message, Remedy(Need.OPEN_ITS_DATA)))
-        # A benchmark asks a few of its questions twice.
-        if (repeats := occurrences.total() - len(occurrences)) > 2 + len(file.entries) / 20:
-            message = f"{repeats:,} rows repeat a question's text, and each counts as a question of its own"
-            problems.append(Problem("warning", file.name, None, message, Remedy(Need.OPEN_ITS_DATA)))
     trajectories = {
-        name: Trajectory(name, tuple(asked.values()), (), tuple(sorted(turn_ids[name], key=natural_key)), domains[name])
-        for name, asked in questions.items()
+        name: Trajectory(name, tuple(own.values()), (), tuple(sorted(turn_ids[name], key=natural_key)), domains[name])
+        for name, own in questions.items()
     }
     matched = [Matched(entry, trajectories[name], questions[name][question_id]) for entry, name, question_id in named]
     locator = Locator(QuestionIndex(list(trajectories.values()) if adding else ()))

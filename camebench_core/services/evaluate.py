@@ -10,7 +10,7 @@ from camebench_core.grading.judge.endpoint import Judge, judge_template
 from camebench_core.grading.judge.grader import llm_grader
 from camebench_core.grading.judge.job import JudgeJob
 from camebench_core.grading.judge.pending import prompts_of
-from camebench_core.grading.offline import OFFLINE, offline_grader
+from camebench_core.grading.offline import OFFLINE, check_single_trials, offline_grader
 from camebench_core.llm.endpoint import configured_url
 from camebench_core.llm.served import identify
 from camebench_core.problems import InputError, Progress, no_progress
@@ -51,6 +51,8 @@ def evaluate(
         measure = default_measure(runs).id if all(map(records_retrieval, runs)) else None
     if measure and measure != SCORE:
         return [retrieval_of(run, MEASURES[measure], k) for run in runs]
+    if grader == "llm":
+        check_single_trials(*runs)
     announce = announce or partial(progress, 0)
     judge = _configured_judge(model, judge_prompt) if grader == "llm" else None
     return [

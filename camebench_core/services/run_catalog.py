@@ -31,7 +31,7 @@ from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import Run
 from camebench_core.services.benchmark_catalog import DEMO_ID
 from camebench_core.services.migration.verdicts import convert_verdicts
-from camebench_core.services.score_catalog import ScoreCatalog, verdicts_revision
+from camebench_core.services.score_catalog import IN_DOUBT, ScoreCatalog, verdicts_revision
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.runs import RunInfo, Settings, run_id
 from camebench_core.workspace.store import Workspace
@@ -116,23 +116,22 @@ class RunCatalog:
         def scores_of(info: RunInfo) -> RunScores | str:
             return self._scores.of([info], benchmark_id, benchmark, self.get)[info.id]
 
-        alone, listed = None, self.listed(benchmark_id)
+        alone, in_doubt, listed = None, None, self.listed(benchmark_id)
         for done, info in enumerate(listed.values()):
             progress(done / len(listed), f"Reading {info.name}")
             if info == beside or info.benchmark_id not in (None, benchmark_id):
                 continue
             if not isinstance(run_scores := scores_of(info), RunScores):
+                in_doubt = in_doubt or (info.id if run_scores == IN_DOUBT and not beside else None)
                 continue
             if beside:
                 if isinstance(other := scores_of(beside), RunScores) and run_scores.shares_questions_with(other):
                     return info.id
-            elif (
-                run_scores.questions.has_turns or benchmark_id == DEMO_ID
-            ):  # the user's own run comes before the demo's
-                return info.id
+            elif run_scores.questions.has_turns or benchmark_id == DEMO_ID:
+                return in_doubt if in_doubt and info.id in _DEMO_RUNS else info.id  # the user's own run comes first
             else:
                 alone = alone or info.id
-        return alone
+        return alone or in_doubt
 
     def get(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Run:
         with self._lock:
@@ -224,6 +223,13 @@ class RunCatalog:
         info = RunInfo(run_id(uploads, fields), name, fields, kept=True, waits_for=waits_for)
         self._workspace.runs.keep(info, uploads, settings)
         return info.id
+
+    def choose_reading(self, info: RunInfo, fields: Mapping[str, str]) -> None:
+        if info.kept:
+            self._workspace.runs.set_fields(info.id, {**info.fields, **fields})
+        else:
+            self._started[info.id] = self._started[info.id].with_fields(fields)
+        self._scores.forget(info.id)
 
     def delete(self, run_id: str) -> None:
         self._workspace.runs.delete(run_id)

@@ -12,12 +12,14 @@ from camebench_core.grading.judge.grader import JudgeGrader, answers_id
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Progress, no_progress
 from camebench_core.results.evaluation import Evaluation
+from camebench_core.runs.ambiguity import Ambiguous
 from camebench_core.runs.run import Run
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.runs import RunInfo
 from camebench_core.workspace.score_cache import Judged, ScoreCache, Scored
 from camebench_core.workspace.store import Workspace
 
+IN_DOUBT = "Its files can be read in several ways."
 Read = Callable[[RunInfo, str, Benchmark], Run]
 
 
@@ -90,7 +92,7 @@ class ScoreCatalog:
         except WorkspaceError as error:  # says nothing about the run, so it is not remembered
             return Scored(str(error))
         except InputError as error:
-            scored = Scored(str(error))
+            scored = Scored(IN_DOUBT if isinstance(error, Ambiguous) else str(error))
         else:
             judges = self._judges(answers_id(run), revision)
             evaluations = list(self._grade(run).values())

@@ -10,16 +10,18 @@ from typing import NamedTuple
 from camebench_core.files.fields import as_text
 from camebench_core.files.sources import SourceFile, Uploads, from_uploads
 from camebench_core.formats.loading import read_benchmark
-from camebench_core.formats.table.mapping import FieldMapping
+from camebench_core.formats.table.mapping import FieldMapping, mapping_key
 from camebench_core.grading.offline import offline_grader
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, Progress, no_progress, some_of
 from camebench_core.results.evaluation import Evaluation
+from camebench_core.runs.ambiguity import Ambiguous
 from camebench_core.runs.matching import NoQuestionMatches
 from camebench_core.runs.named_settings import merged
 from camebench_core.runs.proposals import Grouping, Proposal, propose
 from camebench_core.runs.reading import is_data, open_files, previews
 from camebench_core.runs.run import Run
+from camebench_core.services.readings import Choice, choices_of
 from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.text.words import natural_key, shorten
 from camebench_core.workspace.runs import RunInfo, Settings, run_id
@@ -43,6 +45,19 @@ class UploadedRun:
     @property
     def run(self) -> Run | None:
         return self.evaluation.run if self.evaluation else None
+
+    @property
+    def doubt(self) -> Ambiguous | None:
+        return self.fault if isinstance(self.fault, Ambiguous) else None
+
+    @cached_property
+    def choices(self) -> list[Choice]:
+        return choices_of(self.doubt) if self.doubt else []
+
+    def for_its_files(self, fields: FieldMapping) -> FieldMapping:
+        """So that a choice leaves the other runs of the upload alone."""
+        names = [source.name for source in self.proposal.read.sources]
+        return {mapping_key(file, role): name for file in names for role, name in fields.items()}
 
     @property
     def can_be_kept(self) -> bool:
@@ -155,13 +170,18 @@ def benchmark_among(
     uploads: Uploads, uploaded: Sequence[UploadedRun], progress: Progress = no_progress
 ) -> UploadedBenchmark | None:
     """The benchmark that came along with these runs, or in their place, if it can be opened."""
-    taken = {source.name for upload in uploaded if upload.can_be_kept for source in upload.proposal.read.sources}
-    files = [file for file in from_uploads(uploads) if file.name not in taken]
+    taken = {
+        source.name
+        for upload in uploaded
+        if upload.can_be_kept or upload.doubt
+        for source in upload.proposal.read.sources
+    }
     refused: list[InputError] = []
-    deque(open_files(files, {}, [], refused), maxlen=0)
-    if not any(map(is_data, refused)):
-        return None
     try:
+        files = [file for file in from_uploads(uploads) if file.name not in taken]
+        deque(open_files(files, {}, [], refused), maxlen=0)
+        if not any(map(is_data, refused)):
+            return None
         benchmark = read_benchmark(files, "", progress)
     except InputError:
         return None

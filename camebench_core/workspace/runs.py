@@ -81,6 +81,10 @@ class RunStore:
         with self._database.write() as connection:
             connection.execute("UPDATE runs SET name = ? WHERE id = ?", (name, run_id))
 
+    def set_fields(self, run_id: str, fields: Mapping[str, str]) -> None:
+        with self._database.write() as connection:
+            connection.execute("UPDATE runs SET fields = ? WHERE id = ?", (json.dumps(fields), run_id))
+
     def settings(self) -> dict[str, Settings]:
         """By run id. They stand in place of those in the run's files."""
         return {key: json.loads(settings) for key, settings in self._database.read("SELECT * FROM run_settings")}

@@ -20,6 +20,7 @@ from camebench_core.services.upload import (
     uploaded_runs,
 )
 from camebench_core.workspace.runs import RunInfo
+from pages.panels.choose_reading import chosen_reading
 from pages.panels.field_roles import field_roles_panel
 from pages.panels.uploads import clear_uploads, held_with_uploads, uploads_key
 from pages.render import view
@@ -71,9 +72,18 @@ def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
             _offer_benchmark(dropped, has_runs=not (fault and is_data(fault)))
         if fault:
             view.notice(str(fault) if dropped and is_data(fault) else explained(fault), "error")
-        if len(uploaded) == 1:
+        asked = next((each for each in uploaded if each.doubt), None)
+        if (
+            asked
+            and asked.doubt
+            and (choice := chosen_reading(asked.doubt, asked.choices, f"{key}-{len(draft.fields)}"))
+        ):
+            is_alone = len({each.proposal.files for each in uploaded}) == 1
+            draft.fields.update(choice.fields if is_alone else asked.for_its_files(choice.fields))
+            st.rerun()
+        if len(uploaded) == 1 and not asked:
             view.show_template("run_preview", upload=uploaded[0], problems=problems)
-        elif uploaded:
+        elif len(uploaded) > 1:
             view.show_template("runs_preview", uploaded=uploaded, problems=problems, shared=shared_settings(uploaded))
         earlier = {each.id: info for each in keepable if (info := scope.listed_runs.get(each.id)) and info.kept}
         if changes := [each.change_to(earlier[each.id]) for each in keepable if each.id in earlier]:
@@ -97,7 +107,7 @@ def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
         )
     if is_kept or is_replacing:
         _keep(scope, keepable, names, replaced if is_replacing else {})
-    field_roles_panel(tables, draft.fields, key, is_needed=not keepable)
+    field_roles_panel(tables, draft.fields, key, is_needed=not keepable and not asked)
 
 
 def _found(scope: Scope, uploads: Uploads, draft: _Draft) -> _Found:

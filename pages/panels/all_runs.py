@@ -3,6 +3,7 @@
 from markupsafe import Markup
 
 from camebench_core.experiments.run_scores import RunScores
+from camebench_core.services.score_catalog import IN_DOUBT
 from camebench_core.workspace.runs import RunInfo
 from pages.render import view
 from pages.state.scope import Scope
@@ -32,5 +33,6 @@ def all_runs(scope: Scope) -> Markup:
             None,
         ),
         data_id=scope.data_id,
+        in_doubt=IN_DOUBT,
         data_names=shared().benchmarks.names(),
     )

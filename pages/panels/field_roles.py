@@ -20,7 +20,9 @@ def field_roles_panel(tables: Sequence[Preview], chosen: dict[str, str], key: st
     """Writes the user's choices into `chosen`, which the next reading of the files takes as its mapping."""
     if not tables:
         return
-    panel = st.expander("Which field is which", expanded=is_needed, key=f"roles-{key}", on_change="rerun")
+    # Only at first: a changed argument would make it another expander, which closes while the user is at work in it.
+    is_open = st.session_state.setdefault(f"roles-needed-{key}", is_needed)
+    panel = st.expander("Which field is which", expanded=is_open, key=f"roles-{key}", on_change="rerun")
     if not panel.open:  # its many boxes are slow to draw
         return
     with panel:
@@ -55,7 +57,7 @@ def _first_rows(table: Preview) -> None:
     roles: dict[str, list[str]] = defaultdict(list)
     for role, own in table.reading.roles.items():
         for column in own:
-            roles[column].append(role_label(role) + ("?" if role in table.reading.guessed else ""))
+            roles[column].append(role_label(role))
     unused = [column for column in table.columns if column not in roles]
     columns = [*roles, *unused[: max(_SHOWN_COLUMNS - len(roles), 0)]]
     rows = [[as_text(row.get(column)) for column in columns] for row in table.rows[:_SHOWN_ROWS]]

@@ -5,7 +5,8 @@ from typing import TypeVar
 
 import streamlit as st
 
-from camebench_core.files.sources import Uploads, fingerprint
+from camebench_core.files.sources import Uploads, fingerprint, from_uploads
+from camebench_core.problems import InputError
 from pages.render.internals import release_uploads
 
 _Held = TypeVar("_Held")
@@ -21,7 +22,16 @@ def upload_boxes(name: str, files_label: str, folder_label: str) -> Uploads:
     folder = st.file_uploader(folder_label, accept_multiple_files="directory", key=folder_key)
     if not files and not folder:
         st.session_state.pop(f"held-{name}", None)
-    return [(file.name, file.getvalue()) for file in (*files, *folder)]
+    # A damaged zip stays in its box. Once its error has been shown, it must not stand in the way of the next file.
+    damaged: dict[str, str] = st.session_state.setdefault(f"damaged-{name}", {})
+    given, key = [*files, *folder], uploads_key(name)
+    for file in files:
+        try:
+            from_uploads([(file.name, file.getvalue())])
+        except InputError:
+            damaged.setdefault(file.file_id, key)
+    usable = [file for file in given if damaged.get(file.file_id, key) == key]
+    return [(file.name, file.getvalue()) for file in usable or given]
 
 
 def uploads_key(name: str) -> str:

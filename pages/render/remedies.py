@@ -7,7 +7,7 @@ _WORDING: Wording = {
     Need.OPEN_ITS_DATA: "Open its data on the Overview page.",
     Need.ADD_AS_RUN: "Upload it on the Runs page.",
     Need.NAME_A_FIELD: "Choose its fields under “Which field is which”.",
-    Need.CHOOSE_A_SYSTEM: "Upload it by itself on the Runs page, which offers a run for each.",
+    Need.TAKE_AS_SCORE: "To only average one of them, make it the verdict under “Which field is which”.",
     Need.DOWNLOAD_AGAIN: "Press “Download CAME-Bench” on the Overview page.",
 }
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.results.evaluation import Evaluation, retrieval_of
+from camebench_core.runs.ambiguity import Ambiguous
 from camebench_core.runs.run import Run
 from camebench_core.workspace.runs import RunInfo
 from pages.render import view
@@ -27,6 +28,7 @@ class Scope:
     grader_id: str = ""
     faults: dict[str, str] = field(default_factory=dict)
     """Why the `data`, the `run` or the `baseline` can't be shown."""
+    doubts: dict[str, Ambiguous] = field(default_factory=dict)
 
     def benchmark(self) -> Benchmark:
         if self.loaded is None:
@@ -47,6 +49,8 @@ class Scope:
 
     def evaluation(self, role: str = "run") -> Evaluation:
         self.benchmark()
+        if role in self.doubts:
+            view.dead_end(self.faults[role], ("Choose its reading", view.to("runs", run=self.ids[role], baseline=None)))
         if role not in self.graded:
             info = self.listed_runs.get(self.ids.get(role, ""))
             own_data = info and info.benchmark_id in shared().benchmarks.names().keys() - {self.data_id}

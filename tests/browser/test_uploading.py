@@ -37,6 +37,24 @@ def test_a_folder_of_runs_is_previewed_mapped_by_file_and_kept(serve, visit, tmp
     tab.shows("bm25_k10", ".all-runs")
 
 
+def test_a_reading_in_doubt_is_chosen_and_a_damaged_zip_is_not_in_the_way(serve, visit, tmp_path):
+    judged = [{"id": name, "said": gold, "judge_a": True, "judge_b": name == "hotel"} for name, _, _, gold, _ in ASKED]
+    write(tmp_path, {**trajectory_files("data/traj-0"), "bad.zip": b"PK\x03\x04", "mine.jsonl": jsonl(judged)})
+    tab = visit(serve("--data", tmp_path / "data"), "runs")
+    tab.upload(tmp_path / "bad.zip")
+    tab.shows("damaged or cut-off zip")
+    tab.upload(tmp_path / "mine.jsonl")
+    tab.shows("Which reading is right?")
+    expect(tab.page.locator(".reading-choice").last).to_contain_text("0.2500")
+    tab.press("Use this reading")
+    tab.press("Keep this run")
+    tab.shows("0.2500", ".tiles")
+    tab.upload(write(tmp_path, {"new/mine.jsonl": answers()}) / "new/mine.jsonl")
+    tab.press("Replace it")
+    tab.shows("1.0000", ".tiles")
+    expect(tab.page.locator(".all-runs .row")).to_have_count(1)
+
+
 def test_a_benchmark_that_is_dropped_with_its_run_opens_from_the_preview(serve, visit, tmp_path):
     chat = Path(__file__).parents[1] / "cases/benchmarks/locomo.json"
     asked = [each for each in json.loads(chat.read_bytes())[0]["qa"] if "answer" in each]

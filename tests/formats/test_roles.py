@@ -1,4 +1,4 @@
-"""Which field is the question, the prediction or the gold is read rightly, or said to be in doubt."""
+"""Which field is the question, the prediction or the gold is read rightly, or asked about."""
 
 import pytest
 
@@ -8,7 +8,7 @@ from camebench_core.problems import InputError, Need
 from camebench_core.runs.reading import previews
 from tests.support import wild
 from tests.support.builders import ASKED, benchmark_of, graded, graded_path, jsonl, run_of
-from tests.support.result_tables import ACCURACY, FOUND, either, first, rows, warnings
+from tests.support.result_tables import ACCURACY, FOUND, choices, either, first, rows, warnings
 from tests.support.wild import files, listed, outcomes
 
 
@@ -49,18 +49,28 @@ def test_rows_that_name_no_question_are_numbered(data):
     )
 
 
-def test_rows_may_be_bare_lists():
-    table = {"results": listed(lambda o: [o.question, o.gold, o.answer, int(o.right)])}
-    assert graded(files(table), wild.locomo()).summary.f1 == pytest.approx(ACCURACY)
+def test_rows_that_are_written_again_are_retries_even_without_the_benchmark():
+    retried = rows() + rows(lambda o: {"response": "Later"})[:9]
+    answers = [each.answer for each in run_of(retried).predictions.values()]
+    assert (len(answers), answers.count("Later")) == (36, 9)
 
 
-def test_repeats_that_only_the_benchmark_could_tell_apart_are_reported():
-    assert "36 rows repeat a question's text" in warnings(run_of(rows() * 2))
+def test_of_two_predictions_the_one_with_our_own_name_is_taken_and_otherwise_both_are_offered():
+    assert first(run_of(rows(lambda o: {"final_answer": "A kite"}), wild.locomo())).answer == outcomes()[0].answer
+    table = listed(lambda o: {"question": o.question, "reply": o.answer, "final_answer": "A kite"})
+    assert choices(table, wild.locomo()).keys() == {"prediction=reply", "prediction=final_answer"}
 
 
-def test_two_predictions_are_both_named():
-    run = run_of(rows(lambda o: {"final_answer": o.answer[-14:]}), wild.locomo())
-    assert "took “response” for the prediction, but “final_answer” could be it too" in warnings(run)
+@pytest.mark.parametrize(
+    "more",
+    [
+        lambda o: {"answer": "\n".join(f"Orla: {note}" for note in o.notes)},
+        lambda o: {"answer": o.notes[0], "retrieved": o.memories},
+    ],
+)
+def test_retrieved_text_under_answer_is_no_prediction(more):
+    evaluation = graded(listed(lambda o: {"question": o.question, "expected": o.gold} | more(o)), wild.locomo())
+    assert (evaluation.summary.graded, bool(first(evaluation.run).snippets)) == (0, True)
 
 
 def test_each_file_has_its_own_mapping():

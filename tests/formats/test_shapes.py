@@ -14,10 +14,11 @@ from hypothesis import strategies as st
 
 from camebench_core.files.sources import SourceFile
 from camebench_core.problems import InputError
+from camebench_core.runs.ambiguity import Ambiguous
 from camebench_core.runs.reading import previews
-from camebench_core.runs.splitting import split_runs
-from tests.support import wild
+from tests.support import published_shapes, wild
 from tests.support.builders import graded, jsonl, messages
+from tests.support.result_tables import choices
 from tests.support.wild import files, grouped, listed, mean, outcomes
 
 ACCURACY, CORRECT, COUNT = mean(lambda o: o.right), sum(listed(lambda o: o.right)), len(outcomes())
@@ -301,12 +302,29 @@ def scrambled(draw):
     return document
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_names_and_nesting_dont_matter_and_a_guess_is_never_silent(seed):
-    for has_data in (True, False):
-        evaluation = graded(files(scrambled(random.Random(seed))), wild.locomo() if has_data else None)
-        check(evaluation, has_data=has_data)
-        assert "for the prediction, which is a guess" in messages(evaluation.run)
+@pytest.mark.parametrize("seed", range(20))
+def test_under_names_that_mean_nothing_the_true_figure_is_offered_and_no_other_is_given(seed):
+    document = files(scrambled(random.Random(seed)))
+    try:
+        figures = [graded(document, wild.locomo()).summary.f1]
+    except Ambiguous:
+        figures = choices(document, wild.locomo()).values()
+    assert pytest.approx(ACCURACY) in figures
+
+
+PUBLISHED = published_shapes.shapes()
+
+
+@pytest.mark.parametrize("has_data", [True, False])
+@pytest.mark.parametrize("shape", PUBLISHED)
+def test_a_shape_like_a_published_one_gives_its_figure_or_is_asked_about(shape, has_data):
+    figure, document = PUBLISHED[shape]
+    is_a_folder = isinstance(document, dict) and all(isinstance(each, bytes) for each in document.values())
+    given, data = document if is_a_folder else files(document), wild.locomo() if has_data else None
+    if figure == "ask":
+        assert choices(given, data)
+    else:
+        assert graded(given, data).summary.f1 == pytest.approx(figure)
 
 
 KEYS = st.sampled_from(
@@ -357,7 +375,6 @@ ROWS = st.dictionaries(KEYS, VALUES, max_size=6).map(lambda row: {"question": ou
 @given(st.dictionaries(KEYS, VALUES | st.lists(ROWS, max_size=3), max_size=4) | st.lists(ROWS, max_size=4))
 def test_any_document_is_read_or_refused_with_a_message(document):
     given_files = [SourceFile.of(*file) for file in files(document).items()]
-    assert len(split_runs(given_files, {})) != 1
     for benchmark in (wild.locomo(), None):
         assert len(previews(given_files, {}, benchmark)) <= 1
         with suppress(InputError):

@@ -5,6 +5,7 @@ import pytest
 from camebench_core.problems import InputError
 from camebench_core.runs.notes import Note, notes_in
 from tests.support.builders import ASKED, benchmark_of, graded, jsonl, messages, run_of, trajectory_files, write
+from tests.support.result_tables import choices, first
 
 
 def answers(rows, **options):
@@ -65,7 +66,7 @@ def test_any_table_reads_once_its_fields_are_named(tmp_path, camebench):
 
 def test_several_models_in_one_file_need_a_choice():
     rows = [{"id": "hotel", "answer": "gold", "a_prediction": "A", "a_f1": 0.25, "b_prediction": "B", "b_f1": 0.5}]
-    with pytest.raises(InputError, match="several models"):
+    with pytest.raises(InputError, match="holds 2 systems"):
         answers(rows)
     (prediction,) = run_of(rows, benchmark_of(), {"prediction": "b_prediction"}).predictions.values()
     assert (prediction.answer, prediction.recorded.f1) == ("B", 0.5)
@@ -99,11 +100,10 @@ def test_snippets_become_notes():
     ]
 
 
-def test_scores_on_another_scale_are_dropped_as_a_whole():
+def test_scores_on_another_scale_are_read_only_when_asked_for_and_say_so():
     rows = [{"id": "hotel", "prediction": "x", "grade": 1}, {"id": "price", "prediction": "1250", "grade": 5}]
-    evaluation = graded(rows, benchmark_of())
-    assert (evaluation.grader.kind, evaluation.results[0].f1) == ("fuzzy", 0)
-    assert "line 2: the verdict is '5'" in messages(evaluation.run)
+    assert choices(rows, benchmark_of()) == {"verdict=grade": 0.6, "verdict= f1=": 0.5}
+    assert first(run_of(rows, benchmark_of(), {"verdict": "grade"})).recorded_as == "grade ÷ 5"
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,13 @@
 
 import pytest
 
+from camebench_core import load_run
 from camebench_core.files.sources import SourceFile
-from camebench_core.problems import InputError, Need
-from camebench_core.runs.splitting import split_runs
+from camebench_core.problems import InputError
+from camebench_core.runs.proposals import propose
 from tests.support import wild
-from tests.support.builders import benchmark_of, jsonl, messages, run_of, trajectory_files, write
+from tests.support.builders import benchmark_of, graded, jsonl, messages, run_of, trajectory_files, write
+from tests.support.result_tables import choices
 from tests.support.wild import files, grouped, listed, mean
 
 SYSTEMS = {"graph": lambda o: o.right, "full_context": lambda o: o.found}
@@ -25,7 +27,7 @@ def rows_of(name):
 
 
 def parts_of(document):
-    return split_runs([SourceFile.of(*file) for file in files(document).items()], {})
+    return [run for run in propose([SourceFile.of(*file) for file in files(document).items()], {}).runs if run.part]
 
 
 IN_ROWS = {
@@ -57,18 +59,32 @@ def test_each_part_is_a_run_of_its_own(shape, data):
         assert list(run.settings.values()) == [part.name]
 
 
-@pytest.mark.parametrize("shape", IN_ROWS)
-def test_unsplit_rows_are_read_with_the_last_answer_and_a_warning_that_names_the_systems(shape):
-    run = run_of(files(IN_ROWS[shape]), wild.locomo())
-    assert (run.repeated, run.problems[0].remedy.need) == (36, Need.CHOOSE_A_SYSTEM)
-    assert "“graph”, “full_context”" in run.problems[0].message
-    assert all(each.answer.startswith("full_context") for each in run.predictions.values())
+@pytest.mark.parametrize("shape", [*IN_ROWS, *IN_FIELDS])
+def test_one_run_of_several_systems_is_asked_about(shape):
+    offered = choices(files((IN_ROWS | IN_FIELDS)[shape]), wild.locomo())
+    assert offered == pytest.approx({f"only={name}": mean(right) for name, right in SYSTEMS.items()})
 
 
-@pytest.mark.parametrize("shape", IN_FIELDS)
-def test_unsplit_fields_are_refused_with_their_names(shape):
-    with pytest.raises(InputError, match=r"several models' predictions: .*graph.*full_context"):
-        run_of(files(IN_FIELDS[shape]), wild.locomo())
+def test_a_system_with_few_rows_and_a_run_that_was_written_twice_are_asked_about():
+    assert len(choices(IN_ROWS["a field"][:40])) == 2
+    assert list(choices(rows_of("graph") + rows_of("full_context"))) == ["only=pass=1", "only=pass=2"]
+
+
+TRIALS = {
+    "a field": [row | {"trial": at} for at, name in enumerate(SYSTEMS, 1) for row in rows_of(name)],
+    "keys": {f"run_{at}": rows_of(name) for at, name in enumerate(SYSTEMS, 1)},
+    "a list": {"trials": [{"results": rows_of(name)} for name in SYSTEMS]},
+    "a list in each row": listed(lambda o: asked(o) | {"trials": [outcome(name, o) for name in SYSTEMS]}),
+}
+
+
+@pytest.mark.parametrize("shape", TRIALS)
+def test_trials_give_their_mean_as_one_run_and_are_repeats_as_several(shape):
+    evaluation = graded(files(TRIALS[shape]), wild.locomo())
+    assert evaluation.summary.f1 == pytest.approx(sum(map(mean, SYSTEMS.values())) / 2)
+    assert [part.settings["trial"] for part in parts_of(TRIALS[shape])] == [1, 2]
+    with pytest.raises(InputError, match="several trials"):
+        graded(files(TRIALS[shape]), wild.locomo(), "fuzzy")
 
 
 def test_cutoffs_and_combinations_of_settings():
@@ -92,8 +108,10 @@ def test_one_system_is_not_split():
     assert len(run_of(files(two_trips), twins).predictions) == 4
 
 
-def test_the_command_says_how_to_choose(tmp_path, camebench):
+def test_the_command_and_python_list_each_reading_with_its_figure(tmp_path, camebench):
     path = write(tmp_path, {"run.jsonl": jsonl(IN_FIELDS["objects"])}) / "run.jsonl"
-    assert '--field "only=graph"' in camebench("score", path, status=1).stderr
+    assert '0.5556 accuracy over 36 rows   --field "only=graph"' in camebench("score", path, status=1).stderr
     assert camebench("score", path, "--field", "only=graph", "--json")["summary"]["correct"] == 20
-    assert "There are “graph”, “full_context”" in camebench("score", path, "--field", "only=x", status=1).stderr
+    assert "No system here is named “x”" in camebench("score", path, "--field", "only=x", status=1).stderr
+    with pytest.raises(InputError, match=r"0\.5556 accuracy over 36 rows   only=graph"):
+        load_run(path)

@@ -2,7 +2,10 @@
 
 import pytest
 
+from camebench_core.runs.ambiguity import Ambiguous
+from camebench_core.services.readings import choices_of
 from tests.support import wild
+from tests.support.builders import run_of
 from tests.support.wild import listed, mean
 
 ACCURACY, FOUND = mean(lambda o: o.right), mean(lambda o: o.found)
@@ -15,6 +18,13 @@ def rows(more=lambda o: {}):
 
 def first(run):
     return next(iter(run.predictions.values()))
+
+
+def choices(document, benchmark=None, fields=None):
+    """The question that a run is met with, as each reading's figure under what picks it."""
+    with pytest.raises(Ambiguous) as asked:
+        run_of(document, benchmark, fields)
+    return {" ".join(map("=".join, each.fields.items())): each.figure for each in choices_of(asked.value)}
 
 
 def warnings(run):

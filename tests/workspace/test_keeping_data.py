@@ -8,10 +8,12 @@ import signal
 import pytest
 
 from camebench_core.problems import InputError
+from camebench_core.runs.ambiguity import Ambiguous
 from camebench_core.runs.proposals import Grouping
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog, OtherData
 from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.services.upload import uploaded_runs
+from camebench_core.workspace.runs import RunInfo
 from camebench_core.workspace.store import Workspace
 from tests.support.builders import ids, jsonl, trajectory_files, write
 from tests.support.packing import zipped
@@ -166,3 +168,13 @@ def test_a_full_disk_during_an_upload_is_reported_as_that_and_loses_nothing(trip
         signal.signal(signal.SIGXFSZ, handler)
     assert "Restore" not in str(of_run.value)
     assert ([info.id for info in Workspace().runs.listed()], list(data().names())) == ([run], [trip, "demo"])
+
+
+def test_a_kept_run_whose_reading_is_in_doubt_asks_and_keeps_its_id(trip):
+    uploads = [("mine.jsonl", jsonl([ROW | {"judge_a": True, "judge_b": False}]))]
+    Workspace().runs.keep(info := RunInfo("earlier", "mine", kept=True), uploads)
+    with pytest.raises(Ambiguous) as asked:
+        shown(info.id, trip)
+    assert RunCatalog(Workspace()).default_id(trip, data().get(trip)) == info.id
+    RunCatalog(Workspace()).choose_reading(info, asked.value.options[1].fields)
+    assert shown(info.id, trip).predictions["traj-0", "hotel"].recorded.f1 == 0

@@ -7,6 +7,7 @@ import re
 import warnings
 from typing import Any
 
+from camebench_core.files.fields import as_ids
 from camebench_core.files.records import parse_json
 from camebench_core.text.numerals import readings
 
@@ -37,7 +38,7 @@ def is_blank(value: Any) -> bool:
 
 
 def as_number(value: Any) -> float | None:
-    """As a score is read, so that `1,000` is 1. Counts and times go through `amounts.py`."""
+    """As a score is read, so that `1,000` is 1."""
     if isinstance(value, str):
         return next(iter(readings(value).values()), None)
     if isinstance(value, bool) or not isinstance(value, int | float):
@@ -48,12 +49,25 @@ def as_number(value: Any) -> float | None:
         return None
 
 
-def as_count(value: Any) -> float | None:
-    """`1,200` and `1.200` are both 1200."""
-    return max(readings(value).values(), key=abs, default=None) if isinstance(value, str) else as_number(value)
-
-
 def with_decimal_point(value: Any) -> Any:
     """`120,50` as `120.50`. `1,250` stays, since it is more often a thousand."""
     hit = _DECIMAL_COMMA.fullmatch(value.strip()) if isinstance(value, str) else None
     return f"{hit[1]}{hit[2].replace('.', '')}.{hit[3]}{hit[4]}" if hit else value
+
+
+def is_hollow(value: Any) -> bool:
+    """Whether it is a list or an object with nothing in it, such as `{"turns": []}`, also as text."""
+    if isinstance(value, str):
+        value = unpacked(value) if len(value) < 200 else value  # a context is too long to parse for this
+    children = value.values() if isinstance(value, dict) else value
+    return isinstance(value, dict | list) and all(
+        not child or (isinstance(child, dict | list) and is_hollow(child)) for child in children
+    )
+
+
+def ids_in(value: Any) -> tuple[str, ...]:
+    """Best first, from a list of ids, of pairs of id and score or of objects, or from an object of scores by id."""
+    value = unpacked(value)
+    if isinstance(value, dict) and all(as_number(score) is not None for score in value.values()):
+        value = sorted(value, key=lambda name: -(as_number(value[name]) or 0))
+    return as_ids(value)

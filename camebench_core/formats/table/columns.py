@@ -1,22 +1,29 @@
-"""A table's fields, each with the kind of values that it holds."""
+"""A table, and its fields with the kind of values that each holds."""
 
 import re
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any, TypeVar
 
+from camebench_core.caching import CacheOwner
 from camebench_core.files.fields import as_text, plain_key
+from camebench_core.files.records import Record
 from camebench_core.formats.table import hints
 from camebench_core.formats.table.cells import as_number, is_blank, unpacked
 from camebench_core.formats.table.hints import spaced
-from camebench_core.formats.table.rows import Row
+from camebench_core.formats.table.marks import is_label
+from camebench_core.formats.table.roles import KEY_ROLES, ROLES, FieldMapping
+from camebench_core.formats.table.rows import Row, find_rows
 
 EACH = "[]."
 """In a field's name, reaches into every object of a list, as in `ranked_items[].corpus_id`."""
 _Item = TypeVar("_Item")
+_READ_BY_NAME = ("cut_turn_ids", "memory_store", "ingestion_seconds")
+_IN_OUR_ROWS = ("origin", "settings", "prompt_tokens", "completion_tokens")
 _MOST_COLUMNS = 400
 _A_BASELINE = re.compile(r"\b(?:full|long|no|with|without) (?:context|memory)\b")
 
@@ -93,9 +100,10 @@ class Column:
         sample = self.sample if self.kind is Kind.TEXT else self.sample[:9]
         return statistics.median(len(as_text(value)) for value in sample) if sample else 0
 
-    @property
-    def is_constant(self) -> bool:
-        return len(self.values) > 1 and len(self.distinct) == 1
+    @cached_property
+    def has_labels(self) -> bool:
+        """Whether it holds words that only a verdict would be."""
+        return any(map(is_label, self.sample))
 
     @property
     def is_single(self) -> bool:
@@ -108,7 +116,54 @@ def _kind(value: Any) -> Kind:
     return Kind.TRUTH if isinstance(value, bool) else Kind.TEXT if as_number(value) is None else Kind.NUMBER
 
 
-def columns_of(rows: Sequence[Row], hidden: str = "") -> list[Column]:
+@dataclass(frozen=True, eq=False)
+class Table(CacheOwner):
+    name: str
+    rows: list[Row]
+    beside: Mapping[str, Mapping[str, Any]]
+    """By file: the single values outside its rows, under dotted names."""
+    told: FieldMapping
+    """The roles that the user, or a fixed schema, gave."""
+    delimiter: str = ""
+    format: str = "a table"
+    scores: tuple[str, ...] | None = None
+    """The fields that a fixed schema knows as scores."""
+    system: str = ""
+    """The name of the chosen system, where it is part of the fields' names."""
+
+    @classmethod
+    def of(cls, name: str, records: Sequence[Record], told: FieldMapping) -> "Table":
+        keys = [told[role] for role in KEY_ROLES if told.get(role)]
+        lines = {id(record.value): record.line for record in records}
+        rows, beside = find_rows(name, lines, [record.value for record in records], keys)
+        return cls(name, rows, {name: beside}, told, records[0].delimiter)
+
+    @staticmethod
+    def joined(tables: Sequence["Table"]) -> "Table":
+        beside = {file: own for table in tables for file, own in table.beside.items()}
+        return replace(tables[0], rows=[row for table in tables for row in table.rows], beside=beside)
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        is_ours = bool(self.rows) and "origin.data" in self.rows[0].cells
+        hidden = _READ_BY_NAME + _IN_OUR_ROWS * is_ours
+        return [each for each in _columns_of(self.rows, self.system) if re.split(r"[.\[]", each.name)[0] not in hidden]
+
+    def named(self, names: str) -> list[Column]:
+        """The fields that the user means: one, several with commas between, or a verdict and its value for right."""
+        for parts in ([names], names.split(","), names.rpartition(":")[0].split(",")):
+            exact = [column for part in parts for column in self.columns if column.name == part.strip()]
+            if found := exact or [column for part in parts for column in self.columns if column.key == plain_key(part)]:
+                return found if names else []
+        return []
+
+    @property
+    def lacking(self) -> list[str]:
+        """The roles whose named field it doesn't have."""
+        return [role for role, name in self.told.items() if role in ROLES and name and not self.named(name)]
+
+
+def _columns_of(rows: Sequence[Row], hidden: str = "") -> list[Column]:
     values: dict[str, list[Any]] = defaultdict(list)
     for row in rows:
         for name, value in row.cells.items():

@@ -1,4 +1,4 @@
-"""The words that suggest what a field is. They only order the candidates that its values allow."""
+"""The words that suggest what a field is."""
 
 import re
 from functools import lru_cache
@@ -30,20 +30,24 @@ GOLD = _any(r"gold\w*|truths?|groundtruth|gt|refs?|references?|expect\w*|targets
 TRUE = _any(r"correct|true|right|standard|std|original|real|label")
 TRAP = _any(r"adversarial|distractors?|options?|choices?|wrong|incorrect")
 EVIDENCE = _any(r"evidences?|supporting|relevant|needles?|required|missing|missed|haystack")
-JUDGE = _any(r"judg\w+|autoeval|grader|verdicts?|votes?|laaj")
+JUDGE = _any(r"judg\w*|autoeval|grader|verdicts?|votes?|laaj")
 GRADING = _any(r"eval\w*|grad(?:e|es|ed|ing)|correctness|assessment")
 VERDICT = _any(r"correct|iscorrect|pass|passed|right|accura\w+|acc|j")
 OUTCOME = _any(r"scores?|labels?|results?|outcome|reward|marks?|points|rating|decision|value")
 F1 = _any(r"f1|f 1|fscore|f1score")
-OTHER_MEASURE = _any(
-    r"em|exact|substring|subem|contains?|fuzzy|lexical|bleu\w*|b1|rouge\w*|s?bert\w*|meteor|sim|similarity|cosine"
-    r"|recall|precision|hits?|ndcg|mrr|rank|coverage|complete\w+|faithful\w*|relevan\w+|confidence|distance|overlap"
-    r"|std|stdev|variance|(?:dis)?agreement|unanim\w+"
+LEXICAL = _any(
+    r"em|exact|substr\w*|subem|contain\w*|includes|fuzzy|lexical|keywords?|string|regex|heuristic|rule|overlap"
+    r"|bleu\w*|b1|rouge\w*|s?bert\w*|meteor|sim|similarity|cosine"
 )
+OTHER_MEASURE = _any(
+    r"recall|precision|hits?|ndcg|mrr|rank|coverage|complete\w+|faithful\w*|relevan\w+|clarity|fluency|confidence"
+    r"|distance|std|stdev|variance|(?:dis)?agree\w*|unanim\w+"
+)
+NEGATIVE = _any(r"not?|wrong|incorrect|mismatch\w*|hallucinat\w+|contradict\w*|mistaken?|differs?|omission")
 STATUS = _any(
     r"success\w*|errors?|failed|fail|abs|abst\w+|refus\w+|(?:in)?valid|adversarial|(?:un)?answerable|has|use[sd]?"
     r"|cached?|skip\w*|truncated|done|completed?|finished|enabled?|saw|empty|retry|retries|attempts?|timeout|origin"
-    r"|(?:judged|evaluated|graded|answered|parsed|called)$"
+    r"|(?:judged|evaluated|graded|answered|parsed|called)$|ok|fallback"
 )
 RETRIEVAL = _any(r"retriev\w*|search\w*|recalled|ranked|reranked|top|topk|hits|found|selected|fetched")
 CONTEXT = _any(
@@ -60,8 +64,17 @@ TIME = _any(r"time|times|latency|duration|elapsed|seconds|secs?|ms|millis\w*|tim
 SETTING = _any(
     r"system|method|model|reader|llm|engine|provider|backend|framework|retriever|embed\w+|rerank\w+|variant|mode"
     r"|strategy|prompt|config|condition|arm|approach|baseline|version|experiment|run|trial|repeat|seed|k|topk|cutoff"
-    r"|temperature|budget|limit|depth|window|chunk|threshold|sheet"
+    r"|temperature|budget|limit|depth|window|chunk|threshold|sheet|filter"
 )
 SETTINGS = _any(r"settings|config\w*|cfg|params|parameters|hyperparam\w+|args|options")
 BARE = re.compile(r"text|content|value|message|data|items|list|results?|label|score|mean|avg|average|overall|\d+")
 """A name that says nothing without that of the object around it."""
+
+
+@lru_cache(maxsize=8192)
+def says(name: str, *patterns: re.Pattern[str]) -> bool:
+    return any(pattern.search(spaced(name)) for pattern in patterns)
+
+
+def names_a_trajectory(words: str) -> bool:
+    return bool(TRAJECTORY.fullmatch(ID.sub("", words).strip()))

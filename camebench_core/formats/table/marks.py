@@ -10,9 +10,9 @@ from camebench_core.formats.table.hints import spaced
 
 _LABELS = {
     0.5: r"partial(?:ly)?(?: correct| credit)?|half(?: correct)?",
-    0.0: r"incorrect|wrong|failures|not correct|not attempted|no|n|false|fail(?:ed)?|rejected|abstain(?:ed)?"
-    r"|refused|miss(?:ed)?|hallucinat\w+|omission|falsch|错误|[✗✘❌]",
-    1.0: r"(?:fully )?correct(?: abstention)?|right|yes|y|true|pass(?:ed)?|accepted|wahr|正确|[✓✔✅]",
+    0.0: r"incorrect|wrong|failures|mismatch|no match|not correct|not attempted|no|n|false|fail(?:ed)?"
+    r"|rejected|abstain(?:ed)?|refused|miss(?:ed)?|hallucinat\w+|omission|falsch|错误|[✗✘❌]",
+    1.0: r"(?:fully )?correct(?: abstention)?|right|yes|y|true|match|pass(?:ed)?|accepted|wahr|正确|[✓✔✅]",
 }
 _LABEL = re.compile(
     f"(?:{'|'.join(f'({pattern})' for pattern in _LABELS.values())})"
@@ -36,29 +36,29 @@ FAILURE = re.compile(
 """How scripts begin the text that they put in the place of a judge's reply."""
 
 
-class VerdictMark(NamedTuple):
+class Mark(NamedTuple):
     share: float | None = None
     """None where there is no verdict. Above 1 on another scale."""
     votes: tuple[bool, ...] = ()
     error: str = ""
 
 
-_RIGHT, _WRONG = VerdictMark(1.0), VerdictMark(0.0)
+_RIGHT, _WRONG = Mark(1.0), Mark(0.0)
 
 
-def read_mark(value: Any) -> VerdictMark | None:
+def read_mark(value: Any) -> Mark | None:
     """None for a value that is no verdict at all."""
     if isinstance(value, int) and value in (0, 1):
         return _RIGHT if value else _WRONG
     value = unpacked(value)
     if is_blank(value):
-        return VerdictMark()
+        return Mark()
     if isinstance(value, list):
         return by_majority(*map(read_mark, value))
     if isinstance(value, dict):
         return by_majority(*map(read_mark, value.values())) if are_numbered(*value) else _of_object(value)
     if (number := as_number(value)) is not None:
-        return VerdictMark(error=f"it gave {value}") if number == -1 else VerdictMark(number) if number >= 0 else None
+        return Mark(error=f"it gave {value}") if number == -1 else Mark(number) if number >= 0 else None
     return _of_text(str(value))
 
 
@@ -81,38 +81,38 @@ def are_numbered(*names: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def by_majority(*marks: VerdictMark | None) -> VerdictMark | None:
+def by_majority(*marks: Mark | None) -> Mark | None:
     """A vote that failed doesn't count, and a tie is half a mark."""
     if None in marks:
         return None
     shares = [mark.share for mark in marks if mark and mark.share is not None]
     if len(marks) == 1 or not shares:
-        return next((mark for mark in marks if mark != VerdictMark()), VerdictMark())
+        return next((mark for mark in marks if mark != Mark()), Mark())
     if not set(shares) <= {0, 1}:
-        return VerdictMark(sum(shares) / len(shares))
+        return Mark(sum(shares) / len(shares))
     lead = 2 * sum(shares) - len(shares)
-    return VerdictMark(0.5 if lead == 0 else float(lead > 0), tuple(map(bool, shares)) if len(shares) > 1 else ())
+    return Mark(0.5 if lead == 0 else float(lead > 0), tuple(map(bool, shares)) if len(shares) > 1 else ())
 
 
 @lru_cache(maxsize=256)
-def _of_text(text: str) -> VerdictMark | None:
+def _of_text(text: str) -> Mark | None:
     label = " ".join(re.sub(r"[_*.!\"'\[\]\ufe0f-]", " ", text[:80]).lower().split())
     if hit := _LABEL.fullmatch(label):
-        return VerdictMark(list(_LABELS)[(hit.lastindex or 1) - 1])
+        return Mark(list(_LABELS)[(hit.lastindex or 1) - 1])
     if _NO_VERDICT.fullmatch(label):
-        return VerdictMark()
+        return Mark()
     if _FAILED.fullmatch(label) or FAILURE.match(text):
-        return VerdictMark(error=text)
+        return Mark(error=text)
     if label.endswith("%") and (percent := as_number(text.strip()[:-1])) is not None:
-        return VerdictMark(percent / 100)
+        return Mark(percent / 100)
     hit = _IN_A_REPLY.search(text if len(text) < 2000 else f"{text[:100]} {text[-1000:]}")
     return _of_text(hit[1] or hit[2]) if hit else None
 
 
-def _of_object(value: dict[str, Any]) -> VerdictMark | None:
+def _of_object(value: dict[str, Any]) -> Mark | None:
     named = {spaced(key): child for key, child in value.items()}
     if error := next((child for key, child in named.items() if hints.ERROR.search(key) and child), None):
-        return VerdictMark(error=str(error))
+        return Mark(error=str(error))
     for hint in (hints.VERDICT, hints.JUDGE, hints.GRADING, re.compile("label"), hints.OUTCOME):
         marks = (read_mark(child) for key, child in named.items() if hint.search(key) and not hints.REASON.search(key))
         if mark := next(filter(None, marks), None):

@@ -27,7 +27,9 @@ ROLES: Mapping[str, tuple[str, ...]] = {
     "context_tokens": ("context_tokens",),
     "latency": ("latency",),
 }  # fmt: skip
-"""Each role with its documented names. These lists don't grow: other fields are known by their values."""
+"""Each role with our own names for it, which are taken at their word."""
+KEY_ROLES = ("question_id", "question")
+RESULT_ROLES = ("prediction", "turn_ids", "sessions", "memory_snippets", "verdict", "f1", "recall")
 FieldMapping = Mapping[str, str]
 """From a role to the field that has it. An empty name says that no field does. `mapping.py` has the other keys."""
 _LABELS = {

@@ -1,100 +1,119 @@
 """Turns a table's rows into entries, once its fields have their roles."""
 
 import re
-from dataclasses import replace
 from typing import Any
+
+import msgspec
 
 from camebench_core.answers.free_text import FreeText
 from camebench_core.files.fields import Fields, as_id, as_text, as_truth, plain_key
 from camebench_core.formats import came
-from camebench_core.formats.entries import Entry, Prediction
+from camebench_core.formats.entries import Entry, Prediction, as_score
+from camebench_core.formats.table import hints
 from camebench_core.formats.table.assignment import Assignment, text_of
-from camebench_core.formats.table.cells import unpacked, with_decimal_point
-from camebench_core.formats.table.columns import Column
-from camebench_core.formats.table.context import ids_in, snippets_in
-from camebench_core.formats.table.recorded import Recorded, ScoreReader, error_in
+from camebench_core.formats.table.cells import as_number, ids_in, is_blank, is_hollow, unpacked, with_decimal_point
+from camebench_core.formats.table.columns import Column, Kind, cell
+from camebench_core.formats.table.details import amounts
+from camebench_core.formats.table.marks import FAILURE, Mark, read_mark
 from camebench_core.formats.table.roles import ROLES
 from camebench_core.formats.table.rows import Row
-from camebench_core.formats.table.score_fields import judges_whole
-from camebench_core.formats.table.scores import OtherScale, UnreadableScore
-from camebench_core.model import Question, Rules
+from camebench_core.formats.table.score_fields import ScoreField
+from camebench_core.model import Question
 from camebench_core.problems import Problem, counted
+from camebench_core.scoring import Score
+from camebench_core.text.words import shorten
 
 _NAMED = re.compile(r"(?:traj|conv)-[0-9]+")
 _COUNTED = re.compile(r"(?:.*(?:user|conv|conversation|sample|locomo)_)?([0-9]{1,6})")
-_POINTED = re.compile(r"\W{0,3}\d+\.\d\d?\W{0,3}")
 _MOST_LISTED = 20
 _FREE_TEXT = FreeText()
-_Place = tuple[str, int | None]
+_encode = msgspec.json.Encoder().encode
 
 
 class RowReader:
-    def __init__(self, table: Assignment, problems: list[Problem]) -> None:
-        self._table = table
-        self._problems = problems
-        self._scores = ScoreReader(table)
-        self._rules = _rules(table)
-        self._is_graded = not table.roles.keys().isdisjoint(("prediction", "verdict", "f1"))
-        self._has_context = any(column.values for column in table.roles.get("memory_snippets", ()))
-        self._lists_golds = not table.is_documented("gold")
-        # Ids that only the run knows would keep it from being compared with another.
-        self._has_own_ids = "question" in table.roles and not table.is_documented("question_id")
-        self._has_decimal_commas = _answers_have_decimal_commas(table, problems)
-        self._type_in_id = _first_releases_type(table)
-        self._places: dict[tuple[str, ...], _Place] = {}
-        self._other_scale: Problem | None = None
-        self._warnings = 0
+    def __init__(self, fields: Assignment, headline: ScoreField | None) -> None:
+        self._fields, self._headline = fields, headline
+        self._measure = headline.measure if headline else ""
+        self._figures = {
+            role: ScoreField(fields, fields.roles[role][:1])
+            for role in ("f1", "precision", "recall")
+            if role in fields.roles
+        }
+        self._tokens, self._seconds = amounts(fields, "context_tokens"), amounts(fields, "latency")
+        is_listed = fields.benchmark in (None, came.FORMAT)
+        # A table may judge whole even answers that are lists.
+        is_whole = (
+            headline and headline.role == "verdict" and headline.column.key not in ("iscorrect", "correct", "verdict")
+        )
+        is_whole = is_whole and (not fields.benchmark or fields.has_own("verdict"))
+        self._rules = (
+            (_FREE_TEXT if is_whole else None) if is_listed or not fields.benchmark else fields.benchmark.rules
+        )
+        self._has_decimal_commas = self._answers_have_decimal_commas()
+        self._has_own_id, self._has_own_gold, self._has_own_name = map(
+            fields.has_own, ("question_id", "gold", "trajectory")
+        )
+        self._type_field = self._type_field_of_ids()
+        self._faults: list[Problem] = []
 
-    def entries(self) -> tuple[Entry, ...]:
-        entries = [entry for number, row in enumerate(self._table.rows, 1) if (entry := self._entry(row, number))]
-        if (unlisted := self._warnings - _MOST_LISTED) > 0:
-            message = f"{counted(unlisted, 'more row')} had such a fault"
-            self._problems.append(Problem("warning", self._table.file, None, message))
-        if self._other_scale:
-            self._problems.append(self._other_scale)
-            return tuple(replace(each, prediction=replace(each.prediction, recorded=None)) for each in entries)
-        return tuple(entries)
+    def entries(self) -> list[tuple[int, Entry]]:
+        """Each with the place of its row."""
+        entries = [(at, entry) for at, row in enumerate(self._fields.rows) if (entry := self._entry(row, at))]
+        self._fields.problems += self._faults[:_MOST_LISTED]
+        if rest := self._faults[_MOST_LISTED:]:
+            self._fields.warn(f"{counted(len(rest), 'more row')} had such a fault")
+        return entries
 
-    def _warn(self, row: Row, number: int, message: str) -> None:
-        self._warnings += 1
-        if self._warnings <= _MOST_LISTED:
-            message = message if row.line else f"row {number}: {message}"
-            self._problems.append(Problem("warning", self._table.file, row.line, message))
+    def _warn(self, at: int, message: str) -> None:
+        row = self._fields.rows[at]
+        self._faults.append(Problem("warning", row.file, row.line, message if row.line else f"row {at + 1}: {message}"))
 
-    def _entry(self, row: Row, number: int) -> Entry | None:
-        trajectory, conversation = self._place(row)
-        question = self._question(row, in_conversation=conversation is not None)
+    def _entry(self, row: Row, at: int) -> Entry | None:
+        fields = self._fields
+        names = (given := as_id(fields.value(row, "trajectory")), *reversed(row.groups))
+        is_named = bool(given) and self._has_own_name
+        known = (name for name in names if name in fields.index.trajectories or _NAMED.fullmatch(name))
+        numbered = next(filter(None, map(_COUNTED.fullmatch, names[is_named:])), None)
+        question = self._question(row, in_conversation=bool(numbered))
         if not (name := question.id or question.text):
-            self._warn(row, number, "the row has no question id and was left out")
+            self._warn(at, "the row has no question id and was left out")
             return None
-        prediction = self._prediction(row, number)
-        if prediction.error and not self._is_graded:
-            self._warn(row, number, f"retrieval failed for {name}: {prediction.error}")
-            prediction = replace(prediction, error="", retrieval_error=prediction.error)
-        elif prediction.is_empty and ("prediction" in self._table.roles or not self._is_graded):
-            self._warn(row, number, f"{name} has no prediction, turn ids or snippets, so it stays ungraded")
-        place = (trajectory, conversation, self._spelling(row), as_id(row.cells.get("origin.data")))
-        return Entry(self._table.file, row.line, question, prediction, *place)
+        prediction = self._prediction(row, at)
+        if prediction.retrieval_error:
+            self._warn(at, f"retrieval failed for {name}: {prediction.retrieval_error}")
+        elif prediction.is_empty and ("prediction" in fields.roles or not self._headline):
+            self._warn(at, f"{name} has no prediction, turn ids or snippets, so it stays ungraded")
+        kind = self._type_field
+        if isinstance(kind, Column):
+            spelling = as_id(row.cells.get(kind.name))
+            kind = None if kind.key == "category" and spelling.isdigit() else came.question_type(spelling)
+        place = (given if is_named else next(known, ""), int(numbered[1]) if numbered else None)
+        return Entry(row.file, row.line, question, prediction, *place, kind, as_id(row.cells.get("origin.data")))
 
-    def _place(self, row: Row) -> _Place:
-        """Its trajectory's name where the row gives one, and its number where the row only counts."""
-        names = (given := as_id(self._table.value(row, "trajectory")), *reversed(row.groups))
-        if names not in self._places:
-            is_a_name = bool(given) and self._table.is_documented("trajectory")
-            known = (name for name in names if _NAMED.fullmatch(name) or name in self._table.known.trajectories)
-            numbered = next(filter(None, map(_COUNTED.fullmatch, names[is_a_name:])), None)
-            self._places[names] = (given if is_a_name else next(known, ""), int(numbered[1]) if numbered else None)
-        return self._places[names]
+    def _type_field_of_ids(self) -> Column | str | None:
+        """Stored ids of questions without one depend on the type as its first own-named field spells it."""
+        fields, keys = self._fields, {column.key: column for column in self._fields.table.columns}
+        has_result = any(map(fields.has_own, ("prediction", "verdict", "f1", "turn_ids", "memory_snippets")))
+        if not fields.has_own("question") or not (
+            has_result or any(re.search("^answer$|prediction$", key) for key in keys)
+        ):
+            return None
+        names = [fields.told["type"]] if "type" in fields.told else ROLES["type"]
+        return next((keys[key] for key in map(plain_key, names) if key in keys), came.UNKNOWN_TYPE)
 
     def _question(self, row: Row, *, in_conversation: bool) -> Question:
-        table, benchmark = self._table, self._table.benchmark
-        asked, spelling = table.value(row, "question"), as_id(table.value(row, "type"))
-        question_id = as_id(table.value(row, "question_id"))
-        gold = self._decimal(table.value(row, "gold"))
-        if self._lists_golds and isinstance(accepted := unpacked(gold), list) and len(accepted) == 1:
+        fields, benchmark = self._fields, self._fields.benchmark
+        asked, spelling, name = (
+            fields.value(row, "question"),
+            as_id(fields.value(row, "type")),
+            as_id(fields.value(row, "question_id")),
+        )
+        gold = self._answer(row, "gold")
+        if not self._has_own_gold and isinstance(accepted := unpacked(gold), list) and len(accepted) == 1:
             (gold,) = accepted
         question = Question(
-            id="" if self._has_own_ids and asked and not table.known.with_id(question_id) else question_id,
+            # Ids that only the run knows would keep it from being compared with another.
+            id=name if self._has_own_id or not asked or fields.index.with_id(name) else "",
             type=(benchmark or came.FORMAT).type_named(spelling) if spelling else came.UNKNOWN_TYPE,
             text=text_of(asked),
             gold=came.answer_text(gold),
@@ -103,101 +122,124 @@ class RowReader:
         )
         return benchmark.own_question(question) if benchmark else question
 
-    def _spelling(self, row: Row) -> str | None:
-        if not isinstance(column := self._type_in_id, Column):
-            return column
-        spelling = as_id(row.cells.get(column.name))
-        return None if column.key == "category" and spelling.isdigit() else came.question_type(spelling)
-
-    def _decimal(self, value: Any) -> Any:
+    def _answer(self, row: Row, role: str) -> Any:
+        value = self._fields.value(row, role)
         return with_decimal_point(value) if self._has_decimal_commas else value
 
+    def _cells(self, row: Row, role: str) -> list[Any]:
+        return [found for column in self._fields.roles.get(role, ()) if (found := cell(row, column.name)) is not None]
+
     def _ids(self, row: Row, role: str) -> tuple[str, ...] | None:
-        given = [value for value in self._table.values(row, role) if value != ""] if role in self._table.roles else ()
+        given = [value for value in self._cells(row, role) if value != ""]
         return tuple(dict.fromkeys(name for value in given for name in ids_in(value))) if given else None
 
-    def _prediction(self, row: Row, number: int) -> Prediction:
-        table = self._table
-        given = self._decimal(table.value(row, "prediction"))
-        error = error_in(table.value(row, "error"))
-        if not error and given in (None, "") and "prediction" in table.roles and _has_failed(row):
+    def _prediction(self, row: Row, at: int) -> Prediction:
+        fields, given = self._fields, self._answer(row, "prediction")
+        error = _error_in(fields.value(row, "error"))
+        if (
+            not error
+            and given in (None, "")
+            and "prediction" in fields.roles
+            and as_truth(Fields(row.cells).get("success")) is False
+        ):
             error = "no reason was recorded"
         answer = came.answer_text(given)
         if answer is None and given and not Fields(given).has(*came.ANSWER_FIELDS):
             answer = as_text(given)
-        recorded = self._recorded(row, number, answer, error)
-        contexts = table.values(row, "memory_snippets")
-        snippets = tuple(snippet for value in contexts for snippet in snippets_in(value))
-        tokens, latency = table.amount(row, "context_tokens"), table.amount(row, "latency")
+        is_verdict = self._headline is not None and self._headline.role == "verdict"
+        mark = self._mark(self._headline, at) if is_verdict else Mark()
+        f1, precision, recall = (
+            self._mark(self._figures.get(role), at).share for role in ("f1", "precision", "recall")
+        )
+        failure = mark.error or ("" if mark.share or not is_verdict else self._judges_failure(row, answer, error, mark))
+        if is_verdict:
+            score = None if failure or mark.share is None else as_score(mark.share, is_verdict=not self._measure)
+        else:
+            score = Score(precision, recall, f1) if f1 is not None else None
+            score = score or (None if precision is None or recall is None else Score.of(precision, recall))
+        error = "" if error == failure or (answer and is_verdict and mark.share) else error
+        is_graded = self._headline or "prediction" in fields.roles
+        contexts = self._cells(row, "memory_snippets")
+        snippets = tuple(snippet for value in contexts for snippet in _snippets_in(value))
+        tokens = self._tokens[at]
+        is_recorded = tokens == 0 or any(column.values for column in fields.roles.get("memory_snippets", ()))
         return Prediction(
             answer=answer,
-            reasoning=as_text(table.value(row, "reasoning")) or came.answer_reasoning(given),
-            error="" if error == recorded.judge_error else error,
+            reasoning=as_text(fields.value(row, "reasoning")) or came.answer_reasoning(given),
+            error=error if is_graded else "",
+            retrieval_error="" if is_graded else error,
             turn_ids=self._ids(row, "turn_ids"),
-            cut_turn_ids=ids_in(row.cells.get("cut_turn_ids")),
+            cut_turn_ids=ids_in(cut) if (cut := row.cells.get("cut_turn_ids")) else (),
             sessions=self._ids(row, "sessions"),
             snippets=snippets,
-            saw_nothing=(self._has_context or tokens == 0) and bool(contexts) and not snippets,
-            recorded=recorded.score,
-            votes=recorded.votes,
-            recorded_overlap=recorded.overlap,
-            judge_reasoning=as_text(table.value(row, "judge_reasoning")),
-            judge_error=recorded.judge_error,
-            context_tokens=None if tokens is None or tokens < 0 else round(tokens),
-            latency=None if latency is None or latency < 0 else latency,
+            saw_nothing=is_recorded and bool(contexts) and not snippets,
+            recorded=score,
+            recorded_as=self._measure,
+            votes=() if failure else mark.votes,
+            recorded_overlap=f1 if is_verdict else None,
+            judge_reasoning=as_text(fields.value(row, "judge_reasoning")),
+            judge_error=failure,
+            context_tokens=None if tokens is None else round(tokens),
+            latency=self._seconds[at],
+            ingestion_seconds=as_number(row.cells.get("ingestion_seconds")),
+            prompt_tokens=_count(row.cells.get("prompt_tokens")),
+            completion_tokens=_count(row.cells.get("completion_tokens")),
         )
 
-    def _recorded(self, row: Row, number: int, answer: str | None, error: str) -> Recorded:
-        try:
-            recorded = self._scores.read(row, answer, error)
-        except OtherScale as fault:
-            message = f"{fault}, so all of this file's recorded scores are left out"
-            self._other_scale = self._other_scale or Problem("warning", self._table.file, row.line, message)
-        except UnreadableScore as fault:
-            self._warn(row, number, str(fault))
+    def _mark(self, field: ScoreField | None, at: int) -> Mark:
+        if field and field.marks[at] is None:
+            name = field.column.name
+            shown = shorten(as_text(self._fields.rows[at].cells.get(name)), 40)
+            self._warn(at, f"{name} is {shown!r}, not a number from 0 to {field.top}, so it is left out")
+        return (field and field.marks[at]) or Mark()
+
+    def _judges_failure(self, row: Row, answer: str | None, error: str, mark: Mark) -> str:
+        """Scripts often score a judge's failure as 0, and tell of it in another field."""
+        for column in self._fields.roles.get("judge_error", ()):
+            given = row.cells.get(column.name)
+            is_label = column.kind is not Kind.TRUTH and not column.says(hints.ERROR, hints.STATUS)
+            if failure := label.error if is_label and (label := read_mark(given)) else _error_in(given):
+                return f"“{column.name}” is set" if given is True else failure
+        was_answered = not is_blank(answer) and not FAILURE.match(answer or "")
+        if error and was_answered and (mark.share is None or hints.says(error[:200], hints.JUDGE)):
+            return error
+        reason = as_text(self._fields.value(row, "judge_reasoning"))
+        return reason if FAILURE.match(reason) else ""
+
+    def _answers_have_decimal_commas(self) -> bool:
+        """Semicolons settle it. With another delimiter `4,5` may be a list, so the user is told how it was read."""
+        fields, delimiter = self._fields, self._fields.table.delimiter
+        columns = (
+            (*fields.roles.get("prediction", ()), *fields.roles.get("gold", ())) if delimiter not in ("", ";") else ()
+        )
+        texts = [value for column in columns for value in column.values if isinstance(value, str)]
+        if not (first := next((text for text in texts if with_decimal_point(text) != text), None)):
+            return delimiter == ";"
+        if pointed := next((text for text in texts if re.fullmatch(r"\W{0,3}\d+\.\d\d?\W{0,3}", text)), None):
+            fields.warn(f"“{first}” and answers like it were read as lists, since “{pointed}” has a decimal point.")
         else:
-            if recorded.overlap_fault:
-                self._warn(row, number, recorded.overlap_fault)
-            return recorded
-        return Recorded()
+            fields.warn(f"“{first}” was read as {with_decimal_point(first)}, like others. Separate items with “;”.")
+        return not pointed
 
 
-def _rules(table: Assignment) -> Rules | None:
-    """A table may judge whole even answers that are lists."""
-    if table.benchmark and table.benchmark is not came.FORMAT:
-        return table.benchmark.rules
-    is_evident = not table.benchmark or table.is_documented("verdict")
-    return _FREE_TEXT if is_evident and judges_whole(table) else None
+def _count(value: Any) -> int | None:
+    return value if isinstance(value, int) else None
 
 
-def _has_failed(row: Row) -> bool:
-    return as_truth(Fields(row.cells).get("success")) is False
+def _error_in(value: Any) -> str:
+    text = as_text(value or None)
+    return "" if text.strip().lower() in ("none", "null", "nan", "false", "0", "n/a", "-") else text.strip()
 
 
-def _first_releases_type(table: Assignment) -> Column | str | None:
-    """Kept question ids were made from the type as the first release read it. None for a table that it refused."""
-    results = ("prediction", "verdict", "f1", "turn_ids", "memory_snippets")
-    keys = {column.key: column for column in table.columns}
-    has_result = any(map(table.is_documented, results)) or any(key.endswith("prediction") for key in keys)
-    if not table.is_documented("question") or not (has_result or "answer" in keys):
-        return None
-    names = [table.told["type"]] if "type" in table.told else ROLES["type"]
-    return next((keys[key] for key in map(plain_key, names) if key in keys), came.UNKNOWN_TYPE)
-
-
-def _answers_have_decimal_commas(table: Assignment, problems: list[Problem]) -> bool:
-    """Semicolons settle it. With another delimiter `4,5` may be a list, so the user is told how it was read."""
-    if table.has_decimal_commas or not table.delimiter:
-        return table.has_decimal_commas
-    columns = (*table.roles.get("prediction", ()), *table.roles.get("gold", ()))
-    texts = [value for column in columns for value in column.values if isinstance(value, str)]
-    if not (first := next((text for text in texts if with_decimal_point(text) != text), None)):
-        return False
-    pointed = next(filter(_POINTED.fullmatch, texts), None)
-    message = (
-        f"“{first}” and answers like it were read as lists, since “{pointed}” has a decimal point."
-        if pointed
-        else f"“{first}” was read as {with_decimal_point(first)}, like others. Separate items with “;”."
-    )
-    problems.append(Problem("warning", table.file, None, message))
-    return not pointed
+def _snippets_in(value: Any) -> list[str]:
+    """Texts stay whole, and objects become JSON. A list for each speaker becomes one list."""
+    if isinstance(value, str) and value[:1] == "{":
+        return [] if is_hollow(value) else [value]
+    value = unpacked(value)
+    if isinstance(value, dict) and all(isinstance(child, list) for child in value.values()):
+        value = [item for child in value.values() for item in child]
+    return [
+        item if isinstance(item, str) else _encode(item).decode() if isinstance(item, dict) else as_text(item)
+        for item in (value if isinstance(value, list) else [value])
+        if not is_blank(item) and not is_hollow(item)
+    ]
