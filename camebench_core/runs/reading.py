@@ -139,7 +139,7 @@ def previews(files: list[SourceFile], mapping: FieldMapping, benchmark: Benchmar
     found = []
     for table in (each for each in open_files(files, mapping, [], []) if isinstance(each, Table)):
         reading = _read_with(table, known)
-        names = [column.name for column in reading.fields.table.columns]
+        names = [column.name for column in reading.fields.table.columns if column.name != "(row)"]
         rows = [{name: cell(row, name) for name in names} for row in reading.fields.rows[:5]]
         found.append(Preview(reading.reading(table.name), names, rows))
     return found

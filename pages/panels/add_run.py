@@ -97,7 +97,7 @@ def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
         replaced = _namesakes(scope, keepable, names)
         label = "Keep this run" if len(keepable) == 1 else f"Keep these {len(keepable)} runs"
         is_kept = bool(keepable) and st.button(label, type="primary")
-        is_replacing = bool(replaced) and st.button("Replace it" if len(replaced) == 1 else "Replace them")
+        is_replacing = bool(replaced) and st.button(f"Replace the kept run{'s' * (len(replaced) > 1)}")
         st.button("Discard", on_click=clear_uploads, args=("run",))
         _regrouping_box(uploaded, draft, key)
     if replaced:

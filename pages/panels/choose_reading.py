@@ -15,10 +15,11 @@ def chosen_reading(doubt: Ambiguous, choices: Sequence[Choice], key: str) -> Cho
     view.show_template("reading_question", file=doubt.problem.file, question=doubt.fault)
     chosen = None
     for number, choice in enumerate(choices):
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        shown, button = st.container(border=True).columns([6, 1], vertical_alignment="center")
+        with shown:
             view.show(f"reading-{number}", view.render("reading_choice", choice=choice))
-            if st.button("Use this reading", key=f"reading-{key}-{number}"):
-                chosen = choice
+        if button.button("Use this reading", key=f"reading-{key}-{number}"):
+            chosen = choice
     return chosen
 
 

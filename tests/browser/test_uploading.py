@@ -38,7 +38,9 @@ def test_a_folder_of_runs_is_previewed_mapped_by_file_and_kept(serve, visit, tmp
 
 
 def test_a_reading_in_doubt_is_chosen_and_a_damaged_zip_is_not_in_the_way(serve, visit, tmp_path):
-    judged = [{"id": name, "said": gold, "judge_a": True, "judge_b": name == "hotel"} for name, _, _, gold, _ in ASKED]
+    judged = [
+        {"id": name, "prediction": gold, "judge_a": True, "judge_b": name == "hotel"} for name, _, _, gold, _ in ASKED
+    ]
     write(tmp_path, {**trajectory_files("data/traj-0"), "bad.zip": b"PK\x03\x04", "mine.jsonl": jsonl(judged)})
     tab = visit(serve("--data", tmp_path / "data"), "runs")
     tab.upload(tmp_path / "bad.zip")
@@ -50,7 +52,7 @@ def test_a_reading_in_doubt_is_chosen_and_a_damaged_zip_is_not_in_the_way(serve,
     tab.press("Keep this run")
     tab.shows("0.2500", ".tiles")
     tab.upload(write(tmp_path, {"new/mine.jsonl": answers()}) / "new/mine.jsonl")
-    tab.press("Replace it")
+    tab.press("Replace the kept run")
     tab.shows("1.0000", ".tiles")
     expect(tab.page.locator(".all-runs .row")).to_have_count(1)
 

@@ -22,7 +22,7 @@ _AN_OUTCOME = (hints.OUTCOME, hints.VERDICT, hints.GRADING)
 _BY_A_MODEL = re.compile(r"\b(?:llm|gpt\w*|claude|gemini)\b")
 _SETUP = re.compile("threshold|prompt|version|temperature")
 _SAYS_WRONG = re.compile(r"^(?:is |was |answer |judged? )*(?:wrong|incorrect|not correct)$")
-_ENDS_AS_A_JUDGE = re.compile(r"(?:judg\w*|votes?|verdicts?|llm|match|\d|mini)$")
+_ENDS_AS_A_JUDGE = re.compile(r"(?:judg\w*|votes?|verdicts?|llm|match|\d|\b\w|mini|strict|lenient)$")
 _VOTES = re.compile(r"\b(?:votes|judge?ments|judges|verdicts|grades)\b")
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 
