@@ -51,7 +51,8 @@ def trajectory_record(trajectory: Trajectory) -> Json:
 
 
 def summary_record(summary: Summary) -> Json:
-    return {**asdict(summary), "interval": list(summary.interval) if summary.interval else None}
+    pairs = {"interval": summary.interval, "f1_range": summary.f1_range}
+    return asdict(summary) | {name: list(pair) if pair else None for name, pair in pairs.items()}
 
 
 def _missed(result: Result) -> list[str] | None:
@@ -77,6 +78,7 @@ def result_record(result: Result) -> Json:
         "prediction": result.prediction.answer,
         "gold_items": [str(item) for item in match.gold],
         "answer_items": [str(item) for item in match.answer],
+        "unclear": result.grade.unclear,
         "matches": [
             {"gold": str(match.gold[gold]), "answer": str(match.answer[answer])} for gold, answer in match.pairs
         ],

@@ -178,6 +178,10 @@ class Summary:
     missing: int
     errors: int
     """Failed generations, which are among the graded and score 0."""
+    unclear: int
+    """Replies that are scored by a guess at what they answer."""
+    f1_range: tuple[float, float] | None
+    """The mean if all of those were wrong, and if all were right."""
     correct: int
     precision: float | None
     recall: float | None
@@ -195,6 +199,8 @@ def summarise(results: Sequence[Result]) -> Summary:
     scores = [result.grade.score for result in results if result.grade.score]
     f1s = [score.f1 for score in scores]
     groups = (result.trajectory for result in results if result.grade.score)
+    guessed = [result for result in results if result.grade.unclear]
+    sure = sum(result.f1 or 0 for result in results if not result.grade.unclear)
     missing = sum(result.status == "missing" for result in results)
     recalls = [recall for result in results if (recall := result.answer_turn_recall) is not None]
     cost = mean_cost(result.cost for result in results)
@@ -203,6 +209,8 @@ def summarise(results: Sequence[Result]) -> Summary:
         graded=len(scores),
         missing=missing,
         errors=sum(result.status == "error" for result in results),
+        unclear=len(guessed),
+        f1_range=(sure / len(f1s), (sure + len(guessed)) / len(f1s)) if guessed else None,
         correct=sum(result.status == "correct" for result in results),
         precision=mean(score.precision for score in scores),
         recall=mean(score.recall for score in scores),

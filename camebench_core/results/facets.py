@@ -78,6 +78,7 @@ def _missed_actions(result: Result) -> Iterable[str]:
 
 FACETS: Mapping[str, Facet] = {
     "status": Facet("Status", lambda result: [result.status]),
+    "reply": Facet("Reply", lambda result: ["unclear"] * result.grade.unclear),
     "type": Facet("Question type", lambda result: [result.question.type], type_name),
     "domain": Facet(
         "Domain", lambda result: [result.trajectory.domain or "unknown"], lambda name: name.replace("_", " ")

@@ -16,6 +16,7 @@ from camebench_core.reviews.audit import is_pass
 from camebench_core.text.dates import dates_in
 
 REASONS = {
+    "unclear": "The reply is unclear",
     "gold_absent": "Passed without all of the gold",
     "gold_held": "Failed with all of the gold",
     "split_votes": "Split votes",
@@ -46,6 +47,7 @@ class Suspects:
             return []
         passed = is_pass(result.f1, self.evaluation.measure)
         found = (
+            Suspicion("unclear", "Its score rests on a guess at what it answers." * result.grade.unclear, 1),
             Suspicion("gold_absent", *_gold_absent(result))
             if passed
             else Suspicion("gold_held", _gold_held(result), _EVEN),

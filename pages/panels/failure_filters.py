@@ -18,7 +18,14 @@ from pages.state.scope import Scope
 _FACETS = (*FACETS, "tag", "review")
 PARAMETERS = (*_FACETS, "q", "suspect", "disagree", *comparison.PARAMETERS)
 _RESETS = ("question", "turn", "page")
-_WITH_A_BOX = {"type": "Type", "within": "Trajectory", "stage": "Stage", "cause": "Main cause", "tag": "Tag"}
+_WITH_A_BOX = {
+    "type": "Type",
+    "within": "Trajectory",
+    "stage": "Stage",
+    "cause": "Main cause",
+    "reply": "Reply",
+    "tag": "Tag",
+}
 
 
 def suspects_of(scope: Scope, all_scores: Sequence[tuple[RunInfo, RunScores | str]]) -> Suspects:
@@ -87,8 +94,11 @@ class Filters:
         return ["failed", "all", *grouped(self._evaluation, "status")]
 
     def _usual_status(self) -> str:
-        """What a reviewer said of a question holds whatever its grade."""
-        by_review = any(map(url.get, ("cause", "tag", "suspect"))) or url.get("review") not in ("", "not reviewed")
+        """What a reviewer said of a question holds whatever its grade, and an unclear reply may have passed."""
+        by_review = any(map(url.get, ("cause", "tag", "suspect", "reply"))) or url.get("review") not in (
+            "",
+            "not reviewed",
+        )
         return "all" if by_review or not self._evaluation.summary.graded else "failed"
 
     def _select(self, reviews: Reviews) -> list[Result]:
