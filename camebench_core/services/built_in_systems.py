@@ -63,7 +63,7 @@ def _embeddings(workspace: Workspace) -> System:
 
 def _mem0() -> System:
     if find_spec("mem0") is None:
-        raise InputError("mem0 needs the package mem0ai: pip install 'camebench-explorer[mem0]'")
+        raise InputError("mem0 needs the extra of that name, or: pip install 'mem0ai>=2,<3'")
     from camebench_core.systems.mem0_adapter import Mem0
 
     defaults = {"model": "gpt-5-mini", "embedding_model": DEFAULT_MODEL, "dimensions": 1536, "k": DEFAULT_K}

@@ -123,7 +123,7 @@ def _plain(value: object, clean: Clean) -> Any:
     if isinstance(value, int):
         return value
     with suppress(TypeError, ValueError):
-        return json.loads(f"{float(value):.12g}")  # type: ignore[arg-type]
+        return json.loads(str(round(float(value), 6)))  # type: ignore[arg-type]
     return None
 
 

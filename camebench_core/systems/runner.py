@@ -22,6 +22,7 @@ from camebench_core.systems.loading import traceback_of
 from camebench_core.systems.memory import Memory
 from camebench_core.systems.out_file import OutFile
 from camebench_core.systems.outputs import EXPECTED, WrongReturn, read_output, read_store
+from camebench_core.systems.progress import progress_bar
 from camebench_core.systems.rows import PlainRow
 from camebench_core.systems.secrets import Secrets
 from camebench_core.systems.system import Arguments, System
@@ -88,8 +89,8 @@ class Runner:
         planned = list(self._plan(targets, keys))
         turns = sum(len(each.memory.trajectory.turns) for each in planned if self._system.shape != "function")
         self._tell = tell
-        self._turns = _bar("Ingestion", turns, "turn")
-        self._questions = _bar("Questions", sum(len(each.asked) for each in planned), "question")
+        self._turns = progress_bar("Ingestion", turns, "turn")
+        self._questions = progress_bar("Questions", sum(len(each.asked) for each in planned), "question")
         with self._turns, self._questions:
             self._work(deque(planned))
         for target in targets:
@@ -217,10 +218,3 @@ class Runner:
                 if row := rows.get(QuestionKey(trajectory.id, question.id)):
                     is_empty = of_texts and row.turn_ids == ()
                     yield replace(row, turn_ids=None, memory_snippets=()) if is_empty else row
-
-
-def _bar(title: str, total: int, unit: str) -> Any:
-    """A log gets only an occasional line."""
-    from tqdm import tqdm  # type: ignore[import-untyped]
-
-    return tqdm(desc=title, total=total, unit=unit, disable=not total, mininterval=0.1 if sys.stderr.isatty() else 10)

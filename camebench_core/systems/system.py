@@ -53,7 +53,8 @@ class System:
     @property
     def is_async_class(self) -> bool:
         methods = ("add", "search") if self.shape == "add" else ("__call__",)
-        return self.shape != "function" and any(inspect.iscoroutinefunction(getattr(self.code, m)) for m in methods)
+        members = (inspect.unwrap(getattr(self.code, name)) for name in methods)
+        return self.shape != "function" and any(map(inspect.iscoroutinefunction, members))
 
     def has_optional(self, method: str) -> bool:
         """A class may use the name for something else, which then takes arguments."""
