@@ -47,6 +47,7 @@ class Grading:
     data: Paths
     grader: str
     model: str
+    judge_prompt: Path | None
     fields: FieldMapping
     trajectories: Sequence[str]
     without_types: Sequence[str]
@@ -62,7 +63,7 @@ def grading_options(command: Callable[..., None], *, of_answers: bool = True) ->
 
     @wraps(command)
     def with_options(**given: Any) -> None:
-        given = {"grader": "auto", "model": DEFAULT_MODEL} | given
+        given = {"grader": "auto", "model": DEFAULT_MODEL, "judge_prompt": None} | given
         command(options=Grading(**{name: given.pop(name) for name in Grading.__annotations__}), **given)
 
     options = (
@@ -74,6 +75,7 @@ def grading_options(command: Callable[..., None], *, of_answers: bool = True) ->
             help="`auto` takes recorded scores if there are any, else `fuzzy`.",
         ),
         click.option("--model", default=DEFAULT_MODEL, show_default=True, help="The LLM judge's model."),
+        click.option("--judge-prompt", type=PATH, metavar="FILE", help="Its prompt, with {gold} and {answer}."),
         click.option(
             "--field",
             "fields",
@@ -101,7 +103,7 @@ def grading_options(command: Callable[..., None], *, of_answers: bool = True) ->
         ),
     )
     decorated: Callable[..., None] = with_options
-    for option in reversed(options if of_answers else (options[0], *options[3:])):
+    for option in reversed(options if of_answers else (options[0], *options[4:])):
         decorated = option(decorated)
     return decorated
 
@@ -136,7 +138,14 @@ def evaluate_runs(runs: Sequence[Run], options: Grading) -> list[Evaluation]:
     with progress_line() as progress:
         chosen = [subset(run, options.trajectories, options.without_types) for run in runs]
         evaluations = evaluate(
-            chosen, options.grader, options.model, progress, note, measure=options.measure, k=options.k
+            chosen,
+            options.grader,
+            options.model,
+            progress,
+            note,
+            measure=options.measure,
+            k=options.k,
+            judge_prompt=options.judge_prompt,
         )
     for evaluation in evaluations:
         verdicts = evaluation.grader.verdicts.values() if isinstance(evaluation.grader, JudgeGrader) else ()

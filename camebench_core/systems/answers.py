@@ -88,7 +88,8 @@ class AnswerPlan:
         for trajectory, question, prediction in self._held():
             if self._add_evidence or records_retrieval(prediction):
                 context = self._context(trajectory, question, prediction)
-                rows.append(self.spec.row(trajectory, question, context, latency=prediction.latency))
+                times = {"latency": prediction.latency, "ingestion_seconds": prediction.ingestion_seconds}
+                rows.append(self.spec.row(trajectory, question, context, **times))
             else:
                 reason = prediction.error or prediction.retrieval_error or "retrieval failed"
                 rows.append(self.spec.row(trajectory, question, None, error=reason))

@@ -1,4 +1,3 @@
-# mypy: disable-error-code="import-not-found"
 """Mem0 as a memory system. The manual shows this class as its example, so it is written as a user's would be."""
 
 import os

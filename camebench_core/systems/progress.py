@@ -11,7 +11,7 @@ class _Lines:
 
 
 def progress_bar(title: str, total: int, unit: str) -> Any:
-    from tqdm import tqdm  # type: ignore[import-untyped]
+    from tqdm import tqdm
 
     is_live = sys.stderr.isatty() or "ipykernel" in sys.modules
     file, interval = (sys.stderr, 0.1) if is_live else (_Lines(), 10)

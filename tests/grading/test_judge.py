@@ -7,6 +7,7 @@ from camebench_core.grading.judge.grader import judge_graders, llm_grader
 from camebench_core.grading.judge.job import JudgeJob
 from camebench_core.grading.judge.pending import prompts_of
 from camebench_core.grading.judge.prompts import read_label
+from camebench_core.llm.queue import JobQueue
 from camebench_core.llm.transport import RetryPolicy
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.workspace.store import Workspace
@@ -183,3 +184,28 @@ def test_verdicts_are_reused_only_for_the_model_that_the_server_has_loaded(serve
 def test_the_label_in_a_reply_to_an_own_prompt(reply, correct):
     verdict = read_label(reply)
     assert (verdict.correct, bool(verdict.error)) == (correct, correct is None)
+
+
+def test_an_own_prompt_is_a_grader_of_its_own(server, score, tmp_path):
+    usual, prompt = score(), tmp_path / "strict.txt"
+    server.behave = lambda request: (200, completion("CORRECT" if "marks" in str(request["messages"]) else "WRONG"))
+    prompt.write_text('{question}\nGold: {gold}\nSaid: {answer}\nReply as {"label": "CORRECT"}')
+    own = score("--judge-prompt", prompt)
+    assert ([each["f1"] for each in own["questions"]], own["measure"]) == ([0, 0, 0, 1], "accuracy")
+    assert "with the prompt strict-" in own["grader_label"]
+    (message,) = server.requests[3]["messages"]
+    assert message["content"].endswith('Gold: Elm Court Hotel\nSaid: Elm Court Hotel\nReply as {"label": "CORRECT"}')
+    assert (score("--judge-prompt", prompt), score(), len(server.requests)) == (own, usual, 6)
+    assert len({each.id for each in judge_graders(run_of(ROWS, benchmark_of()), Workspace().verdicts)}) == 2
+    prompt.write_text("Is {answer} right?")
+    assert "lacks the placeholder {gold}" in score("--judge-prompt", prompt, status=1).stderr
+    assert len(server.requests) == 6
+
+
+def test_overlapping_jobs_send_each_request_once_and_both_runs_gain_the_judge(server):
+    queue, planned = JobQueue(), [job_for(server, rows) for rows in (ROWS[:3], ROWS)]
+    for _, job in planned:
+        queue.add(job)
+    assert [job.wait(30) and job.finished for _, job in planned] == [[""] * 2, [""] * 3]
+    assert [[each.unjudged for each in judge_graders(run, Workspace().verdicts)] for run, _ in planned] == [[0], [0]]
+    assert len(server.requests) == 3

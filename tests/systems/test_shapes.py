@@ -169,7 +169,7 @@ def test_a_system_may_answer_by_itself(run, reader, camebench, returned, turn_id
     assert camebench("score", "out.jsonl", "--data", "data", "--json")["questions"][0]["f1"] == 1
 
 
-@pytest.mark.parametrize(("stored", "stage"), [("self.turns", "retrieval")])
+@pytest.mark.parametrize(("stored", "stage"), [("self.turns[1:4]", "memory"), ("self.turns", "retrieval")])
 def test_the_store_tells_never_stored_from_not_retrieved(run, reader, camebench, stored, stage):
     notes = f"def notes(self): return [{{'text': t.content, 'turn_id': t.id}} for t in {stored}]\n        def close"
     source = MEMORY.replace("def close", notes).replace(SEARCH, "return self.notes()[2:3]")
