@@ -59,7 +59,7 @@ def test_a_file_of_retrieval_scores_gets_advice_that_works(camebench):
 
 def test_inspects_epochs_are_repeats_in_a_table(camebench):
     (row,) = camebench("table", HERE / "inspect/epochs.eval", "--json")["rows"]
-    assert (row["f1"], len(row["runs"])) == (0.5, 2)
+    assert (row["f1"], row["runs"]) == (0.5, 2)
 
 
 def test_a_damaged_inspect_log_is_called_damaged():

@@ -67,6 +67,8 @@ def shapes():
         "three seeds in one file": ((2 * accuracy + mean(lambda o: o.right or o.found)) / 3, [base(o) | {"seed": seed, "correct": o.right or (seed == 2 and o.found)} for seed in (0, 1, 2) for o in everyone]),
         "a resumed log": (accuracy, jsonl([*({"question_id": o.id, "question": o.question, "gold": o.gold, "prediction": "", "error": "Timeout", "correct": False, "attempt": 1} for o in everyone[::3]), *listed(lambda o: {"question_id": o.id, "question": o.question, "gold": o.gold, "prediction": o.answer, "error": None, "correct": o.right, "attempt": 2})])),
         "a first verdict and a second opinion": ("ask", listed(lambda o: base(o) | {"judge_gpt4o": o.right, "judge_claude": o.right and o.found})),
+        "rows in wrappers, some with no question mark": (accuracy, jsonl(listed(lambda o: {"result": {"sample": {"input": o.question.rstrip("?" * (o.index == 3)), "ground_truth": o.gold}, "submission": o.answer, "grade": {"score": float(o.right)}}}))),
+        "a threshold on the F1 that it states": ("ask", {"overall_f1": f1, "results": listed(lambda o: base(o) | {"f1": o.f1, "correct": o.f1 > 0.5})}),
         "two cutoffs": ("ask", {"evaluations": listed(lambda o: {"question": o.question, "ground_truth_answer": o.gold, "cutoff_results": {f"top_{k}": {"judgment": "CORRECT" if right else "WRONG", "score": float(right), "generated_answer": f"{o.answer} ({k})"} for k, right in ((10, o.right and o.found), (50, o.right))}})}),
         "only the failures, beside the summary": ("ask", {"accuracy": accuracy, "total": count, "failures": [base(o) | {"correct": False} for o in everyone if not o.right]}),
     }

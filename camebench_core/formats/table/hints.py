@@ -33,7 +33,7 @@ EVIDENCE = _any(r"evidences?|supporting|relevant|needles?|required|missing|misse
 JUDGE = _any(r"judg\w*|autoeval|grader|verdicts?|votes?|laaj")
 GRADING = _any(r"eval\w*|grad(?:e|es|ed|ing)|correctness|assessment")
 VERDICT = _any(r"correct|iscorrect|pass|passed|right|accura\w+|acc|j")
-OUTCOME = _any(r"scores?|labels?|results?|outcome|reward|marks?|points|rating|decision|value")
+OUTCOME = _any(r"scores?|labels?|results?|outcome|reward|marks?|points|rating|decision|value|match|matched")
 F1 = _any(r"f1|f 1|fscore|f1score")
 LEXICAL = _any(
     r"em|exact|substr\w*|subem|contain\w*|includes|fuzzy|lexical|keywords?|string|regex|heuristic|rule|overlap"

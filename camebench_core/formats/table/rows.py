@@ -70,6 +70,10 @@ def find_rows(
 
 def _in_list(items: list[Any], test: _QuestionOf, key: str) -> list[_Found]:
     parts = [item for item in items if isinstance(item, dict | list)]
+    if len({tuple(item) for item in parts if isinstance(item, dict)}) == 1 < len(parts) and all(
+        map(_is_wrapper, parts)
+    ):
+        parts = [row for item in parts for row in item.values()]
     found = [_in_object(item, test) if isinstance(item, dict) else _in_list(item, test, key) for item in parts]
     if not (first := next(filter(None, found), None)) or sum(map(bool, found)) * 3 < len(found):
         return []
@@ -290,6 +294,10 @@ def _alike(one: Object, other: Object) -> bool:
 
 def _lists_in(value: Object) -> Object:
     return {key: cell for key, cell in value.items() if isinstance(cell, list) and cell and isinstance(cell[0], dict)}
+
+
+def _is_wrapper(value: Any) -> bool:
+    return len(value) == 1 and _holds_objects(value)
 
 
 def _holds_objects(value: Any) -> bool:

@@ -41,6 +41,8 @@ def choose_score(fields: Assignment, found: list[ScoreField]) -> ScoreField | No
         )
     elif ways[1:] or not (named or _is_evident(ways[0])):
         fields.ask("Which field is its score?", options if ways[1:] else [*options, NO_SCORE])
+    elif not named and (f1s := [each.option for each in found if _is_cut_from(ways[0], each)]):
+        fields.ask("Its verdict is only a threshold on the F1 that it states. Which is its score?", [*f1s, *options])
     fields.take(ways[0].role, *ways[0].columns)
     return ways[0]
 
@@ -98,6 +100,11 @@ def _is_made_of(verdict: ScoreField, finer: ScoreField) -> bool:
     return verdict.rank >= Rank.SCORE and verdict.is_readable and verdict.is_binary > finer.is_binary and is_before
 
 
+def _is_cut_from(verdict: ScoreField, f1: ScoreField) -> bool:
+    is_open = f1.role == "f1" and verdict.rank < Rank.JUDGE and f1.is_stated and not verdict.is_stated
+    return is_open and len(verdict.shares) >= 30 and _is_made_of(verdict, f1)
+
+
 def _narrowed(rivals: list[ScoreField], found: list[ScoreField]) -> list[ScoreField]:
     def keep(test: Callable[[ScoreField], object]) -> None:
         """Unless none would be left."""
@@ -119,7 +126,7 @@ def _narrowed(rivals: list[ScoreField], found: list[ScoreField]) -> list[ScoreFi
     def merit(each: ScoreField) -> tuple[object, ...]:
         """A final verdict also covers the right answers that its judge was never asked about."""
         has_votes = any(mark and mark.votes for mark in each.marks)
-        return each.shares.count(1), has_votes, each.role == "f1", each.rank, each.is_own
+        return each.shares.count(1), has_votes, -each.top, each.role == "f1", each.rank, each.is_own
 
     kept: list[ScoreField] = []
     for rival in sorted(rivals, key=merit, reverse=True):  # of those that agree, the best stands for all

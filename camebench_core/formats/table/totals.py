@@ -55,7 +55,7 @@ def totals_in(beside: Mapping[str, Any]) -> list[Total]:
     """Those for the whole run, the outermost first."""
     found = []
     for name, value in sorted(beside.items(), key=lambda item: item[0].count(".")):
-        number = as_number(value.removesuffix("%") if isinstance(value, str) else value)
+        number = as_number(hit[1] if (hit := re.search(r"([\d.,]+) ?%", str(value)[:40])) else value)
         if number is None or number < 0 or says(name, hints.TYPE, hints.TIME, hints.SETTINGS, hints.ERROR):
             continue
         words = _WITHOUT.sub("", spaced(name)).strip()
