@@ -54,5 +54,4 @@ def test_mem0_runs_through_to_stages(server, camebench, samples, tmp_path, data,
     assert (telemetry.MEM0_TELEMETRY, [row for row in rows if "error" in row]) == (False, [])
     assert len(rows[0]["memory_store"]) > 100
     stages = Counter(question["stage"] for question in camebench("score", out, *chosen, "--json")["questions"])
-    print(len(rows), len(rows[0]["memory_store"]), stages)
     assert min(stages["memory"], stages["retrieval"]) > 0
