@@ -22,7 +22,7 @@ def read_number(text: str) -> Decimal:
     """Of "1,250.5", "twenty-five", "a hundred" or "two and a half"."""
     if text[-1].isdigit():
         return Decimal(text.replace(",", ""))
-    whole, half, _ = re.sub(r"^a\b", "one", text.lower()).replace("-", " ").partition(" and a half")
+    whole, half, _ = re.sub(r"\ba\b(?! half)", "one", text.lower()).replace("-", " ").partition(" and a half")
     return Decimal(".".join(str(text2num(part, "en")) for part in whole.split(" point ")) + ".5" * bool(half))
 
 

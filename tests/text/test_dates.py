@@ -108,6 +108,7 @@ def test_stamps_durations_and_distances():
         ("a year and a half", 548),
         ("two and a half weeks", 18),
         ("a hundred and one nights", 101),
+        ("two thousand a hundred days", 2100),
         ("a couple of weeks", 14),
     ],
 )
