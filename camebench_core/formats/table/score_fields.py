@@ -163,20 +163,23 @@ class ScoreField:
 
     def directions(self) -> list["ScoreField"]:
         """The ways to read it: only one where its name, its values or the answers show which value means right."""
-        column, is_coded = self.column, not self.is_readable and 1 < len(self.column.distinct) <= 4
-        if self.right or self.role == "f1" or not (is_coded or (self.is_binary and not column.has_labels)):
+        column = self.column
+        if self.right or self.role == "f1":
             return [self]
-        codes = sorted(set(map(as_id, column.distinct))) if is_coded else ["true", "false"]
-        ways = [replace(self, right=code) for code in codes]
-        evident = [way for way in ways if (way.correlation or 0) > 0.3]
-        if column.says(_SAYS_WRONG) and not is_coded:
-            return ways if evident == ways[:1] else ways[1:]
+        if not self.is_readable and 1 < len(column.distinct) <= 4:
+            codes = sorted(set(map(as_id, column.distinct)))
+            ways = [replace(self, right=code) for code in codes]
+            evident = [way for way in ways if (way.correlation or 0) > 0.3]
+            return evident if len(evident) == 1 and (len(codes) == 2 or codes == ["A", "B", "C"]) else ways
+        if column.has_labels or not self.is_binary:
+            return [self]
+        both, correlation = [replace(self, right=code) for code in ("true", "false")], self.correlation or 0
+        if column.says(_SAYS_WRONG):
+            return both if correlation > 0.3 else both[1:]
         is_plain = self.rank < Rank.JUDGE or self.fields.table.scores or column.says(_ENDS_AS_A_JUDGE, *_AN_OUTCOME)
-        if is_plain and not is_coded and not column.says(hints.NEGATIVE):
-            return ways if evident == ways[1:] and self.rank >= Rank.SCORE else [self]
-        if evident == ways[:1] and not is_coded:
-            return [self]
-        return evident if len(evident) == 1 and (len(codes) == 2 or codes == ["A", "B", "C"]) else ways
+        if is_plain and not column.says(hints.NEGATIVE):
+            return both if correlation < -0.3 and self.rank >= Rank.SCORE else [self]
+        return [self] if correlation > 0.3 else both[1:] if correlation < -0.3 else both
 
 
 def score_fields(fields: Assignment) -> list[ScoreField]:

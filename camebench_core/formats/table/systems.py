@@ -190,18 +190,19 @@ def _passes(fields: Assignment, keys: Sequence[object]) -> list[str]:
 def _candidates(fields: Assignment, keys: list[tuple[Any, ...]]) -> Iterator[tuple[str, list[str]]]:
     """The fields of which some value has mostly questions that other values have too, the most telling first."""
     found: dict[str, list[str]] = {}
+    most = max(Counter(keys).values())
     is_common = len(set(keys)) <= 0.8 * len(keys)
     for column in sorted(fields.free, key=lambda each: not each.is_under(hints.SETTING)):
         is_named = column.is_under(hints.SETTING, hints.SETTINGS, TRIAL_FIELD) or column.name.startswith(
             ("(", "group_")
         )
         is_text = is_common and column.kind is Kind.TEXT and column.length < 40
-        if (is_named or is_text) and column.name != GROUP and not column.has_labels and not column.says(*_NO_SYSTEM):
+        is_varied = 0 < len(column.distinct) <= 2 * most and column.name != GROUP
+        if (is_named or is_text) and is_varied and not column.has_labels and not column.says(*_NO_SYSTEM):
             found[column.name] = [as_text(row.cells.get(column.name)) for row in fields.rows]
     places = {name: found.pop(name) for name in list(found) if name.startswith("(")}
     for level in range(max(len(row.groups) for row in fields.rows)):
         found[f"{GROUP}{level}"] = ["".join(row.groups[level : level + 1]) for row in fields.rows]
-    most = max(Counter(keys).values())
     for name, values in (found | places).items():
         pairs = set(zip(values, keys, strict=True))
         holders = Counter(key for _, key in pairs)
