@@ -84,6 +84,8 @@ class Question:
     date: str = ""
     answer_partitions: tuple[str, ...] = ()
     """The sessions that hold the answer, in a benchmark that has sessions."""
+    lost_citations: tuple[str, ...] = ()
+    """What it cites that is no turn."""
 
     @property
     def listed_gold(self) -> str | None:

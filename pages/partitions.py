@@ -66,6 +66,7 @@ def side_by_side() -> None:
         choices=choices(trajectory),
         checks=slot_checks(trajectory),
         entity=entity,
+        is_linked=any(map(url.get, ("turn", "left_turn", "right_turn"))),
         transcripts=transcripts,
     )
 

@@ -1,5 +1,6 @@
 """What is this question's evidence?"""
 
+from camebench_core.diagnosis.citations import uncited_gold
 from camebench_core.explore.evidence import evidence_by_question
 from camebench_core.explore.search import has_all_words
 from camebench_core.formats.question_types import type_name
@@ -41,15 +42,14 @@ with filter_row() as row:
         resets=RESETS,
         width=120,
     )
-    has_items = any(evidence.question.listed_gold for evidence in everything)
-    doubtful = has_items and row.switch("Gold not in its cited turns", "doubtful", resets=RESETS)
+    doubtful = row.switch("Gold not in its cited turns", "doubtful", resets=RESETS)
 
 listed = [
     evidence
     for evidence in everything
     if kind in ("", evidence.question.type)
     and (not partition or partition in evidence.partitions)
-    and (not doubtful or evidence.gold_checks)
+    and (not doubtful or uncited_gold(evidence))
     and has_all_words(query, evidence.question.id, evidence.question.text, evidence.question.gold)
 ]
 doubts = doubts_of(scope)
@@ -61,7 +61,8 @@ def list_and_evidence() -> None:
     own = [evidence for evidence in listed if evidence.trajectory is trajectory]
     selected = evidence_by_question(trajectory).get(asked) if asked else next(iter(own or listed), None)
     at = listed.index(selected) if selected in listed else None
-    reading = None
+    page, reading = paged(listed, 50, at), None
+    up, down = (-1, -1) if at is None else page.around(at)
     if selected:
         url.resolve("questions", data=scope.data_id, trajectory=selected.trajectory.id, question=selected.question.id)
         gold = [item.sought for item in selected.gold] or [selected.question.gold or ""]
@@ -71,13 +72,11 @@ def list_and_evidence() -> None:
 
     view.show_template(
         "questions",
-        page=paged(listed, 50, at),
+        page=page,
+        misplaced=uncited_gold(selected) if selected else {},
         selected=selected,
-        turn=selected_turn(selected.trajectory) if selected else None,
-        neighbours=(
-            listed[at - 1] if at else None,
-            listed[at + 1] if at is not None and at + 1 < len(listed) else None,
-        ),
+        turn=selected_turn(selected.trajectory, otherwise=next(iter(selected.cited), None)) if selected else None,
+        neighbours=[listed[index] if 0 <= index < len(listed) else None for index in (up, down)],
         asked=asked,
         trajectory=trajectory,
         several=over == "all",

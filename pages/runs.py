@@ -17,7 +17,7 @@ from pages.panels.judge import judge_button, judge_dialog
 from pages.panels.reader import reader_button
 from pages.panels.run_actions import export_menu, manage_menu
 from pages.panels.run_reviews import review_exchange, review_summary
-from pages.panels.uploads import upload_boxes
+from pages.panels.uploads import has_uploads, upload_boxes
 from pages.render import view
 from pages.state.reviews import reviews_of
 from pages.state.scope import current_scope
@@ -25,13 +25,19 @@ from pages.state.scope import current_scope
 scope = current_scope()
 benchmark = scope.benchmark()
 
-with st.container(horizontal=True, vertical_alignment="bottom", key="add-run"):
-    uploads = upload_boxes("run", "Drop runs here: JSONL, JSON, CSV, Excel or a zip", "Or a folder of one run or many")
-    st.download_button("Example file", lambda: example_run(benchmark), "example-run.jsonl", on_click="ignore")
+with st.container(horizontal=True, key="page-actions"):
+    if scope.runs and st.button("Add runs", icon=":material/add:"):
+        st.session_state["adding-runs"] = not st.session_state.get("adding-runs")
     if (sharing := st.popover("Share reviews", key="share-reviews", on_change="rerun")).open:
         with sharing:
             review_exchange()
+if scope.runs and not st.session_state.get("adding-runs") and not has_uploads("run"):
+    st.html("<style>:has(> .st-key-add-run) { display: none !important; }</style>")
+with st.container(horizontal=True, vertical_alignment="bottom", key="add-run"):
+    uploads = upload_boxes("run", "Drop runs here: JSONL, JSON, CSV, Excel or a zip", "Or a folder of one run or many")
+    st.download_button("Example file", lambda: example_run(benchmark), "example-run.jsonl", on_click="ignore")
 if uploads:
+    st.session_state["adding-runs"] = False
     preview_and_keep(scope, uploads)
     st.stop()
 

@@ -37,7 +37,11 @@ kinds = lane_kinds(trajectory)
 lanes = next(kind for kind in (url.get("lanes"), system.kind, kinds[0]) if kind in kinds)
 by_time = url.get("axis") == "time" and trajectory.period is not None
 zoom = re.fullmatch(r"([0-9]{1,9})-([0-9]{1,9})", url.get("range"))
-first, last = (max(1, int(zoom[1])), min(len(trajectory.turns), int(zoom[2]))) if zoom else (1, len(trajectory.turns))
+first, last = sorted(map(int, zoom.groups())) if zoom else (1, len(trajectory.turns))
+if first > len(trajectory.turns) or not last:
+    view.notice(f"{trajectory.id} has no turns {first:,} to {last:,}, so all {len(trajectory.turns):,} are shown.")
+    zoom, first, last = None, 1, len(trajectory.turns)
+first, last = max(1, first), min(len(trajectory.turns), last)
 positions = chosen.positions(trajectory)
 in_view = within(positions, first - 1, last - 1)
 

@@ -46,7 +46,8 @@ def read_benchmark(files: list[SourceFile], name: str, progress: Progress = no_p
 
 def _with_siblings(path: Path) -> list[Path]:
     if not path.is_file():
-        return [path]
+        parent = path.resolve().parent
+        return [parent if path.resolve().name == "blobs" and (parent / codec.MANIFEST).is_file() else path]
     if path.name in (codec.MANIFEST, came.BENCHMARK_META):
         return [path.parent]
     part = _PART.fullmatch(path.name)

@@ -166,10 +166,12 @@ def _read_conversation(name: str, record: Record, position: int, problems: list[
         text, category = row.text("question"), CATEGORIES.get(row.id("category"), row.id("category") or "unknown")
         seen[first := id_from_content(text, category, 1)] += 1
         cited: list[str] = []
+        lost: list[str] = []
         for reference in map(as_text, row.items("evidence")):
             meant = [reference] if reference in turns else [f"D{s}:{t}" for s, t in _EVIDENCE.findall(reference)]
             cited += [turn_id for turn_id in meant if turn_id in turns]
             if not meant or any(turn_id not in turns for turn_id in meant):
+                lost.append(reference)
                 note(f"the evidence {reference!r} points nowhere, in the question {text!r}")
             elif meant != [reference]:
                 note(f"read the evidence {reference!r} as {', '.join(meant)}", corrected=True)
@@ -181,6 +183,7 @@ def _read_conversation(name: str, record: Record, position: int, problems: list[
                 text=text,
                 gold=row.text("answer") if answered else None,
                 answer_turn_ids=tuple(dict.fromkeys(cited)),
+                lost_citations=tuple(lost),
                 rules=RULES,
                 expects_abstention=not answered,
                 trap=row.text("adversarial_answer"),

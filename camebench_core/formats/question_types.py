@@ -4,6 +4,13 @@ from camebench_core.formats.registry import BENCHMARKS
 
 ADVERSARIAL = "adversarial"
 """LoCoMo's questions that expect an abstention. Most papers leave them out."""
+_NAMES = {
+    "type_1": "memory revision",
+    "type_2": "factual recall",
+    "type_3": "multi-hop reasoning",
+    "type_4": "information synthesis",
+}
+"""CAME-Bench's, as its paper has them but for their first word."""
 
 
 def explain_type(question_type: str) -> str:
@@ -12,4 +19,4 @@ def explain_type(question_type: str) -> str:
 
 
 def type_name(question_type: str) -> str:
-    return question_type.replace("type_", "type ")
+    return _NAMES.get(question_type) or question_type.replace("type_", "type ")

@@ -29,10 +29,10 @@ class EvidenceGain:
 
     @property
     def sentences(self) -> list[str]:
-        change = f"gain {self.gain:.4f}" if self.gain > 0 else "gain nothing in"
+        change = f"gain {self.gain:.3f}" if self.gain > 0 else "gain nothing in"
         sentences = [
             f"Perfect retrieval would {change} {self.measure}: "
-            f"{self.without:.4f} becomes {self.with_evidence:.4f} with the evidence."
+            f"{self.without:.3f} becomes {self.with_evidence:.3f} with the evidence."
         ]
         if self.retrieval_failures:
             improved = f", and partly fixed {self.improved:,}" if self.improved else ""

@@ -56,7 +56,7 @@ class PairedTest:
     trajectories: int
 
     def in_words(self, measure: str) -> str:
-        size = f"{abs(self.difference):.4f} {measure}"
+        size = f"{abs(self.difference):.3f} {measure}"
         if self.ties == self.questions:
             return f"The two runs tie in {measure} on all {counted(self.questions, 'question')}."
         if self.p_value >= SIGNIFICANCE:
@@ -161,7 +161,7 @@ class Comparison:
         if other and other in self.beside and self.beside[other].difference * self.score.difference < -(TIE**2):
             return (
                 f"The measures disagree, so neither run is better: {self.measure} changes by "
-                f"{self.score.difference:+.4f}, and {other.name} by {self.beside[other].difference:+.4f}."
+                f"{self.score.difference:+.3f}, and {other.name} by {self.beside[other].difference:+.3f}."
             )
         return ""
 

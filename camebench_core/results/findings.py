@@ -39,7 +39,7 @@ class Findings:
 
     @property
     def sentences(self) -> list[Sentence]:
-        fixes = (Sentence(f"{fix.text} That costs {fix.cost:.4f}.", fix.filters) for fix in self.fixes)
+        fixes = (Sentence(f"{fix.text} That costs {fix.cost:.3f}.", fix.filters) for fix in self.fixes)
         return [*fixes, *self.remarks]
 
 

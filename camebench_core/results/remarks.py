@@ -56,18 +56,18 @@ def _about_the_run(evaluation: Evaluation) -> Iterator[Sentence]:
 def _about_the_grader(evaluation: Evaluation) -> Iterator[Sentence]:
     grader, grades = evaluation.grader, [result.grade for result in evaluation.results]
     if others := evaluation.without_adversarial:
-        text = f"{evaluation.measure} is {others.f1:.4f} over {counted(others.graded, 'question')}"
+        text = f"{evaluation.measure} is {others.f1:.3f} over {counted(others.graded, 'question')}"
         yield Sentence(f"Without the adversarial questions, as most papers report it, {text}.")
     if evaluation.retrieval:
         return
     if len(figures := own_figures(grades)) > 1:
-        each = [f"{figure.label} {figure.value:.4f} (n = {figure.questions:,})" for figure in figures]
+        each = [f"{figure.label} {figure.value:.3f} (n = {figure.questions:,})" for figure in figures]
         yield Sentence(f"As the benchmark reports it: {'; '.join(each)}.")
     if (overlap := evaluation.recorded_overlap) is not None:
-        yield Sentence(f"The run also records a token F1 of {overlap:.4f}.")
+        yield Sentence(f"The run also records a token F1 of {overlap:.3f}.")
     if (lower := harness_f1(grader, grades)) is not None:
         yield Sentence(
-            f"The authors' harness splits a reply at each comma, and would give about {lower:.4f}. "
+            f"The authors' harness splits a reply at each comma, and would give about {lower:.3f}. "
             "Terse answers would close the gap."
         )
     if evaluation.measure == "token F1" and evaluation.summary.graded:
@@ -82,7 +82,7 @@ def _about_coverage(evaluation: Evaluation) -> list[Sentence]:
             f", including all of {absent}." if absent else "."
         )
         if summary.f1_with_missing_as_zero is not None:
-            text += f" Counting them as 0, {evaluation.measure} would be {summary.f1_with_missing_as_zero:.4f}."
+            text += f" Counting them as 0, {evaluation.measure} would be {summary.f1_with_missing_as_zero:.3f}."
         sentences.append(Sentence(text, {"status": "missing"}))
     if summary.errors:
         step = "Retrieval" if evaluation.retrieval else "Generation"

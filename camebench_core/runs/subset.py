@@ -16,7 +16,9 @@ def subset(run: Run, trajectories: Collection[str] = (), without_types: Collecti
     if unknown := [name for name in trajectories if name not in known]:
         raise InputError(f"There is no trajectory “{unknown[0]}”. The data has {some_of(list(known), 14)}.")
     types = sorted({question.type for each in known.values() for question in each.questions})
-    spellings = {spelling.casefold(): name for name in types for spelling in (name, type_name(name))}
+    spellings = {
+        spelling.casefold(): name for name in types for spelling in (name, name.replace("_", " "), type_name(name))
+    }
     if unknown := [name for name in without_types if name.casefold() not in spellings]:
         raise InputError(f"There is no question type “{unknown[0]}”. The data has {some_of(types, 14)}.")
     kept, left_out = set(trajectories or known), frozenset(spellings[name.casefold()] for name in without_types)

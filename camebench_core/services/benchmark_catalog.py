@@ -34,7 +34,7 @@ class BenchmarkCatalog:
         self._started: KeptBenchmark | None = None
         self._open: LRUCache[str, Benchmark] = LRUCache(3)
         self._lock = threading.RLock()
-        self._last_used = LastUsed(workspace.home)
+        self._last_used = LastUsed(workspace.home / "last-used.json")
 
     def default_id(self, progress: Progress = no_progress) -> str:
         """What the app was started with, else the data that was used, downloaded or opened last, else the demo."""
@@ -46,7 +46,7 @@ class BenchmarkCatalog:
         if hub.fetched_at(self._workspace.home) > self._last_used.saved_at:
             return FETCHED_ID
         names = self.names()
-        if used := [key for key in self._last_used.data_ids() if key in names]:
+        if used := [key for key in self._last_used.ids() if key in names]:
             return used[0]
         return next((kept.id for kept in reversed(self._kept())), next(iter(names)))
 
@@ -55,7 +55,7 @@ class BenchmarkCatalog:
 
     def last_run(self, benchmark_id: str) -> str:
         """The id of the run that was last shown with this data, if any. It may have been deleted since."""
-        return self._last_used.run_id(benchmark_id)
+        return self._last_used.choice(benchmark_id)
 
     def names(self) -> dict[str, str]:
         names = {FETCHED_ID: _FETCHED_NAME} if hub.fetched(self._workspace.home) else {}

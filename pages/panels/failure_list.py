@@ -70,7 +70,7 @@ def show_list(
         rows=[_drawn(_row(each, reviews, blind=queue == "audit"), stem, each is selected) for each in page.rows],
         selected=selected,
         at=at,
-        neighbours=_neighbours(scope.measured(), listed, selected, at),
+        neighbours=_neighbours(scope.measured(), listed, selected, None if at is None else page.around(at)),
         link=partial(_link, stem),
         queue=queue,
         controls=controls,
@@ -119,11 +119,11 @@ def _drawn(row: _Row, stem: str, selected: bool) -> Markup:
 
 
 def _neighbours(
-    evaluation: Evaluation, listed: Sequence[Result], selected: Result | None, at: int | None
+    evaluation: Evaluation, listed: Sequence[Result], selected: Result | None, around: tuple[int, int] | None
 ) -> tuple[Result | None, Result | None]:
     """A question that a review took out of the list still lies between two that are in it."""
-    if at is not None:
-        before, after = listed[:at], listed[at + 1 :]
+    if around:
+        before, after = listed[: around[0] + 1], listed[around[1] :]
     elif selected:
         earlier = set(evaluation.results[: evaluation.results.index(selected)])
         before = [result for result in listed if result in earlier]

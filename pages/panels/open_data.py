@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from camebench_core.export.tables import escape_markdown
 from camebench_core.formats import hub
 from camebench_core.problems import InputError, Progress, counted, some_of
 from camebench_core.services.benchmark_catalog import OtherData
@@ -26,6 +27,7 @@ def open_data_panel(scope: Scope) -> None:
         _find_moved(scope)
     st.html('<div class="cb"><h2>Open other data</h2></div>')
     opening: _Opening | None = None
+    doing = "Opening"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if is_local():
             hint = "A folder, zip or file: CAME-Bench, LoCoMo or LongMemEval"
@@ -36,14 +38,20 @@ def open_data_panel(scope: Scope) -> None:
             type="primary",
             help="Gets the encoded benchmark from Hugging Face, verifies it and opens it.",
         ):
-            view.notice(f"Downloading {hub.REPOSITORY} from {hub.hub_host()}.")
-            opening = catalog.fetch
+            opening, doing = catalog.fetch, escape_markdown(f"Downloading {hub.REPOSITORY} from {hub.hub_host()}")
     with st.container(horizontal=True):
         uploads = upload_boxes("data", "Or upload its files, or a zip", "Or upload its folder")
     if uploads and st.button("Open the upload", type="primary"):
-        opening = partial(catalog.add_uploads, uploads)
+        # Files that can't be opened leave the boxes, or they would spoil the next upload too.
+        st.session_state["upload-fault"] = explained(
+            _open(partial(catalog.add_uploads, uploads), scope.kept_with_other_data())
+        )
+        clear_uploads("data")
+        st.rerun()
+    if fault := st.session_state.pop("upload-fault", ""):
+        view.notice(fault, "error")
     if opening:
-        _open(opening, scope.kept_with_other_data())
+        _open(opening, scope.kept_with_other_data(), doing)
     if (
         catalog.can_forget(scope.data_id)
         and scope.data_id in catalog.names()
@@ -59,10 +67,10 @@ def _path_form(key: str, label: str, hint: str, action: str) -> str:
         return path.strip().strip("\"'") if st.form_submit_button(action) else ""
 
 
-def _open(opening: _Opening, keep: tuple[str, ...]) -> InputError:
+def _open(opening: _Opening, keep: tuple[str, ...], doing: str = "Opening") -> InputError:
     """Goes to the opened data. It returns only if that fails, with the fault that it has shown."""
     try:
-        with view.progress_bar() as progress, st.spinner("Opening"):
+        with view.progress_bar() as progress, st.spinner(doing):
             opened = opening(progress)
     except InputError as error:
         view.notice(explained(error), "error")

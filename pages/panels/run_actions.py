@@ -13,6 +13,7 @@ from camebench_core.results.advice import advice_for
 from camebench_core.results.evaluation import Evaluation, Result
 from camebench_core.reviews.review import NO_REVIEWS, Reviews
 from camebench_core.workspace.runs import RunInfo
+from pages.render import view
 from pages.state import url
 from pages.state.reviews import review_catalog
 from pages.state.scope import current_scope
@@ -76,9 +77,11 @@ def manage_menu(info: RunInfo) -> None:
     with menu:
         with st.form(f"rename-{info.id}", border=False):
             name = st.text_input("New name", info.name)
-            if st.form_submit_button("Rename") and name.strip():
-                workspace.runs.rename(info.id, name.strip())
-                st.rerun()
+            if st.form_submit_button("Rename"):
+                if name.strip():
+                    workspace.runs.rename(info.id, name.strip())
+                    st.rerun()
+                view.notice("A run needs a name.", "warning")
         sure = st.checkbox("Delete its files and reviews for good", key=f"sure-{info.id}")
         st.caption("A review stays if another run gave the same answer.")
         if st.button("Delete run", disabled=not sure):

@@ -34,15 +34,14 @@ def run_app() -> None:
     st.set_page_config(f"{PAGES[path].title} · CAME-Bench Explorer", view.asset("icon.svg"), "wide", 216)
     st.html(f"<style>{view.styles()}</style>")
     scope = st.session_state["scope"] = _resolve(PAGES[path])
+    # Links leave the grader out for as long as it is the default.
+    grader = scope.grader_id if scope.grader_id != next(iter(_graders(scope)), "") or url.get("grader") else ""
     url.resolve(
-        path,
-        data=scope.data_id,
-        trajectory=scope.trajectory_id,
-        grader=scope.grader_id if url.get("grader") and scope.grader_id else url.get("grader"),
-        **scope.ids,
+        path, data=scope.data_id, trajectory=scope.trajectory_id, grader=grader or url.get("grader"), **scope.ids
     )
     with st.sidebar:
         _sidebar(path, scope)
+    view.show_template("title", page=PAGES[path])
     job_panel()
     try:
         script.run()
@@ -116,8 +115,12 @@ def _resolve_runs(scope: Scope, roles: list[str]) -> None:
                 scope.graded[role] = catalog.evaluations(scope.runs[role])
         except InputError as error:
             scope.faults[role] = explained(error)
-    graders = _graders(scope)
-    scope.grader_id = url.get("grader") if url.get("grader") in graders else next(iter(graders), "")
+    graders, last = _graders(scope), shared().last_graders
+    # A link that names a run and no grader means the default grader.
+    wanted = url.get("grader") or ("" if url.get("run") else last.choice(scope.ids.get("run", "")))
+    scope.grader_id = wanted if wanted in graders else next(iter(graders), "")
+    if len(graders) > 1:
+        last.note(scope.ids["run"], scope.grader_id)
 
 
 def _graders(scope: Scope) -> dict[str, str]:

@@ -39,6 +39,10 @@ def uploads_key(name: str) -> str:
     return fingerprint(file.file_id for key in _keys(name) for file in st.session_state.get(key) or ())
 
 
+def has_uploads(name: str) -> bool:
+    return any(st.session_state.get(key) for key in _keys(name))
+
+
 def held_with_uploads(name: str, make: Callable[[], _Held]) -> _Held:
     """One object for as long as the boxes hold the same files."""
     if st.session_state.get(f"held-{name}", ("",))[0] != uploads_key(name):

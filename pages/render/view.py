@@ -26,6 +26,8 @@ from pages.state import url
 _HERE = Path(__file__).resolve().parent
 PAGES = _HERE.parent
 _VIEW_PARTS = ("internals", "redraw", "controls", "lanes", "chart")
+DIGITS = 3
+"""More would claim a precision that a few hundred questions don't have."""
 _QUIET_SECONDS = 0.4
 _FOLLOWED: ContextVar[tuple[str, ...]] = ContextVar("followed", default=())
 
@@ -54,7 +56,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals.update(here=here, to=to, turn_link=turn_link, facets=FACETS)
 _TEMPLATES.filters.update(
     explained=explained,
-    figure=figure,
+    figure=lambda value, digits=DIGITS: figure(value, digits),
     shorten=shorten,
     counted=counted,
     colour=action_colour,

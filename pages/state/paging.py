@@ -17,6 +17,12 @@ class Paged(Generic[Row]):
     previous: str | None
     next: str | None
 
+    def around(self, selected: int) -> tuple[int, int]:
+        """Where the keys for up and down lead: beside the selected row, or into this page if that row is on another."""
+        if self.first <= selected < self.first + len(self.rows):
+            return selected - 1, selected + 1
+        return self.first - 1, self.first
+
 
 def paged(rows: Sequence[Row], size: int, selected: int | None = None) -> Paged[Row]:
     """The page that the URL names, else the one that holds the selected row."""

@@ -10,6 +10,7 @@ from camebench_core.llm.queue import JobQueue
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
 from camebench_core.services.launch import Launch
 from camebench_core.services.run_catalog import RunCatalog
+from camebench_core.workspace.last_used import LastUsed
 from camebench_core.workspace.store import Workspace
 from pages.state.url import Links
 
@@ -19,6 +20,7 @@ class Shared:
     workspace: Workspace
     benchmarks: BenchmarkCatalog
     runs: RunCatalog
+    last_graders: LastUsed
     jobs: JobQueue = field(default_factory=JobQueue)
     job_links: WeakKeyDictionary[Job, Links] = field(default_factory=WeakKeyDictionary)
     """The page on which each job was started."""
@@ -27,4 +29,5 @@ class Shared:
 @st.cache_resource(show_spinner=False)
 def shared() -> Shared:
     workspace, launch = Workspace(), Launch.from_environment()
-    return Shared(workspace, BenchmarkCatalog(workspace, launch.data), RunCatalog(workspace, launch.runs))
+    benchmarks, runs = BenchmarkCatalog(workspace, launch.data), RunCatalog(workspace, launch.runs)
+    return Shared(workspace, benchmarks, runs, LastUsed(workspace.home / "last-graders.json"))

@@ -173,8 +173,8 @@ def test_a_disagreement_opens_the_note_with_its_turn(demo_app, visit):
 def test_a_restart_opens_what_was_used_last(serve, visit, tmp_path):
     tab = visit(serve())
     tab.type("Path on this machine", str(write(tmp_path / "my-trip", trajectory_files())))
-    expect(tab.page.locator("h1")).to_have_text("my-trip")
-    expect(visit(serve()).page.locator("h1")).to_have_text("my-trip")
+    expect(tab.page.locator(".subject")).to_have_text("my-trip")
+    expect(visit(serve()).page.locator(".subject")).to_have_text("my-trip")
 
 
 def test_back_undoes_a_widget_and_then_a_change_of_page(demo_app, visit):

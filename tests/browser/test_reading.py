@@ -44,10 +44,10 @@ def test_a_reader_answers_a_run_across_a_cancel_and_compare_shows_the_ceiling(se
         tab.shows("Answering mine: 0 of 1")
         released.set()
         tab.click("See the result")
-        tab.shows("mine + evidence · small", "h1")
+        tab.shows("mine + evidence · small", ".subject")
     assert [request["authorization"] for request in reader.requests] == ["Bearer none"] * 3
     tab.click("See what the evidence gained")
-    tab.shows("Perfect retrieval would gain 0.5000 F1")
+    tab.shows("Perfect retrieval would gain 0.500 F1")
 
 
 def test_a_question_asked_again_stands_beside_the_old_answer_and_changes_no_figure(serve, visit, tmp_path):
@@ -74,7 +74,7 @@ def test_a_question_asked_again_stands_beside_the_old_answer_and_changes_no_figu
     tab.shows(re.compile(r"!\[small\].*partial.*abstained", re.S), ".second-answers")
     expect(tab.page.locator(".second-answers")).not_to_contain_text("Birch Bay Inn")
     tab.go("Runs")
-    tab.shows("F10.3333", ".tiles")
+    tab.shows("F10.333", ".tiles")
 
 
 def test_asking_again_says_why_the_evidence_cant_be_added(serve, visit, tmp_path):

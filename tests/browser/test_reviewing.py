@@ -124,7 +124,7 @@ def test_a_verdict_in_an_audit_moves_on_and_undo_goes_back(serve, visit, run):
     tab.page.keyboard.type("r")
     tab.shows("2 of 5", ".count")
     tab.page.keyboard.type("r")
-    tab.shows("By this grader, the run's accuracy is 0.3333", ".audit")
+    tab.shows("By this grader, the run's accuracy is 0.333", ".audit")
     assert verdicts() == [0, 0.5, 1, 1, 1]
     tab.page.keyboard.type("uu")
     tab.shows("5 of 5", ".count")

@@ -12,7 +12,7 @@ from tests.support.servers import hub_server, judge_server
 def test_from_an_upload_to_the_turn_that_the_wrong_answer_came_from(serve, visit, samples):
     tab = visit(serve())
     tab.type("Path on this machine", str(samples / "encoded_benchmark_codec"))
-    tab.shows("encoded_benchmark_codec", "h1")
+    tab.shows("encoded_benchmark_codec", ".subject")
     tab.go("Runs")
     tab.upload(samples / "runs/samples/bm25_flan_t5.jsonl")  # click 1
     tab.shows("Matched48")
@@ -39,7 +39,7 @@ def test_a_harness_run_alone_shows_its_main_loss_and_its_wrong_notes(serve, visi
     tab.upload(samples / "runs/stitch-traj-9")
     tab.shows("dataset_description.txt: skipped")
     tab.press("Keep this run")
-    tab.shows("F10.7111", ".tiles")
+    tab.shows("F10.711", ".tiles")
     tab.shows("Hotel questions are the main loss", ".findings")
     tab.click("Read them", ".findings")
     tab.shows("Stage: memory")
@@ -75,7 +75,7 @@ def test_a_run_gains_its_transcript_and_all_survives_a_restart(serve, visit, tmp
     tab.add_run(tmp_path / "mine")
     tab.press("Rename or delete")
     tab.type("New name", "my system")
-    tab.shows("my system", "h1")
+    tab.shows("my system", ".subject")
     tab.page.keyboard.press("Escape")
     tab.click("disagree on 1 of 2")
     tab.shows("By the fuzzy grader, F1 is 1.00")
@@ -90,9 +90,9 @@ def test_a_run_gains_its_transcript_and_all_survives_a_restart(serve, visit, tmp
     tab.go("Overview")
     tab.upload(tmp_path / "data")
     tab.press("Open the upload")
-    tab.shows("traj-0", "h1")
+    tab.shows("traj-0", ".subject")
     other.go("Overview")
-    other.shows("Demo", "h1")
+    other.shows("Demo", ".subject")
 
     first.process.kill()
     tab = visit(serve(), f"failures?data={tab.query['data']}&review=reviewed")
@@ -107,7 +107,7 @@ def test_a_run_gains_its_transcript_and_all_survives_a_restart(serve, visit, tmp
         "The judge was strict",
     )
     tab.go("Runs")
-    tab.shows(re.compile("F10.0000.*Reviewed F10.5000", re.S), ".tiles")
+    tab.shows(re.compile("F10.000.*Reviewed F10.500", re.S), ".tiles")
     tab.press("Rename or delete")
     tab.tick("Delete its files and reviews for good")
     tab.press("Delete run")
@@ -163,7 +163,7 @@ def test_the_judge_is_announced_can_be_cancelled_and_resumes(serve, visit):
         tab.press("Start judging")
         tab.shows(f"{planned - 7} of {planned - 7} verdicts arrived")
         assert len(judge.requests) == planned
-    tab.shows("graded by the LLM judge gpt-4.1-mini", "h1")
+    tab.shows("graded by the LLM judge gpt-4.1-mini", ".subject")
     assert "sk-from" not in tab.page.content() + tab.page.url + tab.server.output()
     tab.choose("Grader", "fuzzy grader")
     tab.shows(re.compile(r"By the LLM judge .*,\s+F1 is"))
@@ -178,8 +178,8 @@ def test_the_download_button_opens_the_benchmark_and_makes_it_the_default(serve,
         tab.shows("refused the download")
         hub.fault = lambda method, name: None
         tab.press("Download CAME-Bench")
-        expect(tab.page.locator("h1")).to_have_text("CAME-Bench")
-    expect(visit(serve()).page.locator("h1")).to_have_text("CAME-Bench")
+        expect(tab.page.locator(".subject")).to_have_text("CAME-Bench")
+    expect(visit(serve()).page.locator(".subject")).to_have_text("CAME-Bench")
 
 
 def test_a_first_visit_leads_from_a_pattern_to_its_proof_and_on_to_the_timeline(demo_app, visit):

@@ -38,7 +38,7 @@ def test_from_a_folder_of_runs_to_the_table_and_its_questions(study):
     study.key("Escape")
 
     study.page.mouse.click(*study.middle_of(study.page.locator(".scatterlayer .trace").first.locator(".point").last))
-    expect(study.page.locator("h1")).to_contain_text("notes_k=20_seed1against the baseline graph_k=5_seed1")
+    expect(study.page.locator(".subject")).to_contain_text("notes_k=20_seed1against the baseline graph_k=5_seed1")
     study.go("Experiments")
     study.click("seed", within=".grouping")
     expect(rows(study)).to_have_count(4)
@@ -55,7 +55,7 @@ def test_one_judge_grades_the_whole_study(study):
         study.press("Grade with an LLM")
         study.type("Endpoint", judge.url)
         study.press("Start judging")
-        study.shows("graded by the LLM judge", within="h1")
+        study.shows("graded by the LLM judge", within=".subject")
         study.go("Experiments")
         study.shows("No other run has these scores.")
         study.press("Grade with an LLM")
@@ -69,9 +69,9 @@ def test_one_judge_grades_the_whole_study(study):
 def test_compare_says_when_it_shows_one_of_several_repeats(study):
     study.click("Leave out crashed")
     study.click("notes k=5", within=".standings")
-    study.shows("notes_k=5_seed1against", within="h1")
+    study.shows("notes_k=5_seed1against", within=".subject")
     study.click("notes_k=5_seed2", within=".repeats")
-    study.shows("notes_k=5_seed2against the baseline notes_k=20_seed1", within="h1")
+    study.shows("notes_k=5_seed2against the baseline notes_k=20_seed1", within=".subject")
 
 
 def test_a_setting_is_edited_in_the_grid(study):
@@ -100,7 +100,7 @@ def test_compare_keeps_its_list_and_its_roles(serve, visit, tmp_path):
         tab.shows("2 of 6", within=".count")
         tab.go("Timeline")
         tab.go("Compare")
-        expect(tab.page.locator("h1")).to_contain_text("newagainst the baseline old")
+        expect(tab.page.locator(".subject")).to_contain_text("newagainst the baseline old")
         expect(tab.page.locator("#changes .on")).to_have_text("fixed")
 
 

@@ -24,7 +24,7 @@ def test_a_folder_of_runs_is_previewed_mapped_by_file_and_kept(serve, visit, tmp
     tab.tick("Which field is which")
     tab.choose("File", "bm25_k10")
     tab.choose("Prediction", "draft")
-    for name, score in (("bm25_k10", "0.0000"), ("bm25_k5", "1.0000")):
+    for name, score in (("bm25_k10", "0.000"), ("bm25_k5", "1.000")):
         expect(tab.page.locator(".uploaded tr", has_text=name).first).to_contain_text(score)
     tab.choose("Reasoning", "draft")
     tab.shows("“draft” has several roles")
@@ -47,13 +47,13 @@ def test_a_reading_in_doubt_is_chosen_and_a_damaged_zip_is_not_in_the_way(serve,
     tab.shows("damaged or cut-off zip")
     tab.upload(tmp_path / "mine.jsonl")
     tab.shows("Which reading is right?")
-    expect(tab.page.locator(".reading-choice").last).to_contain_text("0.2500")
+    expect(tab.page.locator(".reading-choice").last).to_contain_text("0.250")
     tab.press("Use this reading")
     tab.press("Keep this run")
-    tab.shows("0.2500", ".tiles")
+    tab.shows("0.250", ".tiles")
     tab.upload(write(tmp_path, {"new/mine.jsonl": answers()}) / "new/mine.jsonl")
     tab.press("Replace the kept run")
-    tab.shows("1.0000", ".tiles")
+    tab.shows("1.000", ".tiles")
     expect(tab.page.locator(".all-runs .row")).to_have_count(1)
 
 
@@ -69,9 +69,9 @@ def test_a_benchmark_that_is_dropped_with_its_run_opens_from_the_preview(serve, 
     expect(tab.page.get_by_text("in the open data")).to_have_count(0)
     expect(tab.page.get_by_text("Open the benchmark in these files")).to_have_count(0)
     tab.press("Keep this run")
-    tab.shows("mine", "h1")
+    tab.shows("mine", ".subject")
     tab.go("Overview")
-    tab.shows("locomo.json", "h1")
+    tab.shows("locomo.json", ".subject")
 
 
 def test_runs_that_wait_for_their_data_stay_on_the_runs_page(serve, visit, tmp_path):
@@ -92,7 +92,7 @@ def test_a_run_waits_for_its_data_and_stays_when_that_moves_or_is_removed(serve,
     tab.go("Overview")
     tab.type("Path on this machine", str(write(tmp_path / "trip", trajectory_files())))
     tab.go("Runs")
-    tab.shows("1.0000", ".tiles")
+    tab.shows("1.000", ".tiles")
     tab.upload(tmp_path / "mine.jsonl")
     tab.press("Keep this run")
 
@@ -102,13 +102,13 @@ def test_a_run_waits_for_its_data_and_stays_when_that_moves_or_is_removed(serve,
     tab.shows("trip is no longer there")
     tab.type("Where it is now", str(tmp_path / "moved"))
     tab.go("Runs")
-    tab.shows("mine", "h1")
+    tab.shows("mine", ".subject")
 
     tab.go("Overview")
     tab.press("Remove this data from the list")
     tab.shows("It is the data of 1 run: mine", '[role="dialog"]')
     tab.press("Remove it")
-    tab.shows("Demo", "h1")
+    tab.shows("Demo", ".subject")
     tab.go("Runs")
     tab.shows("Waits for moved", ".all-runs")
     expect(tab.page.get_by_text("Show it with")).to_have_count(0)

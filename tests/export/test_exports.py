@@ -29,6 +29,6 @@ def test_names_stay_text_in_markdown_and_latex():
         {"a|b_$x$ <i>%.jsonl": jsonl([{"id": "hotel", "prediction": "Elm Court Hotel"}])}, benchmark_of()
     )
     assert r"a\|b\_\$x\$ \<i\>%" in tables.as_markdown(evaluation)
-    assert "| type 2 | 0 of 1 | – | – | – | – |" in tables.as_markdown(evaluation)
+    assert "| factual recall | 0 of 1 | – | – | – | – |" in tables.as_markdown(evaluation)
     assert r"a\textbar{}b\_\$x\$ \textless{}i\textgreater{}\%" in tables.as_latex(evaluation)
     assert r"all & 1 of 4 & 1.0000" in tables.as_latex(evaluation)

@@ -8,6 +8,7 @@ workspaces and links, and if a test here fails, they have lost something.
 """
 
 import json
+import re
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -41,14 +42,19 @@ def plain(text):
     return " ".join(text.split()).casefold()
 
 
+def is_shown(wanted, text):
+    """A figure may be rounded to three decimals."""
+    return plain(wanted) in text or bool(re.fullmatch(r"0\.\d{4}", wanted) and f"{float(wanted):.3f}" in text)
+
+
 def faults_of(tab, old, before, patience):
     """What is wrong with the page, once it is right or the patience is spent."""
     deadline = time.monotonic() + patience
     while True:
         tab.settle()
         text = plain(tab.page.evaluate(_VISIBLE_TEXT))
-        faults = [f"lacks {wanted!r}" for wanted in old["shows"] if plain(wanted) not in text]
-        faults += [f"shows {unwanted!r}" for unwanted in old.get("hides", ()) if plain(unwanted) in text]
+        faults = [f"lacks {wanted!r}" for wanted in old["shows"] if not is_shown(wanted, text)]
+        faults += [f"shows {unwanted!r}" for unwanted in old.get("hides", ()) if is_shown(unwanted, text)]
         faults += ["is unchanged"] if old.get("changes") and text == before else []
         if not faults or time.monotonic() > deadline:
             return faults

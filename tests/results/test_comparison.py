@@ -10,7 +10,7 @@ from tests.support.builders import benchmark_of, graded, harness_files, ids, run
 def test_the_verdict_is_put_in_words():
     assert paired([(0, 1, "a")] * 3 + [(1, 1, "a")] * 3).in_words("F1").startswith("6 questions can't tell these apart")
     assert paired([(1, 0, "a"), (1, 0, "b")] * 3).in_words("F1") == (
-        "The run is worse than the baseline by 1.0000 F1, which is unlikely to be chance on these 2 trajectories."
+        "The run is worse than the baseline by 1.000 F1, which is unlikely to be chance on these 2 trajectories."
     )
     assert paired([(2 / 3, 0.6666667, "a")]).ties == 1
 

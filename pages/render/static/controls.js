@@ -85,6 +85,24 @@ function take(control, option) {
   setControl(control, option.ariaSelected === "true" ? others : [...others, value]);
 }
 
+// A search that was typed and not entered goes along with the next link, whose click would otherwise be lost to a redraw.
+function typedSearch() {
+  const input = document.querySelector(".cb .control.search input:focus");
+  return input && input.value !== input.defaultValue ? input : null;
+}
+
+function withTypedSearch(url) {
+  const input = typedSearch();
+  if (!input || url.pathname !== location.pathname) return url;
+  url.searchParams.set(input.closest(".control").dataset.name, (input.defaultValue = input.value));
+  input.blur();
+  return url;
+}
+
+document.addEventListener("mousedown", (event) => {
+  if (typedSearch() && event.target.closest?.(".cb :is(a[href], .row, .plot)")) event.preventDefault();
+});
+
 const inControl = (handle) => (event) => {
   const control = event.target.closest?.(".cb .control");
   if (control) handle(event, control, control.querySelector("input"));

@@ -122,7 +122,7 @@ function type(key) {
 }
 
 function scoreIn(text) {
-  const [share, whole = 1] = text.replace(",", ".").split("/").map(Number);
+  const [share, whole = 1] = text.replace(",", ".").replace(/\s*%$/, "/100").split("/").map(Number);
   return text ? share / whole : null;
 }
 
@@ -130,7 +130,10 @@ function closeEditor(save) {
   const { key, question, was } = editing;
   const text = box().value.trim().toWellFormed();
   if (save && key === "s") {
-    if (!(scoreIn(text) >= 0 && scoreIn(text) <= 1)) return box().select();
+    if (!(scoreIn(text) >= 0 && scoreIn(text) <= 1)) {
+      box().nextElementSibling.textContent = `“${text}” is no score. Give one from 0 to 1, such as 0.5, 2/3 or 50%.`;
+      return box().select();
+    }
     setScore(scoreIn(text), question);
   }
   if (save && key === "t" && text) change({ type: "tag", value: text }, question);

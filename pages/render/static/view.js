@@ -3,7 +3,7 @@
 
 // A fragment that follows all the parameters that change redraws alone. Anything else reruns the app.
 function navigate(url) {
-  if (url.href === location.href) return;
+  if (withTypedSearch(url).href === location.href) return;
   // The review bar may first have decisions to send.
   if (!dispatchEvent(new CustomEvent("camebench-leaving", { cancelable: true, detail: () => navigate(url) }))) return;
   const samePage = url.pathname === location.pathname;
@@ -96,7 +96,7 @@ function scrollPanes(root) {
       continue;
     }
     const top = selected.getBoundingClientRect().top - pane.getBoundingClientRect().top;
-    const hidden = top < 24 || top + selected.offsetHeight > pane.clientHeight;
+    const hidden = top < 24 || top + selected.getBoundingClientRect().height > pane.clientHeight;
     const margin = isList ? pane.clientHeight / 3 : Math.min(40, pane.clientHeight / 12);
     if (!isList || hidden) pane.scrollTop += top - margin;
   }
@@ -172,12 +172,19 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(":scope > .cb") ?? createRoot(parentElement);
   Object.assign(root, { follows: data.follows, send: setTriggerValue });
   if (root.shown === data.html) return;
+  const isNew = !root.shown;
   const held = redraw(root, (root.shown = data.html));
+  // What a link names can lie below the fold.
+  const linked = isNew && root.querySelector("[data-linked]");
+  if (linked) for (const delay of [100, 600]) setTimeout(() => linked.scrollIntoView({ block: "start" }), delay);
   arrange(root);
   if (held.length) afterPaint().then(afterPaint).then(() => release(root, held));
   drawCharts(root);
   const scope = root.querySelector("[data-scope]");
   if (scope) completeAddress(scope.dataset.scope);
+  // A page that fell back on another trajectory corrects the address, and the sidebar with it.
+  const redirect = root.querySelector("[data-redirect]")?.dataset.redirect;
+  if (redirect) history.replaceState(history.state, "", redirect), streamlit.rerun();
   dispatchEvent(new Event("camebench-shown"));
   clearTimeout(keys.timer);
   pressWaitingKey();
