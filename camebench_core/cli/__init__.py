@@ -7,6 +7,7 @@ import click
 
 from camebench_core.cli import advise, benchmark, compare, report, reviews, run, score, serve, table
 from camebench_core.cli.remedies import WORDING
+from camebench_core.cli.terminal import flush_notes
 from camebench_core.export.tables import printable
 from camebench_core.problems import InputError
 from camebench_core.runs.ambiguity import Ambiguous
@@ -32,6 +33,8 @@ class _Commands(click.Group):
             raise click.ClickException(printable(str(with_choices(doubt, as_option, advice)))) from doubt
         except InputError as error:
             raise click.ClickException(printable(str(error.problem.worded(WORDING)))) from error
+        finally:
+            flush_notes()
 
 
 main = _Commands(

@@ -6,7 +6,7 @@ import click
 
 from camebench_core.cli.gating import at_most_one, enforce, markdown_option, require_complete_option
 from camebench_core.cli.grading import Grading, evaluate_paths, grading_options, reading_lines
-from camebench_core.cli.terminal import PATH, note, say, say_json
+from camebench_core.cli.terminal import PATH, note_after, say, say_json
 from camebench_core.export import records, summaries, tables
 from camebench_core.problems import InputError
 from camebench_core.results import comparison, gates
@@ -34,7 +34,7 @@ def compare(
     """Test whether RUN is better than BASELINE."""
     at_most_one(json=as_json, markdown=markdown)
     before, after = evaluate_paths([[baseline], [run]], options)
-    note("\n".join([*reading_lines(before.run), *reading_lines(after.run)]))
+    note_after("\n".join([*reading_lines(before.run), *reading_lines(after.run)]))
     # A run that has lost its answers must not pass on its retrieval.
     is_mixed = not options.measure and only_retrieves(before.run) != only_retrieves(after.run)
     gated = [of_answers(side) if is_mixed else side for side in (before, after)]
@@ -48,7 +48,7 @@ def compare(
         enforce(checks)
         raise
     for warning in compared.warnings:
-        note(f"warning: {warning}")
+        note_after(f"warning: {warning}")
     if as_json:
         say_json(records.comparison_record(compared))
     elif markdown:

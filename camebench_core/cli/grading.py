@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_problems, open_data, progress_line
+from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_after, note_problems, open_data, progress_line
 from camebench_core.files.sources import from_paths
 from camebench_core.formats.entries import Reading
 from camebench_core.formats.table.mapping import FieldMapping, unknown_roles
@@ -120,7 +120,7 @@ def _read(paths: Sequence[Paths], fields: FieldMapping) -> list[RunFiles]:
                 raise refusals[0] from None
             read.append(read_run(files, {}))
     if refusals:
-        note(f"warning: one run was read without --field. {refusals[0]}")
+        note_after(f"warning: one run was read without --field. {refusals[0]}")
     if len({each.name for each in read}) < len(read):  # generic files of one folder, which names them both
         own = [own_name(each.sources[0].name) for each in read]
         if len(set(own)) == len(read):
@@ -150,7 +150,7 @@ def evaluate_runs(runs: Sequence[Run], options: Grading) -> list[Evaluation]:
     for evaluation in evaluations:
         verdicts = evaluation.grader.verdicts.values() if isinstance(evaluation.grader, JudgeGrader) else ()
         for reason, count in Counter(verdict.error for verdict in verdicts if verdict.error).most_common(5):
-            note(
+            note_after(
                 f"warning: {counted(count, 'question')} of {evaluation.run.name} stayed ungraded ({reason}). "
                 "Run this again to retry."
             )
@@ -158,9 +158,11 @@ def evaluate_runs(runs: Sequence[Run], options: Grading) -> list[Evaluation]:
 
 
 def reading_lines(run: Run) -> list[str]:
-    """Which field of each file had which role."""
+    """Which field of each file had which role, unless each bears its role's name."""
     lines = []
     for reading in Reading.merged(run.readings):
+        if reading.roles and all(fields == (role,) for role, fields in reading.roles.items()):
+            continue
         roles = [f"{role.label} from {' + '.join(f'“{name}”' for name in role.fields)}" for role in reading.described()]
         lines.append(f"Read {reading.file}: {', '.join(roles) or reading.format}")
     return lines

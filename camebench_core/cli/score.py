@@ -15,7 +15,7 @@ from camebench_core.cli.grading import (
     grading_options,
     reading_lines,
 )
-from camebench_core.cli.terminal import PATH, note, say, say_json
+from camebench_core.cli.terminal import PATH, note_after, say, say_json
 from camebench_core.export import records, tables
 from camebench_core.export.advice import score_record
 from camebench_core.export.summaries import score_summary, stage_table
@@ -56,7 +56,7 @@ def score(
     checks += [gates.is_complete(evaluation)] if require_complete else []
     if as_json or as_csv or markdown:  # these have no room for what the text says of the files and the figure
         warnings = (f"warning: {remark.text}" for remark in remarks_on(evaluation) if remark.is_warning)
-        note("\n".join([*reading_lines(evaluation.run), *warnings]))
+        note_after("\n".join([*reading_lines(evaluation.run), *warnings]))
     rows = evaluation if options.measure else of_answers(evaluation)
     if markdown:
         say(score_summary(diagnosed(evaluation), advised(evaluation), checks))

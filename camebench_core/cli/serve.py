@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from camebench_core.cli.terminal import DATA_HELP, PATH, open_data
+from camebench_core.cli.terminal import DATA_HELP, PATH, flush_notes, open_data
 from camebench_core.runs.proposals import propose_from_paths
 from camebench_core.services.launch import Launch, is_loopback
 
@@ -26,11 +26,12 @@ from camebench_core.services.launch import Launch, is_loopback
 def serve(data: tuple[Path, ...], runs: tuple[Path, ...], host: str, port: int | None, no_browser: bool) -> None:
     """Open the app."""
     # Bad input should end here, with a message and status 1, and not in a browser tab.
-    benchmark = open_data(data) if data else None
+    benchmark = open_data(data, with_notes=False) if data else None
     for proposal in propose_from_paths(runs, {}).runs:
         if benchmark:
             proposal.joined(benchmark)
 
+    flush_notes()
     command = [sys.executable, "-m", "streamlit", "run", str(_app_script()), "--server.address", host]
     command += ["--server.port", str(port)] if port else []
     command += ["--server.headless", "true"] if no_browser else []

@@ -30,6 +30,17 @@ def note(text: str) -> None:
     click.echo(printable(text), err=True)
 
 
+def note_after(text: str) -> None:
+    """Waits for the end of the command, so that its result comes first."""
+    if text:
+        click.get_current_context().meta.setdefault("notes", []).append(text)
+
+
+def flush_notes() -> None:
+    for text in click.get_current_context().meta.pop("notes", ()):
+        note(text)
+
+
 def say_json(record: Any) -> None:
     click.echo(json.dumps(record, indent=2))
 
@@ -37,9 +48,9 @@ def say_json(record: Any) -> None:
 def note_problems(problems: Iterable[Problem]) -> None:
     listed = list(problems)
     for problem in listed[:_MOST_PROBLEMS]:
-        note(f"{problem.level}: {problem.worded(WORDING)}")
+        note_after(f"{problem.level}: {problem.worded(WORDING)}")
     if len(listed) > _MOST_PROBLEMS:
-        note(f"and {len(listed) - _MOST_PROBLEMS:,} more; --json lists them all")
+        note_after(f"and {len(listed) - _MOST_PROBLEMS:,} more; --json lists them all")
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from camebench_core.files.records import Record
 from camebench_core.formats.format import Reference, TableTraits, TrajectoryPerRecord, id_from_content
 from camebench_core.formats.question_index import LoadedQuestion
 from camebench_core.model import Question, Trajectory, Turn, estimate_tokens, scale_of
-from camebench_core.problems import Problem
+from camebench_core.problems import Level, Problem
 from camebench_core.scoring import Score
 from camebench_core.text.words import spaced, stem
 
@@ -141,8 +141,8 @@ def _read_conversation(name: str, record: Record, position: int, problems: list[
     fields = Fields(record.value)
     trajectory_id = fields.id("sample_id") or f"conversation-{position}"
 
-    def note(message: str, *, corrected: bool = False) -> None:
-        problems.append(Problem("info" if corrected else "warning", name, None, f"{trajectory_id}: {message}"))
+    def note(message: str, level: Level = "warning") -> None:
+        problems.append(Problem(level, name, None, f"{trajectory_id}: {message}"))
 
     conversation = fields.child("conversation")
     numbers = sorted(int(hit[1]) for key in conversation.values if (hit := re.fullmatch(r"session([0-9]{1,6})", key)))
@@ -172,9 +172,9 @@ def _read_conversation(name: str, record: Record, position: int, problems: list[
             cited += [turn_id for turn_id in meant if turn_id in turns]
             if not meant or any(turn_id not in turns for turn_id in meant):
                 lost.append(reference)
-                note(f"the evidence {reference!r} points nowhere, in the question {text!r}")
+                note(f"the evidence {reference!r} points nowhere, in the question {text!r}", "info")
             elif meant != [reference]:
-                note(f"read the evidence {reference!r} as {', '.join(meant)}", corrected=True)
+                note(f"read the evidence {reference!r} as {', '.join(meant)}", "info")
         answered = row.get("answer") is not None
         questions.append(
             Question(

@@ -31,7 +31,7 @@ def start_job(job: Job, fields: EndpointFields) -> None:
 
 def job_panel() -> None:
     """Nothing at all while there is no job. How one ended is shown until the user moves to another page."""
-    if st.session_state.get(_OUTCOMES, ("", []))[0] != url.links().page:
+    if st.session_state.get(_OUTCOMES, (None, []))[0] != url.links().page:
         st.session_state[_OUTCOMES] = url.links().page, []
     _collect()
     if _watched() or _outcomes():

@@ -50,6 +50,7 @@ def test_behind_a_proxy_nothing_is_served_without_the_printed_token(serve, visit
 
     tab = visit(server, f"runs?token={token}&run=demo-bm25")
     assert (token in tab.page.url, tab.query["run"]) == (False, "demo-bm25")
+    tab.press("Add runs")
     (tmp_path / "mine.jsonl").write_bytes(tab.download("Example file").read_bytes())
     tab.upload(tmp_path / "mine.jsonl")
     tab.open().shows("Download CAME-Bench")

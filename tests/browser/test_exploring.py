@@ -45,7 +45,7 @@ def test_from_a_question_to_the_decision_and_on_to_the_proposal(real_app, visit)
     visit(real_app, tab.page.url).is_at_turn(161)
     tab.tick("Gold not in its cited turns")
     tab.shows("15 questions")
-    tab.shows(re.compile(r"No cited turn states \$76.22.\s+It is stated in\s+turn 24"))
+    tab.shows(re.compile(r"No cited turn states “\$76.22”.\s+It is stated in\s+turn 24"))
 
 
 def test_who_attacked_and_who_defended_a_piece_of_evidence(real_app, visit):

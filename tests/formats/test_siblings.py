@@ -74,7 +74,9 @@ def test_locomo_gives_its_figures(locomo):
         5882,
         1986,
     )
-    assert ["nowhere" in problem.message for problem in locomo.problems if problem.level == "warning"] == [True] * 3
+    assert sum("nowhere" in problem.message for problem in locomo.problems) == 3
+    assert sum(len(question.lost_citations) for t in trajectories for question in t.questions) == 3
+    assert {problem.level for problem in locomo.problems} == {"info"}
 
 
 @pytest.mark.parametrize(("name", "correct"), [("memobase_eval_0710_3000", 1167), ("zep_locomo_grades", 1157)])

@@ -77,6 +77,8 @@ class Tab:
         self.settle()
 
     def add_run(self, *paths):
+        if self.page.get_by_role("button", name="Add runs").count():
+            self.press("Add runs")
         self.upload(*paths)
         self.press("Keep this run")
         expect(self.page.locator(".findings")).to_be_attached()
