@@ -22,6 +22,7 @@ from benchmarks import (
     repetitive_replies,
     reviewing,
     run_shapes,
+    study,
     systems,
 )
 from benchmarks.driving import CAMEBENCH, chromium, serve_command
@@ -105,6 +106,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "many_runs": many_runs.measure,
     "systems": systems.measure,
     "advice": advice.measure,
+    "study": study.measure,
     "reviewing": reviewing.measure,
 }
 

@@ -6,12 +6,14 @@ from camebench_core.api import (
     Comparison,
     Grades,
     Run,
+    Table,
     advise,
     compare,
     grade,
     load_benchmark,
     load_run,
     run,
+    table,
 )
 from camebench_core.problems import InputError
 
@@ -22,10 +24,12 @@ __all__ = [
     "Grades",
     "InputError",
     "Run",
+    "Table",
     "advise",
     "compare",
     "grade",
     "load_benchmark",
     "load_run",
     "run",
+    "table",
 ]

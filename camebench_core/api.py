@@ -1,33 +1,57 @@
 """The public Python API. Everything else in the package may change between releases."""
 
+import os
 import sys
 import tempfile
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from camebench_core import model
-from camebench_core.export import records
-from camebench_core.export.advice import advice_record, score_record
+from camebench_core.charts.flows import sankey_figure
+from camebench_core.charts.lanes import lane_figure
+from camebench_core.charts.lives import lives_chart
+from camebench_core.charts.losses import loss_figure
+from camebench_core.charts.printing import SCREEN, printed
+from camebench_core.charts.timeline import timeline_chart
+from camebench_core.experiments.run_scores import BREAKDOWNS
+from camebench_core.experiments.selection import grid_of
+from camebench_core.experiments.table import Experiment
+from camebench_core.experiments.trends import axes_of
+from camebench_core.explore import flows, timeline
+from camebench_core.export import experiments, records, summaries, tables
+from camebench_core.export.advice import advice_record, score_record, trial_table
+from camebench_core.export.figures import figure_names, figure_of
+from camebench_core.export.notebook import Overview
 from camebench_core.files.sources import StrPath, from_paths
 from camebench_core.formats.loading import open_paths
 from camebench_core.formats.table.mapping import unknown_roles
 from camebench_core.formats.table.roles import ROLES
 from camebench_core.grading.judge.endpoint import DEFAULT_MODEL
+from camebench_core.problems import InputError, Problem, counted, some_of
 from camebench_core.results import advice, comparison, evaluation
+from camebench_core.results.remarks import remarks_on
 from camebench_core.retrieval.measures import SCORE, default_measure
 from camebench_core.runs import run as run_model
 from camebench_core.runs.ambiguity import Ambiguous
+from camebench_core.runs.in_memory import rows_as_file
 from camebench_core.runs.join import join
 from camebench_core.runs.reading import read_run
 from camebench_core.services.evaluate import evaluate, of_answers
 from camebench_core.services.make_runs import RunOptions, run_system
 from camebench_core.services.readings import with_choices
+from camebench_core.services.reviews import readable_reviews
 from camebench_core.systems.calls import DEFAULT_TIMEOUT
+from camebench_core.workspace.store import Workspace
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+    from plotly.graph_objects import Figure
+
+
+def _tell(text: str) -> None:
+    print(text, file=sys.stderr)
 
 
 def _frame(rows: Iterable[Mapping[str, Any]], columns: list[str] | None = None) -> "DataFrame":
@@ -36,7 +60,28 @@ def _frame(rows: Iterable[Mapping[str, Any]], columns: list[str] | None = None) 
     return DataFrame(list(rows), columns=columns)
 
 
-class Benchmark:
+def _figure(figure: dict[str, Any], width: int) -> "Figure":
+    from plotly.graph_objects import Figure
+
+    return Figure(printed(figure, width)).update_layout(template="none")
+
+
+def _warnings(problems: Iterable[Problem]) -> list[str]:
+    return [str(each) for each in problems if each.level != "info"][:5]
+
+
+class _Shown(ABC):
+    @abstractmethod
+    def _overview(self) -> Overview: ...
+
+    def __repr__(self) -> str:
+        return self._overview().as_text()
+
+    def _repr_html_(self) -> str:
+        return self._overview().as_html()
+
+
+class Benchmark(_Shown):
     """A loaded benchmark. Get one from `load_benchmark`."""
 
     def __init__(self, benchmark: model.Benchmark) -> None:
@@ -44,6 +89,47 @@ class Benchmark:
 
     def __repr__(self) -> str:
         return repr(self._benchmark)
+
+    def _overview(self) -> Overview:
+        listed = self._benchmark.trajectories.values()
+        columns = {
+            "Trajectory": [each.id for each in listed],
+            "Domain": [each.domain or "" for each in listed],
+            "Scale": [each.scale or "" for each in listed],
+            "Turns": [f"{len(each.turns):,}" for each in listed],
+            "Questions": [f"{len(each.questions):,}" for each in listed],
+        }
+        title = self._benchmark.name + " (synthetic)" * self._benchmark.synthetic
+        return Overview(title, tables.filled(columns.items()), _warnings(self._benchmark.problems))
+
+    def _trajectory(self, name: str) -> model.Trajectory:
+        known = {key: each for key, each in self._benchmark.trajectories.items() if each.turns}
+        if name not in known:
+            raise InputError(f"There is no trajectory “{name}” with turns. The data has {some_of(list(known), 14)}.")
+        return known[name]
+
+    def timeline(self, trajectory: str, *, lanes: str | None = None, width: int = SCREEN) -> "Figure":
+        """Its turns, in a lane for each partition, speaker, action or entity."""
+        chosen = self._trajectory(trajectory)
+        kinds = timeline.lane_kinds(chosen)
+        if lanes not in (None, *kinds):
+            raise ValueError(f"lanes must be one of {kinds}")
+        panels = timeline.panels(chosen, range(len(chosen.turns)), lanes or kinds[0], by_time=False)
+        return _figure(lane_figure(timeline_chart(chosen, panels)), width)
+
+    def flows(
+        self, trajectory: str, *, view: Literal["actions", "objects", "lives"] = "actions", width: int = SCREEN
+    ) -> "Figure":
+        """From each action to the next, from actions to their objects, or the steps on each entity."""
+        if view not in ("actions", "objects", "lives"):
+            raise ValueError("view must be 'actions', 'objects' or 'lives'")
+        steps = flows.selection(chosen := self._trajectory(trajectory))
+        if not chosen.actions or (view == "lives" and not steps.lives):
+            raise InputError(f"{trajectory} has no {'entity' if chosen.actions else 'action'} labels, so no flows.")
+        if view == "lives":
+            return _figure(lane_figure(lives_chart(chosen, steps.lives)), width)
+        counts = steps.action_flows if view == "actions" else steps.object_flows
+        return _figure(sankey_figure(counts, trajectory, targets_are_actions=view == "actions"), width)
 
     def to_dict(self) -> dict[str, Any]:
         """What `camebench inspect --json` prints."""
@@ -70,8 +156,8 @@ class Benchmark:
         )
 
 
-class Run:
-    """A loaded run. Get one from `load_run`, and pass it to `grade` or `compare`."""
+class Run(_Shown):
+    """A loaded run. Get one from `load_run`, and pass it to `grade`, `advise`, `compare` or `table`."""
 
     def __init__(self, run: run_model.Run) -> None:
         self._run = run
@@ -79,8 +165,15 @@ class Run:
     def __repr__(self) -> str:
         return repr(self._run)
 
+    def _overview(self) -> Overview:
+        run = self._run
+        held = counted(len(run.predictions), "question")
+        settings = [[name, str(value)] for name, value in run.settings.items()]
+        title = f"{tables.marked(run.name, run.mark)}: {held}"
+        return Overview(title, settings and [["Setting", "Value"], *settings], _warnings(run.problems))
 
-class Grades:
+
+class Grades(_Shown):
     """A run under one grader. Get it from `grade`."""
 
     def __init__(self, graded: evaluation.Evaluation, rows: evaluation.Evaluation) -> None:
@@ -91,11 +184,29 @@ class Grades:
         return score_record(self._rows, advice.advice_for(self._evaluation))
 
     def questions(self) -> "DataFrame":
-        """One row per question, with its scores, stage and causes."""
-        return _frame(records.result_rows(self._rows, self._rows.results))
+        """One row per question, with its scores, stage and causes, what it retrieved and cost, and its reviews."""
+        graded = self._rows
+        rows = records.result_rows(graded, graded.results, readable_reviews(Workspace(), graded.run, "", _tell))
+        for row, result in zip(rows, graded.results, strict=True):
+            ids, cost = result.prediction.turn_ids, result.cost
+            row["turn_ids"] = None if ids is None else list(ids)
+            row |= {"context_tokens": cost.context_tokens, "tokens_estimated": cost.estimated, "latency": cost.latency}
+        return _frame(rows)
+
+    def figure(self, *, width: int = SCREEN) -> "Figure":
+        """Where the score was lost, by main cause and stage."""
+        if not self._evaluation.summary.graded:
+            raise InputError(f"No question is graded in {self._evaluation.run.name}.")
+        return _figure(loss_figure(self._evaluation, tables.caption(self._evaluation)), width)
+
+    def _overview(self) -> Overview:
+        graded = self._evaluation
+        return Overview(
+            tables.caption(graded), tables.score_table(graded, ["type"]), [each.text for each in remarks_on(graded)]
+        )
 
 
-class Comparison:
+class Comparison(_Shown):
     """Two runs under one grader. Get it from `compare`."""
 
     def __init__(self, compared: comparison.Comparison) -> None:
@@ -114,8 +225,13 @@ class Comparison:
         )
         return _frame((dict(zip(columns, row, strict=True)) for row in rows), columns)
 
+    def _overview(self) -> Overview:
+        compared = self._comparison
+        notes = [*summaries.conclusions(compared), *compared.warnings]
+        return Overview(summaries.comparison_caption(compared), summaries.comparison_table(compared), notes)
 
-class Advice:
+
+class Advice(_Shown):
     """Why a run's retrieval missed, and what would help. Get it from `advise`."""
 
     def __init__(self, advised: advice.Advice) -> None:
@@ -129,20 +245,67 @@ class Advice:
         """One row per change that was tried, the greatest gain first."""
         return _frame(self.to_dict()["trials"])
 
+    def _overview(self) -> Overview:
+        return Overview(tables.caption(self._advice.evaluation), trial_table(self._advice), [self._advice.verdict])
+
+
+class Table(_Shown):
+    """Many runs under one grader. Get it from `table`."""
+
+    def __init__(self, experiment: Experiment, problems: Sequence[Problem]) -> None:
+        self._experiment, self._problems = experiment, problems
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `camebench table --json` prints."""
+        return experiments.experiment_record(self._experiment, self._problems)
+
+    def rows(self) -> "DataFrame":
+        """One row per run or group of repeats, the best first, as in `camebench table --csv`."""
+        return _frame(experiments.flat_rows(self._experiment))
+
+    def to_latex(self) -> str:
+        return experiments.as_latex(self._experiment)
+
+    def figure(self, by: str | None = None, *, width: int = SCREEN) -> "Figure":
+        """`by` is a numeric setting, "context tokens", "latency (s)", "stage", "score" or "scale"."""
+        experiment = self._experiment
+        by = by or ("scale" if experiment.published else next(iter(axes_of(experiment)), "score"))
+        if by not in figure_names(experiment):
+            raise ValueError(f"by must be one of {figure_names(experiment)}")
+        return _figure(figure_of(experiment, by), width)
+
+    def _overview(self) -> Overview:
+        own = self._experiment
+        notes = (own.verdict, own.bargain, experiments.legend(own), *own.warnings, *own.grader_warnings)
+        return Overview(tables.sentence_case(own.grid.caption), experiments.experiment_table(own), notes)
+
 
 def load_benchmark(path: StrPath) -> Benchmark:
     """Reads anything that `--data` takes. Raises `InputError` for input that can't be used."""
     return Benchmark(open_paths([path]))
 
 
-def load_run(*paths: StrPath, benchmark: Benchmark | None = None, fields: Mapping[str, str] | None = None) -> Run:
-    """Reads the files and folders of one run. `fields` maps roles to field names, as `--field` does."""
+def load_run(
+    *paths: "StrPath | DataFrame | Iterable[Mapping[str, Any]]",
+    benchmark: Benchmark | None = None,
+    fields: Mapping[str, str] | None = None,
+    name: str | None = None,
+) -> Run:
+    """Reads one run: its files and folders, or its rows. `fields` maps roles to field names, as `--field` does."""
     if not paths:
-        raise ValueError("name at least one file or folder")
+        raise ValueError("name at least one file or folder, or give a DataFrame or a list of rows")
     if unknown := unknown_roles(fields or {}):
         raise ValueError(f"unknown roles {sorted(unknown)}; the roles are {list(ROLES)}")
+    files = from_paths(each for each in paths if isinstance(each, str | os.PathLike))
+    held = [each for each in paths if not isinstance(each, str | os.PathLike)]
+    files += [rows_as_file(rows, f"rows {number}" if number else "rows") for number, rows in enumerate(held)]
     try:
-        return Run(join(read_run(from_paths(paths), fields or {}), benchmark._benchmark if benchmark else None))
+        return Run(
+            join(
+                read_run(files, fields or {}, name or ("run" if held else None)),
+                benchmark._benchmark if benchmark else None,
+            )
+        )
     except Ambiguous as doubt:
         raise with_choices(doubt, advice='Pass one as fields={"ROLE": "NAME"}.') from None
 
@@ -170,8 +333,8 @@ def run(
     values = {key: [value] for key, value in {**(settings or {}), **more_settings}.items()}
     chosen = [trajectories] if isinstance(trajectories, str) else trajectories
     with tempfile.TemporaryDirectory() as folder:
-        path, tell = Path(out or Path(folder, "run.jsonl")), partial(print, file=sys.stderr)
-        options = RunOptions(path, tell, reader, prompt, budget, workers, overwrite)
+        path = Path(out or Path(folder, "run.jsonl"))
+        options = RunOptions(path, _tell, reader, prompt, budget, workers, overwrite)
         (file,) = run_system(system, benchmark._benchmark, values, options, chosen, limit, timeout)
         read = read_run(from_paths([path]), {}, name or (None if out else file.spec.settings["system"]))
         return Run(join(read, benchmark._benchmark))
@@ -204,6 +367,33 @@ def compare(
     """Grades both runs with one grader, and compares them on the questions graded in both."""
     graded = evaluate([baseline._run, run._run], grader, model, measure=measure, k=k, judge_prompt=judge_prompt)
     return Comparison(comparison.compare(*graded))
+
+
+def table(
+    *runs: Run,
+    group: str | Sequence[str] = (),
+    by: str | None = None,
+    baseline: str | Run = "",
+    published: bool = False,
+    labels: Mapping[str, str] | None = None,
+    digits: int | None = None,
+    grader: str = "auto",
+    model: str = DEFAULT_MODEL,
+    measure: str | None = None,
+    k: int | None = None,
+    judge_prompt: StrPath | None = None,
+) -> Table:
+    """Ranks the runs on the questions graded in all of them. The options are those of `camebench table`."""
+    if not runs or not all(isinstance(each, Run) for each in runs):
+        raise TypeError("give one or more runs, each as an argument of its own")
+    if by not in (None, *BREAKDOWNS):
+        raise ValueError(f"by must be one of {list(BREAKDOWNS)}")
+    own = [each._run for each in runs]
+    grid, problems = grid_of(evaluate(own, grader, model, measure=measure, k=k, judge_prompt=judge_prompt))
+    settings = [name.strip() for name in (group.split(",") if isinstance(group, str) else group) if name.strip()]
+    reference = baseline._run.name if isinstance(baseline, Run) else baseline
+    experiment = Experiment(grid, settings, by or ("scale" if published else "type"), reference, (), published, digits)
+    return Table(experiment.labelled(labels or {}), [*problems, *(each for run in own for each in run.problems)])
 
 
 def advise(run: Run, *, measure: str | None = None, k: int | None = None) -> Advice:

@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from camebench_core.experiments import published
 from camebench_core.experiments.run_scores import BREAKDOWNS
 from camebench_core.export import experiments
 from pages.panels.controls import filter_row
@@ -30,6 +31,8 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
             measure_controls(row, grid.retrieval, has_answers=bool(study.selection.graders))
         if len(study.selection.graders) > 1 and not grid.retrieval:
             row.choose("Grader", "grader", study.selection.graders, grid.grader_id, resets=["page"])
+        if not published.obstacle(grid):
+            row.switch("Published", "published", resets=["by", "view"])
     if st.button("Settings"):
         edit_settings(study.comparable(study.scored_runs))
     if study.selection.graders and judge_button():
@@ -41,8 +44,10 @@ view.show_template(
     experiment=experiment,
     study=study,
     cells=[experiments.cells_of(experiment, each) for each in experiment.rows],
-    column_names=experiments.column_names(experiment),
-    column_queries=[urlencode({BREAKDOWNS[experiment.by]: value}) for value in experiment.columns],
+    column_names=list(map(experiments.column_name, experiment.columns)),
+    column_queries=[urlencode({BREAKDOWNS[by]: values}, doseq=True) for by, values in experiment.columns],
+    published=experiments.published_cells(experiment),
+    published_title=experiments.PUBLISHED,
     marks=experiments.MARKS,
     beside=experiments.beside_name(experiment),
     legend=experiments.legend(experiment),

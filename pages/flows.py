@@ -9,7 +9,7 @@ from camebench_core.explore.flows import positions_of, selection, turns_behind
 from pages.panels.controls import filter_row
 from pages.panels.transcript import transcript
 from pages.render import view
-from pages.render.lanes import drawn
+from pages.render.lanes import drawn, lane_downloads
 from pages.render.marking import Highlights
 from pages.state import url
 from pages.state.paging import paged
@@ -49,11 +49,12 @@ else:
 
 chart, left_out = None, 0
 if flows:
-    height = 340 if shown == "actions" else 570
-    chart = view.plotted(shown, sankey_figure(flows, height, targets_are_actions=shown == "actions"))
+    about = ", ".join(filter(None, (trajectory.id, partition, speaker)))
+    chart = view.plotted(shown, sankey_figure(flows, about, targets_are_actions=shown == "actions"))
 elif shown == "lives" and page.rows:
     lines = lives_chart(trajectory, page.rows)
-    chart, left_out = drawn(lines), sum(len(life.steps) for life in page.rows) - len(lines.points)
+    chart = lane_downloads(shown, lines) + drawn(lines)
+    left_out = sum(len(life.steps) for life in page.rows) - len(lines.points)
 
 
 @view.following("turn")

@@ -54,7 +54,7 @@ def trials_and_misses() -> None:
             view.show_template("trial_title", trial=trial)
             trial_actions(scope, advice, trial)
     charts = [
-        view.plotted(f"recall-{name}", recall_figure(summary.curve, advice.trials, by_tokens=name == "tokens"))
+        view.plotted(f"recall-{name}", recall_figure(summary, advice.trials, by_tokens=name == "tokens"))
         for name in (("k", "tokens") if summary.tokens is not None else ("k",))
         if len(summary.curve) > 1 and not side
     ]

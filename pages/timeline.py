@@ -5,6 +5,7 @@ import re
 import streamlit as st
 from markupsafe import Markup
 
+from camebench_core.charts.lanes import LaneChart
 from camebench_core.charts.timeline import timeline_chart
 from camebench_core.explore.search import search
 from camebench_core.explore.timeline import TurnFilter, among, clock, lane_kinds, panels, stepper, within
@@ -13,7 +14,7 @@ from pages.panels.controls import filter_row
 from pages.panels.system_lanes import system_lanes
 from pages.panels.transcript import selected_turn, transcript
 from pages.render import view
-from pages.render.lanes import drawn
+from pages.render.lanes import drawn, lane_downloads
 from pages.render.marking import Highlights
 from pages.state import url
 from pages.state.recent import recent
@@ -52,16 +53,16 @@ disagreements = among(sorted(system.believed.disagreeing), in_view)[0] if system
 opening = next(iter(hits or disagreements or in_view), None)
 
 
-def draw() -> tuple[Markup | None, bool, int]:
-    """The chart, whether its marks group turns, and how many turns it has no time for."""
+def draw() -> tuple[LaneChart | None, Markup, bool, int]:
+    """The chart and its SVG, whether its marks group turns, and how many turns it has no time for."""
     stacked = panels(trajectory, in_view, lanes, by_time=by_time, hits=hits, believed=system.believed)
     title = system.believed.title if system.believed else ""
-    chart = drawn(timeline_chart(trajectory, stacked, title)) if stacked[0].marks else None
-    return chart, stacked[0].binned, stacked[0].undated
+    chart = timeline_chart(trajectory, stacked, title) if stacked[0].marks else None
+    return chart, drawn(chart) if chart else Markup(), stacked[0].binned, stacked[0].undated
 
 
 settings = (chosen, lanes, by_time, first, last, query, typos, system.kind, system.run_id, system.run_name)
-chart, binned, undated = recent((scope.benchmark().fingerprint, trajectory.id, *settings), draw)
+chart, svg, binned, undated = recent((scope.benchmark().fingerprint, trajectory.id, *settings), draw)
 
 
 @view.following("turn")
@@ -90,7 +91,7 @@ with st.container(horizontal=True, key="split"):
         lanes=lanes,
         by_time=by_time,
         zoom=(first, last) if zoom else None,
-        chart=chart,
+        chart=chart and lane_downloads("timeline", chart) + svg,
         binned=binned,
         undated=undated,
         system=system,

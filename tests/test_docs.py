@@ -36,7 +36,7 @@ def unnamed(page, names):
     return [name for name in names if not re.search(rf"`{re.escape(name)}[` (]", text(page))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "walkthrough.md", "reference.md", "retrieval.md"])
+@pytest.mark.parametrize("page", ["README.md", "walkthrough.md", "reference.md", "paper.md", "retrieval.md"])
 def test_the_shell_and_python_examples_run(page, camebench, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     commands = [shlex.split(line) for block in blocks(page, "sh") for line in block.splitlines()]

@@ -1,1 +1,1 @@
-"""Charts of analysis results: Plotly figures as plain dictionaries, and lanes as plain shapes."""
+"""Plotly figures as plain dictionaries, for pages, studies and notebooks alike."""

@@ -1,13 +1,27 @@
 """Many runs in a picture: the score against a setting or a cost, and each run on each question."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
 
-from camebench_core.charts.style import COLOURS, SYMBOLS, Figure, axis, layout, literal, translucent
+from camebench_core.charts.style import (
+    COLOURS,
+    DASHES,
+    LEGEND_ABOVE,
+    SYMBOLS,
+    Figure,
+    axis,
+    error_bars,
+    layout,
+    literal,
+    named_rows,
+    translucent,
+)
 from camebench_core.experiments.table import Experiment, ScoreRow
-from camebench_core.experiments.trends import Trend
+from camebench_core.experiments.trends import TOKENS, lines_of
+from camebench_core.text.words import shorten
 
 _MOST_WITH_INTERVALS = 24
 _MOST_NAMED_ABOVE = 6
@@ -15,48 +29,74 @@ _MOST_NAMED_ABOVE = 6
 _HEAT = [[0, "#f9dcc4"], [0.5, "#8fb8de"], [1, "#1a5fa8"]]
 
 
-def _label(name: str, row: ScoreRow, length: int) -> str:
-    return literal(name, length) + (f" ({row.mark})" if row.mark else "")
+def row_name(row: ScoreRow, length: int = 120) -> str:
+    return shorten(row.name, length) + (f" ({row.mark})" if row.mark else "")
 
 
-def trend_figure(lines: Sequence[Trend], across: str, measure: str, link: Callable[[ScoreRow], str]) -> Figure:
+def caption_of(experiment: Experiment, *, has_intervals: bool = True) -> str:
+    is_estimate = any(row.is_estimate for row in experiment.rows)
+    caption = experiment.grid.caption
+    caption = caption if caption.startswith("nDCG") else caption[0].upper() + caption[1:]
+    return caption + "; estimated for runs of notes" * is_estimate + "; 95% intervals" * has_intervals
+
+
+def score_figure(experiment: Experiment) -> Figure:
+    rows = experiment.rows
+    scores = [row.f1 for row in rows]
+    names, left, height = named_rows([row_name(row, 50) for row in rows])
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": scores,
+        "y": list(range(len(rows))),
+        "error_x": error_bars(scores, [row.interval for row in rows], COLOURS[0]),
+        "marker": {"size": 8, "color": COLOURS[0], "symbol": ["circle-open" if row.mark else "circle" for row in rows]},
+        "hovertext": [literal(row_name(row), 200) for row in rows],
+        "hovertemplate": "%{hovertext}: %{x:.3f}<extra></extra>",
+    }
+    margin, across = {"l": left, "r": 12, "t": 6, "b": 40}, axis(experiment.grid.measure) | {"rangemode": "tozero"}
+    return {"data": [trace], "layout": layout(height, caption_of(experiment), margin=margin, xaxis=across, yaxis=names)}
+
+
+def trend_figure(experiment: Experiment, across: str, link: Callable[[ScoreRow], str] = lambda row: "") -> Figure:
+    """`across` is one of `axes_of(experiment)`."""
+    lines, measure = lines_of(experiment, across), experiment.grid.measure
+    if across == TOKENS and any(row.cost.estimated for row in experiment.rows):
+        across += " (estimated where not recorded)"
     places = [place for line in lines for place, _ in line.points]
-    traces = []
+    traces, has_intervals = [], len(places) <= _MOST_WITH_INTERVALS
     for number, line in enumerate(lines):
         colour, rows = COLOURS[number % len(COLOURS)], [row for _, row in line.points]
         traces.append(
             {
                 "type": "scatter",
                 "mode": "lines+markers",
-                "name": _label(line.name or "all", rows[0], 44),
+                "name": literal(row_name(replace(rows[0], name=line.name or "all"), 44), 80),
                 "x": [place for place, _ in line.points],
                 "y": [row.f1 for row in rows],
-                "error_y": {
-                    "visible": len(places) <= _MOST_WITH_INTERVALS,
-                    "array": [row.interval[1] - row.f1 for row in rows],
-                    "arrayminus": [row.f1 - row.interval[0] for row in rows],
-                    "color": translucent(colour, 0.4),
-                    "thickness": 1,
-                    "width": 3,
-                },
-                "line": {"color": colour, "width": 1.5, "dash": "dot" if rows[0].mark else "solid"},
+                "error_y": error_bars(
+                    [row.f1 for row in rows], [row.interval for row in rows], translucent(colour, 0.6)
+                )
+                | {"visible": has_intervals},
+                "line": {"color": colour, "width": 1.5, "dash": DASHES[number % len(DASHES)]},
                 "marker": {"size": 9, "symbol": SYMBOLS[number % len(SYMBOLS)]},
-                "text": [_label(row.name, row, 80) for row in rows],
+                "hovertext": [literal(row_name(row), 200) for row in rows],
                 "customdata": [{"href": link(row)} for row in rows],
-                "hovertemplate": f"%{{text}}<br>{measure} %{{y:.4f}} at %{{x:,.4~r}}<extra></extra>",
+                "hovertemplate": f"%{{hovertext}}<br>{measure} %{{y:.3f}} at %{{x:,.4~r}}<extra></extra>",
             }
         )
     is_wide = min(places) > 0 and max(places) / min(places) >= 16
     ticks = {"tickvals": sorted(set(places))} if len(set(places)) <= 8 and all(p == round(p) for p in places) else {}
     # A few names go above the chart, so that long ones don't squeeze it.
-    above = {"orientation": "h", "yanchor": "bottom", "y": 1.02} if len(lines) <= _MOST_NAMED_ABOVE else {}
+    legend = LEGEND_ABOVE if len(lines) <= _MOST_NAMED_ABOVE else {"itemclick": False, "itemdoubleclick": False}
     return {
         "data": traces,
         "layout": layout(
             300,
+            caption_of(experiment, has_intervals=has_intervals),
             margin={"l": 52, "r": 8, "t": 6, "b": 44},
-            showlegend=len(lines) > 1,
-            legend={"itemclick": False, "itemdoubleclick": False, **above},
+            showlegend=len(lines) > 1 or bool(experiment.rows[0].mark),
+            legend=legend,
             xaxis=axis(literal(across)) | ticks | {"type": "log" if is_wide else "linear", "showgrid": False},
             yaxis=axis(measure),
         ),
@@ -72,7 +112,7 @@ def heat_map(
     lane = max(4, min(20, 360 // len(runs)))
     ends = list(accumulate(len(row.runs) for row in rows))
     named = list(zip(rows, ends, strict=True))[:: -(-13 * len(rows) // (lane * len(runs)))]
-    labels = [_label(row.name, row, 32) + " " for row, _ in named]
+    labels = [literal(row_name(row, 32), 80) + " " for row, _ in named]
     trace = {
         "type": "heatmap",
         "z": np.vstack([row.run_scores for row in rows])[:, questions].round(2).tolist(),
@@ -95,10 +135,12 @@ def heat_map(
     return {
         "data": [trace],
         "layout": layout(
-            lane * len(runs) + 16,
-            margin={"l": round(14 + 5.9 * max(map(len, labels))), "r": 8, "t": 8, "b": 8},
+            lane * len(runs) + 42,
+            caption_of(experiment, has_intervals=False),
+            margin={"l": round(14 + 5.9 * max(map(len, labels))), "r": 44, "t": 8, "b": 34},
             shapes=borders,
-            xaxis={"visible": False, "type": "category", "fixedrange": True},
+            xaxis=axis(f"{len(questions):,} questions, the easiest first")
+            | {"type": "category", "showticklabels": False, "ticks": "", "showgrid": False},
             yaxis={
                 "type": "category",
                 "autorange": "reversed",

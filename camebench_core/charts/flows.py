@@ -15,7 +15,7 @@ from camebench_core.explore.flows import Flows
 from camebench_core.problems import counted
 
 
-def sankey_figure(flows: Flows, height: int, *, targets_are_actions: bool) -> Figure:
+def sankey_figure(flows: Flows, about: str, *, targets_are_actions: bool) -> Figure:
     """Sources on the left and targets on the right, so that an action that follows itself makes no loop."""
     sources: Counter[str] = Counter()
     targets: Counter[str] = Counter()
@@ -52,4 +52,6 @@ def sankey_figure(flows: Flows, height: int, *, targets_are_actions: bool) -> Fi
         "hovertemplate": "%{label}<extra></extra>",
     }
     trace = {"type": "sankey", "arrangement": "fixed", "node": node, "link": link, "textfont": {"shadow": "none"}}
-    return {"data": [trace], "layout": layout(height, margin={"l": 2, "r": 2, "t": 10, "b": 12})}
+    height, goal = (340, "next action") if targets_are_actions else (570, "object")
+    caption = f"From action to {goal} in {about}, over {counted(sources.total(), 'step')}"
+    return {"data": [trace], "layout": layout(height, caption, margin={"l": 2, "r": 2, "t": 10, "b": 12})}

@@ -1,16 +1,18 @@
 """Marks in lanes over an axis of turns or of time, as plain shapes.
 
-These charts change on most clicks, and Plotly takes longer to draw one than a click may take in all. Places are
+These charts change on most clicks, and Plotly takes longer to draw one than a click may take in all. So pages
+draw the shapes themselves, and `lane_figure` makes the figure for a notebook or a file. Places are
 percentages of the plot's width and height, from its top left, so that a chart fits any window without being made again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from math import ceil, floor
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from camebench_core.charts.style import NEUTRAL, SYMBOLS, Figure, action_colour, axis, layout, literal
 from camebench_core.model import Trajectory
 
 _MOST_TICKS = 6
@@ -20,6 +22,10 @@ _TIME_STEPS = (1, 5, 15, *(n * _MINUTE for n in (1, 2, 5, 10, 15, 30)), *(n * _H
 _DAY_STEPS = (1, 2, 7, 14)
 
 Shape = Literal["bar", "circle", "diamond", "hit", "disagreement"]
+_FLAGS = {
+    "hit": ("search hit", "triangle-down-open", "#8a6d00"),
+    "disagreement": ("filed otherwise", "x-open", "#b00020"),
+}
 
 
 class Label(NamedTuple):
@@ -32,7 +38,8 @@ class Point(NamedTuple):
     shape: Shape
     x: float
     y: float
-    colour: str
+    action: str
+    lane: str
     tip: str
     """Shown under the pointer; its first line is its heading."""
     turn: str
@@ -43,6 +50,7 @@ class Point(NamedTuple):
     """One that a click selects."""
     height: float = 0
     """A bar's."""
+    turns: int = 1
 
 
 class Line(NamedTuple):
@@ -64,6 +72,7 @@ class Axis:
 @dataclass
 class LaneChart:
     axis: Axis
+    caption: str
     heights: tuple[int, int]
     """The least and the most that the plot should have, in pixels."""
     lanes: list[Label] = field(default_factory=list)
@@ -74,6 +83,60 @@ class LaneChart:
     bar_width: float = 0
     ruled: bool = True
     """Whether each lane has a faint line."""
+
+
+def lane_figure(chart: LaneChart) -> Figure:
+    """Actions differ in symbol too, for print."""
+    traces: list[Figure] = []
+    for is_dotted in (False, True):
+        corners = [
+            corner for line in chart.lines if line.dotted == is_dotted for corner in (*line.corners, (None, None))
+        ]
+        line = {"color": NEUTRAL, "width": 0.7, "dash": "dot" if is_dotted else "solid"}
+        traces.append(_trace(corners, "lines", line=line, showlegend=False, hoverinfo="skip"))
+    kinds: dict[str, list[Point]] = {}
+    for point in chart.points:
+        kinds.setdefault(_FLAGS[point.shape][0] if point.shape in _FLAGS else point.action, []).append(point)
+    for number, (kind, points) in enumerate(kinds.items()):
+        _, symbol, colour = _FLAGS.get(points[0].shape, ("", SYMBOLS[number % len(SYMBOLS)], action_colour(kind)))
+        tips = ["<br>".join(literal(line, 100) for line in point.tip.split("\n")) for point in points]
+        style = {"marker": {"symbol": symbol, "color": colour, "size": 6}, "hovertext": tips, "hoverinfo": "text"}
+        traces.append(
+            _trace([(each.x, each.y) for each in points], "markers", name=literal(kind or "turn", 24), **style)
+        )
+    for labels, side in ((chart.captions, "top center"), (chart.headings, "top right")):
+        texts = {"text": [literal(each.text) for each in labels], "textposition": side, "textfont": {"size": 9}}
+        traces.append(_trace([each[1:] for each in labels], "text", showlegend=False, hoverinfo="skip", **texts))
+    names, ticks = [literal(lane.text, 22) + " " for lane in chart.lanes], chart.axis.ticks
+    across = {"tickvals": [chart.axis.place(value) for value, _ in ticks], "ticktext": [text for _, text in ticks]}
+    down = {"tickvals": [lane.y for lane in chart.lanes], "ticktext": names, "tickfont": {"size": 10}}
+    return {
+        "data": [trace for trace in traces if trace["x"]],
+        "layout": layout(
+            46 + min(round(chart.heights[0] * 1.4), chart.heights[1]),
+            chart.caption,
+            margin={"l": round(12 + 5.6 * min(23, max(map(len, names)))), "r": 14, "t": 6, "b": 40},
+            showlegend=len(kinds) > 1,
+            xaxis=axis(chart.axis.title or "time")
+            | across
+            | {"range": [0, 100], "showgrid": False, "ticks": "outside", "tickangle": 0},
+            yaxis=axis("") | down | {"range": [100, 0], "showgrid": chart.ruled},
+        ),
+    }
+
+
+def _trace(places: Sequence[tuple[float | None, float | None]], mode: str, **more: Any) -> Figure:
+    across, down = [x for x, _ in places], [y for _, y in places]
+    return {"type": "scatter", "mode": mode, "x": across, "y": down, "cliponaxis": False, **more}
+
+
+def lane_rows(chart: LaneChart) -> list[dict[str, Any]]:
+    """A mark that groups turns has its first turn's label and its commonest action."""
+    return [
+        {"lane": each.lane, "turn": each.turn, "turns": each.turns, "action": each.action}
+        | {"mark": _FLAGS[each.shape][0] if each.shape in _FLAGS else ""}
+        for each in chart.points
+    ]
 
 
 def turn_axis(trajectory: Trajectory, first: float, last: float, margin: float) -> Axis:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from camebench_core.charts.lanes import Label, LaneChart, Line, Point, Shape, turn_axis
-from camebench_core.charts.style import action_colour
 from camebench_core.explore.flows import Life, stacked
 from camebench_core.model import Step, Trajectory
 from camebench_core.text.words import shorten
@@ -24,7 +23,8 @@ def lives_chart(trajectory: Trajectory, lives: Sequence[Life]) -> LaneChart:
     above = _ABOVE_WITH_CAPTIONS if trajectory.partitions else _ABOVE
     heights = [above + _ROW * (1 + max(row for _, row in rows)) for rows in drawn]
     total = sum(heights) + _ROW // 2
-    chart = LaneChart(turn_axis(trajectory, low + 1, high + 1, span * 0.04), (total, total), ruled=False)
+    caption = f"The steps on each entity in {trajectory.id}; a dotted line is a move to another partition"
+    chart = LaneChart(turn_axis(trajectory, low + 1, high + 1, span * 0.04), caption, (total, total), ruled=False)
     first_speaker, top = next(iter(trajectory.roles), ""), 0
 
     def x(step: Step) -> float:
@@ -41,8 +41,8 @@ def lives_chart(trajectory: Trajectory, lives: Sequence[Life]) -> LaneChart:
             shape: Shape = "circle" if step.role == first_speaker else "diamond"
             label, about = trajectory.labels[step.start], filter(None, (step.role, step.action, *step.partitions))
             tip = f"{shorten(life.entity, 60)}\nturn {label}\n{shorten(' · '.join(about), 80)}"
-            colour = action_colour(step.action)
-            chart.points.append(Point(shape, x(step), y + row * row_height, colour, tip, label, entity=life.entity))
+            point = Point(shape, x(step), y + row * row_height, step.action, life.entity, tip, label)
+            chart.points.append(point._replace(entity=life.entity, turns=step.stop - step.start))
         top += height
     return chart
 

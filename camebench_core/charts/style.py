@@ -1,7 +1,9 @@
 """What all figures share. They carry no theme: text takes the page's colour, and the rest suits light and dark."""
 
 import html
+import textwrap
 import zlib
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -9,10 +11,11 @@ from camebench_core.text.words import shorten
 
 Figure = dict[str, Any]
 """In Plotly's schema. A mark's `customdata` says how a click on it changes the URL."""
+LEGEND_ABOVE = {"itemclick": False, "itemdoubleclick": False, "orientation": "h", "yanchor": "bottom", "y": 1.02}
 NEUTRAL = "#8c96a3"
 FAINT = "rgba(140, 150, 163, 0.22)"
 COLOURS = ("#2f80c9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8e6bd1", "#a0714f")
-SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x")
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "star", "triangle-down")
 DASHES = ("solid", "dash", "dot", "dashdot")
 """For the lines of one figure, which must also differ in grey."""
 # After Okabe and Ito's colour-blind-safe palette. The two domains never share a chart, so they can share colours.
@@ -50,8 +53,28 @@ def axis(title: str) -> dict[str, Any]:
     return {"title": {"text": title, "standoff": 6}, "gridcolor": FAINT, "zeroline": False, "fixedrange": True}
 
 
-def layout(height: int, **settings: Any) -> dict[str, Any]:
+def named_rows(names: Sequence[str]) -> tuple[dict[str, Any], int, int]:
+    """An axis with a row for each name, from the top; the margin that it needs; and the figure's height."""
+    wrapped = [textwrap.wrap(name, 26, max_lines=3, placeholder="…") or [""] for name in names] or [[""]]
+    ticks = {
+        "tickvals": list(range(len(names))),
+        "ticktext": ["<br>".join(map(literal, each)) + " " for each in wrapped],
+    }
+    rows = axis("") | ticks | {"range": [len(wrapped) - 0.5, -0.5], "showgrid": False}
+    longest = max(len(line) for each in wrapped for line in each)
+    return rows, round(14 + 6.2 * longest), 50 + len(wrapped) * max(24, 3 + 14 * max(map(len, wrapped)))
+
+
+def error_bars(values: Sequence[float], intervals: Sequence[tuple[float, float]], colour: str) -> dict[str, Any]:
+    pairs = list(zip(values, intervals, strict=True))
+    ends = {"array": [high - each for each, (_, high) in pairs], "arrayminus": [each - low for each, (low, _) in pairs]}
+    return ends | {"color": colour, "thickness": 1, "width": 3}
+
+
+def layout(height: int, caption: str, **settings: Any) -> dict[str, Any]:
+    """The caption is drawn only where the figure stands alone."""
     return {
+        "meta": {"caption": caption},
         "height": height,
         "margin": {"l": 4, "r": 8, "t": 6, "b": 6},
         "paper_bgcolor": "rgba(0,0,0,0)",

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from camebench_core.charts.lanes import Label, LaneChart, Line, Point, Shape, time_axis, turn_axis
-from camebench_core.charts.style import action_colour
 from camebench_core.explore.timeline import COLUMNS, Mark, Timeline
 from camebench_core.model import Trajectory
 from camebench_core.text.words import shorten
@@ -29,6 +28,7 @@ def timeline_chart(trajectory: Trajectory, panels: Sequence[Timeline], lower_tit
     least, most = (round(total * pixels) for pixels in _LANE_PIXELS)
     chart = LaneChart(
         axis,
+        f"Timeline of {trajectory.id}; a mark {'groups nearby turns' if main.binned else 'is one turn'}",
         (max(least, 60), most),
         bar_width=min(_WIDEST_BAR, round((85 if columns <= COLUMNS else 110) / columns, 2)),
     )
@@ -53,9 +53,9 @@ def _add_panel(
     flags = []
     for mark in panel.marks:
         opened = trajectory.labels[mark.first if mark.first_hit is None else mark.first_hit]
-        colour, span = action_colour(next(iter(mark.actions))), (mark.first + 1, mark.last + 1)
-        bar = Point("bar", place(mark.x), middles[mark.lane], colour, _describe(trajectory, mark), opened, span)
-        chart.points.append(bar._replace(height=height))
+        action, lane, span = next(iter(mark.actions)), panel.lanes[mark.lane], (mark.first + 1, mark.last + 1)
+        bar = Point("bar", place(mark.x), middles[mark.lane], action, lane, _describe(trajectory, mark), opened, span)
+        chart.points.append(bar._replace(height=height, turns=sum(mark.actions.values())))
         if mark.first_hit is not None:
             flags.append(bar._replace(shape=flag, y=round(bar.y - height / 2, 2) if flag == "hit" else bar.y))
     chart.points += flags

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from camebench_core.cli import advise, benchmark, compare, report, reviews, run, score, serve, table
+from camebench_core.cli import advise, benchmark, compare, report, reviews, run, score, serve, study, table
 from camebench_core.cli.remedies import WORDING
 from camebench_core.cli.terminal import flush_notes
 from camebench_core.export.tables import printable
@@ -53,6 +53,7 @@ main = _Commands(
         compare.compare,
         table.table,
         report.report,
+        study.study,
         reviews.reviews,
     ],
     help="Read CAME-Bench, score a run, and learn why its answers failed. With no command, opens the app.",

@@ -128,8 +128,8 @@ def _read(paths: Sequence[Paths], fields: FieldMapping) -> list[RunFiles]:
     return read
 
 
-def evaluate_paths(paths: Sequence[Paths], options: Grading) -> list[Evaluation]:
-    benchmark = options.benchmark()
+def evaluate_paths(paths: Sequence[Paths], options: Grading, benchmark: Benchmark | None = None) -> list[Evaluation]:
+    benchmark = benchmark or options.benchmark()
     return evaluate_runs([join(read, benchmark) for read in _read(paths, options.fields)], options)
 
 

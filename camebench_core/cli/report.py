@@ -1,23 +1,14 @@
 """Writes a run's HTML report."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from camebench_core.cli.grading import (
-    Grading,
-    Paths,
-    advised,
-    diagnosed,
-    evaluate_paths,
-    grading_options,
-    reading_lines,
-)
-from camebench_core.cli.terminal import PATH, note, say
+from camebench_core.cli.grading import Grading, Paths, diagnosed, evaluate_paths, grading_options, reading_lines
+from camebench_core.cli.terminal import PATH, note, progress_line, say
 from camebench_core.files.output import check_file, write_file
-from camebench_core.reviews.review import NO_REVIEWS
-from camebench_core.services.reviews import run_reviews
-from camebench_core.workspace.database import WorkspaceError
+from camebench_core.services.reviews import readable_reviews
 from camebench_core.workspace.store import Workspace
 
 
@@ -27,23 +18,19 @@ from camebench_core.workspace.store import Workspace
 @click.option("--out", type=PATH, required=True, help="The HTML file to write.")
 def report(paths: Paths, options: Grading, out: Path) -> None:
     """Write one run's scores and failures as an HTML file that opens offline."""
-    from camebench_core.export.report import REMINDER, html_report
+    from camebench_core.export.study.page import REMINDER, html_report, is_report
 
-    if any(out.resolve() == path.resolve() for path in (*paths, *options.data)):
-        raise click.UsageError("--out names one of the inputs.")
-    check_file(out, _is_report)
-    evaluation = diagnosed(*evaluate_paths([paths], options))
-    try:
-        reviews = run_reviews(Workspace(), evaluation.run)
-    except WorkspaceError as error:
-        reviews = NO_REVIEWS
-        note(f"warning: the report holds no reviews. {error}")
-    write_file(out, html_report(evaluation, reviews, advised(evaluation)).encode(), _is_report)
+    check_out(out, [*paths, *options.data], is_report)
+    benchmark = options.benchmark()
+    evaluation = diagnosed(*evaluate_paths([paths], options, benchmark))
+    with progress_line(after=1) as progress:
+        page = html_report(evaluation, readable_reviews(Workspace(), evaluation.run, "", note), benchmark, progress)
+    write_file(out, page.encode(errors="replace"), is_report)
     note("\n".join([*reading_lines(evaluation.run), REMINDER]))
     say(str(out))
 
 
-def _is_report(content: bytes) -> bool:
-    """By what every release's report holds."""
-    marks = ("· CAME-Bench Explorer</title>", '<p class="notice">This report holds')
-    return content.startswith(b"<!doctype html>") and all(mark.encode() in content for mark in marks)
+def check_out(out: Path, inputs: Paths, is_own: Callable[[bytes], bool]) -> None:
+    if any(out.resolve() == path.resolve() for path in inputs):
+        raise click.UsageError("--out names one of the inputs.")
+    check_file(out, is_own)

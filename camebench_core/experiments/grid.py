@@ -1,18 +1,20 @@
 """Many runs under one grader, over the questions that are graded in every one."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from camebench_core.experiments.run_scores import Questions, RunScores
+from camebench_core.experiments.run_scores import FAULTS, Questions, RunScores, scores_of
 from camebench_core.formats.entries import Setting
 from camebench_core.problems import InputError, counted, some_of
 from camebench_core.results.alignment import QuestionDigest, align
 from camebench_core.results.cost import Cost, mean_cost
+from camebench_core.results.evaluation import Evaluation, Result
+from camebench_core.results.facets import FACETS
 from camebench_core.results.statistics import numbered
 from camebench_core.retrieval.measures import CITED, GOLD_SEEN, MEASURES, SUPPORTING, Measure, counterpart
 from camebench_core.retrieval.rankings import EVERYTHING
@@ -29,9 +31,21 @@ class ScoredRun:
     name: str
     settings: Mapping[str, Setting]
     run_scores: RunScores
+    evaluate: Callable[[str, int | None], Evaluation] | None = field(default=None, compare=False)
+    """Gives the whole run under a grader and a k, which may mean reading it again."""
+
+    @classmethod
+    def of(cls, evaluation: Evaluation) -> "ScoredRun":
+        run = evaluation.run
+        return cls(run.name, run.name, run.settings, scores_of([evaluation]), lambda grader_id, k: evaluation)
 
     def has_scores(self, grader_id: str) -> bool:
         return any(score is not None for score in self.run_scores.scores(grader_id))
+
+
+def fault_of(result: Result, by: str) -> str:
+    """The stage or the main cause that bears what a question loses."""
+    return next(iter(FACETS[by].of(result)), "unknown" if by == "stage" else "unexplained")
 
 
 class _Columns(NamedTuple):
@@ -102,6 +116,20 @@ class ScoreGrid:
         """What this run calls each of the questions."""
         questions = run.run_scores.questions
         return [questions.asked[index].key for index in self._positions[questions]]
+
+    def evaluation(self, run: ScoredRun) -> Evaluation:
+        assert run.evaluate
+        return run.evaluate(self.grader_id, self.k)
+
+    @cached_property
+    def faults(self) -> dict[str, NDArray[np.str_]]:
+        """For each of `FAULTS`, its value in each run on each question."""
+        found: dict[str, list[list[str]]] = {by: [] for by in FAULTS}
+        for run in self.runs:
+            results = self.evaluation(run).by_key
+            for by in FAULTS:
+                found[by].append([fault_of(results[key], by) for key in self.keys_in(run)])
+        return {by: np.array(values) for by, values in found.items()}
 
     @cached_property
     def costs(self) -> list[Cost]:

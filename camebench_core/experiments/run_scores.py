@@ -18,8 +18,17 @@ from camebench_core.retrieval.rankings import Ranking, returns_everything
 from camebench_core.runs.run import QuestionKey
 from camebench_core.text.words import shorten
 
-BREAKDOWNS = {"type": "type", "scale": "scale", "domain": "domain", "trajectory": "within"}
+BREAKDOWNS = {
+    "type": "type",
+    "scale": "scale",
+    "domain": "domain",
+    "trajectory": "within",
+    "stage": "stage",
+    "cause": "cause",
+}
 """What a table of runs can be broken down by, and the facet of each."""
+FAULTS = ("stage", "cause")
+"""Those that divide the lost score, and so need a diagnosis."""
 MOST_K = 100
 """The deepest cut whose tokens are known."""
 _LONGEST_ANSWER = 600
@@ -73,6 +82,7 @@ class ScoreRecord(msgspec.Struct, frozen=True):
     is_estimate: bool
     """Whether its ranks rest on notes that were tied to turns by their words."""
     returns_everything: bool
+    is_synthetic: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +153,7 @@ def scores_of(evaluations: Sequence[Evaluation]) -> RunScores:
         k=run.k,
         is_estimate=evaluations[0].has_estimates,
         returns_everything=returns_everything(run),
+        is_synthetic=any(each.synthetic for each in run.trajectories.values()),
     )
     return RunScores(Questions([QuestionDigest.of(each.trajectory, each.question) for each in results]), record)
 

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from camebench_core.experiments.grid import ScoredRun, ScoreGrid, overlap_with_first, sharing_questions
+from camebench_core.problems import InputError, Problem, Progress, no_progress
+from camebench_core.results.evaluation import Evaluation
+from camebench_core.results.remarks import mark_warning
 from camebench_core.retrieval.measures import MEASURES, SCORE
 
 
@@ -16,6 +19,21 @@ class RunSelection:
     """Without scores from this grader."""
     apart: list[ScoredRun]
     """About other questions than the runs in the grid."""
+
+
+def grid_of(evaluations: Sequence[Evaluation], progress: Progress = no_progress) -> tuple[ScoreGrid, list[Problem]]:
+    """Of runs under one grader. Only a marked run may lack its scores, and is then left out with a warning."""
+    runs, problems, grader_id = [], [], evaluations[0].grader.id
+    for done, evaluation in enumerate(evaluations):
+        progress(done / len(evaluations), f"Grading {evaluation.run.name}")
+        run, mark = ScoredRun.of(evaluation), evaluation.run.mark
+        if mark and not run.has_scores(grader_id):
+            problems.append(Problem("warning", None, None, f"{mark_warning(run.name, mark)} It is left out."))
+        else:
+            runs.append(run)
+    if not runs:
+        raise InputError(f"No run is left for the table. {problems[0].message}")
+    return ScoreGrid(runs, grader_id, evaluations[0].k), problems
 
 
 def select_runs(runs: Sequence[ScoredRun], grader_id: str = "", k: int | None = None) -> RunSelection | None:

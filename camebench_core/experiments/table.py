@@ -1,24 +1,35 @@
 """Which run is best, and at what cost: a row for each run or group of repeats."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from camebench_core.experiments import published as reported
 from camebench_core.experiments.grid import ScoredRun, ScoreGrid, Scores
+from camebench_core.experiments.run_scores import FAULTS
 from camebench_core.experiments.settings import describe, is_repeat, varying, written
 from camebench_core.formats.entries import Setting
 from camebench_core.formats.question_types import ADVERSARIAL
+from camebench_core.model import SCALES
 from camebench_core.problems import InputError, counted, some_of
 from camebench_core.results.comparison import grader_warnings
 from camebench_core.results.cost import Cost, pooled_cost
 from camebench_core.results.facets import in_order
 from camebench_core.results.remarks import INCOMPARABLE, mark_warning
-from camebench_core.results.statistics import FEWEST_TRAJECTORIES, SIGNIFICANCE, Interval, Sample, holm, method_note
+from camebench_core.results.statistics import (
+    FEWEST_TRAJECTORIES,
+    SIGNIFICANCE,
+    Interval,
+    Sample,
+    holm,
+    method_note,
+    numbered,
+)
 from camebench_core.runs.run import SAW_EVIDENCE, QuestionKey
 from camebench_core.scoring import TIE
 from camebench_core.systems.budget import PAPER_BUDGET
@@ -27,6 +38,7 @@ from camebench_core.text.words import listed
 Standing = Literal["best", "near", ""]
 """`near` can't be told from the best."""
 _CLEARLY_LESS = 0.8
+_MOST_FAULTS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +60,9 @@ class ScoreRow:
     is_estimate: bool
     beside: float | None
     """Its mean under `ScoreGrid.beside`."""
+    places: list[int]
+    """Those of its runs in the grid."""
+    is_labelled: bool = False
 
     @cached_property
     def scores(self) -> Scores:
@@ -79,6 +94,12 @@ class Gap:
     """Beyond chance, allowing for how many rows are tested."""
 
 
+class Column(NamedTuple):
+    by: str
+    values: tuple[str, ...]
+    """One, but for the column that sums the rarer causes."""
+
+
 class Experiment:
     def __init__(
         self,
@@ -87,15 +108,32 @@ class Experiment:
         by: str = "type",
         baseline: str = "",
         doubted: Container[QuestionKey] = (),
+        published: bool = False,
+        digits: int | None = None,
     ) -> None:
         """`baseline` names a row or one of its runs. `doubted` are the questions whose gold looks wrong."""
+        if published and (obstacle := reported.obstacle(grid)):
+            raise InputError(obstacle)
+        self._doubted, self.published, self.digits = doubted, reported.SYSTEMS if published else (), digits
         self._undoubted = [index for index, asked in enumerate(grid.asked) if asked.key not in doubted]
         self._usual = [index for index, asked in enumerate(grid.asked) if asked.groups["type"] != ADVERSARIAL]
         self.grid, self.group, self.by = grid, group, by
         self.rows = sorted(_rows(grid, group), key=lambda row: -row.f1)
-        self.baseline = self._row_named(baseline) if baseline else None
+        self.baseline = self.row_named(baseline, "The baseline") if baseline else None
 
-    def _row_named(self, name: str) -> ScoreRow:
+    def renamed(self, change: Callable[[ScoreRow], ScoreRow]) -> "Experiment":
+        """The same rows and figures, under other names or settings."""
+        other = Experiment(self.grid, self.group, self.by, "", self._doubted, bool(self.published), self.digits)
+        other.rows = list(map(change, self.rows))
+        other.baseline = self.baseline and other.rows[self.rows.index(self.baseline)]
+        return other
+
+    def labelled(self, labels: Mapping[str, str]) -> "Experiment":
+        """Each key names a row as a baseline does."""
+        texts = {self.row_named(name, "The name"): text for name, text in labels.items()}
+        return self.renamed(lambda row: replace(row, name=texts[row], is_labelled=True) if row in texts else row)
+
+    def row_named(self, name: str, what: str = "") -> ScoreRow:
         parts = {part.strip() for part in name.split("," if "," in name else None)}
 
         def is_described(row: ScoreRow) -> bool:
@@ -112,7 +150,7 @@ class Experiment:
                 return found[0]
         names = some_of([f"“{row.name}”" for row in found or self.rows], 12)
         fault = "could be any of" if found else "is none of the rows:"
-        raise InputError(f"The baseline “{name}” {fault} {names}.")
+        raise InputError(f"{what} “{name}” {fault} {names}.")
 
     @cached_property
     def best(self) -> ScoreRow | None:
@@ -147,15 +185,50 @@ class Experiment:
         return _gaps(self.rows, self.baseline) if self.baseline else {}
 
     @cached_property
-    def columns(self) -> dict[str, NDArray[np.intp]]:
-        """The questions under each value of `by`."""
-        found: dict[str, list[int]] = defaultdict(list)
-        for index, asked in enumerate(self.grid.asked):
-            found[asked.groups[self.by]].append(index)
-        return {value: np.array(found[value]) for value in in_order(found)}
+    def _questions(self) -> Callable[[str], dict[str, NDArray[np.intp]]]:
+        """Under each value of a breakdown."""
 
-    def breakdown(self, row: ScoreRow) -> dict[str, float]:
-        return {value: float(row.scores[indices].mean()) for value, indices in self.columns.items()}
+        @cache
+        def questions(by: str) -> dict[str, NDArray[np.intp]]:
+            values = np.array([asked.groups[by] for asked in self.grid.asked], dtype=object)
+            return {value: np.flatnonzero(values == value) for value in in_order(set(values))}
+
+        return questions
+
+    @cached_property
+    def _faults(self) -> dict[str, list[str]]:
+        """The stages and the causes that cost any run anything, the costliest first."""
+        lost = 1 - self.grid.scores
+        return {
+            by: sorted(set(faults[lost > TIE].tolist()), key=lambda value: (-lost[faults == value].sum(), value))
+            for by, faults in self.grid.faults.items()
+        }
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """Those of `by`, and the scales where published figures need them."""
+        columns = []
+        for by in dict.fromkeys([self.by, *["scale"] * bool(self.published)]):
+            values = list(self._faults[by] if by in FAULTS else self._questions(by))
+            if by == "scale" and self.published:
+                values = in_order({*values, *SCALES})
+            most = _MOST_FAULTS if by in FAULTS and len(values) > _MOST_FAULTS + 1 else len(values)
+            columns += [Column(by, (value,)) for value in values[:most]]
+            columns += [Column(by, tuple(values[most:]))] * (most < len(values))
+        return columns
+
+    def breakdown(self, row: ScoreRow, by: str = "") -> dict[str, float]:
+        """The score on each kind of question, or what is lost to each stage or cause."""
+        if (by := by or self.by) in FAULTS:
+            faults = self.grid.faults[by][row.places]
+            return {value: float(((1 - row.run_scores) * (faults == value)).mean()) for value in self._faults[by]}
+        return {value: float(row.scores[indices].mean()) for value, indices in self._questions(by).items()}
+
+    def samples(self, row: ScoreRow, by: str) -> dict[str, Sample]:
+        return {
+            value: Sample(row.scores[at], numbered(row.trajectories[at].tolist()), [row.run_scores[:, at]])
+            for value, at in self._questions(by).items()
+        }
 
     def undoubted(self, row: ScoreRow) -> float | None:
         """Its mean without the doubted questions, if there are both kinds."""
@@ -251,6 +324,7 @@ class Experiment:
     def warnings(self) -> list[str]:
         """What changes how the figures must be read."""
         found = [self.grid.coverage_warning] if self.grid.shrinking else []
+        found += reported.differences(self.grid) if self.published else []
         if len(self.grid.measures) > 1:
             found.append(f"The runs are scored in {listed(self.grid.measures)}, so none can be called best.")
         if self.group and (twins := [self.grid.runs[index].name for index in sorted(_twins(self.grid.runs))]):
@@ -332,6 +406,7 @@ def _rows(grid: ScoreGrid, group: Sequence[str]) -> list[ScoreRow]:
                 mark=max(grid.marks[at] for at in members),
                 is_estimate=any(map(grid.is_estimate, runs)),
                 beside=float(grid.beside[1][members].mean()) if grid.beside else None,
+                places=members,
             )
         )
     return rows

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from operator import itemgetter
 
 from camebench_core.experiments.settings import describe, is_number, is_repeat, typed, varying, written
 from camebench_core.experiments.table import Experiment, ScoreRow
@@ -44,4 +45,7 @@ def lines_of(experiment: Experiment, axis: str) -> list[Trend]:
         if (place := _place(row, axis)) is not None:
             name = describe({key: row.settings[key] for key in apart if key in row.settings})
             points[name if swept in row.settings else row.name, row.mark].append((place, row))
-    return [Trend(name, sorted(each, key=lambda point: point[0])) for (name, _), each in points.items()]
+    return [
+        Trend(each[0][1].name if len(each) == 1 and each[0][1].is_labelled else name, sorted(each, key=itemgetter(0)))
+        for (name, _), each in points.items()
+    ]

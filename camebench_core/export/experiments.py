@@ -1,10 +1,11 @@
 """An experiment's table in each form. The page shows these same cells."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from camebench_core.experiments.run_scores import BREAKDOWNS
-from camebench_core.experiments.table import Experiment, ScoreRow
+from camebench_core.experiments import published
+from camebench_core.experiments.run_scores import BREAKDOWNS, FAULTS
+from camebench_core.experiments.table import Column, Experiment, ScoreRow
 from camebench_core.export import tables
 from camebench_core.export.records import Json, problem_records
 from camebench_core.export.tables import Table, figure, marked, p_figure, signed
@@ -13,6 +14,7 @@ from camebench_core.results.facets import FACETS
 from camebench_core.runs.run import SAW_EVIDENCE
 
 MARKS = {"best": "★", "near": "†", "": ""}
+PUBLISHED = f"Published (reader {published.READER}, judge {published.JUDGE})"
 
 
 class Cells(NamedTuple):
@@ -35,25 +37,44 @@ class Cells(NamedTuple):
 
 def cells_of(experiment: Experiment, row: ScoreRow) -> Cells:
     cost, gap, undoubted = row.cost, experiment.gaps.get(row), experiment.undoubted(row)
+    digits, in_columns, of_ends = (4, 3, 2) if experiment.digits is None else [experiment.digits] * 3
+    scores = {by: experiment.breakdown(row, by) for by in {column.by for column in experiment.columns}}
     return Cells(
         runs=str(len(row.runs)),
-        score="≈" * row.is_estimate + figure(row.f1),
-        beside="" if row.beside is None else "≈" * row.is_estimate + figure(row.beside),
-        sd="" if row.sd is None else f"± {figure(row.sd)}",
-        interval="–".join(figure(end, 2) for end in row.interval),
-        undoubted="" if undoubted is None else figure(undoubted),
-        without_adversarial="" if (usual := experiment.without_adversarial(row)) is None else figure(usual),
+        score="≈" * row.is_estimate + figure(row.f1, digits),
+        beside="" if row.beside is None else "≈" * row.is_estimate + figure(row.beside, digits),
+        sd="" if row.sd is None else f"± {figure(row.sd, digits)}",
+        interval="–".join(figure(end, of_ends) for end in row.interval),
+        undoubted="" if undoubted is None else figure(undoubted, digits),
+        without_adversarial="" if (usual := experiment.without_adversarial(row)) is None else figure(usual, digits),
         errors=f"{row.errors:,}" * any(experiment.grid.errors),
-        by=[figure(score, 3) for score in experiment.breakdown(row).values()],
+        by=[
+            figure(sum(scores[by][value] for value in values) if values[0] in scores[by] else None, in_columns)
+            for by, values in experiment.columns
+        ],
         tokens=cost.tokens_written,
         latency=cost.latency_written,
-        difference=signed(gap.difference) + "*" * gap.is_clear if gap else "baseline" * (row is experiment.baseline),
+        difference=signed(gap.difference, digits) + "*" * gap.is_clear
+        if gap
+        else "baseline" * (row is experiment.baseline),
         p_value=p_figure(gap.p_value) if gap else "",
     )
 
 
-def column_names(experiment: Experiment) -> list[str]:
-    return [FACETS[BREAKDOWNS[experiment.by]].name(value) for value in experiment.columns]
+def published_cells(experiment: Experiment) -> dict[str, list[str]]:
+    """For each published system, its figure in each of the columns. No digit is added to those reported."""
+    digits = 3 if experiment.digits is None else min(3, experiment.digits)
+    return {
+        f"{each.name} ({each.kind})": [
+            figure(each.by_scale.get(values[0]), digits) if by == "scale" else "" for by, values in experiment.columns
+        ]
+        for each in experiment.published
+    }
+
+
+def column_name(column: Column) -> str:
+    name = FACETS[BREAKDOWNS[column.by]].name(column.values[0]) if len(column.values) == 1 else "other causes"
+    return f"Lost: {name[0].lower()}{name[1:]}" if column.by in FAULTS else name
 
 
 def beside_name(experiment: Experiment) -> str:
@@ -69,9 +90,12 @@ def legend(experiment: Experiment) -> str:
         "* differs from the baseline beyond chance": any(gap.is_clear for gap in experiment.gaps.values()),
         "errors are failed generations, which score 0": any(experiment.grid.errors),
         "≈ estimated": any(row.cost.estimated or row.is_estimate for row in experiment.rows),
+        f"the “Lost” columns divide the {experiment.grid.measure} that a row lacks by {experiment.by}": experiment.by
+        in FAULTS,
+        "published figures are macro F1 as CAME-Bench's authors report it, and are in no test": experiment.published,
     }
     used = "; ".join(meaning for meaning, is_used in meanings.items() if is_used)
-    return used and f"{used}."
+    return used and f"{tables.sentence_case(used)}."
 
 
 def experiment_table(experiment: Experiment) -> Table:
@@ -86,21 +110,31 @@ def experiment_table(experiment: Experiment) -> Table:
         ("Undoubted", [each.undoubted for each in cells]),
         ("Without adversarial", [each.without_adversarial for each in cells]),
         ("Errors", [each.errors for each in cells]),
-        *((name, [each.by[index] for each in cells]) for index, name in enumerate(column_names(experiment))),
+        *(
+            (name, [each.by[index] for each in cells])
+            for index, name in enumerate(map(column_name, experiment.columns))
+        ),
+    ]
+    costs = [
         ("Tokens", [each.tokens for each in cells]),
         ("Latency", [each.latency for each in cells]),
         ("Difference", [each.difference for each in cells]),
         ("p", [each.p_value for each in cells]),
     ]
-    return tables.filled(columns)
+    table = tables.filled([*columns, *costs])
+    if experiment.published:
+        after = sum(any(own) for _, own in costs)
+        before = len(table[0]) - after - len(experiment.columns) - 1
+        table.append([PUBLISHED])
+        table += [[name, *[""] * before, *own, *[""] * after] for name, own in published_cells(experiment).items()]
+    return table
 
 
 def _caption(experiment: Experiment) -> str:
-    caption = experiment.grid.caption
-    return f"{caption[0].upper()}{caption[1:]}."
+    return f"{tables.sentence_case(experiment.grid.caption)}."
 
 
-def _remarks(experiment: Experiment) -> list[str]:
+def remarks_on(experiment: Experiment) -> list[str]:
     said = (legend(experiment), experiment.method, experiment.grid.ungraded_note, experiment.doubt_note)
     return [remark for remark in said if remark]
 
@@ -111,7 +145,7 @@ def _best_scores(experiment: Experiment) -> tables.Places:
 
 
 def as_text(experiment: Experiment) -> str:
-    sentences = "\n".join(filter(None, (experiment.verdict, experiment.bargain, *_remarks(experiment))))
+    sentences = "\n".join(filter(None, (experiment.verdict, experiment.bargain, *remarks_on(experiment))))
     return "\n\n".join([_caption(experiment), tables.as_text(experiment_table(experiment)), sentences, ""])[:-1]
 
 
@@ -119,17 +153,21 @@ def as_markdown(experiment: Experiment) -> str:
     table = tables.markdown_table(experiment_table(experiment), _best_scores(experiment))
     caption, *remarks = map(
         tables.escape_markdown,
-        (_caption(experiment), " ".join(_remarks(experiment)), *experiment.warnings, *experiment.grader_warnings),
+        (_caption(experiment), " ".join(remarks_on(experiment)), *experiment.warnings, *experiment.grader_warnings),
     )
     return "\n\n".join([caption, table, *remarks]) + "\n"
 
 
 def as_latex(experiment: Experiment) -> str:
-    caption = " ".join([_caption(experiment), *_remarks(experiment), *experiment.warnings, *experiment.grader_warnings])
-    return tables.latex_table(experiment_table(experiment), caption, _best_scores(experiment))
+    notes = " ".join([*remarks_on(experiment), *experiment.warnings, *experiment.grader_warnings])
+    return tables.latex_table(experiment_table(experiment), _caption(experiment), _best_scores(experiment), notes)
 
 
 def as_csv(experiment: Experiment) -> str:
+    return tables.as_csv(flat_rows(experiment))
+
+
+def flat_rows(experiment: Experiment) -> list[Json]:
     """The figures are not rounded, and each row says how it was graded."""
     grid = experiment.grid
     settings = dict.fromkeys(name for row in experiment.rows for name in row.settings)
@@ -144,6 +182,7 @@ def as_csv(experiment: Experiment) -> str:
             "interval_high": row.interval[1],
             **({"f1_undoubted": experiment.undoubted(row)} if experiment.doubt_note else {}),
             **{f"{experiment.by}:{value}": score for value, score in experiment.breakdown(row).items()},
+            **(_by_scale(experiment.breakdown(row, "scale")) if experiment.published else {}),
             **({"f1_without_adversarial": usual} if usual is not None else {}),
             **({grid.beside[0].id: row.beside} if grid.beside else {}),
             "errors": row.errors,
@@ -164,7 +203,14 @@ def as_csv(experiment: Experiment) -> str:
         }
         own = {f"setting:{name}" if name in ("name", *figures) else name: row.settings.get(name) for name in settings}
         rows.append({"name": row.name, **own, **figures})
-    return tables.as_csv(rows)
+    for each in experiment.published:
+        source = {"mark": "published", "grader": f"{published.JUDGE}, on {published.READER}'s answers", "measure": "F1"}
+        rows.append(dict.fromkeys(rows[0]) | {"name": each.name} | source | _by_scale(each.by_scale))
+    return rows
+
+
+def _by_scale(scores: Mapping[str, float]) -> Json:
+    return {f"scale:{scale}": scores.get(scale) for scale in published.QUESTIONS}
 
 
 def experiment_record(experiment: Experiment, problems: Iterable[Problem]) -> Json:
@@ -181,11 +227,14 @@ def experiment_record(experiment: Experiment, problems: Iterable[Problem]) -> Js
     said += [
         Problem("info", None, None, f"{note}: {some_of(names, len(names))}.") for note, names in notes.items() if names
     ]
+    source = {"reader": published.READER, "judge": published.JUDGE}
+    reported = [{"name": each.name, "kind": each.kind, **source, "by": each.by_scale} for each in experiment.published]
     return {
         "grader": experiment.grid.grader_kind,
         "measure": experiment.grid.measure,
         "questions": len(experiment.grid.asked),
         "problems": problem_records([*problems, *said]),
+        **({"published": reported} if reported else {}),
         "rows": [
             {
                 "name": row.name,

@@ -1,12 +1,16 @@
 """Rows as CSV and JSONL, and the score table as text, Markdown and LaTeX. Data stays text in each."""
 
 import csv
+import html
 import io
 import json
 import re
+import textwrap
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import partial
 from typing import Any
+
+from markupsafe import Markup
 
 from camebench_core.export.records import Json
 from camebench_core.formats.question_types import ADVERSARIAL
@@ -18,9 +22,10 @@ from camebench_core.retrieval.measures import GOLD_SEEN
 from camebench_core.text.words import fold
 
 Table = list[list[str]]
-"""The first row is the header, and the first column holds names."""
+"""The first row is the header, and the first column holds names. A row of one cell heads those below it."""
 Places = Container[tuple[int, int]]
 """Of cells in a table, by row and column."""
+_MOST_IN_A_COLUMN = 95
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -37,6 +42,9 @@ _LATEX |= {
     "†": r"\dag{}",
     "…": r"\dots{}",
     "★": r"$\star$",
+    "µ": r"$\mu$",
+    "κ": r"$\kappa$",
+    '"': "''",
 }
 _LATEX |= {"|": r"\textbar{}", "–": "--", "[": "{[}", "*": "{*}"} | {
     character: f"\\{character}" for character in "&%$#_{}"
@@ -156,22 +164,20 @@ def marked(name: str, mark: str) -> str:
     return f"{name} ({mark})" if mark else name
 
 
-def caption(evaluation: Evaluation) -> str:
-    summary, name = evaluation.summary, marked(evaluation.run.name, evaluation.mark)
+def caption(evaluation: Evaluation, name: str = "") -> str:
+    summary, name = evaluation.summary, name or marked(evaluation.run.name, evaluation.mark)
     how = " (estimated)" * evaluation.is_estimate if evaluation.retrieval else f" by the {evaluation.grader.label}"
     return f"{name}: {evaluation.measure}{how}, over {summary.graded:,} of {summary.questions:,} questions"
 
 
 def as_text(table: Table) -> str:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    widths = [max(len(row[index]) for row in table if len(row) == len(table[0])) for index in range(len(table[0]))]
     lines = (
-        "  ".join(
-            cell.rjust(width) if index else cell.ljust(width)
-            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
+        "\n" * (len(row) < len(widths))
+        + "  ".join(cell.rjust(widths[index]) if index else cell.ljust(widths[0]) for index, cell in enumerate(row))
         for row in table
     )
-    return "\n".join(lines)
+    return "\n".join(map(str.rstrip, lines))
 
 
 def escape_markdown(text: str) -> str:
@@ -193,22 +199,55 @@ def _written(table: Table, escape: Callable[[str], str], bold: Places, stress: s
 
 def markdown_table(table: Table, bold: Places = ()) -> str:
     header, *rows = _written(table, escape_markdown, bold, "**{}**")
+    rows = [row if len(row) == len(header) else [f"*{row[0]}*", *[""] * (len(header) - 1)] for row in rows]
     return "\n".join("| " + " | ".join(row) + " |" for row in (header, [":--", *["--:"] * (len(header) - 1)], *rows))
 
 
-def latex_table(table: Table, caption: str, bold: Places = ()) -> str:
-    """Needs the booktabs package."""
-    header, *rows = _written(table, escape_latex, bold, r"\textbf{{{}}}")
-    head, *body = (" & ".join(row) + r" \\" for row in (header, *rows))
-    opening = [
-        r"\begin{table}",
-        r"\centering",
-        rf"\caption{{{escape_latex(caption)}}}",
-        rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}",
+def html_table(table: Table) -> Markup:
+    rows = []
+    for number, row in enumerate(table):
+        cell = "<th>{}</th>" if not number else "<td>{}</td>"
+        if len(row) < len(table[0]):
+            cell = f'<th colspan="{len(table[0])}" style="text-align:left;padding-top:1em">{{}}</th>'
+        rows.append(f"<tr>{''.join(cell.format(html.escape(text)) for text in row)}</tr>")
+    return Markup(f"<table>{''.join(rows)}</table>")
+
+
+def latex_table(table: Table, caption: str, bold: Places = (), notes: str = "") -> str:
+    """Needs the booktabs package. A wide table spans both columns of a page, and with graphicx shrinks to fit."""
+    header = [_stacked(title, 10, "r" if across else "l") for across, title in enumerate(table[0])]
+    rows = [
+        " & ".join(row)
+        if len(row) == len(header)
+        else rf"\midrule \multicolumn{{{len(header)}}}{{l}}{{\emph{{{row[0]}}}}}"
+        for row in _written(table, escape_latex, bold, r"\textbf{{{}}}")[1:]
     ]
-    return "\n".join(
-        [*opening, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
-    )
+    columns = zip(*(row for row in table if len(row) == len(header)), strict=True)
+    letters = sum(2 + max(min(len(title), 10), *map(len, cells)) for title, *cells in columns)
+    kind = "table*" if letters > _MOST_IN_A_COLUMN else "table"
+    lines = [
+        rf"\begin{{{kind}}}",
+        r"\centering\small\setlength{\tabcolsep}{4pt}",
+        rf"\caption{{{escape_latex(caption)}}}",
+        r"\sbox0{%",
+        rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}",
+        r"\toprule",
+        " & ".join(header) + r" \\",
+        r"\midrule",
+        *(row + r" \\" for row in rows),
+        r"\bottomrule",
+        r"\end{tabular}}",
+        r"\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0",
+        notes and rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {escape_latex(notes)}}}",
+        rf"\end{{{kind}}}",
+    ]
+    return "".join(f"{line}\n" for line in lines if line)
+
+
+def _stacked(title: str, width: int, side: str) -> str:
+    """A long title takes several lines."""
+    lines = list(map(escape_latex, textwrap.wrap(title, max(width, len(title) // 3 + 3), break_long_words=False)))
+    return escape_latex(title) if len(title) <= 12 else rf"\shortstack[{side}]{{" + r"\\".join(lines) + "}"
 
 
 def as_markdown(evaluation: Evaluation) -> str:

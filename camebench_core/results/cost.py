@@ -1,6 +1,5 @@
 """What a run's answers cost: the tokens that its reader saw, and the time that it took."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -42,11 +41,15 @@ class Cost:
 
     @property
     def latency_written(self) -> str:
-        """With two decimals, or two digits where those would show too little."""
+        """With three digits, in the unit that suits it."""
         if self.latency is None:
             return ""
-        decimals = 1 - math.floor(math.log10(self.latency)) if 0 < self.latency < 0.1 else 2
-        return f"{self.latency:,.{decimals}f} s"
+        if 0 < self.latency < 1e-6:
+            return "< 1 µs"
+        unit, size = (
+            ("s", 1) if not 0 < self.latency < 0.9995 else ("ms", 1e3) if self.latency >= 9.995e-4 else ("µs", 1e6)
+        )
+        return f"{value:.3g} {unit}" if (value := self.latency * size) < 100 else f"{value:,.0f} {unit}"
 
     @property
     def budget_warning(self) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from camebench_core.caching import derived
 from camebench_core.model import Trajectory
 from camebench_core.results.evaluation import Evaluation, Result, RetrievalResult, retrieval_of
-from camebench_core.results.statistics import mean
+from camebench_core.results.statistics import Interval, Sample, mean
 from camebench_core.retrieval.measures import CITED, GOLD_SEEN, SESSIONS, SUPPORTING, Measure, records_retrieval
 from camebench_core.retrieval.misses import MISSED, RETRIEVED, Misses
 
@@ -23,6 +23,8 @@ class AtDepth(NamedTuple):
     k: int
     tokens: float | None
     values: Mapping[Measure, float | None]
+    interval: Interval
+    """Of the first of these."""
 
 
 class ActionRecall(NamedTuple):
@@ -55,6 +57,12 @@ class RetrievalSummary:
         """On the same questions. A retrieval that failed found nothing."""
         scored = (each for each in self.evaluation.results if each.f1 is not None)
         return mean(measure.of(each.ranking, k or each.k) if each.ranking else 0.0 for each in scored)
+
+    def _interval(self, measure: Measure, k: int) -> Interval:
+        scored = [each for each in self.evaluation.results if each.f1 is not None]
+        values = {each: measure.of(each.ranking, k) if each.ranking else 0.0 for each in scored}
+        known = {each: value for each, value in values.items() if value is not None}
+        return Sample.of(known.values(), (each.trajectory for each in known)).score_interval()
 
     @cached_property
     def tokens(self) -> float | None:
@@ -95,8 +103,10 @@ class RetrievalSummary:
                     for each, rate in zip(misses, per_character, strict=True)
                 ),
                 {measure: self.value(measure, k) for measure in measures},
+                self._interval(measures[0], k),
             )
             for k in sorted({deepest, *(depth for depth in _DEPTHS if depth < deepest)} - {0})
+            if measures
         ]
 
     @cached_property

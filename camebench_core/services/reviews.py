@@ -1,15 +1,17 @@
 """Keeps reviews with their answers as runs are opened, joined with their benchmark and deleted."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError
 from camebench_core.reviews.matching import holds_answer, questions_of
-from camebench_core.reviews.review import Reviews
+from camebench_core.reviews.review import NO_REVIEWS, Reviews
 from camebench_core.reviews.subjects import subjects_of
 from camebench_core.runs.run import Run
 from camebench_core.services.migration.reviews import convert_reviews
 from camebench_core.services.run_catalog import RunCatalog
+from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.store import Workspace
 
 _NO_DATA = Benchmark("no data", "", {})
@@ -18,6 +20,15 @@ _NO_DATA = Benchmark("no data", "", {})
 def run_reviews(workspace: Workspace, run: Run, run_id: str = "") -> Reviews:
     convert_reviews(run, run_id, workspace)
     return workspace.reviews.of(run, run_id)
+
+
+def readable_reviews(workspace: Workspace, run: Run, run_id: str, warn: Callable[[str], None]) -> Reviews:
+    """For an export, which is still worth having without them."""
+    try:
+        return run_reviews(workspace, run, run_id)
+    except WorkspaceError as error:
+        warn(f"warning: the reviews of {run.name} are left out. {error}")
+        return NO_REVIEWS
 
 
 class ReviewCatalog:

@@ -6,10 +6,13 @@ from urllib.parse import urlencode
 from markupsafe import Markup
 
 from camebench_core.charts.experiments import heat_map, trend_figure
+from camebench_core.charts.losses import stage_figure
+from camebench_core.charts.published import scale_figure
 from camebench_core.experiments.difficulty import PATTERNS, difficulty_of
 from camebench_core.experiments.grid import ScoredRun
+from camebench_core.experiments.run_scores import FAULTS
 from camebench_core.experiments.table import Experiment, ScoreRow
-from camebench_core.experiments.trends import TOKENS, axes_of, lines_of
+from camebench_core.experiments.trends import axes_of
 from camebench_core.model import Benchmark
 from camebench_core.results.alignment import QuestionDigest
 from pages.render import view
@@ -20,15 +23,16 @@ QUESTIONS = "questions"
 
 
 def picture(experiment: Experiment, benchmark: Benchmark) -> Markup:
-    axes = axes_of(experiment)
+    own = {"scale": scale_figure} if experiment.published else {}
+    own |= {"stage": stage_figure} if experiment.by in FAULTS else {}
+    axes = [*own, *axes_of(experiment)]
     shown = url.get("view") if url.get("view") in (*axes, QUESTIONS) else next(iter(axes), QUESTIONS)
     if shown == QUESTIONS:
         body = _questions(experiment, benchmark)
+    elif shown in own:
+        body = view.plotted(f"by-{shown}", own[shown](experiment))
     else:
-        is_estimated = shown == TOKENS and any(row.cost.estimated for row in experiment.rows)
-        title = f"{shown} (estimated where not recorded)" if is_estimated else shown
-        figure = trend_figure(lines_of(experiment, shown), title, experiment.grid.measure, row_link(experiment))
-        body = view.plotted("trend", figure)
+        body = view.plotted("trend", trend_figure(experiment, shown, row_link(experiment)))
     tabs = {**{axis: f"By {axis}" for axis in axes}, QUESTIONS: "By question"}
     return view.render("experiment_picture", tabs=tabs, shown=shown, body=body)
 

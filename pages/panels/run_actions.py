@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import streamlit as st
 
+from camebench_core.experiments.grid import ScoredRun
 from camebench_core.experiments.table import Experiment
 from camebench_core.export import experiments, tables
 from camebench_core.export.records import Json, result_rows
-from camebench_core.export.report import REMINDER, html_report
-from camebench_core.results.advice import advice_for
+from camebench_core.export.study.page import REMINDER, html_report, html_study
 from camebench_core.results.evaluation import Evaluation, Result
-from camebench_core.reviews.review import NO_REVIEWS, Reviews
+from camebench_core.reviews.review import Reviews
+from camebench_core.services.reviews import readable_reviews
 from camebench_core.workspace.runs import RunInfo
 from pages.render import view
 from pages.state import url
@@ -44,16 +46,14 @@ def export_menu(evaluation: Evaluation, reviews: Reviews) -> None:
     if not menu.open:
         return
     with menu:
-        _download(
-            "HTML report",
-            evaluation.run.name,
-            ".html",
-            lambda: html_report(evaluation, NO_REVIEWS if evaluation.retrieval else reviews, advice_for(evaluation)),
-        )
+        benchmark = current_scope().benchmark()
+        _download("HTML report", evaluation.run.name, ".html", lambda: html_report(evaluation, reviews, benchmark))
         _download("Score table as Markdown", evaluation.run.name, ".md", lambda: tables.as_markdown(evaluation))
         _download("Score table as LaTeX", evaluation.run.name, ".tex", lambda: tables.as_latex(evaluation))
         question_downloads(evaluation, evaluation.results, reviews)
-        st.caption(REMINDER.replace("This report holds", "The report and the questions hold"), width=260)
+        st.caption(
+            REMINDER.replace("This file holds benchmark text, compressed", "These files hold benchmark text"), width=260
+        )
 
 
 def experiment_menu(experiment: Experiment) -> None:
@@ -67,6 +67,18 @@ def experiment_menu(experiment: Experiment) -> None:
         with menu:
             for form, (extension, build) in forms.items():
                 _download(f"Table as {form}", "experiments", f".{extension}", build)
+            workspace, benchmark = shared().workspace, current_scope().benchmark()
+
+            def saved(run: ScoredRun, evaluation: Evaluation) -> Reviews:
+                return readable_reviews(workspace, evaluation.run, run.id, print)
+
+            study = partial(html_study, experiment, saved, benchmark)
+            _download("Study as HTML", "study", ".html", study)
+            _download("Study without text", "study-public", ".html", partial(study, with_text=False))
+            st.caption(
+                "A study takes some seconds for each run. Only the one without text is for the public web.",
+                width=260,
+            )
 
 
 def manage_menu(info: RunInfo) -> None:

@@ -4,8 +4,9 @@ import zlib
 
 from markupsafe import Markup
 
-from camebench_core.charts.lanes import LaneChart, Point
-from pages.render import view
+from camebench_core.charts.lanes import LaneChart, Point, lane_figure, lane_rows
+from camebench_core.charts.style import action_colour
+from pages.render import downloads, view
 
 _AXIS_PIXELS = 44
 
@@ -26,10 +27,15 @@ def drawn(chart: LaneChart) -> Markup:
     )
 
 
+def lane_downloads(name: str, chart: LaneChart) -> Markup:
+    return downloads.links(name, lambda: (lane_figure(chart), lane_rows(chart)))
+
+
 def _mark(point: Point, width: float) -> str:
     """Only numbers and our own names, so nothing to escape; a template would take several times as long."""
+    colour = action_colour(point.action)
     if point.shape != "bar":
         place = f'x="{point.x}%" y="{point.y:.2f}%"'
-        return f'<use class="point {point.shape}" href="#shape-{point.shape}" {place} fill="{point.colour}"/>'
+        return f'<use class="point {point.shape}" href="#shape-{point.shape}" {place} fill="{colour}"/>'
     place = f'x="{point.x - width / 2:.2f}%" y="{point.y - point.height / 2:.2f}%"'
-    return f'<rect class="point" {place} width="{width}%" height="{point.height}%" fill="{point.colour}"/>'
+    return f'<rect class="point" {place} width="{width}%" height="{point.height}%" fill="{colour}"/>'

@@ -1,4 +1,4 @@
-"""What the web server does besides Streamlit: it serves the chart library, and turns away strangers."""
+"""What the web server does beside Streamlit: it serves the charts' library and files, and turns away strangers."""
 
 import hashlib
 import os
@@ -21,6 +21,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from camebench_core.services.launch import is_loopback
+from pages.render.downloads import chart_files
 
 _NO_TOKEN = "This app needs its token. Open the link with ?token=… that it printed when it started."
 _OTHER_SITE = "This app only answers at localhost. Behind a proxy, name its host in STREAMLIT_SERVER_ALLOWED_HOSTS."
@@ -135,5 +136,5 @@ def _is_own(headers: Headers) -> bool:
 
 
 # The page asks for it beside its own address, which has `server.baseUrlPath` in front.
-ROUTES = [Route("/{base:path}vendor/plotly.js", _plotly)]
+ROUTES = [Route("/{base:path}vendor/plotly.js", _plotly), Route("/{base:path}chart/{token}.json", chart_files)]
 MIDDLEWARE = [Middleware(_OwnSiteOnly), Middleware(_TokenOnly)]

@@ -13,6 +13,7 @@ import streamlit as st
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from camebench_core.charts.printing import rows_of
 from camebench_core.charts.style import Figure, action_colour
 from camebench_core.export.tables import escape_markdown, figure
 from camebench_core.formats.question_types import explain_type, type_name
@@ -20,6 +21,7 @@ from camebench_core.model import Trajectory
 from camebench_core.problems import Level, Progress, counted
 from camebench_core.results.facets import FACETS
 from camebench_core.text.words import shorten
+from pages.render import downloads
 from pages.render.remedies import explained
 from pages.state import url
 
@@ -122,14 +124,11 @@ def show_template(template: str, /, **context: Any) -> None:
     show(template, render(template, **context))
 
 
-def plotted(key: str, figure: Figure | str) -> Markup:
-    """A figure, or its JSON if that is cached, to be put in a template."""
-    text = figure if isinstance(figure, str) else json.dumps(figure)
-    return Markup('<div class="cb-chart" data-chart="{}" data-figure="{}"></div>').format(key, text)
-
-
-def chart(key: str, figure: Figure | str) -> None:
-    show(f"chart-{key}", plotted(key, figure))
+def plotted(key: str, figure: Figure) -> Markup:
+    """A figure with its downloads, to be put in a template."""
+    links = downloads.links(key, lambda: (figure, rows_of(figure)))
+    chart = Markup('<div class="figure">{}<div class="cb-chart" data-chart="{}" data-figure="{}"></div></div>')
+    return chart.format(links, key, json.dumps(figure))
 
 
 def notice(message: str, level: Level = "info") -> None:

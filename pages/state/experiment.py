@@ -1,13 +1,16 @@
 """The experiment that the URL describes."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import streamlit as st
 
+from camebench_core.experiments import published
 from camebench_core.experiments.grid import ScoredRun, ScoreGrid
-from camebench_core.experiments.run_scores import BREAKDOWNS
+from camebench_core.experiments.run_scores import BREAKDOWNS, FAULTS
 from camebench_core.experiments.selection import RunSelection, select_runs
 from camebench_core.experiments.table import Experiment, default_group
+from camebench_core.results.evaluation import Evaluation, retrieval_of
 from camebench_core.retrieval.measures import MEASURES
 from camebench_core.runs.run import QuestionKey
 from pages.render import view
@@ -20,6 +23,7 @@ from pages.state.shared import shared
 UNGROUPED = "-"
 """As the `group`, since none at all means the default."""
 _MOST_COLUMNS = 20
+_DIGITS = 3
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,14 @@ def current_study(scope: Scope) -> Study:
     benchmark, catalog = scope.benchmark(), shared().runs
     with view.progress_bar() as progress:
         scored_runs = catalog.scored_runs(scope.data_id, benchmark, progress)
+
+    def evaluate(run_id: str, grader_id: str, k: int | None) -> Evaluation:
+        run = catalog.peek(catalog.listed(scope.data_id)[run_id], scope.data_id, benchmark)
+        return (
+            retrieval_of(run, MEASURES[grader_id], k) if grader_id in MEASURES else catalog.evaluations(run)[grader_id]
+        )
+
+    scored_runs = [replace(run, evaluate=partial(evaluate, run.id)) for run in scored_runs]
     without, first = url.get_all("without"), url.get("run") or catalog.default_id(scope.data_id, benchmark)
     wanted = sorted((run for run in scored_runs if run.id not in without), key=lambda run: run.id != first)
 
@@ -72,11 +84,16 @@ def current_study(scope: Scope) -> Study:
     grid = selection.grid
     known = {name for run in grid.runs for name in run.settings}
     group = [name for name in url.get_all("group") if name in known] if url.get("group") else default_group(grid.runs)
-    sizes = {by: len({asked.groups[by] for asked in grid.asked}) for by in BREAKDOWNS}
-    breakdowns = [by for by, size in sizes.items() if by == "type" or 1 < size <= _MOST_COLUMNS]
-    by = url.get("by") if url.get("by") in breakdowns else "type"
+    sizes = {by: len({asked.groups[by] for asked in grid.asked}) for by in grid.asked[0].groups}
+    with_published = bool(url.get("published")) and not published.obstacle(grid)
+    usual = "scale" if with_published else "type"
+    breakdowns = [by for by in BREAKDOWNS if by in ("type", usual, *FAULTS) or 1 < sizes[by] <= _MOST_COLUMNS]
+    by = url.get("by") if url.get("by") in breakdowns else usual
+    if by in FAULTS and "faults" not in vars(grid):
+        with st.spinner("Diagnosing every run"):
+            _ = grid.faults
     baseline = url.get("baseline") if url.get("baseline") in (run.id for run in grid.runs) else ""
-    arguments = (grid, group, by, baseline, _doubted(scope, grid))
+    arguments = (grid, group, by, baseline, _doubted(scope, grid), with_published, _DIGITS)
     key, experiment = st.session_state.get("experiment", (None, None))
     if key != arguments:
         experiment = Experiment(*arguments)

@@ -110,8 +110,10 @@ def test_markup_in_every_field_stays_text_everywhere(serve, visit, tmp_path):
     tab.shows("<img src=planted>", ".hovertext")
     stays_text(tab.open("timeline?trajectory=" + MARKUP.replace("%", "%25")))
     tab.page.goto(report.as_uri())
+    tab.shows(text("asked"), "#question")
+    tab.page.locator(".figure").scroll_into_view_if_needed()
+    tab.shows("<img src=planted>", ".figure")
     expect(tab.page.locator(PLANTED)).to_have_count(0)
-    tab.shows(text("asked"), "body")
 
 
 @pytest.mark.parametrize(

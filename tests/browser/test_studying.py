@@ -1,4 +1,5 @@
 import csv
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -30,9 +31,9 @@ def test_from_a_folder_of_runs_to_the_table_and_its_questions(study):
     study.shows("because of crashed (2 graded)")
     study.click("Leave out crashed")
     expect(rows(study)).to_have_text(["notes k=20", "notes k=5", "graph k=5"])
-    expect(study.page.locator(".standings .near")).to_contain_text("0.5833 ± 0.1179")
+    expect(study.page.locator(".standings .near")).to_contain_text("0.583 ± 0.118")
     study.choose("Baseline", "graph k=5")
-    expect(study.page.locator(".standings .best")).to_contain_text("+0.8333*")
+    expect(study.page.locator(".standings .best")).to_contain_text("+0.833*")
     with study.download("Table as CSV").open(encoding="utf-8-sig") as file:
         assert [row["difference"][:6] for row in csv.DictReader(file)] == ["0.8333", "0.5", ""]
     study.key("Escape")
@@ -47,6 +48,38 @@ def test_from_a_folder_of_runs_to_the_table_and_its_questions(study):
     study.click("Every system fails")
     study.page.mouse.click(*study.middle_of(study.page.locator(".hm image")))
     study.shows("the 11th time", within=".detail")
+
+
+def test_charts_download_and_the_study_opens_offline(study, tmp_path):
+    def saved(form):
+        with study.page.expect_download() as download:
+            study.page.locator(".save").get_by_role("button", name=form).click()
+        return download.value.path().read_bytes()
+
+    study.click("Leave out crashed")
+    assert b"over the 12 questions" in saved("SVG")
+    assert saved("PNG").startswith(b"\x89PNG")
+    study.choose("Break down by", "stage")
+    study.shows("Lost: can't tell", within=".standings")
+    assert b'"all","graph k=5",0.91666' in saved("CSV")
+    (file := tmp_path / "study.html").write_bytes(study.download("Study as HTML").read_bytes())
+    study.open("timeline")
+    assert saved("CSV").decode("utf-8-sig").startswith('"lane","turn","turns","action"')
+
+    page, asked = study.page.context.new_page(), []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(f"{file.as_uri()}#trajectory=traj-0&question=q7")
+    expect(page.locator("#question h3")).to_have_text("Which hotel was chosen, the 7th time?")
+    expect(page.locator("#question h3")).to_be_in_viewport()
+    expect(page.locator("#question .answer .text")).to_have_text(["Elm Court Hotel", "Birch Bay Inn"] * 2)
+    page.get_by_label("outcome").select_option("Every run fails")
+    expect(page.locator("#list > a")).to_have_text([re.compile("the 11th time")])
+    page.get_by_label("outcome").select_option("")
+    page.get_by_label("Search").fill("TIME 3th")
+    expect(page.locator("#list > a")).to_have_count(1)
+    page.get_by_role("link", name="Figures").click()
+    expect(page.locator(".figure").first).to_contain_text("notes k=20")
+    assert asked == [file.as_uri()]
 
 
 def test_one_judge_grades_the_whole_study(study):

@@ -4,14 +4,17 @@ from itertools import combinations
 import plotly.graph_objects as go
 import pytest
 
+from camebench_core.charts.experiments import trend_figure
 from camebench_core.charts.flows import sankey_figure
-from camebench_core.charts.lanes import time_axis, turn_axis
+from camebench_core.charts.lanes import lane_figure, lane_rows, time_axis, turn_axis
 from camebench_core.charts.lives import lives_chart
+from camebench_core.charts.printing import printed, rows_of
 from camebench_core.charts.style import literal
 from camebench_core.charts.timeline import timeline_chart
 from camebench_core.explore import flows, timeline
 from camebench_core.explore.search import find_turn
 from tests.support.builders import benchmark_of, jsonl
+from tests.support.studies import experiment, scored_run
 
 NAMES = ["traj-0", "traj-1", "traj-2"]
 
@@ -21,7 +24,7 @@ def test_flows_are_valid_plotly(demo, name):
     trajectory = demo.trajectories[name]
     steps = flows.steps_of(trajectory)
     for counted in (flows.action_flows(trajectory, steps), flows.object_flows(steps)):
-        (trace,) = go.Figure(sankey_figure(counted, 300, targets_are_actions=True)).data
+        (trace,) = go.Figure(sankey_figure(counted, name, targets_are_actions=True)).data
         assert sum(trace.link.value) == sum(map(len, counted.values()))
 
 
@@ -65,6 +68,24 @@ def test_a_number_on_the_axis_leads_to_the_turn_above_it(name):
 def test_a_time_axis_has_round_ticks(first, last, ticks):
     ends = (datetime.fromisoformat(end).replace(tzinfo=UTC).timestamp() for end in (first, last))
     assert [text for _, text in time_axis(*ends, 1).ticks] == ticks
+
+
+def test_the_figure_and_the_rows_of_lanes_have_every_mark(demo):
+    trajectory = demo.trajectories["traj-0"]
+    chart = timeline_chart(trajectory, timeline.panels(trajectory, range(240), "entity", by_time=False, hits=[3]))
+    marks = [trace for trace in go.Figure(printed(lane_figure(chart))).data if trace.mode == "markers"]
+    assert sorted(x for trace in marks for x in trace.x) == sorted(point.x for point in chart.points)
+    assert len({trace.marker.symbol for trace in marks}) == len(marks) == len(trajectory.actions) + 1
+    assert sum(row["turns"] for row in lane_rows(chart) if not row["mark"]) >= 240
+
+
+def test_a_figure_gives_back_its_data_as_text():
+    table = experiment(scored_run("=a<b>", "110", tokens=10), scored_run("c", "100", tokens=20))
+    best, _ = rows_of(trend_figure(table, "context tokens"))
+    assert best == {"series": "=a<b>", "point": "=a<b>", "context tokens": 10, "F1": 2 / 3} | {
+        "interval_low": pytest.approx(table.rows[0].interval[0]),
+        "interval_high": pytest.approx(table.rows[0].interval[1]),
+    }
 
 
 def test_labels_are_literal():

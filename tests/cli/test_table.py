@@ -93,6 +93,49 @@ def test_names_and_settings_stay_text():
     assert r"\input" not in experiments.as_latex(table)
 
 
+def test_published_figures_stand_apart_and_say_how_the_runs_differ(table):
+    plain, record = (
+        table("--baseline", "graph_seed1", "--json", *more) for more in (("--by", "scale"), ("--published",))
+    )
+    assert record["rows"] == plain["rows"]
+    assert (len(record["published"]), record["published"][-1]["by"]["large"]) == (14, 0.592)
+    said = " ".join(problem["message"] for problem in record["problems"])
+    assert "only part of the benchmark: 12 questions against the published figures' 373 (12 of 144 small" in said
+    assert "another grader than the published figures: the fuzzy grader" in said
+    lines = table("--published", "--by", "stage", "--baseline", "graph_seed1", "--markdown").stdout.splitlines()
+    header, stitch = (next(line for line in lines if word in line).split(" | ") for word in ("| Run", "STITCH"))
+    assert [(title, cell) for title, cell in zip(header[1:-1], stitch[1:-1], strict=True) if cell] == [
+        ("small", "0.844"),
+        ("medium", "0.682"),
+        ("large", "0.592"),
+    ]
+    assert list(csv.DictReader(io.StringIO(table("--published", "--csv").stdout)))[-1]["scale:small"] == "0.844"
+
+
+def test_published_figures_are_not_set_beside_recall(camebench, demo_folder):
+    options = ("--data", demo_folder / "benchmark", "--published", "--measure", "mrr")
+    assert "F1 of answers" in camebench("table", demo_folder / "runs/bm25.jsonl", *options, status=1).stderr
+
+
+@pytest.mark.parametrize("by", ["stage", "cause"])
+def test_what_is_lost_and_the_score_sum_to_one(camebench, demo_folder, by):
+    options = (demo_folder / "runs", "--data", demo_folder / "benchmark", "--by", by)
+    rows = camebench("table", *options, "--json")["rows"]
+    assert [row["f1"] + sum(row["by"].values()) for row in rows] == pytest.approx([1, 1, 1])
+    header, _, best = (
+        line.split(" | ") for line in camebench("table", *options, "--markdown").stdout.splitlines()[2:5]
+    )
+    lost = [float(cell) for title, cell in zip(header, best, strict=True) if title.startswith("Lost")]
+    assert sum(lost) == pytest.approx(1 - rows[0]["f1"], abs=0.004)
+
+
+def test_labels_and_digits(table):
+    options = ("--group", "system", "--baseline", "graph", "--digits", "2", "--label", "system=notes=Ours (k=5)")
+    assert "Ours (k=5) ★     2  0.75 ± 0.12" in table(*options).stdout
+    assert "is none of the rows" in table("--label", "absent=x", status=1).stderr
+    assert "NAME=TEXT" in table("--label", "graph", status=2).stderr
+
+
 def test_no_rows_still_have_a_header():
     assert as_csv([], {"id": "q", "f1": 1}) == '"id","f1"\n'
 

@@ -23,6 +23,7 @@ from tests.release.released import (
     lost_keys,
 )
 from tests.support.servers import hub_server, judge_server
+from tests.support.studies import unpacked
 
 GRADING = ("--data", "--grader", "--model", "--field")
 OPTIONS = {
@@ -180,7 +181,7 @@ def test_the_last_row_of_a_repeated_id_wins(camebench, tmp_path):
 
 def test_report_writes_a_page(camebench, tmp_path):
     camebench("report", NEWER, "--data", DATA, "--grader", "fuzzy", "--out", tmp_path / "report.html")
-    assert "Which hotel was chosen for day 1?" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Which hotel was chosen for day 1?" in unpacked((tmp_path / "report.html").read_text(encoding="utf-8"))
 
 
 def test_the_judge_is_chosen_by_option_and_environment(camebench, monkeypatch, home):

@@ -34,5 +34,8 @@ def test_the_budget_counts_words_and_is_came_benchs_alone(samples, locomo):
 
 
 def test_a_short_latency_is_not_written_as_zero():
-    written = [mean_cost([QuestionCost(latency=each)]).latency_written for each in (0.00174, 0.05, 9.468, 1200, None)]
-    assert written == ["0.0017 s", "0.050 s", "9.47 s", "1,200.00 s", ""]
+    written = [
+        mean_cost([QuestionCost(latency=each)]).latency_written
+        for each in (6.1e-7, 6.1e-5, 0.00174, 0.05, 9.468, 1200, None)
+    ]
+    assert written == ["< 1 µs", "61 µs", "1.74 ms", "50 ms", "9.47 s", "1,200 s", ""]

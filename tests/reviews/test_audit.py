@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from camebench_core.export.report import html_report
+from camebench_core.export.study.page import html_report
 from camebench_core.reviews.audit import audit_of, audits_of, between_reviewers, corrected_score, draw
 from camebench_core.reviews.edits import SetScore
 from camebench_core.reviews.file import as_review_file, read_review_file

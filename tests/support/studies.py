@@ -1,5 +1,8 @@
 """Runs with chosen scores, on a small benchmark."""
 
+import base64
+import gzip
+import re
 from dataclasses import replace
 
 from camebench_core.experiments.grid import ScoredRun, ScoreGrid
@@ -34,6 +37,11 @@ def scored_run(name, marks, *, saw_evidence=False, tokens=None, **settings):
 
 def experiment(*runs, **options):
     return Experiment(ScoreGrid(runs, "fuzzy"), **options)
+
+
+def unpacked(page):
+    """The JSON that a study or a report holds compressed."""
+    return gzip.decompress(base64.b64decode(re.search(r'id="data">([^<]*)<', page)[1])).decode()
 
 
 def write_study(folder, runs):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from camebench_core.export.report import html_report
+from camebench_core.export.study.page import html_report
 from camebench_core.model import Benchmark
 from camebench_core.reviews.facets import reviewed_losses, select
 from camebench_core.reviews.review import Review, reviewed_figures, without_doubted
@@ -18,6 +18,7 @@ from camebench_core.workspace.store import Workspace
 from tests.release.test_released_links import restore
 from tests.support.builders import ASKED, benchmark_of, graded, harness_files, jsonl, trajectory_files
 from tests.support.reviewing import key_of, review, reviews_of, said_of
+from tests.support.studies import unpacked
 
 ROWS = [{"id": "hotel", "prediction": "Birch Bay Inn"}, {"id": "price", "prediction": "1250"}]
 ASKS = ASKED[0][2]
@@ -145,7 +146,7 @@ def test_a_corrected_cause_and_a_tag_filter_and_group_alike():
 def test_the_report_holds_the_review_of_a_question_graded_correct():
     evaluation = graded(ROWS, benchmark_of())
     review(evaluation, "price", gold_looks_wrong=True, note="<b>without tax</b>")
-    assert "&lt;b&gt;without tax" in html_report(evaluation, reviews_of(evaluation))
+    assert "<b>without tax" in unpacked(html_report(evaluation, reviews_of(evaluation)))
 
 
 def keep(run_id, rows):

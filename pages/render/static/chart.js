@@ -44,4 +44,23 @@ async function drawChart(chart) {
   resizing.observe(plot);
 }
 
+// The server has the figure as it should be printed, and its data. See downloads.py.
+async function saveChart({ target }) {
+  const menu = target.closest?.(".cb [data-offer] > button")?.parentElement;
+  if (!menu) return;
+  const [response, format] = [await fetch(`./chart/${menu.dataset.offer}.json`), target.value];
+  if (!response.ok) return location.reload(); // the server has restarted
+  const { figure, csv } = await response.json();
+  const { width, height } = figure.layout;
+  const href =
+    format === "csv"
+      ? `data:text/csv;charset=utf-8,${encodeURIComponent(`\ufeff${csv}`)}`
+      : await (await loadPlotly()).toImage(figure, { format, width, height, scale: format === "png" ? 4 : 1 });
+  const file = URL.createObjectURL(await (await fetch(href)).blob());
+  element("a", { href: file, download: `${menu.dataset.name}.${format}` }).click();
+  setTimeout(() => URL.revokeObjectURL(file), 60_000);
+}
+
+document.addEventListener("click", saveChart);
+
 const drawCharts = (root) => root.querySelectorAll("[data-chart]").forEach(drawChart);

@@ -1,0 +1,46 @@
+"""Writes many runs as one HTML file, and their figures for a paper."""
+
+from pathlib import Path
+
+import click
+
+from camebench_core.cli.grading import Grading, Paths
+from camebench_core.cli.report import check_out
+from camebench_core.cli.table import Layout, experiment_of, table_options
+from camebench_core.cli.terminal import PATH, note, progress_line, say
+from camebench_core.experiments.grid import ScoredRun
+from camebench_core.files.output import write_file, write_folder
+from camebench_core.results.evaluation import Evaluation
+from camebench_core.reviews.review import Reviews
+from camebench_core.services.reviews import readable_reviews
+from camebench_core.workspace.store import Workspace
+
+
+@click.command()
+@table_options
+@click.option("--out", type=PATH, required=True, help="The HTML file to write.")
+@click.option("--figures", type=PATH, metavar="DIR", help="Also write each figure here, as SVG, PDF and CSV.")
+@click.option("--no-text", is_flag=True, help="Leave out the benchmark's text and the answers, for a public page.")
+def study(paths: Paths, layout: Layout, options: Grading, out: Path, figures: Path | None, no_text: bool) -> None:
+    """Write the table, its figures, each run's diagnosis and every question as an HTML file that opens offline."""
+    from camebench_core.export.figures import check_renderer, figure_files
+    from camebench_core.export.study.page import REMINDER, html_study, is_study, redacted
+
+    check_out(out, [*paths, *options.data], is_study)
+    if figures:
+        if out.resolve().is_relative_to(figures.resolve()):
+            raise click.UsageError("--figures needs a folder of its own, and --out is in it.")
+        check_renderer()
+
+    def reviews_of(_: ScoredRun, evaluation: Evaluation) -> Reviews:
+        return readable_reviews(Workspace(), evaluation.run, "", note)
+
+    experiment, _ = experiment_of(paths, benchmark := options.benchmark(), layout, options)
+    with progress_line(after=1) as progress:
+        page = html_study(experiment, reviews_of, benchmark, progress, with_text=not no_text)
+    if figures:
+        write_folder(figures, figure_files(redacted(experiment)), command="study")
+    write_file(out, page.encode(errors="replace"), is_study)
+    if not no_text:
+        note(f"{REMINDER} --no-text leaves the text out.")
+    say(str(out))
