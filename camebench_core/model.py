@@ -107,7 +107,10 @@ class Question:
 
 @dataclass(frozen=True)
 class Step:
-    """A request and its replies: consecutive turns with the same action, entities and partitions."""
+    """A request and its replies: consecutive turns with the same action, entities and partitions.
+
+    A debater doesn't reply but acts, so in a debate a step has one speaker.
+    """
 
     start: int
     stop: int
@@ -224,7 +227,14 @@ class Trajectory(CacheOwner):
 
         starts: list[int] = []
         for index, key in enumerate(keys):
-            if not index or not key[0] or key != keys[index - 1] or asks_again(index, turns[starts[-1]].role):
+            is_opponent = self.domain == DEBATE and turns[index].role != turns[index - 1].role
+            if (
+                not index
+                or not key[0]
+                or key != keys[index - 1]
+                or is_opponent
+                or asks_again(index, turns[starts[-1]].role)
+            ):
                 starts.append(index)
         return tuple(
             Step(start, stop, *keys[start], turns[start].role) for start, stop in pairwise([*starts, len(keys)])

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 from itertools import compress, filterfalse, repeat
 from statistics import fmean
 
@@ -17,7 +18,7 @@ from camebench_core.formats.question_index import LoadedQuestion
 from camebench_core.model import Question, Trajectory, Turn, estimate_tokens, scale_of
 from camebench_core.problems import Level, Problem
 from camebench_core.scoring import Score
-from camebench_core.text.words import spaced, stem
+from camebench_core.text.words import spaced
 
 DOMAIN = "locomo"
 CATEGORIES = {"1": "multi-hop", "2": "temporal", "3": "open-domain", "4": "single-hop", "5": "adversarial"}
@@ -69,17 +70,25 @@ def _words(text: str) -> list[str]:
     return [*filter(str.isascii, words), *_DROPPED_WORD.sub(" ", spaced(typeset)).split()]
 
 
+@lru_cache(maxsize=65536)
+def _stem(word: str) -> str:
+    """As LoCoMo's scripts stem. NLTK takes a second to load, so it waits until here."""
+    from nltk.stem.porter import PorterStemmer  # type: ignore[import-untyped]
+
+    return str(PorterStemmer().stem(word))
+
+
 def _best_f1(gold: str, answers: list[str]) -> Score:
-    wanted = [stem(word) for word in _words(gold)]
+    wanted = [_stem(word) for word in _words(gold)]
     # Stemming is slow. A word begins as its stem does, but for the stem's last letter or two.
-    beginnings = {each[: max(len(each) - 2, 2 if len(each) > 2 else 1)] for each in wanted}
+    beginnings = {each[: max(len(each) - 2, 1)] for each in wanted}
     scores = [Score.of(0.0, 0.0)]
     for answer in answers:
         present = tuple(filter(answer.__contains__, beginnings))
         if not present:
             continue
         words = _words(answer)
-        given = [*map(stem, compress(words, map(str.startswith, words, repeat(present))))]
+        given = [*map(_stem, compress(words, map(str.startswith, words, repeat(present))))]
         shared = sum(min(wanted.count(each), given.count(each)) for each in set(wanted))
         scores.append(Score.of_counts(shared, len(words), len(wanted)))
     return max(scores, key=lambda score: score.f1)

@@ -55,6 +55,13 @@ def _about_the_run(evaluation: Evaluation) -> Iterator[Sentence]:
 
 def _about_the_grader(evaluation: Evaluation) -> Iterator[Sentence]:
     grader, grades = evaluation.grader, [result.grade for result in evaluation.results]
+    if bounds := evaluation.summary.f1_range:
+        count = evaluation.summary.unclear
+        text = (
+            f"{count:,} {'reply is' if count == 1 else 'replies are'} unclear and scored by a best guess, so "
+            f"{evaluation.measure} lies between {bounds[0]:.3f} and {bounds[1]:.3f}. An LLM judge or a review can tell."
+        )
+        yield Sentence(text, {"reply": "unclear"}, is_warning=True)
     if others := evaluation.without_adversarial:
         text = f"{evaluation.measure} is {others.f1:.3f} over {counted(others.graded, 'question')}"
         yield Sentence(f"Without the adversarial questions, as most papers report it, {text}.")

@@ -30,6 +30,7 @@ class _Row(NamedTuple):
     status: str = ""
     status_name: str = ""
     stage: str = ""
+    is_unclear: bool = False
 
 
 def asked_for(evaluation: Evaluation) -> Result | None:
@@ -109,6 +110,7 @@ def _row(result: Result, reviews: Reviews, *, blind: bool) -> _Row:
         result.status,
         result.status_name,
         stage,
+        result.grade.unclear,
     )
 
 

@@ -69,6 +69,7 @@ def test_the_conclusion_of_a_reply(reply, concluded):
         "There's no way to know.",
         "I'm not sure.",
         "You never told me that.",
+        "I can't recall.",
         "The transcript is silent on this.",
         "None of the retrieved memories mention a shed.",
         "This cannot be determined from the given context.",
@@ -145,6 +146,7 @@ def test_text_without_spaces_is_scored_by_its_characters(rules):
         ("open-domain", "Likely yes; he plays the banjo", "yes", 2 / 3),
         ("multi-hop", "oboe, banjo", "an old oboe, flute", (2 / 3 + 0) / 2),
         ("temporal", "as is", "I, a", 0),
+        ("single-hop", "dying skies", "die sky", 1),
     ],
 )
 def test_locomo_has_its_own_f1(kind, gold, answer, f1):

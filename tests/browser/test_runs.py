@@ -32,6 +32,12 @@ def test_from_an_upload_to_the_turn_that_the_wrong_answer_came_from(serve, visit
     for _ in range(4):  # faster than the page redraws, and straight after a filter
         tab.page.keyboard.press("j")
     tab.shows("5 of 6", ".count")
+    tab.go("Runs")
+    tab.press("Add runs")
+    tab.add_run(samples / "runs/samples-wordy.jsonl")
+    tab.click("List them", "li:has-text('unclear and scored by a best guess')")
+    tab.shows("unclear", ".entry.selected")
+    tab.shows("The reply is unclear")
 
 
 def test_a_harness_run_alone_shows_its_main_loss_and_its_wrong_notes(serve, visit, samples):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 from random import Random
 
@@ -10,7 +11,7 @@ from camebench_core.explore.evidence import evidence_by_question
 from camebench_core.explore.references import introductions
 from camebench_core.explore.search import find_turn, search
 from camebench_core.formats.loading import open_paths
-from camebench_core.model import Step
+from camebench_core.model import DEBATE, Step
 from camebench_core.results.evaluation import retrieval_of
 from camebench_core.results.retrieval import retrieval_summary
 from camebench_core.retrieval.measures import CITED, SUPPORTING
@@ -33,6 +34,18 @@ def test_search_is_exact_or_forgives_typos_and_marks_the_original_text(trip):
     assert search(trip, "kitchne").hits == ()
     assert search(trip, "tree kitchne", typos=True).hits == (7, 8)
     assert search(trip, "$1,250.00 (").hits == ()
+
+
+@pytest.mark.parametrize("query", ["legal-imigration", "Apolo's", "rule's", "(apolo's legl-immigration)"])
+def test_typos_are_forgiven_beside_punctuation(query):
+    said = trajectory_of([("user", "day-1", "INQUIRE", "Oak Inn", "See (Apollo’s legal-immigration) rules.")])
+    assert (search(said, query).hits, search(said, query, typos=True).hits) == ((), (0,))
+
+
+def test_two_debaters_never_share_a_step():
+    script = [(side, "round-1", "ATTACK", "CSIS (2023)", "That study is flawed.") for side in ("pro", "con", "con")]
+    debate = replace(trajectory_of(script), domain=DEBATE)
+    assert [(step.start, step.role) for step in debate.steps] == [(0, "pro"), (1, "con")]
 
 
 def test_a_pointer_leads_to_the_turn_that_introduced_its_entity(trip):
