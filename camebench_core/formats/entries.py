@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from camebench_core.files.records import Record
@@ -164,6 +165,15 @@ class RunFile:
     @property
     def name(self) -> str:
         return self.reading.file
+
+    @cached_property
+    def has_retries(self) -> bool:
+        """A benchmark asks a few of its questions twice. More repeats than that are retries."""
+        asked = {
+            (each.trajectory, each.conversation, each.question.id, each.question.text, each.question.gold)
+            for each in self.entries
+        }
+        return len(self.entries) - len(asked) > min(2 + len(self.entries) / 20, 15)
 
     @property
     def roles(self) -> Mapping[str, str]:

@@ -65,9 +65,9 @@ class Locator:
                 reason = f"fits {some_of(names)} alike: give its row a “trajectory” field"
                 yield Unmatched(entry, reason, ambiguous=True)
                 continue
-            # A benchmark may ask a question twice. A row with an earlier row's id is a retry.
+            # A benchmark may ask a question twice, and its rows then come in order.
             earlier = occurrences[names[0], fits[0].question.id]
-            number = earlier.setdefault(entry.question.id or len(earlier), len(earlier))
+            number = earlier.setdefault((file.has_retries and entry.question.id) or len(earlier), len(earlier))
             yield Matched(entry, *fits[min(number, len(fits) - 1)])
 
     def _reworded(self, file: RunFile, asked: list[list[LoadedQuestion]]) -> list[list[LoadedQuestion]]:

@@ -30,9 +30,6 @@ def match_standalone(files: Sequence[RunFile], problems: list[Problem]) -> list[
     named = []
     for file in (file for file in files if file not in adding):
         occurrences: Counter[tuple[str, str]] = Counter()
-        # A benchmark asks a few of its questions twice. More repeats than that are retries.
-        asked = {(_trajectory_name(entry), entry.question.id, entry.question.text) for entry in file.entries}
-        has_retries = len(file.entries) - len(asked) > min(2 + len(file.entries) / 20, 15)
         for entry in file.entries:
             name, question = _trajectory_name(entry), _with_citations(entry.question, file)
             namesake = questions[name].get(question.id)
@@ -40,7 +37,7 @@ def match_standalone(files: Sequence[RunFile], problems: list[Problem]) -> list[
                 kind = entry.type_in_id or question.type
                 key = (name, id_from_content(question.text, kind, 1))
                 question = replace(question, id=id_from_content(question.text, kind, occurrences[key] + 1))
-                occurrences[key] += not (has_retries or entry.prediction.error)
+                occurrences[key] += not (file.has_retries or entry.prediction.error)
             if question.gold is not None or question.id not in questions[name]:
                 questions[name][question.id] = question
             retrieved = (_turn(each, file) for each in entry.prediction.turn_ids or ())

@@ -69,6 +69,9 @@ def shapes():
         "a first verdict and a second opinion": ("ask", listed(lambda o: base(o) | {"judge_gpt4o": o.right, "judge_claude": o.right and o.found})),
         "rows in wrappers, some with no question mark": (accuracy, jsonl(listed(lambda o: {"result": {"sample": {"input": o.question.rstrip("?" * (o.index == 3)), "ground_truth": o.gold}, "submission": o.answer, "grade": {"score": float(o.right)}}}))),
         "a threshold on the F1 that it states": ("ask", {"overall_f1": f1, "results": listed(lambda o: base(o) | {"f1": o.f1, "correct": o.f1 > 0.5})}),
+        "questions worded alike, with ids of their own": (accuracy, listed(lambda o: {"qa_id": o.id, "question": "What next?", "gold": "B", "prediction": "B" if o.right else "A", "correct": o.right})),
+        "a flag on a few rows beside the judge": (mean(lambda o: 0.9 if o.right else 0.1), listed(lambda o: base(o) | {"judge_score": 90 if o.right else 10} | ({"correct": True} if o.index == 3 else {}))),
+        "marks of 0, 1 and seldom 2": ("ask", listed(lambda o: base(o) | {"score": o.right * (1 + (o.index == 4))})),
         "two cutoffs": ("ask", {"evaluations": listed(lambda o: {"question": o.question, "ground_truth_answer": o.gold, "cutoff_results": {f"top_{k}": {"judgment": "CORRECT" if right else "WRONG", "score": float(right), "generated_answer": f"{o.answer} ({k})"} for k, right in ((10, o.right and o.found), (50, o.right))}})}),
         "only the failures, beside the summary": ("ask", {"accuracy": accuracy, "total": count, "failures": [base(o) | {"correct": False} for o in everyone if not o.right]}),
     }

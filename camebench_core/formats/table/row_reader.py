@@ -53,6 +53,9 @@ class RowReader:
         self._has_own_id, self._has_own_gold, self._has_own_name = map(
             fields.has_own, ("question_id", "gold", "trajectory")
         )
+        ids = fields.roles.get("question_id", ())
+        if ids and len(ids[0].distinct) == len(fields.rows) > len(set(map(fields.question_key, fields.rows))) + 15:
+            self._has_own_id = True  # only they tell apart the questions that are worded alike
         self._type_field = self._type_field_of_ids()
         self._faults: list[Problem] = []
 

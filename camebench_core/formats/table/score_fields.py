@@ -94,9 +94,12 @@ class ScoreField:
         """Full marks. A stray number among fractions is a fault, and no scale."""
         numbers = [as_number(value) or 0 for column in self.columns for value in column.values]
         above = [number for number in numbers if number > 1 + 1e-6]
-        if self.right or len(above) * 10 <= sum(0 < number <= 1 for number in numbers):
+        if self.role == "f1":
+            is_percent = 10 < max(numbers, default=0) <= 100 and len(above) > sum(0 < each <= 1 for each in numbers)
+            return 100 if is_percent else 1
+        if self.right or len(above) * 10 <= sum(0 < number < 1 for number in numbers):
             return 1
-        return next((top for top in (2, 3, 5, 10, 100)[4 * (self.role == "f1") :] if max(above) <= top), 1)
+        return next((top for top in (2, 3, 5, 10, 100) if max(above) <= top), 1)
 
     def read(self, value: Any) -> Mark | None:
         is_a_letter = isinstance(value, str) and value in _LETTERS and self.column.distinct <= _LETTERS.keys()

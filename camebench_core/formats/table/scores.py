@@ -17,9 +17,9 @@ NO_SCORE: FieldMapping = {"verdict": "", "f1": ""}
 
 
 def choose_score(fields: Assignment, found: list[ScoreField]) -> ScoreField | None:
-    if fields.told.get("f1"):
+    if "f1" in fields.roles:
         return ScoreField(fields, fields.roles["f1"])
-    if named := fields.told.get("verdict"):
+    if named := fields.told["verdict"] if "verdict" in fields.roles else "":
         columns = fields.roles["verdict"]
         is_whole = ":" not in named or plain_key(named) == plain_key(",".join(column.name for column in columns))
         right = "" if is_whole else named.rpartition(":")[2]
@@ -32,7 +32,7 @@ def choose_score(fields: Assignment, found: list[ScoreField]) -> ScoreField | No
         return None
     options = [way.option for way in ways]
     if len(ways) > 1 and all(way.columns == ways[0].columns and way.rank >= Rank.SCORE for way in ways):
-        fields.ask(f"Which value of {quoted(ways[0].columns)} means right?", options)
+        fields.ask(f"Which value of {quoted(ways[0].columns)} means right?", options + [NO_SCORE] * (len(ways) > 2))
     elif not any(way.rank >= Rank.CORRECT for way in ways) and not named and (ways[1:] or not _is_evident(ways[0])):
         f1 = [each.option for each in found if each.role == "f1" and each not in ways]
         fields.ask(
@@ -118,7 +118,7 @@ def _narrowed(rivals: list[ScoreField], found: list[ScoreField]) -> list[ScoreFi
         keep(lambda each: each.rank is Rank.JUDGE or not any(map(each.agrees, lexical)))
     keep(lambda each: each.is_stated)
     most = max((len(each.column.values) for each in rivals), default=0)
-    keep(lambda each: len(each.column.values) * 2 > most or each.is_own)
+    keep(lambda each: len(each.column.values) * 2 > most)
     keep(lambda each: not any(_is_made_of(other, each) for other in rivals))
     best = max((each.rank for each in rivals), default=0)
     keep(lambda each: each.is_own and (each.rank == best or (each.role == "f1" and each.is_stated)))
@@ -142,6 +142,7 @@ def _is_evident(field: ScoreField) -> bool:
     if field.role == "f1":
         return not (is_unrelated and fields.retrieves and not fields.own("turn_ids"))
     is_sparse = len(field.column.values) * 2 <= len(fields.rows) and not field.is_own and field.rank < Rank.JUDGE
+    is_unrelated |= field.correlation is None and fields.retrieves and not field.is_binary  # it may be a search's score
     return field.rank >= Rank.SCORE + is_unrelated and field.top in (1, 100) and not is_sparse
 
 
