@@ -13,6 +13,7 @@ from camebench_core.reviews.facets import facets_with, reviewed_losses
 from camebench_core.reviews.review import NO_REVIEWS, reviewed_figures
 from pages.panels.add_run import example_run, preview_and_keep
 from pages.panels.all_runs import all_runs
+from pages.panels.choose_reading import ask_about_kept_run
 from pages.panels.judge import judge_button, judge_dialog
 from pages.panels.reader import reader_button
 from pages.panels.run_actions import export_menu, manage_menu
@@ -54,6 +55,7 @@ if info:
         if info.kept:
             manage_menu(info)
 
+ask_about_kept_run(scope)
 run_table = all_runs(scope)
 if not run:
     view.show_template("no_run", message=scope.faults["run"], run_table=run_table)

@@ -7,6 +7,7 @@ import streamlit as st
 from camebench_core.model import Trajectory
 from camebench_core.problems import InputError, Progress
 from camebench_core.retrieval.measures import default_measure, only_retrieves, records_retrieval
+from camebench_core.runs.ambiguity import Ambiguous
 from camebench_core.services.launch import Launch
 from camebench_core.workspace.database import WorkspaceError
 from pages.panels.controls import Controls
@@ -115,6 +116,8 @@ def _resolve_runs(scope: Scope, roles: list[str]) -> None:
                 scope.graded[role] = catalog.evaluations(scope.runs[role])
         except InputError as error:
             scope.faults[role] = explained(error)
+            if isinstance(error, Ambiguous):
+                scope.doubts[role] = error
     graders, last = _graders(scope), shared().last_graders
     # A link that names a run and no grader means the default grader.
     wanted = url.get("grader") or ("" if url.get("run") else last.choice(scope.ids.get("run", "")))

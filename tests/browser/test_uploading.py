@@ -5,6 +5,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from camebench_core.workspace.runs import RunInfo
+from camebench_core.workspace.store import Workspace
 from tests.support.builders import ASKED, jsonl, trajectory_files, write
 
 
@@ -42,7 +44,11 @@ def test_a_reading_in_doubt_is_chosen_and_a_damaged_zip_is_not_in_the_way(serve,
         {"id": name, "prediction": gold, "judge_a": True, "judge_b": name == "hotel"} for name, _, _, gold, _ in ASKED
     ]
     write(tmp_path, {**trajectory_files("data/traj-0"), "bad.zip": b"PK\x03\x04", "mine.jsonl": jsonl(judged)})
+    Workspace().runs.keep(RunInfo("earlier", "earlier", kept=True), [("earlier.jsonl", jsonl(judged[:2]))])
     tab = visit(serve("--data", tmp_path / "data"), "runs")
+    tab.shows("Which reading is right?")
+    tab.press("Use this reading")
+    tab.shows("0.5000", ".tiles")
     tab.upload(tmp_path / "bad.zip")
     tab.shows("damaged or cut-off zip")
     tab.upload(tmp_path / "mine.jsonl")
@@ -54,7 +60,7 @@ def test_a_reading_in_doubt_is_chosen_and_a_damaged_zip_is_not_in_the_way(serve,
     tab.upload(write(tmp_path, {"new/mine.jsonl": answers()}) / "new/mine.jsonl")
     tab.press("Replace the kept run")
     tab.shows("1.000", ".tiles")
-    expect(tab.page.locator(".all-runs .row")).to_have_count(1)
+    expect(tab.page.locator(".all-runs .row")).to_have_count(2)
 
 
 def test_a_benchmark_that_is_dropped_with_its_run_opens_from_the_preview(serve, visit, tmp_path):

@@ -70,7 +70,7 @@ def amounts(fields: Assignment, role: str) -> list[float | None]:
             return None if is_decimal and value.endswith("000") else max(ways.values())
         return ways[usual] if is_decimal else None
 
-    numbers = [found if (found := number(value)) is not None and found >= 0 else None for value in cells]
+    numbers = [found if (found := number(value)) is not None and 0 <= found < 1e12 else None for value in cells]
     if lost := [text for text, found in zip(cells, numbers, strict=True) if found is None and str(text) in meant]:
         ways = " or ".join(f"{each:g}" for each in sorted(set(meant[lost[0]].values()))) if lost[0] in meant else ""
         fault = f"may be {ways}" if " or " in ways else "is not a number"

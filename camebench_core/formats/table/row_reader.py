@@ -226,7 +226,7 @@ class RowReader:
 
 
 def _count(value: Any) -> int | None:
-    return value if isinstance(value, int) else None
+    return value if isinstance(value, int) and 0 <= value < 1e12 else None
 
 
 def _error_in(value: Any) -> str:
