@@ -53,6 +53,7 @@ def test_benchmark_text_is_never_plain_and_without_text_it_is_gone(study, demo, 
     for shown, count in ((unpacked(whole), 100), (plain(whole), 0), (plain(public) + unpacked(public), 0)):
         found = [text for text in texts if text in shown]
         assert len(found) > count if count else found == []
+    assert ["day1-breakfast" in unpacked(page) for page in (whole, public)] == [True, False]  # in an id
     assert any("cause" in answer for each in json.loads(unpacked(public))["questions"] for answer in each["answers"])
 
 

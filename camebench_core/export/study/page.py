@@ -18,7 +18,7 @@ from camebench_core.charts.losses import loss_figure
 from camebench_core.charts.printing import printed
 from camebench_core.experiments.grid import ScoredRun
 from camebench_core.experiments.settings import written
-from camebench_core.experiments.table import Experiment
+from camebench_core.experiments.table import Experiment, ScoreRow
 from camebench_core.export import experiments, tables
 from camebench_core.export.advice import kind_tables, trial_table
 from camebench_core.export.figures import figure_names, figure_of
@@ -26,6 +26,7 @@ from camebench_core.export.records import Json
 from camebench_core.export.study.questions import QuestionData, SharedRun, review_text
 from camebench_core.export.study.redaction import Redaction
 from camebench_core.export.summaries import stage_table
+from camebench_core.files.sources import fingerprint
 from camebench_core.formats.entries import Setting
 from camebench_core.model import Benchmark
 from camebench_core.problems import Progress, counted, no_progress
@@ -63,18 +64,33 @@ def html_study(
     with_text: bool = True,
 ) -> str:
     runs, settings = [], []
-    for row in experiment.rows:
+    shared = redacted(experiment)
+    for row in shared.rows:
         for run in row.runs:
             evaluation, name = experiment.grid.evaluation(run), run.name if len(row.runs) > 1 else row.name
             runs.append(SharedRun(tables.marked(name, evaluation.mark), evaluation, reviews_of(run, evaluation)))
             settings.append(run.settings)
-    return _page(runs, settings, experiment, benchmark, progress, with_text=with_text)
+    return _page(runs, settings, shared, benchmark, progress, with_text=with_text)
 
 
 def redacted(experiment: Experiment) -> Experiment:
     """Before a figure shortens a name, which could leave half a secret."""
     own = Redaction([], [run.settings for run in experiment.grid.runs])
-    return experiment.renamed(lambda row: replace(row, name=own.text(row.name), settings=own.settings(row.settings)))
+
+    def shared(row: ScoreRow) -> ScoreRow:
+        name, settings = own.text(row.name), own.settings(row.settings)
+        for key, value in settings.items():
+            if _is_wordy(text := written(value)):
+                settings[key] = short = f"text {fingerprint([text])[:4]}"
+                name = name.replace(text, short)
+        return replace(row, name=name, settings=settings)
+
+    return experiment.renamed(shared)
+
+
+def _is_wordy(setting: str) -> bool:
+    """Such as a prompt, which may quote the benchmark."""
+    return len(setting.split()) > 3
 
 
 def is_study(content: bytes, kind: str = "study") -> bool:
@@ -114,10 +130,9 @@ def _page(
     for done, (run, own) in enumerate(zip(runs, settings, strict=True)):
         progress(done / len(runs), f"Diagnosing {run.name}")
         shown = {name: written(value) for name, value in redaction.settings(own).items()}
-        wordy = {name: shown.pop(name) for name in list(shown) if len(shown[name].split()) > 3}  # such as a prompt
+        wordy = {name: shown.pop(name) for name in list(shown) if _is_wordy(shown[name])}
         sections.append(_section(run, redact) | {"settings": shown, "wordy_settings": wordy})
     data = QuestionData(runs, redact, with_text=with_text).record()
-    experiment = experiment and redacted(experiment)
     script, (plotly, plotly_hash) = files(__package__).joinpath("study.js").read_text("utf-8"), _plotly()
     trajectories = {key: each for run in runs for key, each in run.evaluation.run.trajectories.items()}
     return environment.get_template("study.html").render(

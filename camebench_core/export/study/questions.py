@@ -1,5 +1,6 @@
 """Every question with each run's answer, as the data that study.js shows."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -57,7 +58,7 @@ class QuestionData:
     def _question(self, number: int, results: Sequence[Result | None], links: set[tuple[str, str]]) -> Json:
         fullest = max(filter(None, results), key=lambda each: (bool(each.trajectory.turns), bool(each.question.gold)))
         trajectory, name = self._redact(fullest.key.trajectory), fullest.key.id
-        if (trajectory, name) in links or not (self._with_text or len(name.split()) == 1):  # some files use the text
+        if (trajectory, name) in links or (not self._with_text and _id_quotes(fullest)):
             name = f"no. {number}"
         links.add((trajectory, name))
         return {
@@ -99,6 +100,12 @@ class QuestionData:
         if isinstance(value, list):
             return list(map(self._redacted, value))
         return self._redact(value) if isinstance(value, str) else value
+
+
+def _id_quotes(result: Result) -> bool:
+    """Ids are often made from the question's words or its entity's name."""
+    said = f"{result.question.text} {result.question.gold}".casefold()
+    return " " in result.key.id or any(word in said for word in re.findall(r"[^\W\d_]{4,}", result.key.id.casefold()))
 
 
 def _evidence(result: Result) -> list[str]:
