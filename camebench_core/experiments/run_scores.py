@@ -111,7 +111,9 @@ class RunScores:
         if not k:
             return cost
         return (
-            QuestionCost(latency=cost.latency) if k > MOST_K and sizes[-1] else cost_at(cost, sizes, self.record.k, k)
+            QuestionCost(latency=cost.latency, ingestion=cost.ingestion)
+            if k > MOST_K and sizes[-1]
+            else cost_at(cost, sizes, self.record.k, k)
         )
 
     @cached_property

@@ -10,6 +10,7 @@ from camebench_core.export import tables
 from camebench_core.export.records import Json, problem_records
 from camebench_core.export.tables import Table, figure, marked, p_figure, signed
 from camebench_core.problems import Problem, some_of
+from camebench_core.results.cost import duration
 from camebench_core.results.facets import FACETS
 from camebench_core.runs.run import SAW_EVIDENCE
 
@@ -30,7 +31,9 @@ class Cells(NamedTuple):
     errors: str
     by: list[str]
     tokens: str
+    reader_tokens: str
     latency: str
+    ingestion: str
     difference: str
     p_value: str
 
@@ -53,7 +56,9 @@ def cells_of(experiment: Experiment, row: ScoreRow) -> Cells:
             for by, values in experiment.columns
         ],
         tokens=cost.tokens_written,
+        reader_tokens="" if cost.reader_tokens is None else f"{cost.reader_tokens:,.0f}",
         latency=cost.latency_written,
+        ingestion=duration(cost.ingestion),
         difference=signed(gap.difference, digits) + "*" * gap.is_clear
         if gap
         else "baseline" * (row is experiment.baseline),
@@ -117,7 +122,9 @@ def experiment_table(experiment: Experiment) -> Table:
     ]
     costs = [
         ("Tokens", [each.tokens for each in cells]),
+        ("Reader tokens", [each.reader_tokens for each in cells]),
         ("Latency", [each.latency for each in cells]),
+        ("Ingestion", [each.ingestion for each in cells]),
         ("Difference", [each.difference for each in cells]),
         ("p", [each.p_value for each in cells]),
     ]
@@ -190,6 +197,8 @@ def flat_rows(experiment: Experiment) -> list[Json]:
             "tokens_estimated": None if row.cost.context_tokens is None else row.cost.estimated,
             "over_budget": row.cost.over_budget if row.cost.measured else None,
             "latency": row.cost.latency,
+            "reader_tokens": row.cost.reader_tokens,
+            "ingestion_seconds": row.cost.ingestion,
             "difference": gap and gap.difference,
             "p_value": gap and gap.p_value,
             "differs_from_baseline": gap and gap.is_clear,

@@ -21,6 +21,10 @@ class QuestionCost(msgspec.Struct, frozen=True, array_like=True, gc=False):
     estimated: bool = False
     latency: float | None = None
     over_budget: bool = False
+    reader_tokens: int | None = None
+    """Prompt and completion, as the reader's server counted them."""
+    ingestion: tuple[str, float] | None = None
+    """The question's trajectory, and the seconds that its ingestion took."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,9 @@ class Cost:
     """The questions whose tokens are known."""
     latency: float | None
     over_budget: int
+    reader_tokens: float | None
+    ingestion: float | None
+    """The seconds for all of the questions' trajectories together."""
 
     @property
     def tokens_written(self) -> str:
@@ -41,15 +48,7 @@ class Cost:
 
     @property
     def latency_written(self) -> str:
-        """With three digits, in the unit that suits it."""
-        if self.latency is None:
-            return ""
-        if 0 < self.latency < 1e-6:
-            return "< 1 µs"
-        unit, size = (
-            ("s", 1) if not 0 < self.latency < 0.9995 else ("ms", 1e3) if self.latency >= 9.995e-4 else ("µs", 1e6)
-        )
-        return f"{value:.3g} {unit}" if (value := self.latency * size) < 100 else f"{value:,.0f} {unit}"
+        return duration(self.latency)
 
     @property
     def budget_warning(self) -> str:
@@ -60,6 +59,16 @@ class Cost:
             f"over the paper's budget of {PAPER_BUDGET:,} tokens, which it counts as words, "
             "so the run isn't comparable with its figures."
         )
+
+
+def duration(seconds: float | None) -> str:
+    """With three digits, in the unit that suits it."""
+    if seconds is None:
+        return ""
+    if 0 < seconds < 1e-6:
+        return "< 1 µs"
+    unit, size = ("s", 1) if not 0 < seconds < 0.9995 else ("ms", 1e3) if seconds >= 9.995e-4 else ("µs", 1e6)
+    return f"{value:.3g} {unit}" if (value := seconds * size) < 100 else f"{value:,.0f} {unit}"
 
 
 def question_cost(trajectory: Trajectory, prediction: Prediction | None) -> QuestionCost:
@@ -75,7 +84,9 @@ def question_cost(trajectory: Trajectory, prediction: Prediction | None) -> Ques
     over_budget = trajectory.domain in (TRAVEL, DEBATE) and (tokens or 0) > (0 if estimated else PAPER_BUDGET)
     if over_budget and (texts := _texts_seen(trajectory, prediction)) is not None:
         over_budget = sum(len(text.split()) for text in texts) > PAPER_BUDGET
-    return QuestionCost(tokens, estimated, prediction.latency, over_budget)
+    used = prediction.prompt_tokens and prediction.prompt_tokens + (prediction.completion_tokens or 0)
+    ingestion = None if prediction.ingestion_seconds is None else (trajectory.id, prediction.ingestion_seconds)
+    return QuestionCost(tokens, estimated, prediction.latency, over_budget, used, ingestion)
 
 
 def _texts_seen(trajectory: Trajectory, prediction: Prediction) -> Sequence[str] | None:
@@ -96,17 +107,21 @@ def cost_at(cost: QuestionCost, sizes: Sequence[int], depth: int | None, k: int 
     given, share = sum(sizes[:depth]), sum(sizes[:k])
     if cost.context_tokens is None or share == given:
         return cost
-    return QuestionCost(round(cost.context_tokens * share / given) if given else None, True, cost.latency)
+    tokens = round(cost.context_tokens * share / given) if given else None
+    return QuestionCost(tokens, True, cost.latency, ingestion=cost.ingestion)
 
 
 def mean_cost(costs: Iterable[QuestionCost]) -> Cost:
     listed = list(costs)
+    ingested = dict(cost.ingestion for cost in listed if cost.ingestion)
     return Cost(
         context_tokens=mean(cost.context_tokens for cost in listed),
         estimated=any(cost.estimated for cost in listed),
         measured=sum(cost.context_tokens is not None for cost in listed),
         latency=mean(cost.latency for cost in listed),
         over_budget=sum(cost.over_budget for cost in listed),
+        reader_tokens=mean(cost.reader_tokens for cost in listed),
+        ingestion=sum(ingested.values()) if ingested else None,
     )
 
 
@@ -117,6 +132,8 @@ def pooled_cost(repeats: Sequence[Cost]) -> Cost:
         measured=sum(cost.measured for cost in repeats),
         latency=mean(cost.latency for cost in repeats),
         over_budget=sum(cost.over_budget for cost in repeats),
+        reader_tokens=mean(cost.reader_tokens for cost in repeats),
+        ingestion=mean(cost.ingestion for cost in repeats),
     )
 
 

@@ -1,6 +1,7 @@
 """Systems as they are really written: async, with add and search, with notes, and many calls at once."""
 
 import asyncio
+import csv
 import json
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 
 import camebench_core
 from tests.support.builders import TRIP, ids, rows_in, write
-from tests.support.servers import error, judge_server, word_vectors
+from tests.support.servers import completion, error, judge_server, word_vectors
 
 MEMORY = """
     import asyncio, json, os, sqlite3, threading, time
@@ -211,3 +212,11 @@ def test_python_runs_a_class_under_a_running_loop_and_resumes_only_the_same_code
         camebench_core.run(defined(MEMORY.replace('"log", "a"', '"other", "a"')), benchmark, k=10, out="run.jsonl")
     made = camebench_core.run(lambda question, history: "Elm Court Hotel", benchmark, limit=4, name="mine")
     assert (repr(made), camebench_core.grade(made).to_dict()["summary"]["graded"]) == ("<Run mine: 4 predictions>", 4)
+
+
+def test_the_table_gives_the_ingestion_of_all_trajectories_and_the_readers_usage(run, reader, camebench):
+    reader.behave = lambda request: (200, {**completion("A"), "usage": {"prompt_tokens": 150, "completion_tokens": 3}})
+    rows = run(MEMORY, "--reader", "small").rows
+    (row,) = csv.DictReader(camebench("table", "out.jsonl", "--data", "data", "--csv").stdout.splitlines())
+    ingestion = rows[0]["ingestion_seconds"] + rows[4]["ingestion_seconds"]
+    assert (float(row["reader_tokens"]), float(row["ingestion_seconds"])) == (153, pytest.approx(ingestion))
