@@ -15,6 +15,7 @@ from benchmarks import (
     advice,
     clicks,
     diagnosis_speed,
+    first_visit,
     long_answers,
     longmemeval_file,
     many_runs,
@@ -71,12 +72,17 @@ def in_the_browser(scratch: Path) -> None:
                 name,
                 f"{time:.0f} ms",
                 time / floor,
-                {"Next turns": 2.5, "Click a mark": 2.5, "Next failure": 3.5}.get(name, 6),
+                2.5 if name in ("Next turns", "Click a mark") else 3.5,
             )
             report("… at ten times the size", f"{large[name]:.0f} ms", large[name] / time, 1.5)
+
+
+def start(scratch: Path) -> None:
+    home = scratch / "start"
+    with chromium() as browser:
         empty = clicks.first_paint(browser, clicks.EMPTY_APP, home, '[data-testid="stText"]')
         demo = clicks.first_paint(browser, serve_command(), home, "tr.row")
-        report("Start to first useful paint", f"{demo:.2f} s; empty app {empty:.2f} s", demo / empty, 3)
+        report("Start to first useful paint", f"{demo:.2f} s; empty app {empty:.2f} s", demo / empty, 1.5)
 
 
 def memory(scratch: Path) -> None:
@@ -96,6 +102,8 @@ def longmemeval(scratch: Path) -> None:
 PARTS: dict[str, Callable[[Path], None]] = {
     "core": core,
     "clicks": in_the_browser,
+    "start": start,
+    "first_visit": first_visit.measure,
     "memory": memory,
     "longmemeval": longmemeval,
     "reading": reading.measure,

@@ -22,14 +22,29 @@ _REPEATS = 11
 _WATCH = """selector => {
   const look = () => [...document.querySelectorAll(selector)].map(node => node.outerHTML.slice(0, 600)).join();
   const before = look();
-  let start;
+  let start, end, changed = [];
   const begin = event => { start = event.timeStamp; };
   for (const name of ["pointerup", "keydown"]) addEventListener(name, begin, {capture: true, once: true});
+  const observer = new MutationObserver(records => {
+    for (const {target, addedNodes, type} of records) changed.push(...(type === "childList" ? addedNodes : [target]));
+  });
+  observer.observe(document.body, {subtree: true, childList: true, characterData: true, attributeFilter: ["class"]});
+  const isOnScreen = node => {
+    const part = node.nodeType === Node.ELEMENT_NODE ? node : node.parentElement;
+    if (!part?.closest(`.cb, ${selector}`)) return false;
+    const box = part.getBoundingClientRect(), pane = part.parentElement.closest(".scroll")?.getBoundingClientRect();
+    return box.height > 0 && box.bottom > (pane?.top ?? 0) && box.top < Math.min(innerHeight, pane?.bottom ?? 1e9);
+  };
   window.painted = new Promise(resolve => {
+    let isAnswered = false;
     const check = () => {
-      const now = look();
-      if (start === undefined || !now || now === before) requestAnimationFrame(check);
-      else setTimeout(() => resolve(performance.now() - start));
+      const isAnswer = !isAnswered && start !== undefined && ![before, ""].includes(look());
+      if (isAnswer || (isAnswered && changed.some(isOnScreen))) setTimeout(() => { end = performance.now(); });
+      [isAnswered, changed] = [isAnswered || isAnswer, []];
+      const isIdle = document.querySelector('[data-test-script-state="notRunning"]');
+      if (!isIdle || end === undefined || performance.now() < end + 400) return requestAnimationFrame(check);
+      observer.disconnect();
+      resolve(end - start);
     };
     check();
   });
@@ -50,7 +65,7 @@ def _settle(page: Page) -> None:
 def time_clicks(
     page: Page, watched: str, act: Callable[[int], object], prepare: Callable[[int], object] = lambda _: None
 ) -> float:
-    """The median in milliseconds until what `watched` selects has changed and been painted."""
+    """The median in milliseconds until what `watched` selects has changed, and the last change on screen is painted."""
     times = []
     for repeat in range(_REPEATS):
         prepare(repeat)
@@ -184,9 +199,8 @@ def app_memory(browser: Browser, folder: Path, home: Path) -> dict[str, float]:
                 page.goto(f"{server.url}/{address}")
                 page.wait_for_selector(shown)
                 for _ in range(125):
-                    page.evaluate(_WATCH, shown)
                     page.keyboard.press(key)
-                    page.evaluate("window.painted")
+                    _settle(page)
             sizes[f"{clicks} clicks"] = megabytes(server)
         page.locator("nav").get_by_role("link", name="Runs").click()
         content = (folder / "runs/tracker.jsonl").read_bytes()

@@ -33,7 +33,7 @@ def measure(scratch: Path) -> None:
         print("| Diagnose LoCoMo answers | skipped: CAMEBENCH_SAMPLES is not set | | | |")
         return
     folder = Path(os.environ["CAMEBENCH_SAMPLES"]) / "locomo"
-    rows = list(_rows(folder))
+    rows = list(rows_with_notes(folder))
     half = {row["sample_id"] for row in rows[: len(rows) // 2]}
     runs = {
         "bare": [{name: value for name, value in row.items() if name != "memory_snippets"} for row in rows],
@@ -54,7 +54,7 @@ def measure(scratch: Path) -> None:
     report(f"… time per answer, against {len(runs['half']):,} of them", f"{part:.2f} s", growth, 1.2)
 
 
-def _rows(folder: Path) -> Iterator[dict[str, Any]]:
+def rows_with_notes(folder: Path) -> Iterator[dict[str, Any]]:
     """The notes are the observations that BM25 finds, with a timestamp and a score as mem0 gives them."""
     conversations = json.loads((folder / "locomo10.json").read_bytes())
     for number, answers in json.loads((folder / "runs/memobase_eval_0710_3000.json").read_bytes()).items():

@@ -95,6 +95,6 @@ def measure(scratch: Path) -> None:
             report(work, f"{among:.2f} s; with one {alone:.2f} s", among / alone, 1.5)
         floor, _ = clicks.empty_app(browser, one)
         for name, taken in _regrouping(browser, many).items():
-            report(f"Regroup 100 runs {name}", f"{taken:.0f} ms; floor {floor:.0f} ms", taken / floor, 10)
+            report(f"Regroup 100 runs {name}", f"{taken:.0f} ms; floor {floor:.0f} ms", taken / floor, 5)
         shutil.rmtree(many / "cache")
         print(f"| Once, after the score cache is deleted | {_first_page(browser, many, 'runs'):.1f} s | | | |")

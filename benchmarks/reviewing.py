@@ -33,7 +33,7 @@ def measure(scratch: Path) -> None:
             page.wait_for_selector(".review", timeout=120_000)
 
             def offer(repeat: int) -> None:
-                page.get_by_role("combobox", name="Type").fill(f"type {repeat % 3 + 1}")
+                page.get_by_role("combobox", name="Type").fill(("memory", "factual", "multi-hop")[repeat % 3])
 
             def mark(repeat: int) -> None:
                 page.keyboard.press("rw"[repeat % 2])
@@ -47,4 +47,4 @@ def measure(scratch: Path) -> None:
                 time = clicks.time_clicks(page, watched, act)
                 report(work, f"{time:.0f} ms", time / floor, target)
             time = clicks.time_clicks(page, ".count", lambda _: page.get_by_role("option").first.click(), offer)
-            report("Filter the failures", f"{time:.0f} ms", time / floor, 6)
+            report("Filter the failures", f"{time:.0f} ms", time / floor, 3.5)

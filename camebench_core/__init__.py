@@ -1,21 +1,26 @@
 """CAME-Bench Explorer's core. The names here are its public API; the submodules are not."""
 
-from camebench_core.api import (
-    Advice,
-    Benchmark,
-    Comparison,
-    Grades,
-    Run,
-    Table,
-    advise,
-    compare,
-    grade,
-    load_benchmark,
-    load_run,
-    run,
-    table,
-)
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from camebench_core.problems import InputError
+
+if TYPE_CHECKING:
+    from camebench_core.api import (
+        Advice,
+        Benchmark,
+        Comparison,
+        Grades,
+        Run,
+        Table,
+        advise,
+        compare,
+        grade,
+        load_benchmark,
+        load_run,
+        run,
+        table,
+    )
 
 __all__ = [
     "Advice",
@@ -33,3 +38,14 @@ __all__ = [
     "run",
     "table",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The API is imported on first use, so that the app starts without waiting for it."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("camebench_core.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -15,7 +15,7 @@ from pages.state import url
 from pages.state.paging import paged
 from pages.state.scope import current_scope
 
-VIEWS = {"actions": "Action → next action", "objects": "Action → object", "lives": "Entity lives"}
+VIEWS = {"actions": "Action → next action", "objects": "Action → object", "lives": "Each entity over time"}
 MOST_LISTED_STEPS = 200
 
 trajectory = current_scope().trajectory()
@@ -53,7 +53,7 @@ if flows:
     chart = view.plotted(shown, sankey_figure(flows, about, targets_are_actions=shown == "actions"))
 elif shown == "lives" and page.rows:
     lines = lives_chart(trajectory, page.rows)
-    chart = lane_downloads(shown, lines) + drawn(lines)
+    chart = lane_downloads(shown, lines) + drawn(lines, entity)
     left_out = sum(len(life.steps) for life in page.rows) - len(lines.points)
 
 

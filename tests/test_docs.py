@@ -59,7 +59,8 @@ def test_the_json_examples_load(demo):
 
 
 def test_every_command_and_option_is_in_its_row():
-    groups = {name: getattr(command, "commands", {"": command}) for name, command in main.commands.items()}
+    commands = {name: main.get_command(None, name) for name in main.list_commands(None)}
+    groups = {name: getattr(command, "commands", {"": command}) for name, command in commands.items()}
     for name, command in ((f"{top} {name}".strip(), each) for top in groups for name, each in groups[top].items()):
         row = next(line for line in text("reference.md").splitlines() if re.match(rf"\| `{name}[` ].*\|.*\|.*\|", line))
         options = {

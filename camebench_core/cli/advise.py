@@ -15,18 +15,19 @@ from camebench_core.export.advice import advice_record, is_trial_run, kind_table
 from camebench_core.export.summaries import advice_summary
 from camebench_core.files.output import check_file, write_file
 from camebench_core.problems import counted
-from camebench_core.results.advice import Advice, TrialResult, advise, require_retrieval
+from camebench_core.results import advice as results_advice
+from camebench_core.results.advice import Advice, TrialResult, require_retrieval
 from camebench_core.results.evaluation import retrieval_of
 from camebench_core.retrieval.measures import SCORE
 
 
-@click.command("advise")
+@click.command()
 @click.argument("path", metavar="RUN", type=PATH)
 @partial(grading_options, of_answers=False)
 @click.option("--out-dir", "--out_dir", type=PATH, help="Where to write each trial as a plain run.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @markdown_option
-def advise_command(path: Path, options: Grading, out_dir: Path | None, as_json: bool, markdown: bool) -> None:
+def advise(path: Path, options: Grading, out_dir: Path | None, as_json: bool, markdown: bool) -> None:
     """Say why a run's retrieval missed, and measure what would help."""
     at_most_one(json=as_json, markdown=markdown)
     if options.measure == SCORE:
@@ -34,7 +35,7 @@ def advise_command(path: Path, options: Grading, out_dir: Path | None, as_json: 
     (graded,) = evaluate_paths([[path]], options)
     evaluation = require_retrieval(graded if graded.retrieval else retrieval_of(graded.run, k=options.k))
     with progress_line(after=1) as progress:
-        advice = advise(evaluation, progress)
+        advice = results_advice.advise(evaluation, progress)
     files = _write(advice, out_dir) if out_dir else {}
     if as_json:
         say_json(advice_record(advice, files))

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_problems, open_data, progress_line, say, say_json
+from camebench_core.cli.data import open_data
+from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_problems, progress_line, say, say_json
 from camebench_core.demo.baselines import BASELINES
 from camebench_core.demo.files import DEMO_NAME, SIZES, baseline_files, benchmark_files
 from camebench_core.export.records import benchmark_record

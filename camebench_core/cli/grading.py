@@ -9,7 +9,8 @@ from typing import Any
 
 import click
 
-from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_after, note_problems, open_data, progress_line
+from camebench_core.cli.data import open_data
+from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_after, note_problems, progress_line
 from camebench_core.files.sources import from_paths
 from camebench_core.formats.entries import Reading
 from camebench_core.formats.table.mapping import FieldMapping, unknown_roles

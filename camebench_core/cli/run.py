@@ -12,7 +12,8 @@ from typing import Any
 import click
 import msgspec
 
-from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_problems, open_data, progress_line, say
+from camebench_core.cli.data import open_data
+from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_problems, progress_line, say
 from camebench_core.files.sources import from_paths
 from camebench_core.problems import InputError, counted
 from camebench_core.runs.join import join

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import click
 
-from camebench_core.cli.terminal import DATA_HELP, PATH, flush_notes, open_data
-from camebench_core.runs.proposals import propose_from_paths
+from camebench_core.cli.terminal import DATA_HELP, PATH, flush_notes
 from camebench_core.services.launch import Launch, is_loopback
 
 
@@ -25,12 +24,8 @@ from camebench_core.services.launch import Launch, is_loopback
 @click.option("--no-browser", is_flag=True, help="Don't open a browser.")
 def serve(data: tuple[Path, ...], runs: tuple[Path, ...], host: str, port: int | None, no_browser: bool) -> None:
     """Open the app."""
-    # Bad input should end here, with a message and status 1, and not in a browser tab.
-    benchmark = open_data(data, with_notes=False) if data else None
-    for proposal in propose_from_paths(runs, {}).runs:
-        if benchmark:
-            proposal.joined(benchmark)
-
+    if data or runs:
+        _check(data, runs)
     flush_notes()
     command = [sys.executable, "-m", "streamlit", "run", str(_app_script()), "--server.address", host]
     command += ["--server.port", str(port)] if port else []
@@ -45,8 +40,18 @@ def serve(data: tuple[Path, ...], runs: tuple[Path, ...], host: str, port: int |
     )
     if os.name == "posix":
         os.execve(sys.executable, command, environment)
-    del benchmark
     sys.exit(subprocess.call(command, env=environment))
+
+
+def _check(data: tuple[Path, ...], runs: tuple[Path, ...]) -> None:
+    """Bad input should end here, with a message and status 1, and not in a browser tab."""
+    from camebench_core.cli.data import open_data
+    from camebench_core.runs.proposals import propose_from_paths
+
+    benchmark = open_data(data, with_notes=False) if data else None
+    for proposal in propose_from_paths(runs, {}).runs:
+        if benchmark:
+            proposal.joined(benchmark)
 
 
 def _app_script() -> Path:

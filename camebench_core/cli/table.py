@@ -16,9 +16,8 @@ from camebench_core.experiments.run_scores import BREAKDOWNS
 from camebench_core.experiments.selection import grid_of
 from camebench_core.experiments.table import Experiment, default_group
 from camebench_core.export import experiments
-from camebench_core.export.tables import printable
 from camebench_core.model import Benchmark
-from camebench_core.problems import InputError, Problem
+from camebench_core.problems import InputError, Problem, printable
 from camebench_core.runs.proposals import Proposal, propose_from_paths
 
 

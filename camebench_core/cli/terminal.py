@@ -11,10 +11,7 @@ from typing import Any
 import click
 
 from camebench_core.cli.remedies import WORDING
-from camebench_core.export.tables import printable
-from camebench_core.formats.loading import open_paths
-from camebench_core.model import Benchmark
-from camebench_core.problems import Problem, Progress
+from camebench_core.problems import Problem, Progress, printable
 
 PATH = click.Path(path_type=Path, readable=False)
 """Unchecked here: a path that can't be used is bad input (status 1), not bad usage (status 2)."""
@@ -69,10 +66,3 @@ def progress_line(after: float = 0.0) -> Iterator[Progress]:
     finally:
         if shown and on_terminal:
             click.echo(err=True)
-
-
-def open_data(paths: Iterable[Path], *, with_notes: bool = True) -> Benchmark:
-    with progress_line(after=1) as progress:
-        benchmark = open_paths(paths, progress)
-    note_problems(problem for problem in benchmark.problems if with_notes or problem.level != "info")
-    return benchmark

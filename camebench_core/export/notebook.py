@@ -6,6 +6,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from camebench_core.export import tables
+from camebench_core.problems import printable
 
 _MOST_ROWS = 40
 
@@ -21,7 +22,7 @@ class Overview(NamedTuple):
 
     def as_text(self) -> str:
         table, notes = self._shown()
-        return tables.printable("\n".join(filter(None, (self.title, tables.as_text(table) if table else "", *notes))))
+        return printable("\n".join(filter(None, (self.title, tables.as_text(table) if table else "", *notes))))
 
     def as_html(self) -> str:
         """The classes keep MathJax from reading a dollar sign."""

@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from camebench_core.export.records import Json
 from camebench_core.formats.question_types import ADVERSARIAL
+from camebench_core.problems import printable
 from camebench_core.results.evaluation import Evaluation, Result, measured, summarise
 from camebench_core.results.facets import FACETS, grouped
 from camebench_core.results.retrieval import retrieval_summary
@@ -62,11 +63,6 @@ def signed(value: float, digits: int = 4) -> str:
 
 def p_figure(p_value: float) -> str:
     return "< 0.001" if p_value < 0.001 else figure(p_value, 3)
-
-
-def printable(text: str) -> str:
-    """Control characters in data must not steer a terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
 def as_csv(rows: Sequence[Json], like: Json | None = None) -> str:

@@ -11,11 +11,12 @@ from pages.render import downloads, view
 _AXIS_PIXELS = 44
 
 
-def drawn(chart: LaneChart) -> Markup:
+def drawn(chart: LaneChart, selected_lane: str = "") -> Markup:
     """`data-own` names the content, so that a redraw replaces the whole chart or leaves it alone."""
     inner = view.render(
         "lanes",
         chart=chart,
+        selected_lane=selected_lane,
         marks=Markup("".join([_mark(point, chart.bar_width) for point in chart.points])),
         described=[
             (point.x, point.y, point.height, point.tip, point.turn, point.span, point.entity) for point in chart.points

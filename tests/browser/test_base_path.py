@@ -24,6 +24,7 @@ def test_under_a_base_path_pages_charts_and_downloads_work(serve, visit):
     tab.go("Overview")
     tab.choose("Data", "Demo")
     tab.go("Runs")
+    tab.press("Add runs")
     assert b"question_id" in tab.download("Example file").read_bytes()
 
 
