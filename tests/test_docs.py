@@ -39,7 +39,7 @@ def unnamed(page, names):
 @pytest.mark.parametrize("page", ["README.md", "walkthrough.md", "reference.md", "paper.md", "retrieval.md"])
 def test_the_shell_and_python_examples_run(page, camebench, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    commands = [shlex.split(line) for block in blocks(page, "sh") for line in block.splitlines()]
+    commands = [shlex.split(line, comments=True) for block in blocks(page, "sh") for line in block.splitlines()]
     assert {command[0] for command in commands} == {"camebench"}
     assert all(camebench(*command[1:]) for command in commands)
     for code in blocks(page, "python"):
