@@ -167,6 +167,8 @@ def caption(evaluation: Evaluation, name: str = "") -> str:
 
 
 def as_text(table: Table) -> str:
+    if not table:
+        return ""
     widths = [max(len(row[index]) for row in table if len(row) == len(table[0])) for index in range(len(table[0]))]
     lines = (
         "\n" * (len(row) < len(widths))

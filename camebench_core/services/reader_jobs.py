@@ -6,6 +6,7 @@ from dataclasses import replace
 import msgspec
 
 from camebench_core.diagnosis.case import Case
+from camebench_core.experiments.settings import describe, varying
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.job import JudgeJob
 from camebench_core.grading.judge.pending import prompts_of
@@ -42,12 +43,18 @@ class AnswerJob(ReaderJob):
         if not self.run_id:
             uploads = [(_FILE, as_jsonl(rows))]
             before = next((info for info in kept if info.id in earlier), None)
-            info = RunInfo(run_id(uploads, {}), before.name if before else self._name, kept=True)
+            info = RunInfo(run_id(uploads, {}), before.name if before else self._name_among(kept, rows[0]), kept=True)
             info = replace(info, benchmark_id=self.source.benchmark_id, benchmark_name=self.source.benchmark_name)
             self._runs.keep(info, uploads, self._runs.settings().get(before.id) if before else None)
             self.run_id = info.id
         for key in earlier.keys() - {self.run_id}:
             self._runs.delete(key)
+
+    def _name_among(self, kept: Sequence[RunInfo], row: PlainRow) -> str:
+        """Where the name is taken, it also gives the settings that set this run apart."""
+        namesakes = [each.settings for info in kept if info.name == self._name for each in self._rows_of(info)[:1]]
+        apart = {name: row.settings.get(name, "none") for name in varying([*namesakes, row.settings])}
+        return f"{self._name} · {describe(apart)}" if apart else self._name
 
     def _rows_of(self, info: RunInfo) -> list[PlainRow]:
         """Nothing, unless such a job made that run."""

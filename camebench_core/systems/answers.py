@@ -73,7 +73,9 @@ class AnswerPlan:
             for trajectory, question, each in self._held()
         }
         self.spec = RunSpec(settings, origins.get, add_evidence or run.saw_evidence)
-        self.name = f"{run.name}{' + evidence' if add_evidence else ''} · {reader.endpoint.name}"
+        # The new reader takes the place of an earlier one, in the name too.
+        source = run.name.partition(f" · {run.settings['reader']}")[0] if "reader" in run.settings else run.name
+        self.name = f"{source}{' + evidence' * (add_evidence and not run.saw_evidence)} · {reader.endpoint.name}"
 
     @property
     def stores(self) -> dict[str, tuple[Mapping[str, Any], ...]]:

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -232,3 +233,18 @@ def test_a_retried_job_completes_its_run_and_no_repeat_undoes_a_rename(reader):
     assert (kept, b'"error"' in workspace.runs.files(whole)[0][1]) == ({whole: "My name"}, False)
     assert kept_after_a_job() == (whole, kept)
     assert len(kept_after_a_job("large")[1]) == 2
+
+
+def test_a_readers_run_is_named_by_what_sets_it_apart(reader):
+    run, workspace = run_of([{"id": "hotel", "turn_ids": ids(1)}], BENCHMARK), Workspace()
+    small = Reader(Endpoint.at(reader.url, "small"))
+    for size in (500, 2000):
+        job = AnswerJob(AnswerPlan(run, small, Budget(size), add_evidence=False), RunInfo("source", "x"), workspace)
+        job.start()
+        assert job.wait(30)
+    assert {info.name for info in workspace.runs.listed()} == {
+        f"{run.name} · small",
+        f"{run.name} · small · budget=2000",
+    }
+    answered = replace(run, name="mine · large", settings={"reader": "large"})
+    assert AnswerPlan(answered, small, None, add_evidence=True).name == "mine + evidence · small"
