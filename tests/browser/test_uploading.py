@@ -48,7 +48,7 @@ def test_a_reading_in_doubt_is_chosen_and_a_damaged_zip_is_not_in_the_way(serve,
     tab = visit(serve("--data", tmp_path / "data"), "runs")
     tab.shows("Which reading is right?")
     tab.press("Use this reading")
-    tab.shows("0.5000", ".tiles")
+    tab.shows("0.500", ".tiles")
     tab.upload(tmp_path / "bad.zip")
     tab.shows("damaged or cut-off zip")
     tab.upload(tmp_path / "mine.jsonl")

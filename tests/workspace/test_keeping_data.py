@@ -17,6 +17,7 @@ from camebench_core.workspace.runs import RunInfo
 from camebench_core.workspace.store import Workspace
 from tests.support.builders import ids, jsonl, trajectory_files, write
 from tests.support.packing import zipped
+from tests.support.reviewing import review, said_of
 
 ROW = {"trajectory": "traj-0", "question_id": "hotel", "prediction": "Elm Court Hotel"}
 UPLOADS = [("mine.jsonl", jsonl([ROW]))]
@@ -178,3 +179,17 @@ def test_a_kept_run_whose_reading_is_in_doubt_asks_and_keeps_its_id(trip):
     assert RunCatalog(Workspace()).default_id(trip, data().get(trip)) == info.id
     RunCatalog(Workspace()).choose_reading(info, asked.value.options[1].fields)
     assert shown(info.id, trip).predictions["traj-0", "hotel"].recorded.f1 == 0
+
+
+def test_replacing_a_namesake_keeps_the_reviews_of_unchanged_answers(trip):
+    (old,) = arriving([("mine_seed1.jsonl", jsonl([ROW]))], trip)
+    (new,) = arriving([("mine-seed=1.jsonl", jsonl([ROW, ROW | {"question_id": "price"}]))], trip)
+    catalog = RunCatalog(Workspace())
+    review(old.evaluation, "hotel", old.keep(catalog, "older"), note="Checked")
+    namesake = new.namesake_among(list(catalog.listed(trip).values()), catalog.given_settings(), "newer")
+    new.keep(catalog, "newer")
+    catalog.delete(namesake.id)
+    assert (list(catalog.listed(trip)), said_of(new.evaluation, "hotel", new.id).own.review.note) == (
+        [new.id],
+        "Checked",
+    )

@@ -73,7 +73,7 @@ def _in_list(items: list[Any], test: _QuestionOf, key: str) -> list[_Found]:
     if len({tuple(item) for item in parts if isinstance(item, dict)}) == 1 < len(parts) and all(
         map(_is_wrapper, parts)
     ):
-        parts = [row for item in parts for row in item.values()]
+        parts = [row for item in parts if isinstance(item, dict) for row in item.values()]
     found = [_in_object(item, test) if isinstance(item, dict) else _in_list(item, test, key) for item in parts]
     if not (first := next(filter(None, found), None)) or sum(map(bool, found)) * 3 < len(found):
         return []
