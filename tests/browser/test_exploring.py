@@ -13,6 +13,7 @@ PAGES = [
     "Questions",
     "Runs",
     "Failures",
+    "Retrieval",
     "Memory",
     "Compare",
     "Experiments",
@@ -187,6 +188,42 @@ def test_back_undoes_a_widget_and_then_a_change_of_page(demo_app, visit):
     expect(tab.page.get_by_role("combobox", name="Trajectory")).to_have_value(re.compile("traj-0"))
     tab.page.go_back()
     tab.shows("Question types")
+
+
+def test_keys_and_links_keep_their_place(demo_app, visit):
+    tab = visit(demo_app, "questions?over=all&question=day1-hotel-ever")
+    first = tab.page.locator(".about .chip.on").inner_text()
+    tab.key("n")
+    expect(tab.page.locator(".about .chip.on")).not_to_have_text(first)
+    tab.key("p")
+    expect(tab.page.locator(".about .chip.on")).to_have_text(first)
+    tab.click("next ›")
+    tab.key("j")
+    tab.shows("51–98 of 98")
+    expect(tab.page.get_by_role("combobox", name="Trajectory")).to_have_value(re.compile("traj-2"))
+
+    tab.open("timeline?range=500-600").shows("has no turns 500 to 600")
+    tab.page.locator(".control.search input").fill("hotel")
+    tab.click("Later")
+    expect(tab.page).to_have_url(re.compile("(?=.*=hotel)(?=.*turn=)"))
+
+    tab.open("flows?trajectory=traj-2&view=lives")
+    entity = tab.page.locator(".ytick text").last.text_content()
+    tab.open(f"flows?trajectory=traj-2&entity={entity}")
+    expect(tab.page.locator(".ytick .selected")).to_have_text(entity)
+    expect(tab.page.locator(".ytick .selected")).to_be_in_viewport()
+    expect(tab.open("partitions?left_turn=30").page.locator(".transcript > header").first).to_be_in_viewport()
+
+
+def test_a_damaged_zip_does_not_spoil_the_next_upload(serve, visit, tmp_path):
+    (tmp_path / "broken.zip").write_bytes(b"PK\x03\x04 cut off")
+    tab = visit(serve())
+    tab.upload(tmp_path / "broken.zip")
+    tab.press("Open the upload")
+    tab.shows("broken.zip", ".notice.error")
+    tab.upload(write(tmp_path / "data", trajectory_files()))
+    tab.press("Open the upload")
+    tab.shows("traj-0", ".subject")
 
 
 def test_a_flow_leads_to_its_turns(demo_app, visit):

@@ -1,6 +1,7 @@
+import re
+
 from playwright.sync_api import expect
 
-from tests.support.browsing import wait_until
 from tests.support.servers import reader_server
 
 
@@ -21,10 +22,12 @@ def test_from_a_miss_to_a_trial_that_is_compared_and_answered(serve, visit, came
         tab.go("Retrieval")
         tab.click("Switch to the built-in hybrid retriever")
         tab.shows("camebench run hybrid", within=".how")
-        tab.press("Answer with a reader")
-        tab.press("Start answering")
-        expect(tab.page.get_by_role("dialog")).to_have_count(0)
         tab.press("Compare")
         tab.shows("The run is better than the baseline by", within=".verdict")
         tab.shows("floor + hybrid")
-        wait_until(lambda: reader.requests)
+        tab.page.go_back()
+        tab.shows("camebench run hybrid", within=".how")
+        tab.press("Answer with a reader")
+        tab.press("Start answering")
+        expect(tab.page.get_by_role("combobox", name="Run")).to_have_value(re.compile(r"floor \+ hybrid · "))
+        assert reader.requests

@@ -80,6 +80,8 @@ def test_a_run_gains_its_transcript_and_all_survives_a_restart(serve, visit, tmp
     tab = visit(first := serve(), "runs")
     tab.add_run(tmp_path / "mine")
     tab.press("Rename or delete")
+    tab.type("New name", " ")
+    tab.shows("A run needs a name.", "body")
     tab.type("New name", "my system")
     tab.shows("my system", ".subject")
     tab.page.keyboard.press("Escape")
@@ -87,7 +89,7 @@ def test_a_run_gains_its_transcript_and_all_survives_a_restart(serve, visit, tmp
     tab.shows("By the fuzzy grader, F1 is 1.00")
     tab.shows("aren't loaded", ".stored")
     tab.page.keyboard.type("eThe judge was strict\n")
-    for score in ("1", "0.5"):
+    for score in ("1", "50%"):
         tab.page.keyboard.type(f"s{score}\n")
         tab.settle()
     tab.shows("Score 0.50", ".review")
@@ -173,6 +175,7 @@ def test_the_judge_is_announced_can_be_cancelled_and_resumes(serve, visit):
     assert "sk-from" not in tab.page.content() + tab.page.url + tab.server.output()
     tab.choose("Grader", "fuzzy grader")
     tab.shows(re.compile(r"By the LLM judge .*,\s+F1 is"))
+    visit(serve(), "runs").shows("graded by the fuzzy grader", ".subject")
 
 
 def test_the_download_button_opens_the_benchmark_and_makes_it_the_default(serve, visit, demo_folder):
@@ -182,6 +185,7 @@ def test_the_download_button_opens_the_benchmark_and_makes_it_the_default(serve,
         assert hub.requests == []
         tab.press("Download CAME-Bench")
         tab.shows("refused the download")
+        expect(tab.page.get_by_text("Downloading")).to_have_count(0)
         hub.fault = lambda method, name: None
         tab.press("Download CAME-Bench")
         expect(tab.page.locator(".subject")).to_have_text("CAME-Bench")
