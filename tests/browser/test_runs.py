@@ -60,7 +60,7 @@ def test_two_locomo_runs_are_compared_and_a_question_is_read_beside_its_evidence
     tab = visit(serve("--data", samples / "locomo/locomo10.json"), "runs")
     for name in ("memobase_eval_0710_3000", "zep_locomo_grades"):
         tab.add_run(samples / f"locomo/runs/{name}.json")
-    tab.shows("1,157of 1,540 graded", ".tiles")
+    tab.shows("1,157of 1,540 questions", ".tiles")
     tab.shows("including all of adversarial (446)")
     tab.go("Compare")
     tab.shows("1,540 questions can't tell these apart")
@@ -124,6 +124,7 @@ def test_a_run_gains_its_transcript_and_all_survives_a_restart(serve, visit, tmp
 
 def test_the_example_file_uploads_and_any_table_can_be_mapped(serve, visit, tmp_path):
     tab = visit(serve(), "runs")
+    tab.press("Add runs")
     example = tab.download("Example file")
     tab.upload(example)
     tab.shows("Matched3")
@@ -145,7 +146,7 @@ def test_a_retrieval_only_run_and_a_damaged_workspace_still_show(serve, visit, t
     write(home, {"workspace.sqlite": b"not a database" * 100})
     tab = visit(serve("--data", tmp_path / "traj-0", "--run", tmp_path / "run.jsonl"), "runs")
     tab.shows("is damaged")
-    tab.shows("It retrieves 50% of the answer turns")
+    tab.shows("Answer-turn recall0.500", ".tiles")
     tab.go("Failures")
     tab.shows("answer turn, missed")
 

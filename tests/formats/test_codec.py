@@ -51,6 +51,10 @@ def test_the_commands_round_trip_without_hidden_files(encoded, tmp_path, cameben
     assert written == trajectory_files()
 
 
+def test_the_folder_of_blobs_opens_its_benchmark(encoded, camebench):
+    assert camebench("inspect", "--data", encoded / "blobs").stdout == camebench("inspect", "--data", encoded).stdout
+
+
 def flipped(text):
     data = base64.b64decode(text)
     return base64.b64encode(data[:50] + bytes([data[50] ^ 1]) + data[51:])
