@@ -37,6 +37,7 @@ def caption_of(experiment: Experiment, *, has_intervals: bool = True) -> str:
     is_estimate = any(row.is_estimate for row in experiment.rows)
     caption = experiment.grid.caption
     caption = caption if caption.startswith("nDCG") else caption[0].upper() + caption[1:]
+    caption += ", on synthetic data" * any(run.run_scores.record.is_synthetic for run in experiment.grid.runs)
     return caption + "; estimated for runs of notes" * is_estimate + "; 95% intervals" * has_intervals
 
 

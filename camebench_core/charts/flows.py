@@ -53,5 +53,5 @@ def sankey_figure(flows: Flows, about: str, *, targets_are_actions: bool) -> Fig
     }
     trace = {"type": "sankey", "arrangement": "fixed", "node": node, "link": link, "textfont": {"shadow": "none"}}
     height, goal = (340, "next action") if targets_are_actions else (570, "object")
-    caption = f"From action to {goal} in {about}, over {counted(sources.total(), 'step')}"
+    caption = f"From action to {goal} in {about}, over {counted(sources.total(), 'pair')}"
     return {"data": [trace], "layout": layout(height, caption, margin={"l": 2, "r": 2, "t": 10, "b": 12})}

@@ -36,10 +36,10 @@ def study(paths: Paths, layout: Layout, options: Grading, out: Path, figures: Pa
         return readable_reviews(Workspace(), evaluation.run, "", note)
 
     experiment, _ = experiment_of(paths, benchmark := options.benchmark(), layout, options)
-    with progress_line(after=1) as progress:
-        page = html_study(experiment, reviews_of, benchmark, progress, with_text=not no_text)
     if figures:
         write_folder(figures, figure_files(redacted(experiment)), command="study")
+    with progress_line(after=1) as progress:
+        page = html_study(experiment, reviews_of, benchmark, progress, with_text=not no_text)
     write_file(out, page.encode(errors="replace"), is_study)
     if not no_text:
         note(f"{REMINDER} --no-text leaves the text out.")

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 from camebench_core.charts.experiments import score_figure, trend_figure
 from camebench_core.charts.losses import stage_figure
@@ -27,13 +28,19 @@ def figure_of(experiment: Experiment, name: str) -> Figure:
 
 def check_renderer() -> None:
     try:
-        from choreographer.browsers import Chromium
         from kaleido import Kaleido  # noqa: F401
     except ImportError:
         advice = "Install it with: pip install 'camebench-explorer[figures]'"
         raise InputError("Figure files need kaleido, which is in the extra “figures”", advice=advice) from None
-    if not Chromium.find_browser(skip_local=False):
+    if not _browser():
         raise InputError("Figure files need a browser to draw them", advice="Install Chromium or Chrome, on PATH.")
+
+
+def _browser() -> str | None:
+    """The system's own, before one that kaleido may once have fetched."""
+    from choreographer.browsers import Chromium
+
+    return Chromium.find_browser(skip_local=True) or Chromium.find_browser(skip_local=False)
 
 
 def figure_files(experiment: Experiment) -> list[tuple[str, bytes]]:
@@ -43,13 +50,17 @@ def figure_files(experiment: Experiment) -> list[tuple[str, bytes]]:
         stem = "by-" * (name != "score") + re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40]
         figures[f"{stem}-{len(figures)}" if stem in figures else stem] = figure_of(experiment, name)
     data = [(f"{stem}.csv", as_csv(rows).encode()) for stem, each in figures.items() if (rows := rows_of(each))]
-    return [*asyncio.run(_drawn(figures)), *data]
+    try:
+        with ThreadPoolExecutor(1) as thread:  # this one may have an event loop already
+            return [*thread.submit(asyncio.run, _drawn(figures)).result(), *data]
+    except (RuntimeError, TimeoutError) as error:
+        raise InputError(f"The browser could not draw the figures: {error}", _browser()) from error
 
 
 async def _drawn(figures: dict[str, Figure]) -> list[tuple[str, bytes]]:
     from kaleido import Kaleido
 
-    async with Kaleido(mathjax=False) as browser:  # it would fetch MathJax from the web
+    async with Kaleido(path=_browser(), mathjax=False) as browser:  # it would fetch MathJax from the web
         return [
             (f"{stem}.{form}", await browser.calc_fig(printed(figure), {"format": form}))
             for stem, figure in figures.items()

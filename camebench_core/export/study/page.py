@@ -80,7 +80,7 @@ def redacted(experiment: Experiment) -> Experiment:
     def shared(row: ScoreRow) -> ScoreRow:
         name, settings = own.text(row.name), own.settings(row.settings)
         for key, value in settings.items():
-            if _is_wordy(text := written(value)):
+            if _is_wordy(key, text := written(value)):
                 settings[key] = short = f"text {fingerprint([text])[:4]}"
                 name = name.replace(text, short)
         return replace(row, name=name, settings=settings)
@@ -88,9 +88,9 @@ def redacted(experiment: Experiment) -> Experiment:
     return experiment.renamed(shared)
 
 
-def _is_wordy(setting: str) -> bool:
+def _is_wordy(name: str, setting: str) -> bool:
     """Such as a prompt, which may quote the benchmark."""
-    return len(setting.split()) > 3
+    return len(setting.split()) > 3 and name not in ("system", "method", "model")
 
 
 def is_study(content: bytes, kind: str = "study") -> bool:
@@ -130,7 +130,7 @@ def _page(
     for done, (run, own) in enumerate(zip(runs, settings, strict=True)):
         progress(done / len(runs), f"Diagnosing {run.name}")
         shown = {name: written(value) for name, value in redaction.settings(own).items()}
-        wordy = {name: shown.pop(name) for name in list(shown) if _is_wordy(shown[name])}
+        wordy = {name: shown.pop(name) for name in list(shown) if _is_wordy(name, shown[name])}
         sections.append(_section(run, redact) | {"settings": shown, "wordy_settings": wordy})
     data = QuestionData(runs, redact, with_text=with_text).record()
     script, (plotly, plotly_hash) = files(__package__).joinpath("study.js").read_text("utf-8"), _plotly()
