@@ -9,7 +9,7 @@ from camebench_core.experiments.run_scores import BREAKDOWNS
 from camebench_core.export import experiments
 from pages.panels.controls import filter_row
 from pages.panels.experiment_views import picture, row_link, run_link
-from pages.panels.judge import judge_button, judge_study
+from pages.panels.judge import judge_study
 from pages.panels.measure import measure_controls
 from pages.panels.run_actions import experiment_menu
 from pages.panels.settings import edit_settings
@@ -35,7 +35,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
             row.switch("Published", "published", resets=["by", "view"])
     if st.button("Settings"):
         edit_settings(study.comparable(study.scored_runs))
-    if study.selection.graders and judge_button():
+    if study.selection.graders and st.button("Grade with an LLM"):
         judge_study(scope, study.comparable(study.wanted))
     experiment_menu(experiment)
 
@@ -49,7 +49,6 @@ view.show_template(
     published=experiments.published_cells(experiment),
     published_title=experiments.PUBLISHED,
     marks=experiments.MARKS,
-    beside=experiments.beside_name(experiment),
     legend=experiments.legend(experiment),
     ungrouped=UNGROUPED,
     has_chosen_grader=bool(url.get("grader")),

@@ -14,7 +14,7 @@ from camebench_core.reviews.review import NO_REVIEWS, reviewed_figures
 from pages.panels.add_run import example_run, preview_and_keep
 from pages.panels.all_runs import all_runs
 from pages.panels.choose_reading import ask_about_kept_run
-from pages.panels.judge import judge_button, judge_dialog
+from pages.panels.judge import judge_dialog
 from pages.panels.reader import reader_button
 from pages.panels.run_actions import export_menu, manage_menu
 from pages.panels.run_reviews import review_exchange, review_summary
@@ -48,7 +48,7 @@ if info:
     with st.container(horizontal=True, vertical_alignment="center", key="run-heading"):
         view.show_template("run_title", name=info.name, evaluation=scope.measured() if run else None)
         if run:
-            if not only_retrieves(run) and judge_button():
+            if not only_retrieves(run) and st.button("Grade with an LLM"):
                 judge_dialog(info.id, info.name, [prompts_of(run)])
             reader_button(scope, info, run)
             export_menu(scope.measured(), reviews)

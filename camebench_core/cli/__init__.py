@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from camebench_core.cli.remedies import WORDING
-from camebench_core.cli.terminal import flush_notes
+from camebench_core.cli.terminal import WORDING, flush_notes
 from camebench_core.problems import InputError, printable
 
 _MODULES = {

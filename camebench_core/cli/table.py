@@ -34,7 +34,7 @@ class Layout:
 
 
 def table_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Hands the command its runs' `paths`, a `Layout` as `layout`, and a `Grading` as `options`."""
+    """Gives the command its runs' `paths`, a `Layout` as `layout`, and a `Grading` as `options`."""
 
     @click.argument("paths", metavar="RUN...", type=PATH, nargs=-1, required=True)
     @click.option(
@@ -75,10 +75,10 @@ def experiment_of(
     group = [name.strip() for names in layout.group for name in names.split(",") if name.strip()]
     if not group and any(proposal.is_trial for proposal in proposals):
         group = default_group(grid.runs)
-    by, baseline = layout.by or ("scale" if layout.published else "type"), _run_at(layout.baseline, proposals)
-    experiment = Experiment(grid, group, by, baseline, published=layout.published, digits=layout.digits)
+    baseline = _run_at(layout.baseline, proposals)
+    experiment = Experiment(grid, group, layout.by, baseline, published=layout.published, digits=layout.digits)
     experiment = experiment.labelled(dict(_label(pair, experiment, proposals) for pair in layout.labels))
-    for warning in (*experiment.warnings, *experiment.grader_warnings):
+    for warning in experiment.warnings:
         note(f"warning: {warning}")
     return experiment, [*problems, *left_out, *(each for run in runs for each in run.problems)]
 

@@ -10,12 +10,20 @@ from typing import Any
 
 import click
 
-from camebench_core.cli.remedies import WORDING
-from camebench_core.problems import Problem, Progress, printable
+from camebench_core.problems import Need, Problem, Progress, Wording, printable
 
 PATH = click.Path(path_type=Path, readable=False)
 """Unchecked here: a path that can't be used is bad input (status 1), not bad usage (status 2)."""
 DATA_HELP = "The benchmark: a folder, a zip or a file. Repeat it to name a trajectory's files one by one."
+WORDING: Wording = {
+    Need.OPEN_AS_DATA: "Give it as --data.",
+    Need.OPEN_ITS_DATA: "Give the benchmark that it answers as --data.",
+    Need.ADD_AS_RUN: "Give it to `camebench score`.",
+    Need.NAME_A_FIELD: "Say which field is which, as with --field {}=NAME.",
+    Need.TAKE_AS_SCORE: 'To only average one of them, use --field "verdict={}".',
+    Need.DOWNLOAD_AGAIN: "Download the benchmark again with `camebench fetch`.",
+}
+"""How each need is met on the command line."""
 _MOST_PROBLEMS = 40
 
 

@@ -44,19 +44,19 @@ class ScoredRun:
 
 
 def fault_of(result: Result, by: str) -> str:
-    """The stage or the main cause that bears what a question loses."""
+    """The stage or the main cause to which a question's loss is attributed."""
     return next(iter(FACETS[by].of(result)), "unknown" if by == "stage" else "unexplained")
 
 
 class _Columns(NamedTuple):
-    asked: list[QuestionDigest]
+    digests: list[QuestionDigest]
     of: dict[Questions, list[int]]
 
 
 def _aligned(runs: Sequence[ScoredRun], grader_id: str, k: int | None = None) -> tuple[_Columns, Scores]:
     """A row for each run and a column for each question, with NaN where it is not graded."""
     lists = list(dict.fromkeys(run.run_scores.questions for run in runs))
-    distinct, positions = align([each.asked for each in lists])
+    distinct, positions = align([each.digests for each in lists])
     columns = _Columns(distinct, dict(zip(lists, positions, strict=True)))
     scores = np.full((len(runs), len(distinct)), np.nan)
     for row, run in zip(scores, runs, strict=True):
@@ -100,11 +100,11 @@ class ScoreGrid:
                 f"No question is graded in every run: {some_of(apart)} can't be set beside "
                 f"{some_of([run.name for run in fitting])}."
             )
-        self.asked = [columns.asked[column] for column in common]
-        self.trajectories = numbered(asked.key.trajectory for asked in self.asked)
+        self.questions = [columns.digests[column] for column in common]
+        self.trajectories = numbered(question.key.trajectory for question in self.questions)
         self.scores: Scores = scores[:, common]
         self.graded_in_any = int(graded.any(axis=0).sum())
-        self.graded_in_none = len(columns.asked) - self.graded_in_any
+        self.graded_in_none = len(columns.digests) - self.graded_in_any
         self._graded = [int(count) for count in graded.sum(axis=1)]
         self._positions = {
             questions: [position[column] for column in common.tolist()]
@@ -115,7 +115,7 @@ class ScoreGrid:
     def keys_in(self, run: ScoredRun) -> list[QuestionKey]:
         """What this run calls each of the questions."""
         questions = run.run_scores.questions
-        return [questions.asked[index].key for index in self._positions[questions]]
+        return [questions.digests[index].key for index in self._positions[questions]]
 
     def evaluation(self, run: ScoredRun) -> Evaluation:
         assert run.evaluate
@@ -206,7 +206,7 @@ class ScoreGrid:
     @property
     def caption(self) -> str:
         by = self.grader_name and f" by the {self.grader_name}"
-        return f"{self.measure}{by}, over the {counted(len(self.asked), 'question')} graded in every run"
+        return f"{self.measure}{by}, over the {counted(len(self.questions), 'question')} graded in every run"
 
     @property
     def ungraded_note(self) -> str:
@@ -217,7 +217,7 @@ class ScoreGrid:
     def coverage_warning(self) -> str:
         if not self.shrinking:
             return ""
-        left_out = self.graded_in_any - len(self.asked)
+        left_out = self.graded_in_any - len(self.questions)
         short = some_of([f"{run.name} ({count:,} graded)" for run, count in self.shrinking])
         is_all = len(self.shrinking) == sum(count < self.graded_in_any for count in self._graded)
         return (

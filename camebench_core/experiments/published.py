@@ -40,7 +40,6 @@ SYSTEMS = (
     PublishedSystem("Secom", "memory", (0.501, 0.114, 0.236)),
     PublishedSystem("STITCH", "memory", (0.844, 0.682, 0.592)),
 )
-F1_BY_SCALE = {each.name: each.by_scale for each in SYSTEMS}
 
 
 def is_came_bench(benchmark: Benchmark) -> bool:
@@ -56,7 +55,7 @@ def is_came_bench(benchmark: Benchmark) -> bool:
 def obstacle(grid: ScoreGrid) -> str:
     """Why the published figures can't stand beside these runs, if they can't."""
     if not any(
-        each.groups["type"] in QUESTION_TYPES or each.groups["domain"] in (TRAVEL, DEBATE) for each in grid.asked
+        each.groups["type"] in QUESTION_TYPES or each.groups["domain"] in (TRAVEL, DEBATE) for each in grid.questions
     ):
         return "The published figures are CAME-Bench's, and these runs are on other data."
     return f"The published figures are the F1 of answers, and this table holds {grid.measure}." * bool(grid.retrieval)
@@ -64,7 +63,7 @@ def obstacle(grid: ScoreGrid) -> str:
 
 def differences(grid: ScoreGrid) -> list[str]:
     """What keeps these runs' figures from being read like the published ones."""
-    counts, found = Counter(asked.groups["scale"] for asked in grid.asked), []
+    counts, found = Counter(question.groups["scale"] for question in grid.questions), []
     if any(run.run_scores.record.is_synthetic for run in grid.runs):
         found.append("The runs are on synthetic data, not on CAME-Bench, so the published figures are not comparable.")
     elif counts != QUESTIONS:

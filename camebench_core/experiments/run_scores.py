@@ -38,15 +38,15 @@ _LONGEST_ANSWER = 600
 class Questions:
     """Runs of the same trajectories can share one of these."""
 
-    asked: Sequence[QuestionDigest]
+    digests: Sequence[QuestionDigest]
 
     @cached_property
     def position(self) -> Mapping[QuestionKey, int]:
-        return {asked.key: index for index, asked in enumerate(self.asked)}
+        return {question.key: index for index, question in enumerate(self.digests)}
 
     @cached_property
     def has_turns(self) -> bool:
-        return any(asked.has_turns for asked in self.asked)
+        return any(question.has_turns for question in self.digests)
 
 
 class GraderScores(msgspec.Struct, frozen=True):
@@ -118,19 +118,19 @@ class RunScores:
 
     @cached_property
     def _held(self) -> frozenset[str]:
-        pairs = zip(self.questions.asked, self.default.statuses, strict=True)
-        return frozenset(asked.fingerprint for asked, status in pairs if status != "missing")
+        pairs = zip(self.questions.digests, self.default.statuses, strict=True)
+        return frozenset(question.fingerprint for question, status in pairs if status != "missing")
 
     def shares_questions_with(self, other: "RunScores") -> bool:
-        pairs = zip(self.questions.asked, self.default.statuses, strict=True)
-        return any(status != "missing" and asked.fingerprint in other._held for asked, status in pairs)
+        pairs = zip(self.questions.digests, self.default.statuses, strict=True)
+        return any(status != "missing" and question.fingerprint in other._held for question, status in pairs)
 
     def find(self, result: Result) -> int | None:
         """The position of another run's question, if this run answers it."""
         index = self.questions.position.get(result.key)
         if index is None or self.record.answers[index] is None:
             return None
-        return index if self.questions.asked[index].fingerprint == result.question.fingerprint else None
+        return index if self.questions.digests[index].fingerprint == result.question.fingerprint else None
 
 
 def scores_of(evaluations: Sequence[Evaluation]) -> RunScores:

@@ -21,15 +21,7 @@ from camebench_core.results.comparison import grader_warnings
 from camebench_core.results.cost import Cost, pooled_cost
 from camebench_core.results.facets import in_order
 from camebench_core.results.remarks import INCOMPARABLE, mark_warning
-from camebench_core.results.statistics import (
-    FEWEST_TRAJECTORIES,
-    SIGNIFICANCE,
-    Interval,
-    Sample,
-    holm,
-    method_note,
-    numbered,
-)
+from camebench_core.results.statistics import SIGNIFICANCE, Interval, Sample, holm, method_note, numbered, scope_note
 from camebench_core.runs.run import SAW_EVIDENCE, QuestionKey
 from camebench_core.scoring import TIE
 from camebench_core.systems.budget import PAPER_BUDGET
@@ -105,7 +97,7 @@ class Experiment:
         self,
         grid: ScoreGrid,
         group: Sequence[str] = (),
-        by: str = "type",
+        by: str | None = None,
         baseline: str = "",
         doubted: Container[QuestionKey] = (),
         published: bool = False,
@@ -115,9 +107,9 @@ class Experiment:
         if published and (obstacle := reported.obstacle(grid)):
             raise InputError(obstacle)
         self._doubted, self.published, self.digits = doubted, reported.SYSTEMS if published else (), digits
-        self._undoubted = [index for index, asked in enumerate(grid.asked) if asked.key not in doubted]
-        self._usual = [index for index, asked in enumerate(grid.asked) if asked.groups["type"] != ADVERSARIAL]
-        self.grid, self.group, self.by = grid, group, by
+        self._trusted = [index for index, question in enumerate(grid.questions) if question.key not in doubted]
+        self._usual = [index for index, question in enumerate(grid.questions) if question.groups["type"] != ADVERSARIAL]
+        self.grid, self.group, self.by = grid, group, by or ("scale" if published else "type")
         self.rows = sorted(_rows(grid, group), key=lambda row: -row.f1)
         self.baseline = self.row_named(baseline, "The baseline") if baseline else None
 
@@ -190,7 +182,7 @@ class Experiment:
 
         @cache
         def questions(by: str) -> dict[str, NDArray[np.intp]]:
-            values = np.array([asked.groups[by] for asked in self.grid.asked], dtype=object)
+            values = np.array([question.groups[by] for question in self.grid.questions], dtype=object)
             return {value: np.flatnonzero(values == value) for value in in_order(set(values))}
 
         return questions
@@ -230,9 +222,9 @@ class Experiment:
             for value, at in self._questions(by).items()
         }
 
-    def undoubted(self, row: ScoreRow) -> float | None:
+    def without_doubted(self, row: ScoreRow) -> float | None:
         """Its mean without the doubted questions, if there are both kinds."""
-        return float(row.scores[self._undoubted].mean()) if 0 < len(self._undoubted) < len(row.scores) else None
+        return float(row.scores[self._trusted].mean()) if 0 < len(self._trusted) < len(row.scores) else None
 
     def without_adversarial(self, row: ScoreRow) -> float | None:
         """Its mean as most papers on LoCoMo report it, if the table has those questions and others."""
@@ -240,10 +232,10 @@ class Experiment:
 
     @property
     def doubt_note(self) -> str:
-        doubted = len(self.grid.asked) - len(self._undoubted)
-        if not (doubted and self._undoubted):
+        doubted = len(self.grid.questions) - len(self._trusted)
+        if not (doubted and self._trusted):
             return ""
-        return f"“Undoubted” leaves out the {counted(doubted, 'question')} whose gold looks wrong."
+        return f"“Without doubted” leaves out the {counted(doubted, 'question')} whose gold looks wrong."
 
     @property
     def groupable(self) -> list[str]:
@@ -275,24 +267,14 @@ class Experiment:
         near = [row.name for row, standing in self.standings.items() if standing == "near"]
         lead = f"{best[0]} is best" if len(best) == 1 else f"{_few(best, 'rows')} tie for best"
         if near:
-            questions = counted(len(self.grid.asked), "question")
+            questions = counted(len(self.grid.questions), "question")
             rivals = _few(near, "other rows")
             return f"{lead}, but {questions} can't tell {'it' if len(best) == 1 else 'them'} from {rivals}."
-        return f"{lead}, by more than chance{self._scope}." if len(best) < len(self._contenders) else f"{lead}."
+        scope = scope_note(int(self.grid.trajectories.max()) + 1)
+        return f"{lead}, by more than chance{scope}." if len(best) < len(self._contenders) else f"{lead}."
 
     @property
-    def _scope(self) -> str:
-        count = int(self.grid.trajectories.max()) + 1
-        return (
-            ""
-            if count >= FEWEST_TRAJECTORIES
-            else " on this trajectory"
-            if count == 1
-            else f" on these {count} trajectories"
-        )
-
-    @property
-    def bargain(self) -> str:
+    def cost_note(self) -> str:
         """Names a row that can't be told from the best and reads clearly less, if there is one."""
         costs = {row: row.cost.context_tokens for row, standing in self.standings.items() if standing}
         known = {row: tokens for row, tokens in costs.items() if tokens is not None}
@@ -304,9 +286,12 @@ class Experiment:
         own, its = (row.cost.tokens_written for row in (cheapest, self.best))
         return f"The cheapest of these is {cheapest.name}, with {own} tokens against {its}."
 
+    bargain = cost_note
+    grader_warnings: tuple[str, ...] = ()
+
     @property
     def method(self) -> str:
-        sentences = [method_note(len(self.grid.asked), int(self.grid.trajectories.max()) + 1)]
+        sentences = [method_note(len(self.grid.questions), int(self.grid.trajectories.max()) + 1)]
         if self.has_repeats:
             sentences.append(
                 "Repeats are averaged question by question; ± is the SD of their means, which the tests allow for."
@@ -343,12 +328,9 @@ class Experiment:
                 f"Questions over the paper's budget of {PAPER_BUDGET:,} tokens, and so not comparable with its "
                 f"figures: {some_of(counts)}."
             )
+        if len(self.grid.runs) > 1 and not self.grid.retrieval:
+            found += grader_warnings(self.grid.grader_kind, self.grid.measure)
         return found
-
-    @property
-    def grader_warnings(self) -> list[str]:
-        is_graded = len(self.grid.runs) > 1 and not self.grid.retrieval
-        return grader_warnings(self.grid.grader_kind, self.grid.measure) if is_graded else []
 
 
 def _few(names: list[str], several: str) -> str:

@@ -13,10 +13,6 @@ from camebench_core.retrieval.misses import MISSED, RETRIEVED
 from camebench_core.runs.run import USES_LABELS
 
 
-def trial_name(advice: Advice, result: TrialResult) -> str:
-    return f"{advice.evaluation.run.name} + {result.trial.name}"
-
-
 def trial_run(advice: Advice, result: TrialResult) -> bytes:
     """A plain run. It records tokens only where its source does, so that the two are counted alike."""
     run = advice.evaluation.run

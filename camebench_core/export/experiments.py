@@ -8,7 +8,7 @@ from camebench_core.experiments.run_scores import BREAKDOWNS, FAULTS
 from camebench_core.experiments.table import Column, Experiment, ScoreRow
 from camebench_core.export import tables
 from camebench_core.export.records import Json, problem_records
-from camebench_core.export.tables import Table, figure, marked, p_figure, signed
+from camebench_core.export.tables import Table, figure, marked, p_figure, sentence_case, signed
 from camebench_core.problems import Problem, some_of
 from camebench_core.results.cost import duration
 from camebench_core.results.facets import FACETS
@@ -19,50 +19,53 @@ PUBLISHED = f"Published (reader {published.READER}, judge {published.JUDGE})"
 
 
 class Cells(NamedTuple):
-    """One row's figures as text. What a row doesn't have is empty."""
+    """One row's figures as text, by their columns' titles. What a row doesn't have is empty."""
 
-    runs: str
     score: str
-    beside: str
     sd: str
     interval: str
-    undoubted: str
-    without_adversarial: str
-    errors: str
+    others: dict[str, str]
+    """The figures that qualify the score."""
     by: list[str]
-    tokens: str
-    reader_tokens: str
-    latency: str
-    ingestion: str
-    difference: str
-    p_value: str
+    costs: dict[str, str]
+    gap: dict[str, str]
 
 
 def cells_of(experiment: Experiment, row: ScoreRow) -> Cells:
-    cost, gap, undoubted = row.cost, experiment.gaps.get(row), experiment.undoubted(row)
+    cost, gap, beside = row.cost, experiment.gaps.get(row), experiment.grid.beside
     digits, in_columns, of_ends = (4, 3, 2) if experiment.digits is None else [experiment.digits] * 3
     scores = {by: experiment.breakdown(row, by) for by in {column.by for column in experiment.columns}}
+
+    def known(value: float | None, sign: str = "") -> str:
+        return "" if value is None else sign + figure(value, digits)
+
+    difference = (
+        signed(gap.difference, digits) + "*" * gap.is_clear if gap else "baseline" * (row is experiment.baseline)
+    )
     return Cells(
-        runs=str(len(row.runs)),
-        score="≈" * row.is_estimate + figure(row.f1, digits),
-        beside="" if row.beside is None else "≈" * row.is_estimate + figure(row.beside, digits),
-        sd="" if row.sd is None else f"± {figure(row.sd, digits)}",
+        score=known(row.f1, "≈" * row.is_estimate),
+        sd=known(row.sd, "± "),
         interval="–".join(figure(end, of_ends) for end in row.interval),
-        undoubted="" if undoubted is None else figure(undoubted, digits),
-        without_adversarial="" if (usual := experiment.without_adversarial(row)) is None else figure(usual, digits),
-        errors=f"{row.errors:,}" * any(experiment.grid.errors),
+        others={
+            sentence_case(beside[0].name) if beside else "": known(row.beside, "≈" * row.is_estimate),
+            "Without doubted": known(experiment.without_doubted(row)),
+            "Without adversarial": known(experiment.without_adversarial(row)),
+            "Errors": f"{row.errors:,}" * any(experiment.grid.errors),
+        },
         by=[
             figure(sum(scores[by][value] for value in values) if values[0] in scores[by] else None, in_columns)
             for by, values in experiment.columns
         ],
-        tokens=cost.tokens_written,
-        reader_tokens="" if cost.reader_tokens is None else f"{cost.reader_tokens:,.0f}",
-        latency=cost.latency_written,
-        ingestion=duration(cost.ingestion),
-        difference=signed(gap.difference, digits) + "*" * gap.is_clear
-        if gap
-        else "baseline" * (row is experiment.baseline),
-        p_value=p_figure(gap.p_value) if gap else "",
+        costs={
+            "Tokens": cost.tokens_written,
+            "Reader tokens": "" if cost.reader_tokens is None else f"{cost.reader_tokens:,.0f}",
+            "Latency": cost.latency_written,
+            "Ingestion": duration(cost.ingestion),
+        },
+        gap={
+            "Difference": difference,
+            "p": p_figure(gap.p_value) if gap else "",
+        },
     )
 
 
@@ -82,10 +85,6 @@ def column_name(column: Column) -> str:
     return f"Lost: {name[0].lower()}{name[1:]}" if column.by in FAULTS else name
 
 
-def beside_name(experiment: Experiment) -> str:
-    return tables.sentence_case(experiment.grid.beside[0].name) if experiment.grid.beside else ""
-
-
 def legend(experiment: Experiment) -> str:
     """Of the marks that are used."""
     standings = set(experiment.standings.values())
@@ -100,7 +99,7 @@ def legend(experiment: Experiment) -> str:
         "published figures are macro F1 as CAME-Bench's authors report it, and are in no test": experiment.published,
     }
     used = "; ".join(meaning for meaning, is_used in meanings.items() if is_used)
-    return used and f"{tables.sentence_case(used)}."
+    return used and f"{sentence_case(used)}."
 
 
 def experiment_table(experiment: Experiment) -> Table:
@@ -108,26 +107,13 @@ def experiment_table(experiment: Experiment) -> Table:
     cells = [cells_of(experiment, row) for row in rows]
     columns = [
         ("Run", [f"{marked(row.name, row.mark)} {MARKS[experiment.standings[row]]}".strip() for row in rows]),
-        ("Runs", [each.runs if experiment.has_repeats else "" for each in cells]),
-        (measure[0].upper() + measure[1:], [f"{each.score} {each.sd}".strip() for each in cells]),
+        ("Runs", [str(len(row.runs)) * experiment.has_repeats for row in rows]),
+        (sentence_case(measure), [f"{each.score} {each.sd}".strip() for each in cells]),
         ("95% interval", [each.interval for each in cells]),
-        (beside_name(experiment), [each.beside for each in cells]),
-        ("Undoubted", [each.undoubted for each in cells]),
-        ("Without adversarial", [each.without_adversarial for each in cells]),
-        ("Errors", [each.errors for each in cells]),
-        *(
-            (name, [each.by[index] for each in cells])
-            for index, name in enumerate(map(column_name, experiment.columns))
-        ),
+        *((title, [each.others[title] for each in cells]) for title in cells[0].others),
+        *((column_name(column), [each.by[at] for each in cells]) for at, column in enumerate(experiment.columns)),
     ]
-    costs = [
-        ("Tokens", [each.tokens for each in cells]),
-        ("Reader tokens", [each.reader_tokens for each in cells]),
-        ("Latency", [each.latency for each in cells]),
-        ("Ingestion", [each.ingestion for each in cells]),
-        ("Difference", [each.difference for each in cells]),
-        ("p", [each.p_value for each in cells]),
-    ]
+    costs = [(title, [(each.costs | each.gap)[title] for each in cells]) for title in cells[0].costs | cells[0].gap]
     table = tables.filled([*columns, *costs])
     if experiment.published:
         after = sum(any(own) for _, own in costs)
@@ -138,7 +124,7 @@ def experiment_table(experiment: Experiment) -> Table:
 
 
 def _caption(experiment: Experiment) -> str:
-    return f"{tables.sentence_case(experiment.grid.caption)}."
+    return f"{sentence_case(experiment.grid.caption)}."
 
 
 def remarks_on(experiment: Experiment) -> list[str]:
@@ -152,7 +138,7 @@ def _best_scores(experiment: Experiment) -> tables.Places:
 
 
 def as_text(experiment: Experiment) -> str:
-    sentences = "\n".join(filter(None, (experiment.verdict, experiment.bargain, *remarks_on(experiment))))
+    sentences = "\n".join(filter(None, (experiment.verdict, experiment.cost_note, *remarks_on(experiment))))
     return "\n\n".join([_caption(experiment), tables.as_text(experiment_table(experiment)), sentences, ""])[:-1]
 
 
@@ -160,13 +146,13 @@ def as_markdown(experiment: Experiment) -> str:
     table = tables.markdown_table(experiment_table(experiment), _best_scores(experiment))
     caption, *remarks = map(
         tables.escape_markdown,
-        (_caption(experiment), " ".join(remarks_on(experiment)), *experiment.warnings, *experiment.grader_warnings),
+        (_caption(experiment), " ".join(remarks_on(experiment)), *experiment.warnings),
     )
     return "\n\n".join([caption, table, *remarks]) + "\n"
 
 
 def as_latex(experiment: Experiment) -> str:
-    notes = " ".join([*remarks_on(experiment), *experiment.warnings, *experiment.grader_warnings])
+    notes = " ".join([*remarks_on(experiment), *experiment.warnings])
     return tables.latex_table(experiment_table(experiment), _caption(experiment), _best_scores(experiment), notes)
 
 
@@ -187,7 +173,7 @@ def flat_rows(experiment: Experiment) -> list[Json]:
             "sd": row.sd,
             "interval_low": row.interval[0],
             "interval_high": row.interval[1],
-            **({"f1_undoubted": experiment.undoubted(row)} if experiment.doubt_note else {}),
+            **({"f1_undoubted": experiment.without_doubted(row)} if experiment.doubt_note else {}),
             **{f"{experiment.by}:{value}": score for value, score in experiment.breakdown(row).items()},
             **(_by_scale(experiment.breakdown(row, "scale")) if experiment.published else {}),
             **({"f1_without_adversarial": usual} if usual is not None else {}),
@@ -206,7 +192,7 @@ def flat_rows(experiment: Experiment) -> list[Json]:
             "saw_evidence": row.mark == SAW_EVIDENCE,
             "mark": row.mark,
             "estimated": row.is_estimate,
-            "questions": len(grid.asked),
+            "questions": len(grid.questions),
             "grader": grid.grader_name,
             "measure": grid.measure,
         }
@@ -232,7 +218,7 @@ def experiment_record(experiment: Experiment, problems: Iterable[Problem]) -> Js
         "The figure is an estimate, from notes without turn ids, for": [row.name for row in rows if row.is_estimate],
         "Context tokens are estimated for": [row.name for row in rows if row.cost.estimated],
     }
-    said = [Problem("warning", None, None, each) for each in (*experiment.warnings, *experiment.grader_warnings)]
+    said = [Problem("warning", None, None, each) for each in experiment.warnings]
     said += [
         Problem("info", None, None, f"{note}: {some_of(names, len(names))}.") for note, names in notes.items() if names
     ]
@@ -241,7 +227,7 @@ def experiment_record(experiment: Experiment, problems: Iterable[Problem]) -> Js
     return {
         "grader": experiment.grid.grader_kind,
         "measure": experiment.grid.measure,
-        "questions": len(experiment.grid.asked),
+        "questions": len(experiment.grid.questions),
         "problems": problem_records([*problems, *said]),
         **({"published": reported} if reported else {}),
         "rows": [

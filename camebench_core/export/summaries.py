@@ -46,8 +46,7 @@ def comparison_table(comparison: Comparison) -> Table:
 
 
 def conclusions(comparison: Comparison) -> list[str]:
-    gain = evidence_gain(comparison)
-    return [*comparison.verdict, *(gain.sentences if gain else ())]
+    return [*comparison.verdict, *evidence_gain(comparison)]
 
 
 def stage_table(evaluation: Evaluation, facet: str) -> Table:

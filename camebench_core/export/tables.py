@@ -96,7 +96,8 @@ def filled(columns: Iterable[tuple[str, Sequence[str]]]) -> Table:
 
 
 def sentence_case(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """A name such as nDCG keeps its spelling."""
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
 def score_table(evaluation: Evaluation, facets: Sequence[str] = ("type", "domain", "scale")) -> Table:
@@ -183,7 +184,7 @@ def escape_markdown(text: str) -> str:
 
 
 def escape_latex(text: str) -> str:
-    """Also parts the pairs of characters that TeX would join, such as two hyphens."""
+    """Also separates the pairs of characters that TeX would join, such as two hyphens."""
     apart = re.split(r"(?<=[-`',!?])(?=[-`',])", " ".join(printable(text).replace("\ufffd", "?").split()))
     return "{}".join("".join(_LATEX.get(character, character) for character in part) for part in apart)
 

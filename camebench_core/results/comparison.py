@@ -13,13 +13,13 @@ from camebench_core.results.evaluation import Evaluation, Result, measured
 from camebench_core.results.facets import FACETS, in_order, losses
 from camebench_core.results.remarks import INCOMPARABLE, mark_warning
 from camebench_core.results.statistics import (
-    FEWEST_TRAJECTORIES,
     SIGNIFICANCE,
     Interval,
     Sample,
     is_clustered,
     mean,
     method_note,
+    scope_note,
 )
 from camebench_core.retrieval.measures import CITED, SUPPORTING, Measure, counterpart
 from camebench_core.scoring import TIE
@@ -63,10 +63,9 @@ class PairedTest:
             within = f" in {self.trajectories:,} trajectories" * is_clustered(self.questions, self.trajectories)
             sample = counted(self.questions, "question") + within
             return f"{sample} can't tell these apart: a gap of {size} could well be chance."
-        where = "this trajectory" if self.trajectories == 1 else f"these {self.trajectories} trajectories"
         return (
             f"The run is {'better' if self.difference > 0 else 'worse'} than the baseline by {size}, which is unlikely "
-            f"to be chance{f' on {where}' * (self.trajectories < FEWEST_TRAJECTORIES)}."
+            f"to be chance{scope_note(self.trajectories)}."
         )
 
 
@@ -266,7 +265,7 @@ class Comparison:
         before, after = (
             mean(getattr(pair, side).cost.context_tokens for pair in self.shared) for side in ("baseline", "run")
         )
-        # Where one run was handed the evidence, the added turns are the point.
+        # Where one run was given the evidence, the added turns are the point.
         if before and after and max(before, after) > 1.1 * min(before, after) and self.run.mark == self.baseline.mark:
             found.append(
                 f"Context size differs: {before:,.0f} tokens a question in the baseline, {after:,.0f} in the run. "

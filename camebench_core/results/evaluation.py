@@ -105,7 +105,7 @@ class Result(Case):
 
     @cached_property
     def causes(self) -> tuple[Cause, ...]:
-        """The first is the main cause, which bears the question's lost F1."""
+        """The first is the main cause, to which the question's lost F1 is attributed."""
         return find_causes(self) if self.failed else ()
 
 

@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from camebench_core.caching import derived
 from camebench_core.diagnosis.outcome import KINDS
@@ -68,12 +67,10 @@ def _distance(result: Result) -> list[str]:
 
 
 def _missed_actions(result: Result) -> Iterable[str]:
-    retrieved = None if result.prediction.turn_ids is None else result.ids(result.retrieved)
-    return (
-        ()
-        if retrieved is None
-        else dict.fromkeys(turn.action for turn in result.evidence.turns if turn.id not in retrieved)
-    )
+    if result.prediction.turn_ids is None:
+        return ()
+    retrieved = result.ids(result.retrieved)
+    return dict.fromkeys(turn.action for turn in result.evidence.turns if turn.id not in retrieved)
 
 
 FACETS: Mapping[str, Facet] = {
@@ -112,11 +109,6 @@ def in_order(values: Iterable[str]) -> list[str]:
     )
 
 
-@derived
-def _grouping(evaluation: Evaluation) -> Callable[[str], Mapping[str, list[Result]]]:
-    return cache(lambda facet: group_by(evaluation.results, FACETS[facet]))
-
-
 def group_by(results: Iterable[Result], facet: Facet) -> Mapping[str, list[Result]]:
     groups: dict[str, list[Result]] = defaultdict(list)
     for result in results:
@@ -125,8 +117,9 @@ def group_by(results: Iterable[Result], facet: Facet) -> Mapping[str, list[Resul
     return {value: groups[value] for value in in_order(groups)}
 
 
+@derived
 def grouped(evaluation: Evaluation, facet: str) -> Mapping[str, list[Result]]:
-    return _grouping(evaluation)(facet)
+    return group_by(evaluation.results, FACETS[facet])
 
 
 def summaries(evaluation: Evaluation, facet: str) -> dict[str, Summary]:

@@ -122,13 +122,13 @@ class RetrievalSummary:
 
     @cached_property
     def hubs(self) -> list[Hub]:
-        asked = Counter(result.trajectory for result in self.measured)
+        sizes = Counter(result.trajectory for result in self.measured)
         times = Counter((result.trajectory, hit) for result, misses in self.measured.items() for hit in misses.hits)
-        hubs = [Hub(*key, count, asked[key[0]]) for key, count in times.items() if count >= max(5, asked[key[0]] / 3)]
+        hubs = [Hub(*key, count, sizes[key[0]]) for key, count in times.items() if count >= max(5, sizes[key[0]] / 3)]
         return sorted(hubs, key=lambda hub: (-hub.times / hub.questions, -hub.times))[:8]
 
     @cached_property
-    def starved(self) -> list[Result]:
+    def with_few_turns(self) -> list[Result]:
         """The questions that got under a third of the usual number of turns."""
         usual = statistics.median([len(misses.hits) for misses in self.measured.values()] or [0])
         return [result for result, misses in self.measured.items() if 3 * len(misses.hits) < usual]

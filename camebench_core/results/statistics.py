@@ -115,6 +115,12 @@ def is_clustered(questions: int, trajectories: int) -> bool:
     return FEWEST_TRAJECTORIES <= trajectories < questions
 
 
+def scope_note(trajectories: int) -> str:
+    """Limits a finding to its trajectories, where they are too few to speak for others."""
+    these = " on this trajectory" if trajectories == 1 else f" on these {trajectories} trajectories"
+    return these if trajectories < FEWEST_TRAJECTORIES else ""
+
+
 def method_note(questions: int, trajectories: int) -> str:
     """What the intervals and p-values on so many questions and trajectories say."""
     if is_clustered(questions, trajectories):

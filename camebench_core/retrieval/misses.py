@@ -83,8 +83,8 @@ class Misses:
             return "reference"
         if not self._partitions_hit.isdisjoint(turn.partitions):
             return "same_partition"
-        asked = terms(question.text) - terms(" ".join(trajectory.roles))
-        return "no_shared_word" if asked.isdisjoint(terms(turn.text)) else "outranked"
+        words = terms(question.text) - terms(" ".join(trajectory.roles))
+        return "no_shared_word" if words.isdisjoint(terms(turn.text)) else "outranked"
 
     @property
     def _cut(self) -> tuple[str, ...]:

@@ -158,25 +158,14 @@ def returns_everything(run: Run) -> bool:
     return 2 * sum(whole) > len(whole)
 
 
+@derived
 def ranking_of(run: Run, key: QuestionKey) -> Ranking | None:
     """None where the run doesn't say what it retrieved, or none of that can be tied to a turn."""
-    known = _rankings(run)
-    if key not in known:
-        prediction = run.rankings.get(key) or run.predictions.get(key)
-        known[key] = _ranking(run, key, prediction) if prediction else None
-    return known[key]
-
-
-@derived
-def _rankings(run: Run) -> dict[QuestionKey, Ranking | None]:
-    return {}
-
-
-def _ranking(run: Run, key: QuestionKey, prediction: Prediction) -> Ranking | None:
-    trajectory, unit = run.trajectories[key.trajectory], unit_of(prediction)
-    question = trajectory.question[key.id]
-    if unit is None:
+    prediction = run.rankings.get(key) or run.predictions.get(key)
+    if prediction is None or (unit := unit_of(prediction)) is None:
         return None
+    trajectory = run.trajectories[key.trajectory]
+    question = trajectory.question[key.id]
     if unit == "session":
         return Ranking.of_sessions(trajectory, question, prediction.sessions or ())
     memory = memories(run).get(trajectory.id) if prediction.snippets and key not in run.rankings else None

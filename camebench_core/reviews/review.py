@@ -189,7 +189,7 @@ def reviewed_score(result: Result, reviews: Reviews) -> float | None:
 
 
 def reviewed_cause(result: Result, reviews: Reviews) -> str | None:
-    """The cause that bears what the question loses after review."""
+    """The cause to which the question's loss is attributed after review."""
     review = reviews.of(result.key).counted
     if review.cause or (review.score is not None and review.score >= 1):
         return review.cause or None

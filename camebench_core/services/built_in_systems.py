@@ -8,10 +8,9 @@ from camebench_core.llm.endpoint import Endpoint, configured_url
 from camebench_core.llm.served import identify
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import InputError, some_of
-from camebench_core.retrieval.hybrid import Hybrid
 from camebench_core.systems import inputs
 from camebench_core.systems.answers import FULL_CONTEXT
-from camebench_core.systems.bm25 import DEFAULT_K, Bm25
+from camebench_core.systems.bm25 import DEFAULT_K, Bm25, Hybrid
 from camebench_core.systems.context import evidence_ids
 from camebench_core.systems.embeddings import DEFAULT_MODEL, Embeddings
 from camebench_core.systems.system import Settings, System
@@ -57,7 +56,7 @@ def _embeddings(workspace: Workspace) -> System:
         "embeddings",
         Embeddings,
         with_defaults=with_defaults,
-        extras={"questions": lambda _, asked: [each.text for each in asked], "store": lambda *_: workspace.replies},
+        extras={"questions": lambda _, own: [each.text for each in own], "store": lambda *_: workspace.replies},
     )
 
 

@@ -8,6 +8,7 @@ from camebench_core.formats.table.roles import FieldMapping, role_label
 from camebench_core.problems import InputError, counted
 from camebench_core.results.evaluation import Evaluation, Result
 from camebench_core.runs.ambiguity import Ambiguous, Option
+from camebench_core.runs.run import QuestionKey
 from camebench_core.services.evaluate import evaluate
 
 
@@ -40,17 +41,15 @@ def choices_of(doubt: Ambiguous) -> list[Choice]:
         return len(others), len({other.f1 for other in others})
 
     keys = [result.key for result in sorted(tried[0].results, key=variety, reverse=True)[:3]] if tried else []
-    return [
-        _choice(option, each)._replace(examples=tuple(each.by_key[key] for key in keys if key in each.by_key))
-        if each
-        else Choice(option.fields)
-        for option, each in zip(doubt.options, graded, strict=True)
-    ]
+    return [_choice(option, each, keys) for option, each in zip(doubt.options, graded, strict=True)]
 
 
-def _choice(option: Option, evaluation: Evaluation) -> Choice:
-    by = f" by our {evaluation.grader.label}" if evaluation.grader.kind == "fuzzy" else ""
-    return Choice(option.fields, evaluation.summary.f1, evaluation.measure + by, evaluation.summary.graded)
+def _choice(option: Option, graded: Evaluation | None, keys: list[QuestionKey]) -> Choice:
+    if graded is None:
+        return Choice(option.fields)
+    by = f" by our {graded.grader.label}" if graded.grader.kind == "fuzzy" else ""
+    examples = tuple(graded.by_key[key] for key in keys if key in graded.by_key)
+    return Choice(option.fields, graded.summary.f1, graded.measure + by, graded.summary.graded, examples)
 
 
 def with_choices(doubt: Ambiguous, spell: Callable[[str], str] = str, advice: str = "") -> InputError:

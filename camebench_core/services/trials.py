@@ -1,6 +1,6 @@
 """Keeps a retrieval trial as a run of its own."""
 
-from camebench_core.export.advice import trial_name, trial_run
+from camebench_core.export.advice import trial_run
 from camebench_core.files.sources import from_uploads
 from camebench_core.model import Benchmark
 from camebench_core.results.advice import Advice, TrialResult
@@ -15,5 +15,5 @@ def keep_trial(catalog: RunCatalog, advice: Advice, trial: TrialResult, data_id:
     uploads = [(f"{trial.trial.name}.jsonl", trial_run(advice, trial))]
     if (known := run_id(uploads, {})) in catalog.listed(data_id):
         return known
-    run = join(read_run(from_uploads(uploads), {}, trial_name(advice, trial)), benchmark)
+    run = join(read_run(from_uploads(uploads), {}, f"{advice.evaluation.run.name} + {trial.trial.name}"), benchmark)
     return catalog.keep(uploads, {}, run, data_id, benchmark)

@@ -1,7 +1,8 @@
-"""The built-in floor. It is written as a user's own system would be."""
+"""The built-in `bm25` and `hybrid`, which need no model. They are written as a user's own system would be."""
 
 from collections.abc import Sequence
 
+from camebench_core.retrieval.history import History, Utterance, best_first
 from camebench_core.systems.inputs import Question, Turn
 
 DEFAULT_K = 10
@@ -26,3 +27,15 @@ class Bm25:
             return []
         best = (-self._index.get_scores(terms)).argsort(kind="stable")[: self._k]
         return [self._ids[position] for position in best]
+
+
+class Hybrid:
+    """BM25 on stems, with scores spread to neighbours, and the speaker, the day and the topic taken into account."""
+
+    def __init__(self, history: Sequence[Turn], k: int = DEFAULT_K) -> None:
+        self._ids, self._k = [turn.id for turn in history], k
+        self._history = History([Utterance(turn.role, turn.content, turn.time) for turn in history])
+        self._history.hybrid("index")  # builds it now, so that it counts as ingestion and not as a question's latency
+
+    def __call__(self, question: Question) -> list[str]:
+        return [self._ids[position] for position in best_first(self._history.hybrid(question.content), self._k)]

@@ -55,5 +55,4 @@ class BenchmarkStore:
         return [(name, xor(content, canary)) for name, canary, content in rows]
 
     def forget(self, benchmark_id: str) -> None:
-        with self._database.write() as connection:
-            connection.execute("DELETE FROM benchmarks WHERE id = ?", (benchmark_id,))
+        self._database.execute("DELETE FROM benchmarks WHERE id = ?", (benchmark_id,))

@@ -1,9 +1,10 @@
 """The workspace's SQLite file: where it is, its format, and transactions on it."""
 
 import errno
+import json
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -38,6 +39,15 @@ class Database:
                 return connection.execute(query, values).fetchall() if version else []
         with self.write() as connection:
             return connection.execute(query, values).fetchall()
+
+    def find(self, select: str, keys: Iterable[str]) -> list[sqlite3.Row]:
+        """The rows of a `SELECT … FROM …` whose `key` is one of these, however many they are."""
+        return self.read(f"{select} WHERE key IN (SELECT value FROM json_each(?))", json.dumps([*keys]))
+
+    def execute(self, statement: str, *rows: Sequence[object]) -> None:
+        """Once for each row of values, in one transaction."""
+        with self.write() as connection:
+            connection.executemany(statement, rows)
 
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:

@@ -1,6 +1,5 @@
 """What models gave and was paid for, besides verdicts: replies, second answers and embeddings. And who was asked."""
 
-import json
 from collections.abc import Iterable, Mapping
 
 from camebench_core.llm.endpoint import Endpoint
@@ -9,36 +8,33 @@ from camebench_core.model import Question
 from camebench_core.systems.ask_again import SecondAnswer
 from camebench_core.workspace.database import Database
 
-_AMONG_KEYS = "key IN (SELECT value FROM json_each(?))"
-
 
 class KeptReplies:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def find(self, keys: Iterable[str]) -> dict[str, Reply]:
-        rows = self._database.read(f"SELECT * FROM replies WHERE {_AMONG_KEYS}", json.dumps([*keys]))
+        rows = self._database.find("SELECT * FROM replies", keys)
         return {key: Reply(text, "", *usage) for key, text, *usage in rows}
 
     def save(self, key: str, reply: Reply) -> None:
-        self._write(
+        self._database.execute(
             "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?)",
             (key, reply.text.strip(), reply.prompt_tokens, reply.completion_tokens),
         )
 
     def find_vectors(self, keys: Iterable[str]) -> dict[str, bytes]:
-        rows = self._database.read(f"SELECT * FROM embeddings WHERE {_AMONG_KEYS}", json.dumps([*keys]))
-        return {row["key"]: row["vector"] for row in rows}
+        return {row["key"]: row["vector"] for row in self._database.find("SELECT * FROM embeddings", keys)}
 
     def save_vectors(self, vectors: Mapping[str, bytes]) -> None:
-        self._write("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", *vectors.items())
+        self._database.execute("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", *vectors.items())
 
     def second_answers(self, run_id: str, question: Question) -> list[SecondAnswer]:
         query = "SELECT reader, given, answer FROM second_answers WHERE run_id = ? AND question = ? ORDER BY rowid"
         return [SecondAnswer(*row) for row in self._database.read(query, run_id, question.fingerprint)]
 
     def keep_second_answer(self, run_id: str, question: Question, second: SecondAnswer) -> None:
-        self._write(
+        self._database.execute(
             "INSERT OR REPLACE INTO second_answers VALUES (?, ?, ?, ?, ?)", (run_id, question.fingerprint, *second)
         )
 
@@ -49,7 +45,7 @@ class KeptReplies:
     def note_served(self, endpoint: Endpoint, model: str) -> None:
         row = (endpoint.url, endpoint.model, model)
         if not self._database.read("SELECT 1 FROM served_models WHERE (url, model, latest) = (?, ?, ?)", *row):
-            self._write(
+            self._database.execute(
                 "INSERT INTO served_models VALUES (?, ?, ?, ?) "
                 "ON CONFLICT (url, model) DO UPDATE SET latest = excluded.latest",
                 (*row, model),
@@ -61,10 +57,6 @@ class KeptReplies:
         return next((Endpoint(*row) for row in self._database.read(query, role, run_id)), None)
 
     def note_endpoint(self, role: str, run_id: str, endpoint: Endpoint) -> None:
-        self._write(
+        self._database.execute(
             "INSERT OR REPLACE INTO last_endpoints VALUES (?, ?, ?, ?)", (role, run_id, endpoint.url, endpoint.model)
         )
-
-    def _write(self, statement: str, *rows: tuple[object, ...]) -> None:
-        with self._database.write() as connection:
-            connection.executemany(statement, rows)

@@ -28,8 +28,7 @@ class ReviewerStore:
         return next(((row["id"], row["name"]) for row in self._database.read(_OWN)), ("", ""))
 
     def rename(self, name: str) -> None:
-        with self._database.write() as connection:
-            connection.execute("UPDATE reviewer SET name = ?", (name,))
+        self._database.execute("UPDATE reviewer SET name = ?", (name,))
 
     def imported(self) -> list[Reviewer]:
         theirs = [saved for saved in self._current() if saved.reviewer and saved.review != EMPTY]

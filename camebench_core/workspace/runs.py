@@ -40,19 +40,10 @@ class RunStore:
 
     def listed(self) -> list[RunInfo]:
         """The newest first."""
-        return [
-            RunInfo(
-                row["id"],
-                row["name"],
-                json.loads(row["fields"]),
-                row["benchmark_id"],
-                row["benchmark_name"],
-                kept=True,
-                waits_for=row["waits_for"],
-                kept_at=row["kept_at"],
-            )
-            for row in self._database.read("SELECT * FROM runs ORDER BY rowid DESC")
-        ]
+        rows = self._database.read(
+            "SELECT id, name, fields, benchmark_id, benchmark_name, waits_for, kept_at FROM runs ORDER BY rowid DESC"
+        )
+        return [RunInfo(**{**row, "fields": json.loads(row["fields"])}, kept=True) for row in rows]
 
     def keep(self, run: RunInfo, uploads: Uploads, settings: Settings | None = None) -> None:
         """Keeping the same files again only renames their run; its reviews and settings stay."""
@@ -78,12 +69,10 @@ class RunStore:
         return [(name, content) for name, content in self._database.read(query, run_id)]
 
     def rename(self, run_id: str, name: str) -> None:
-        with self._database.write() as connection:
-            connection.execute("UPDATE runs SET name = ? WHERE id = ?", (name, run_id))
+        self._database.execute("UPDATE runs SET name = ? WHERE id = ?", (name, run_id))
 
     def set_fields(self, run_id: str, fields: Mapping[str, str]) -> None:
-        with self._database.write() as connection:
-            connection.execute("UPDATE runs SET fields = ? WHERE id = ?", (json.dumps(fields), run_id))
+        self._database.execute("UPDATE runs SET fields = ? WHERE id = ?", (json.dumps(fields), run_id))
 
     def settings(self) -> dict[str, Settings]:
         """By run id. They stand in place of those in the run's files."""
@@ -91,8 +80,7 @@ class RunStore:
 
     def set_settings(self, settings: Mapping[str, Settings]) -> None:
         rows = [(key, json.dumps(dict(each))) for key, each in settings.items()]
-        with self._database.write() as connection:
-            connection.executemany("INSERT OR REPLACE INTO run_settings VALUES (?, ?)", rows)
+        self._database.execute("INSERT OR REPLACE INTO run_settings VALUES (?, ?)", *rows)
 
     def delete(self, run_id: str) -> None:
         """Its reviews stay, since another run may hold their answers."""
@@ -105,6 +93,6 @@ class RunStore:
 
 def _remove(connection: sqlite3.Connection, run_id: str) -> None:
     """Its files go with it, unless another run is read from them."""
-    if heir := connection.execute(f"SELECT id FROM ({_SAME_SOURCE}) WHERE id != ?1", (run_id,)).fetchone():
-        connection.execute("UPDATE run_files SET run_id = ? WHERE run_id = ?", (heir["id"], run_id))
+    if sharer := connection.execute(f"SELECT id FROM ({_SAME_SOURCE}) WHERE id != ?1", (run_id,)).fetchone():
+        connection.execute("UPDATE run_files SET run_id = ? WHERE run_id = ?", (sharer["id"], run_id))
     connection.execute("DELETE FROM runs WHERE id = ?", (run_id,))

@@ -78,7 +78,7 @@ class ScoreCache:
             if isinstance(scored.run_scores, str):
                 stored.fault = scored.run_scores
             else:
-                stored.questions = zlib.compress(msgspec.msgpack.encode(scored.run_scores.questions.asked))
+                stored.questions = zlib.compress(msgspec.msgpack.encode(scored.run_scores.questions.digests))
                 stored.record = msgspec.json.encode(scored.run_scores.record)  # a seed can be too long for MessagePack
             self._folder.mkdir(parents=True, exist_ok=True)
             try:

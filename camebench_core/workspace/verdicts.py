@@ -1,6 +1,5 @@
 """The judges' verdicts, which were paid for: by request, so that none is sent twice, and by answer, for good."""
 
-import json
 from collections.abc import Iterable, Mapping
 
 import msgspec
@@ -9,8 +8,8 @@ from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.prompts import JudgedAnswer
 from camebench_core.scoring import Verdict
 from camebench_core.workspace.database import Database
+from camebench_core.workspace.review_rows import as_json
 
-_AMONG_KEYS = "key IN (SELECT value FROM json_each(?))"
 _VERDICT, _JUDGED_ANSWER = msgspec.json.Decoder(Verdict), msgspec.json.Decoder(JudgedAnswer)
 
 
@@ -35,15 +34,14 @@ class KeptVerdicts:
         return f"{judge.id}-2" if is_taken else judge.id
 
     def note_judged(self, judge: Judge, answers_id: str) -> None:
-        with self._database.write() as connection:
-            connection.execute("INSERT OR IGNORE INTO judged_runs VALUES (?, ?)", (answers_id, _json(judge)))
+        self._database.execute("INSERT OR IGNORE INTO judged_runs VALUES (?, ?)", (answers_id, as_json(judge)))
 
     def find(self, keys: Iterable[str]) -> dict[str, Verdict]:
-        rows = self._database.read(f"SELECT key, verdict FROM verdicts WHERE {_AMONG_KEYS}", json.dumps([*keys]))
+        rows = self._database.find("SELECT key, verdict FROM verdicts", keys)
         return {key: _VERDICT.decode(verdict) for key, verdict in rows}
 
     def find_answers(self, keys: Iterable[str]) -> dict[str, JudgedAnswer]:
-        rows = self._database.read(f"SELECT key, verdict FROM judged_answers WHERE {_AMONG_KEYS}", json.dumps([*keys]))
+        rows = self._database.find("SELECT key, verdict FROM judged_answers", keys)
         return {key: _JUDGED_ANSWER.decode(verdict) for key, verdict in rows}
 
     def save(self, judge: Judge, verdicts: Mapping[str, Verdict], answers: Mapping[str, JudgedAnswer]) -> None:
@@ -53,11 +51,7 @@ class KeptVerdicts:
                 connection.execute("DELETE FROM verdicts WHERE key = ? AND failed", (key,))
                 connection.execute(
                     "INSERT OR IGNORE INTO verdicts (key, url, model, verdict, failed) VALUES (?, ?, ?, ?, ?)",
-                    (key, judge.url, judge.model, _json(verdict), bool(verdict.error)),
+                    (key, judge.url, judge.model, as_json(verdict), bool(verdict.error)),
                 )
-            rows = ((key, _json(answer)) for key, answer in answers.items())
+            rows = ((key, as_json(answer)) for key, answer in answers.items())
             connection.executemany("INSERT OR IGNORE INTO judged_answers VALUES (?, ?)", rows)
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()

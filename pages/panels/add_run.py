@@ -72,16 +72,16 @@ def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
             _offer_benchmark(dropped, has_runs=not (fault and is_data(fault)))
         if fault:
             view.notice(str(fault) if dropped and is_data(fault) else explained(fault), "error")
-        asked = next((each for each in uploaded if each.doubt), None)
+        unclear = next((each for each in uploaded if each.doubt), None)
         if (
-            asked
-            and asked.doubt
-            and (choice := chosen_reading(asked.doubt, asked.choices, f"{key}-{len(draft.fields)}"))
+            unclear
+            and unclear.doubt
+            and (choice := chosen_reading(unclear.doubt, unclear.choices, f"{key}-{len(draft.fields)}"))
         ):
             is_alone = len({each.proposal.files for each in uploaded}) == 1
-            draft.fields.update(choice.fields if is_alone else asked.for_its_files(choice.fields))
+            draft.fields.update(choice.fields if is_alone else unclear.for_its_files(choice.fields))
             st.rerun()
-        if len(uploaded) == 1 and not asked:
+        if len(uploaded) == 1 and not unclear:
             view.show_template("run_preview", upload=uploaded[0], problems=problems)
         elif len(uploaded) > 1:
             view.show_template("runs_preview", uploaded=uploaded, problems=problems, shared=shared_settings(uploaded))
@@ -107,7 +107,7 @@ def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
         )
     if is_kept or is_replacing:
         _keep(scope, keepable, names, replaced if is_replacing else {})
-    field_roles_panel(tables, draft.fields, key, is_needed=not keepable and not asked)
+    field_roles_panel(tables, draft.fields, key, is_needed=not keepable and not unclear)
 
 
 def _found(scope: Scope, uploads: Uploads, draft: _Draft) -> _Found:
@@ -130,22 +130,18 @@ def _found(scope: Scope, uploads: Uploads, draft: _Draft) -> _Found:
 
 
 def _offer_benchmark(dropped: UploadedBenchmark, *, has_runs: bool) -> None:
-    """The files stay in their boxes, so that the preview goes on with the new data."""
+    """The files stay in their boxes, so that the preview continues with the new data."""
     with st.container(horizontal=True, vertical_alignment="center"):
         is_wanted = st.button("Open the benchmark in these files", type="primary")
         view.notice("These files hold a benchmark that isn't open.")
-    if not is_wanted:
-        return
-    try:
-        with view.progress_bar() as progress, st.spinner("Opening"):
-            opened = shared().benchmarks.add_uploads(dropped.uploads(), progress)
-    except InputError as error:
-        view.notice(explained(error), "error")
-        return
-    if not has_runs:
-        clear_uploads("run")
-    url.go({"data": opened}, keep=())
-    st.rerun()
+    if is_wanted:
+        with view.showing_errors():
+            with view.progress_bar() as progress, st.spinner("Opening"):
+                opened = shared().benchmarks.add_uploads(dropped.uploads(), progress)
+            if not has_runs:
+                clear_uploads("run")
+            url.go({"data": opened}, keep=())
+            st.rerun()
 
 
 def _regrouping_box(uploaded: list[UploadedRun], draft: _Draft, key: str) -> None:
@@ -198,7 +194,5 @@ def _keep(scope: Scope, uploaded: list[UploadedRun], names: dict[str, str], repl
 
 def _in_one_table(scope: Scope, run_ids: list[str]) -> list[str]:
     """Those of these runs that Experiments would set side by side."""
-    with view.progress_bar() as progress:
-        scored_runs = shared().runs.scored_runs(scope.data_id, scope.benchmark(), progress)
-    selection = select_runs([each for each in scored_runs if each.id in run_ids])
+    selection = select_runs([each for each in scope.scored_runs() if each.id in run_ids])
     return [each.id for each in selection.grid.runs] if selection else []

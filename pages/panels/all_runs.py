@@ -20,18 +20,12 @@ def all_runs(scope: Scope) -> Markup:
     all_scores = all_run_scores(scope)
     all_scores.sort(key=lambda pair: 2 if isinstance(pair[1], str) else not pair[1].questions.has_turns)
     selected = scope.ids.get("run")
+    own = next((run_scores for info, run_scores in all_scores if info.id == selected), None)
     return view.render(
         "all_runs",
         all_scores=all_scores,
         selected=selected,
-        own=next(
-            (
-                run_scores
-                for info, run_scores in all_scores
-                if info.id == selected and isinstance(run_scores, RunScores)
-            ),
-            None,
-        ),
+        own=own if isinstance(own, RunScores) else None,
         data_id=scope.data_id,
         in_doubt=IN_DOUBT,
         data_names=shared().benchmarks.names(),

@@ -56,12 +56,13 @@ def row_link(experiment: Experiment) -> Callable[[ScoreRow], str]:
 
 
 def _questions(experiment: Experiment, benchmark: Benchmark) -> Markup:
-    difficulty, asked = difficulty_of(experiment), experiment.grid.asked
+    difficulty, questions = difficulty_of(experiment), experiment.grid.questions
     pattern = url.get("pattern") if difficulty.questions.get(url.get("pattern")) else "all"
     listed = difficulty.questions[pattern]
+    keys = [questions[at].key for at in listed]
     links = {
         "rows": [run_link(experiment, "failures", run, status="all") for row in experiment.rows for run in row.runs],
-        "columns": [urlencode({"trajectory": asked[at].key.trajectory, "question": asked[at].key.id}) for at in listed],
+        "columns": [urlencode({"trajectory": key.trajectory, "question": key.id}) for key in keys],
     }
 
     def name(question: QuestionDigest) -> str:
@@ -81,7 +82,7 @@ def _questions(experiment: Experiment, benchmark: Benchmark) -> Markup:
         patterns=PATTERNS,
         pattern=pattern,
         difficulty=difficulty,
-        figure=view.plotted("heat", heat_map(experiment, listed, [name(asked[at]) for at in listed], links)),
+        figure=view.plotted("heat", heat_map(experiment, listed, [name(questions[at]) for at in listed], links)),
         page=paged(listed, 20) if pattern != "all" else None,
         name=name,
         link=link,

@@ -49,9 +49,9 @@ class Filters:
 
     def listed(self, reviews: Reviews) -> list[Result]:
         """Stays as it is while the filters do, so that a review doesn't pull a question from under the next key."""
-        if (asked := [url.get_all(name) for name in PARAMETERS]) != self._listed[0]:
+        if (filters := [url.get_all(name) for name in PARAMETERS]) != self._listed[0]:
             self._compared = comparison.compared_list(self._scope)
-            self._listed = (asked, self._select(reviews))
+            self._listed = (filters, self._select(reviews))
         return self._listed[1]
 
     def controls(self, reviews: Reviews) -> list[Control]:

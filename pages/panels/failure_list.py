@@ -35,11 +35,11 @@ class _Row(NamedTuple):
 
 def asked_for(evaluation: Evaluation) -> Result | None:
     """The URL's question, whether it is listed or not."""
-    trajectory, asked = url.get("trajectory"), url.get("question")
-    if trajectory in evaluation.run.trajectories or not asked:
-        return evaluation.by_key.get(QuestionKey(trajectory, asked))
+    trajectory, question = url.get("trajectory"), url.get("question")
+    if trajectory in evaluation.run.trajectories or not question:
+        return evaluation.by_key.get(QuestionKey(trajectory, question))
     # A run without its benchmark names its own trajectories, and an older link may hold another name for one.
-    named = (result for result in evaluation.results if result.key.id == asked)
+    named = (result for result in evaluation.results if result.key.id == question)
     return next((result for result in named if not (trajectory and result.trajectory.turns)), None)
 
 

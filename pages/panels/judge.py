@@ -8,17 +8,12 @@ from camebench_core.experiments.grid import ScoredRun
 from camebench_core.grading.judge.endpoint import DEFAULT_MODEL, Judge
 from camebench_core.grading.judge.job import JudgeJob
 from camebench_core.grading.judge.pending import RunPrompts, prompts_of
-from camebench_core.problems import InputError, counted
+from camebench_core.problems import counted
 from pages.panels.endpoint import endpoint_fields
 from pages.panels.jobs import start_job
 from pages.render import view
-from pages.render.remedies import explained
 from pages.state.scope import Scope
 from pages.state.shared import shared
-
-
-def judge_button() -> bool:
-    return st.button("Grade with an LLM")
 
 
 def judge_study(scope: Scope, runs: Sequence[ScoredRun]) -> None:
@@ -36,7 +31,7 @@ def judge_dialog(owner: str, name: str, runs: Sequence[RunPrompts]) -> None:
     """`owner` is the id of the run, or of the data for a whole study."""
     workspace = shared().workspace
     fields = endpoint_fields("judge", owner, DEFAULT_MODEL)
-    try:
+    with view.showing_errors():
         job = JudgeJob(f"Judging {name}", runs, fields.endpoint(Judge), workspace.verdicts, workspace.replies)
         if job.requests:
             whose = "the run's answer" if len(runs) == 1 else f"an answer of one of the {len(runs):,} runs"
@@ -47,5 +42,3 @@ def judge_dialog(owner: str, name: str, runs: Sequence[RunPrompts]) -> None:
         if st.button(label, type="primary", disabled=not (job.requests or job.stored)):
             start_job(job, fields)
             st.rerun()
-    except InputError as error:
-        view.notice(explained(error), "error")

@@ -105,12 +105,9 @@ def _confirm_removal(data_id: str) -> None:
         )
     with st.container(horizontal=True):
         if st.button("Remove it", type="primary"):
-            try:
+            with view.showing_errors():
                 catalog.forget(data_id)
-            except InputError as error:
-                view.notice(explained(error), "error")
-                return
-            url.go({}, keep=())
-            st.rerun()
+                url.go({}, keep=())
+                st.rerun()
         if st.button("Keep it"):
             st.rerun()

@@ -5,7 +5,6 @@ from dataclasses import replace
 import streamlit as st
 
 from camebench_core.llm.endpoint import Endpoint
-from camebench_core.problems import InputError
 from camebench_core.runs.run import Run
 from camebench_core.services.reader_jobs import AnswerJob
 from camebench_core.systems.answers import AnswerPlan, can_be_answered, usual_budget
@@ -15,7 +14,6 @@ from camebench_core.workspace.runs import RunInfo
 from pages.panels.endpoint import endpoint_fields
 from pages.panels.jobs import start_job
 from pages.render import view
-from pages.render.remedies import explained
 from pages.state.scope import Scope
 from pages.state.shared import shared
 
@@ -39,7 +37,7 @@ def open_reader_dialog(info: RunInfo, run: Run) -> None:
         )
         about = "Adds each question's supporting turns, to show what perfect retrieval would gain."
         add_evidence = st.checkbox("Add the evidence", help=about, width="stretch")
-    try:
+    with view.showing_errors():
         reader, budget = Reader(fields.endpoint(Endpoint)), Budget(size, unit) if size else None
         job = AnswerJob(AnswerPlan(run, reader, budget, add_evidence=add_evidence), info, shared().workspace)
         sent = f"{job.cost}. Each holds a question and its context, never the gold." if job.requests else ""
@@ -49,5 +47,3 @@ def open_reader_dialog(info: RunInfo, run: Run) -> None:
                 shared().benchmarks.keep_if_started_with(info.benchmark_id)
             start_job(job, fields)
             st.rerun()
-    except InputError as error:
-        view.notice(explained(error), "error")

@@ -6,9 +6,7 @@ import streamlit as st
 
 from camebench_core.experiments.grid import ScoredRun
 from camebench_core.experiments.settings import typed, written
-from camebench_core.problems import InputError
 from pages.render import view
-from pages.render.remedies import explained
 from pages.state.shared import shared
 
 _RUN = " run"
@@ -40,11 +38,8 @@ def settings_dialog(runs: Sequence[ScoredRun]) -> None:
             texts = {name: text for name in names if (text := (row[name] or "").strip())}
             if texts != {name: written(value) for name, value in run.settings.items()}:
                 changed[run.id] = {name: typed(text) for name, text in texts.items()}
-        try:
+        with view.showing_errors():
             shared().workspace.runs.set_settings(changed)
-        except InputError as error:
-            view.notice(explained(error), "error")
-        else:
             st.rerun()
 
 

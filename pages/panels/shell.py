@@ -44,10 +44,8 @@ def run_app() -> None:
         _sidebar(path, scope)
     view.show_template("title", page=PAGES[path])
     job_panel()
-    try:
+    with view.showing_errors():
         script.run()
-    except InputError as error:
-        view.notice(explained(error), "error")
 
 
 def _resolve(page: Page) -> Scope:

@@ -20,8 +20,8 @@ _SCREENFUL, _TURN_FRAME, _FOLDED_TURN = 2600, 150, 400
 
 
 def selected_turn(trajectory: Trajectory, parameter: str = "turn", *, otherwise: int | None = None) -> int | None:
-    asked = find_turn(trajectory, url.get(parameter))
-    return otherwise if asked is None else asked
+    linked = find_turn(trajectory, url.get(parameter))
+    return otherwise if linked is None else linked
 
 
 def transcript(
@@ -39,8 +39,8 @@ def transcript(
     `share` is about how much of the window's height it gets.
     """
     positions = range(len(trajectory.turns)) if positions is None else positions
-    asked = selected_turn(trajectory, parameter)
-    selected = start_at if asked is None else asked
+    linked = selected_turn(trajectory, parameter)
+    selected = start_at if linked is None else linked
     at = bisect_left(positions, selected or 0)
     first = max(0, at - _BEFORE)
     window = list(positions[first : at + _AFTER])
@@ -58,7 +58,7 @@ def transcript(
         selected=selected,
         in_sight=_in_sight(trajectory, window, selected, share),
         outside=outside,
-        unknown=url.get(parameter) if asked is None else "",
+        unknown=url.get(parameter) if linked is None else "",
         total=len(positions),
         earlier=link(positions[max(0, at - _AFTER)]) if at else None,
         later=link(positions[at + _AFTER]) if at + _AFTER < len(positions) else None,

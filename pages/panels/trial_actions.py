@@ -1,4 +1,4 @@
-"""Keeping a retrieval trial, and going on to compare it or to have it answered."""
+"""Keeping a retrieval trial, to compare it or to have it answered."""
 
 import streamlit as st
 

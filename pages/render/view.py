@@ -15,10 +15,10 @@ from markupsafe import Markup
 
 from camebench_core.charts.printing import rows_of
 from camebench_core.charts.style import Figure, action_colour
-from camebench_core.export.tables import escape_markdown, figure
+from camebench_core.export.tables import escape_markdown, figure, p_figure, sentence_case, signed
 from camebench_core.formats.question_types import explain_type, type_name
 from camebench_core.model import Trajectory
-from camebench_core.problems import Level, Progress, counted
+from camebench_core.problems import InputError, Level, Progress, counted
 from camebench_core.results.facets import FACETS
 from camebench_core.text.words import shorten
 from pages.render import downloads
@@ -66,7 +66,9 @@ _TEMPLATES.filters.update(
     explain_type=explain_type,
     number=lambda value: "–" if value is None else f"{value:,}",
     percent=lambda share: f"{100 * share:.2f}%",
-    sentence=lambda text: text[:1].upper() + text[1:],
+    sentence=sentence_case,
+    signed=lambda value: signed(value, DIGITS),
+    p_figure=p_figure,
 )
 
 
@@ -133,6 +135,15 @@ def plotted(key: str, figure: Figure) -> Markup:
 
 def notice(message: str, level: Level = "info") -> None:
     st.html(Markup('<div class="cb"><div class="notice {}" role="status">{}</div></div>').format(level, message))
+
+
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    """Bad input ends the block with its message, and the page continues."""
+    try:
+        yield
+    except InputError as error:
+        notice(explained(error), "error")
 
 
 def dead_end(message: str, *ways_on: tuple[str, str]) -> NoReturn:

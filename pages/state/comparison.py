@@ -11,7 +11,6 @@ from camebench_core.results.comparison import Comparison, compare
 from camebench_core.results.evaluation import Evaluation, retrieval_of
 from camebench_core.results.facets import FACETS
 from camebench_core.runs.run import QuestionKey
-from pages.render import view
 from pages.state import url
 from pages.state.scope import Scope
 from pages.state.shared import shared
@@ -43,8 +42,7 @@ def comparison_of(baseline: Evaluation, run: Evaluation) -> Comparison:
 
 def repeats_of(scope: Scope) -> dict[str, list[ScoredRun]]:
     """By role, the runs that differ from the one compared only in a seed."""
-    with view.progress_bar() as progress:
-        runs = {run.id: run for run in shared().runs.scored_runs(scope.data_id, scope.benchmark(), progress)}
+    runs = {run.id: run for run in scope.scored_runs()}
     return {
         role: [
             run

@@ -53,8 +53,6 @@ class Study:
 
 def current_study(scope: Scope) -> Study:
     benchmark, catalog = scope.benchmark(), shared().runs
-    with view.progress_bar() as progress:
-        scored_runs = catalog.scored_runs(scope.data_id, benchmark, progress)
 
     def evaluate(run_id: str, grader_id: str, k: int | None) -> Evaluation:
         run = catalog.peek(catalog.listed(scope.data_id)[run_id], scope.data_id, benchmark)
@@ -62,7 +60,7 @@ def current_study(scope: Scope) -> Study:
             retrieval_of(run, MEASURES[grader_id], k) if grader_id in MEASURES else catalog.evaluations(run)[grader_id]
         )
 
-    scored_runs = [replace(run, evaluate=partial(evaluate, run.id)) for run in scored_runs]
+    scored_runs = [replace(run, evaluate=partial(evaluate, run.id)) for run in scope.scored_runs()]
     without, first = url.get_all("without"), url.get("run") or catalog.default_id(scope.data_id, benchmark)
     wanted = sorted((run for run in scored_runs if run.id not in without), key=lambda run: run.id != first)
 
@@ -84,7 +82,7 @@ def current_study(scope: Scope) -> Study:
     grid = selection.grid
     known = {name for run in grid.runs for name in run.settings}
     group = [name for name in url.get_all("group") if name in known] if url.get("group") else default_group(grid.runs)
-    sizes = {by: len({asked.groups[by] for asked in grid.asked}) for by in grid.asked[0].groups}
+    sizes = {by: len({question.groups[by] for question in grid.questions}) for by in grid.questions[0].groups}
     with_published = bool(url.get("published")) and not published.obstacle(grid)
     usual = "scale" if with_published else "type"
     breakdowns = [by for by in BREAKDOWNS if by in ("type", usual, *FAULTS) or 1 < sizes[by] <= _MOST_COLUMNS]
@@ -104,6 +102,6 @@ def current_study(scope: Scope) -> Study:
 def _doubted(scope: Scope, grid: ScoreGrid) -> frozenset[QuestionKey]:
     """Runs that stand alone bring their own questions."""
     benchmark, catalog = scope.benchmark(), shared().runs
-    if not grid.asked[0].has_turns and (first := catalog.listed(scope.data_id).get(grid.runs[0].id)):
+    if not grid.questions[0].has_turns and (first := catalog.listed(scope.data_id).get(grid.runs[0].id)):
         benchmark = replace(benchmark, trajectories=catalog.get(first, scope.data_id, benchmark).trajectories)
     return doubts_of(scope).within(benchmark)

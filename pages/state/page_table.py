@@ -1,4 +1,4 @@
-"""The app's pages, by their path in the URL. Each is drawn by the script in `pages/` that bears its title."""
+"""The app's pages, by their path in the URL. Each is drawn by the script in `pages/` with its title."""
 
 from typing import NamedTuple
 

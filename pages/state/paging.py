@@ -26,9 +26,9 @@ class Paged(Generic[Row]):
 
 def paged(rows: Sequence[Row], size: int, selected: int | None = None) -> Paged[Row]:
     """The page that the URL names, else the one that holds the selected row."""
-    asked = url.get("page")
+    given = url.get("page")
     last = max(0, len(rows) - 1) // size
-    number = min(last, max(0, int(asked) - 1)) if asked.isdecimal() and len(asked) < 9 else (selected or 0) // size
+    number = min(last, max(0, int(given) - 1)) if given.isdecimal() and len(given) < 9 else (selected or 0) // size
     here = url.links().here
     return Paged(
         rows[number * size : (number + 1) * size],

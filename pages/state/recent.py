@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from threading import Lock
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from cachetools import LRUCache, cached
 
@@ -10,11 +10,6 @@ Made = TypeVar("Made")
 
 
 @cached(LRUCache(24), key=lambda settings, make: settings, lock=Lock())
-def _kept(settings: Hashable, make: Callable[[], Any]) -> Any:
-    return make()
-
-
 def recent(settings: Hashable, make: Callable[[], Made]) -> Made:
     """All tabs share the result, so the settings must name all that it depends on."""
-    made: Made = _kept(settings, make)
-    return made
+    return make()

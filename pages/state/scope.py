@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
+from camebench_core.experiments.grid import ScoredRun
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.results.evaluation import Evaluation, retrieval_of
 from camebench_core.runs.ambiguity import Ambiguous
@@ -69,6 +70,10 @@ class Scope:
         if url.get("suspect") or url.get("audit"):  # these queues hold verdicts on answers
             return graded
         return retrieval_of(graded.run, measure, chosen_k()) if measure else graded
+
+    def scored_runs(self) -> list[ScoredRun]:
+        with view.progress_bar() as progress:
+            return shared().runs.scored_runs(self.data_id, self.benchmark(), progress)
 
     def kept_with_other_data(self) -> tuple[str, ...]:
         """A run that stands alone stays selected when the data changes, since that is how it gains its turns."""

@@ -57,7 +57,7 @@ def test_two_rows_differ_as_the_two_runs_do_on_compare(before, after):
     before, after = "1" + before, "0" + after
     table = experiment(scored_run("before", before), scored_run("after", after), baseline="before")
     (gap,), expected = table.gaps.values(), compare(evaluated(before), evaluated(after)).score
-    assert (len(table.grid.asked), gap.p_value) == (expected.questions, expected.p_value)
+    assert (len(table.grid.questions), gap.p_value) == (expected.questions, expected.p_value)
     assert gap.difference == pytest.approx(expected.difference)
 
 
@@ -86,8 +86,8 @@ def test_a_cheaper_row_that_is_as_good_is_named():
         scored_run("small", "1" * 11 + "0", tokens=500),
         scored_run("bad", NONE, tokens=9),
     )
-    assert experiment(*runs).bargain == "The cheapest of these is small, with 500 tokens against 4,000."
-    assert experiment(runs[0], runs[2]).bargain == ""
+    assert experiment(*runs).cost_note == "The cheapest of these is small, with 500 tokens against 4,000."
+    assert experiment(runs[0], runs[2]).cost_note == ""
 
 
 def test_a_run_that_saw_the_evidence_is_never_best_nor_averaged_in():
@@ -107,7 +107,7 @@ def test_a_run_that_saw_the_evidence_is_never_best_nor_averaged_in():
 
 def test_a_run_that_shrinks_the_set_is_named():
     table = experiment(scored_run("whole", "000111111111"), scored_run("crashed", "110"))
-    assert (len(table.grid.asked), [row.f1 for row in table.rows]) == (3, [2 / 3, 0])
+    assert (len(table.grid.questions), [row.f1 for row in table.rows]) == (3, [2 / 3, 0])
     assert table.warnings == ["9 of the 12 questions graded in some run are left out, because of crashed (3 graded)."]
     with pytest.raises(InputError, match="late can't be set beside early"):
         experiment(scored_run("early", "11"), scored_run("late", "--11"))
@@ -143,7 +143,7 @@ def test_a_baseline_is_named_by_its_row_its_run_or_its_settings(name):
 
 def test_doubted_questions_are_left_out_beside_the_official_figure():
     table = experiment(scored_run("a", "1100"), doubted={QuestionKey("traj-0", "q3")})
-    assert (table.rows[0].f1, table.undoubted(table.rows[0])) == (0.5, pytest.approx(2 / 3))
+    assert (table.rows[0].f1, table.without_doubted(table.rows[0])) == (0.5, pytest.approx(2 / 3))
 
 
 def test_questions_are_matched_by_content_and_not_by_id_alone():

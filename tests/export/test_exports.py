@@ -32,3 +32,8 @@ def test_names_stay_text_in_markdown_and_latex():
     assert "| factual recall | 0 of 1 | – | – | – | – |" in tables.as_markdown(evaluation)
     assert r"a\textbar{}b\_\$x\$ \textless{}i\textgreater{}\%" in tables.as_latex(evaluation)
     assert r"all & 1 of 4 & 1.0000" in tables.as_latex(evaluation)
+
+
+def test_a_title_keeps_the_spelling_of_a_measure():
+    titles = [tables.sentence_case(name) for name in ("nDCG@5", "token F1", "MRR", "")]
+    assert titles == ["nDCG@5", "Token F1", "MRR", ""]

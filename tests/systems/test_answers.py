@@ -47,8 +47,9 @@ def test_the_evidence_fixes_a_retrieval_failure_and_compare_says_so(answer, tmp_
     plain, ceiling = (graded_path(tmp_path / name, BENCHMARK) for name in ("out.jsonl", "added.jsonl"))
     assert (plain.run.saw_evidence, ceiling.run.saw_evidence) == (False, True)
     gain = evidence_gain(compare(plain, ceiling))
-    assert (gain.gain, gain.retrieval_failures, gain.fixed, gain.same_reader) == (pytest.approx(4 / 9), 3, 2, True)
-    assert (evidence_gain(compare(ceiling, plain)), evidence_gain(compare(plain, plain))) == (gain, None)
+    assert gain[0].startswith("Perfect retrieval would gain 0.444 ")
+    assert [sentence[:44] for sentence in gain[1:]] == ["The evidence fixed 2 of 3 retrieval failures"]
+    assert (evidence_gain(compare(ceiling, plain)), evidence_gain(compare(plain, plain))) == (gain, [])
 
 
 def test_snippets_reach_the_reader_word_for_word_and_the_old_answer_does_not(answer, reader):
