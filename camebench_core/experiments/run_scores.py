@@ -157,7 +157,7 @@ def scores_of(evaluations: Sequence[Evaluation]) -> RunScores:
         returns_everything=returns_everything(run),
         is_synthetic=any(each.synthetic for each in run.trajectories.values()),
     )
-    return RunScores(Questions([QuestionDigest.of(each.trajectory, each.question) for each in results]), record)
+    return RunScores(Questions(evaluations[0].digests), record)
 
 
 def _ranks(result: Result) -> RankRecord | None:

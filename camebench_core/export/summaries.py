@@ -8,7 +8,7 @@ from camebench_core.results.advice import Advice
 from camebench_core.results.ceiling import evidence_gain
 from camebench_core.results.comparison import Comparison
 from camebench_core.results.evaluation import Evaluation
-from camebench_core.results.facets import FACETS, losses
+from camebench_core.results.facets import FACETS, Facet, Loss, losses
 from camebench_core.results.gates import Check
 from camebench_core.results.remarks import remarks_on
 
@@ -51,11 +51,12 @@ def conclusions(comparison: Comparison) -> list[str]:
 
 def stage_table(evaluation: Evaluation, facet: str) -> Table:
     """What each stage or cause costs. Empty without failures."""
-    rows = [
-        [FACETS[facet].name(loss.value), f"{loss.failures:,}", f"{loss.lost:.4f}"]
-        for loss in losses(evaluation.results, facet)
-    ]
-    return rows and [[FACETS[facet].title, "Failures", f"Lost {evaluation.measure}"], *rows]
+    return loss_table(losses(evaluation.results, facet), FACETS[facet], evaluation.measure)
+
+
+def loss_table(ranked: Sequence[Loss], facet: Facet, measure: str, suffix: str = "") -> Table:
+    rows = [[facet.name(loss.value), f"{loss.failures:,}", f"{loss.lost:.4f}"] for loss in ranked]
+    return rows and [[facet.title + suffix, "Failures", f"Lost {measure}"], *rows]
 
 
 def score_summary(evaluation: Evaluation, advice: Advice | None, checks: Sequence[Check]) -> str:

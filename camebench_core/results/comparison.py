@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 from camebench_core.grading.judge.grader import JudgeGrader
 from camebench_core.problems import InputError, counted, some_of
-from camebench_core.results.alignment import QuestionDigest, align
+from camebench_core.results.alignment import align
 from camebench_core.results.evaluation import Evaluation, Result, measured
 from camebench_core.results.facets import FACETS, in_order, losses
 from camebench_core.results.remarks import INCOMPARABLE, mark_warning
@@ -291,8 +291,7 @@ def grader_warnings(kind: str, measure: str) -> list[str]:
 
 
 def compare(baseline: Evaluation, run: Evaluation) -> Comparison:
-    digests = [[QuestionDigest.of(each.trajectory, each.question) for each in side.results] for side in (baseline, run)]
-    _, (theirs, own) = align(digests)
+    _, (theirs, own) = align([baseline.digests, run.digests])
     before = dict(zip(theirs, baseline.results, strict=True))
     shared = [
         QuestionPair(before[position], result)

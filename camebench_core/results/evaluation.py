@@ -13,6 +13,7 @@ from camebench_core.diagnosis.outcome import Cause, Stage
 from camebench_core.formats.question_types import ADVERSARIAL
 from camebench_core.grading.grades import Grader, Status, answers, grade_answer
 from camebench_core.problems import counted
+from camebench_core.results.alignment import QuestionDigest
 from camebench_core.results.cost import QuestionCost, cost_at, mean_cost, question_cost
 from camebench_core.results.statistics import Interval, Sample, mean
 from camebench_core.retrieval.grader import RetrievalGrader
@@ -261,6 +262,10 @@ class Evaluation(CacheOwner):
     @cached_property
     def by_key(self) -> Mapping[QuestionKey, Result]:
         return {result.key: result for result in self.results}
+
+    @cached_property
+    def digests(self) -> list[QuestionDigest]:
+        return [QuestionDigest.of(each.trajectory, each.question) for each in self.results]
 
     @cached_property
     def summary(self) -> Summary:

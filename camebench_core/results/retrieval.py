@@ -11,7 +11,15 @@ from camebench_core.caching import derived
 from camebench_core.model import Trajectory
 from camebench_core.results.evaluation import Evaluation, Result, RetrievalResult, retrieval_of
 from camebench_core.results.statistics import Interval, Sample, mean
-from camebench_core.retrieval.measures import CITED, GOLD_SEEN, SESSIONS, SUPPORTING, Measure, records_retrieval
+from camebench_core.retrieval.measures import (
+    CITED,
+    GOLD_SEEN,
+    MEASURES,
+    SESSIONS,
+    SUPPORTING,
+    Measure,
+    records_retrieval,
+)
 from camebench_core.retrieval.misses import MISSED, RETRIEVED, Misses
 
 _DEPTHS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500)
@@ -142,16 +150,11 @@ def retrieval_figures(evaluation: Evaluation) -> Mapping[Measure, float]:
     """Those to read beside a run's score, whatever that measures."""
     if evaluation.retrieval:
         return retrieval_summary(evaluation).others
-    if not records_retrieval(evaluation.run):
+    if not records_retrieval(evaluation.run) or (value := (own := retrieval_of(evaluation.run)).summary.f1) is None:
         return {}
-    retrieval = retrieval_of(evaluation.run)
-    if not retrieval.retrieval or retrieval.summary.f1 is None:
-        return {}
-    supporting = retrieval_summary(retrieval).value(SUPPORTING)
-    differs = supporting is not None and retrieval.retrieval.by is CITED and supporting != retrieval.summary.f1
-    return {retrieval.retrieval.by: retrieval.summary.f1} | (
-        {SUPPORTING: supporting} if supporting is not None and differs else {}
-    )
+    measure = MEASURES[own.grader.id]
+    supporting = retrieval_summary(own).value(SUPPORTING) if measure is CITED else None
+    return {measure: value} if supporting is None or supporting == value else {measure: value, SUPPORTING: supporting}
 
 
 def count_turns(turns: Turns) -> dict[str, int]:

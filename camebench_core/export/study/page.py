@@ -4,7 +4,7 @@ import base64
 import gzip
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
@@ -25,9 +25,8 @@ from camebench_core.export.figures import figure_names, figure_of
 from camebench_core.export.records import Json
 from camebench_core.export.study.questions import QuestionData, SharedRun, review_text
 from camebench_core.export.study.redaction import Redaction
-from camebench_core.export.summaries import stage_table
+from camebench_core.export.summaries import loss_table, stage_table
 from camebench_core.files.sources import fingerprint
-from camebench_core.formats.entries import Setting
 from camebench_core.model import Benchmark
 from camebench_core.problems import Progress, counted, no_progress
 from camebench_core.results.advice import advice_for
@@ -51,8 +50,8 @@ def html_report(
     benchmark: Benchmark | None = None,
     progress: Progress = no_progress,
 ) -> str:
-    run = SharedRun(tables.marked(evaluation.run.name, evaluation.mark), evaluation, reviews)
-    return _page([run], [evaluation.run.settings], None, benchmark, progress, with_text=True)
+    run = SharedRun(tables.marked(evaluation.run.name, evaluation.mark), evaluation, reviews, evaluation.run.settings)
+    return _page([run], None, benchmark, progress, with_text=True)
 
 
 def html_study(
@@ -63,14 +62,14 @@ def html_study(
     *,
     with_text: bool = True,
 ) -> str:
-    runs, settings = [], []
+    runs = []
     shared = redacted(experiment)
     for row in shared.rows:
         for run in row.runs:
             evaluation, name = experiment.grid.evaluation(run), run.name if len(row.runs) > 1 else row.name
-            runs.append(SharedRun(tables.marked(name, evaluation.mark), evaluation, reviews_of(run, evaluation)))
-            settings.append(run.settings)
-    return _page(runs, settings, shared, benchmark, progress, with_text=with_text)
+            reviews = reviews_of(run, evaluation)
+            runs.append(SharedRun(tables.marked(name, evaluation.mark), evaluation, reviews, run.settings))
+    return _page(runs, shared, benchmark, progress, with_text=with_text)
 
 
 def redacted(experiment: Experiment) -> Experiment:
@@ -106,14 +105,13 @@ def is_report(content: bytes) -> bool:
 
 def _page(
     runs: Sequence[SharedRun],
-    settings: Sequence[Mapping[str, Setting]],
     experiment: Experiment | None,
     benchmark: Benchmark | None,
     progress: Progress,
     *,
     with_text: bool,
 ) -> str:
-    redaction = Redaction([run.evaluation.run for run in runs], settings)
+    redaction = Redaction([run.evaluation.run for run in runs], [run.settings for run in runs])
     redact = redaction.text
     environment = Environment(
         loader=PackageLoader(__package__, "."),
@@ -127,9 +125,9 @@ def _page(
     environment.filters["table"] = lambda rows: tables.html_table([list(map(redact, row)) for row in rows])
     environment.filters["file_name"] = lambda path: PurePosixPath(path).name
     sections = []
-    for done, (run, own) in enumerate(zip(runs, settings, strict=True)):
+    for done, run in enumerate(runs):
         progress(done / len(runs), f"Diagnosing {run.name}")
-        shown = {name: written(value) for name, value in redaction.settings(own).items()}
+        shown = {name: written(value) for name, value in redaction.settings(run.settings).items()}
         wordy = {name: shown.pop(name) for name in list(shown) if _is_wordy(name, shown[name])}
         sections.append(_section(run, redact) | {"settings": shown, "wordy_settings": wordy})
     data = QuestionData(runs, redact, with_text=with_text).record()
@@ -185,17 +183,7 @@ def _section(run: SharedRun, redact: Callable[[str], str]) -> Json:
         "quoting": {
             "sentences": list(filter(_may_quote, findings.sentences)),
             "losses": [
-                [
-                    [
-                        facets[facet].title + " after review" * (facet == "cause"),
-                        "Failures",
-                        f"Lost {evaluation.measure}",
-                    ],
-                    *(
-                        [facets[facet].name(each.value), f"{each.failures:,}", tables.figure(each.lost)]
-                        for each in losses[:8]
-                    ),
-                ]
+                loss_table(losses[:8], facets[facet], evaluation.measure, " after review" * (facet == "cause"))
                 for facet, losses in ranked.items()
                 if losses
             ],

@@ -1,13 +1,14 @@
 """Every question with each run's answer, as the data that study.js shows."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from camebench_core.export.records import Json
 from camebench_core.export.tables import figure
+from camebench_core.formats.entries import Setting
 from camebench_core.model import Trajectory
-from camebench_core.results.alignment import QuestionDigest, align
+from camebench_core.results.alignment import align
 from camebench_core.results.evaluation import Evaluation, Result, RetrievalResult
 from camebench_core.results.facets import FACETS
 from camebench_core.reviews.review import About, Reviews, SavedReview
@@ -21,6 +22,7 @@ class SharedRun(NamedTuple):
     """With its mark."""
     evaluation: Evaluation
     reviews: Reviews
+    settings: Mapping[str, Setting]
 
 
 def review_text(saved: SavedReview, about: About, *, with_text: bool = True) -> str:
@@ -43,10 +45,7 @@ class QuestionData:
         self._runs, self._redact, self._with_text = runs, redact, with_text
 
     def record(self) -> Json:
-        digests = [
-            [QuestionDigest.of(each.trajectory, each.question) for each in run.evaluation.results] for run in self._runs
-        ]
-        distinct, positions = align(digests)
+        distinct, positions = align([run.evaluation.digests for run in self._runs])
         answers: list[list[Result | None]] = [[None] * len(self._runs) for _ in distinct]
         for number, (run, places) in enumerate(zip(self._runs, positions, strict=True)):
             for result, place in zip(run.evaluation.results, places, strict=True):
