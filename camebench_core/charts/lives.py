@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from camebench_core.charts.lanes import Label, LaneChart, Line, Point, Shape, turn_axis
-from camebench_core.explore.flows import Life, stacked
+from camebench_core.explore.flows import EntityHistory, stacked
 from camebench_core.model import Step, Trajectory
 from camebench_core.text.words import shorten
 
@@ -15,7 +15,7 @@ _MARKS_ACROSS, _CAPTIONS_ACROSS = 18, 6
 """As many as fit side by side in a window of 1024 pixels."""
 
 
-def lives_chart(trajectory: Trajectory, lives: Sequence[Life]) -> LaneChart:
+def lives_chart(trajectory: Trajectory, lives: Sequence[EntityHistory]) -> LaneChart:
     """A dotted stretch of a line is a move to another partition, whose name stands above it."""
     low, high = min(life.steps[0].start for life in lives), max(life.steps[-1].start for life in lives)
     span = max(high - low, 1)

@@ -22,7 +22,7 @@ Flows = Mapping[tuple[str, str], Sequence[Sequence[Step]]]
 
 
 @dataclass(frozen=True)
-class Life:
+class EntityHistory:
     entity: str
     steps: list[Step]
 
@@ -43,7 +43,7 @@ class Selection:
         return object_flows(self.steps)
 
     @cached_property
-    def lives(self) -> list[Life]:
+    def lives(self) -> list[EntityHistory]:
         return lives(self.steps)
 
     @cached_property
@@ -101,16 +101,16 @@ def object_flows(steps: Sequence[Step]) -> Flows:
     )
 
 
-def lives(steps: Sequence[Step]) -> list[Life]:
+def lives(steps: Sequence[Step]) -> list[EntityHistory]:
     """The entities with most steps first."""
     found: dict[str, list[Step]] = {}
     for step in steps:
         for name in step.entities:
             found.setdefault(name, []).append(step)
-    return sorted((Life(*pair) for pair in found.items()), key=lambda life: -len(life.steps))
+    return sorted((EntityHistory(*pair) for pair in found.items()), key=lambda life: -len(life.steps))
 
 
-def stacked(life: Life, apart: float) -> list[tuple[Step, int]]:
+def stacked(life: EntityHistory, apart: float) -> list[tuple[Step, int]]:
     """The steps to draw, each with its row, so that those of a row lie `apart` turns from each other.
 
     Where steps crowd, the least informative are left out. A decision never is.

@@ -123,7 +123,7 @@ def test_a_crowded_life_keeps_every_decision_and_no_mark_covers_another(seed):
     steps = [
         Step(start, start + 1, action, ("Oak",), (), "user") for start, action in zip(starts, actions, strict=True)
     ]
-    drawn = flows.stacked(flows.Life("Oak", steps), 30)
+    drawn = flows.stacked(flows.EntityHistory("Oak", steps), 30)
     assert {step for step in steps if step.action == "DECIDE"} | {steps[0], steps[-1]} <= {step for step, _ in drawn}
     assert len(drawn) < len(steps)
     assert all(row != other or b.start - a.start >= 30 for (a, row), (b, other) in combinations(drawn, 2))
