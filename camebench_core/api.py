@@ -26,8 +26,7 @@ from camebench_core.export.figures import figure_names, figure_of
 from camebench_core.export.notebook import Overview
 from camebench_core.files.sources import StrPath, from_paths
 from camebench_core.formats.loading import open_paths
-from camebench_core.formats.table.mapping import unknown_roles
-from camebench_core.formats.table.roles import ROLES
+from camebench_core.formats.table.roles import ROLES, unknown_roles
 from camebench_core.grading.judge.endpoint import DEFAULT_MODEL
 from camebench_core.problems import InputError, Problem, counted, some_of
 from camebench_core.results import advice, comparison, evaluation

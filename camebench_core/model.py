@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -248,10 +248,7 @@ class Trajectory(CacheOwner):
     @cached_property
     def period(self) -> tuple[datetime, datetime] | None:
         times = {turn.time for turn in self.turns if turn.time}
-        order: Callable[[datetime], Any] = (
-            seconds if len({time.tzinfo is None for time in times}) > 1 else lambda time: time
-        )
-        return (min(times, key=order), max(times, key=order)) if times else None
+        return (min(times, key=seconds), max(times, key=seconds)) if times else None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Literal
 
+MOST_LISTED = 20
 Level = Literal["info", "warning", "error"]
 Progress = Callable[[float, str], None]
 """Receives the share of the work that is done, from 0 to 1, and what is being done."""
@@ -73,6 +74,10 @@ class InputError(Exception):
         self.problem = Problem("error", file, line, _sentences(fault, advice), remedy)
         super().__init__(str(self.problem))
 
+    def as_skipped(self) -> Problem:
+        """A damaged file may be one that matters, so skipping it earns a warning."""
+        return replace(self.problem, level="warning", message=f"skipped: {self.problem.message}")
+
 
 class WrongKindOfFile(InputError):
     """A file that is not what was asked for: fatal on its own, merely skipped among useful files."""
@@ -101,6 +106,12 @@ def some_of(names: Sequence[str], most: int = 3) -> str:
     """The first few names and how many more there are, for a message."""
     shown = ", ".join(name if len(name) <= 80 else name[:79] + "…" for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def capped(problems: Sequence[Problem], more: Callable[[int], str]) -> list[Problem]:
+    """The first few, and a warning that `more` words from the number of the others."""
+    shown, rest = list(problems[:MOST_LISTED]), problems[MOST_LISTED:]
+    return [*shown, Problem("warning", rest[0].file, None, more(len(rest)))] if rest else shown
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from camebench_core.answers.abstention import declines
-from camebench_core.answers.judge_role import JUDGE_ROLE
+from camebench_core.answers.free_text import JUDGE_ROLE
 from camebench_core.answers.matching import match_items
 from camebench_core.answers.normalising import normalised
 from camebench_core.answers.reply import conclusion, spoken

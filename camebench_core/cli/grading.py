@@ -13,8 +13,7 @@ from camebench_core.cli.data import open_data
 from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_after, note_problems, progress_line
 from camebench_core.files.sources import from_paths
 from camebench_core.formats.entries import Reading
-from camebench_core.formats.table.mapping import FieldMapping, unknown_roles
-from camebench_core.formats.table.roles import ROLES
+from camebench_core.formats.table.roles import ROLES, FieldMapping, unknown_roles
 from camebench_core.grading.judge.endpoint import DEFAULT_MODEL
 from camebench_core.grading.judge.grader import JudgeGrader
 from camebench_core.model import Benchmark

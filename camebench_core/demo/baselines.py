@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from camebench_core.demo.cues import DAY, NAME, POINTER, SOURCE, VALUES, Utterance, plan_of, search_terms, topic_of
 from camebench_core.demo.notetaker import NoteTaker
@@ -13,12 +13,7 @@ from camebench_core.demo.travel_words import ORDINALS
 from camebench_core.domains.travel import slot_asked
 from camebench_core.text.plans import ATTRACTION, HOTEL, PLAN_PHRASES
 
-
-class Baseline(Protocol):
-    def __init__(self, dialogue: Sequence[Utterance]) -> None: ...
-
-    def answer(self, question: str) -> dict[str, Any]:
-        """A row of a plain run, without its ids."""
+_SLOT_CUES = {HOTEL: "stay|hotel", ATTRACTION: "visit|activity|attraction"}
 
 
 class Bm25Reader:
@@ -85,16 +80,10 @@ class ContextTracker:
             elif turn.role == "user":
                 self._note_request(turn)
             elif values := [value for pattern in VALUES.values() for value in pattern.findall(turn.text)]:
-                self._notes.append(
-                    _Note(
-                        turn.id,
-                        self._day,
-                        self._slot,
-                        "inform",
-                        self._target,
-                        f"The agent gives {values[0]} for {self._target}.",
-                    )
-                )
+                self._note(turn, "inform", f"The agent gives {values[0]} for {self._target}.")
+
+    def _note(self, turn: Utterance, action: str, text: str) -> None:
+        self._notes.append(_Note(turn.id, self._day, self._slot, action, self._target, text))
 
     def _note_argument(self, turn: Utterance) -> None:
         opening, side = turn.text.partition(". ")[0], turn.role.partition("-")[0]
@@ -109,15 +98,7 @@ class ContextTracker:
             return
         opening = re.split(r"[.?] ", turn.text)[0]
         meal = re.search(r"breakfast|lunch|dinner", opening)
-        cued = (
-            meal[0]
-            if meal
-            else HOTEL
-            if re.search(r"stay|hotel", opening)
-            else ATTRACTION
-            if re.search(r"visit|activity|attraction", opening)
-            else ""
-        )
+        cued = meal[0] if meal else next((slot for slot, cue in _SLOT_CUES.items() if re.search(cue, opening)), "")
         known = [slot for (day, slot), names in self._raised.items() if day == self._day and name and name[0] in names]
         self._slot = cued or next(iter(known), self._slot)
         raised = self._raised[self._day, self._slot]
@@ -130,16 +111,7 @@ class ContextTracker:
                 raised.append(name[0])
                 action = "propose" if action != "choose" else action
         verb = {"choose": "chooses", "ask about": "asks about", "propose": "proposes"}[action]
-        self._notes.append(
-            _Note(
-                turn.id,
-                self._day,
-                self._slot,
-                action,
-                self._target,
-                f"The user {verb} {self._target} as the {self._slot} of {self._day}.",
-            )
-        )
+        self._note(turn, action, f"The user {verb} {self._target} as the {self._slot} of {self._day}.")
 
     def answer(self, question: str) -> dict[str, Any]:
         notes = self._retrieve(question)[-self._MOST_NOTES :]
@@ -181,4 +153,6 @@ class ContextTracker:
         return "; ".join(dict.fromkeys(note.target for note in (chosen if "chosen" in question else notes)))
 
 
+Baseline = Bm25Reader | ContextTracker | NoteTaker
+"""Each is made from a dialogue, and its `answer` gives a row of a plain run, without the ids."""
 BASELINES: dict[str, type[Baseline]] = {"bm25": Bm25Reader, "tracker": ContextTracker, "notetaker": NoteTaker}

@@ -179,8 +179,7 @@ class Case:
     def ids(self, positions: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.trajectory.turn_ids[index] for index in dict.fromkeys(positions))
 
-    def named(self, positions: Iterable[int], most: int = 4) -> str:
+    def named(self, positions: Iterable[int]) -> str:
         """ "turn 4", or "turns 4 and 161"."""
         labels = [self.trajectory.labels[index] for index in dict.fromkeys(positions)]
-        shown = labels if len(labels) <= most else [*labels[: most - 1], f"{len(labels) - most + 1} more"]
-        return f"turn{'s' if len(labels) > 1 else ''} {listed(shown)}"
+        return f"turn{'s' if len(labels) > 1 else ''} {listed(labels, 4)}"

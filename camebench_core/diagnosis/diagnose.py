@@ -1,8 +1,5 @@
 """Diagnoses one failure, by the rules for its kind of answer: those in `items/` or those in `free_text/`."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.free_text.causes import text_causes
 from camebench_core.diagnosis.free_text.stages import nothing_retrieved, text_stage
@@ -13,19 +10,9 @@ from camebench_core.scoring import WholeMatch
 from camebench_core.text.words import shorten
 
 
-class _Rules(NamedTuple):
-    stage: Callable[[Case], Stage]
-    causes: Callable[[Case], tuple[Cause, ...]]
-
-
-def _rules(case: Case) -> _Rules:
-    is_free_text = isinstance(case.grade.match, WholeMatch)
-    return _Rules(text_stage, text_causes) if is_free_text else _Rules(item_stage, item_causes)
-
-
 def find_stage(case: Case) -> Stage:
     if case.grade.status != "error":
-        return _rules(case).stage(case)
+        return text_stage(case) if isinstance(case.grade.match, WholeMatch) else item_stage(case)
     if case.prediction.saw_nothing:  # as the harness records an empty retrieval
         return nothing_retrieved(case)
     return Stage("unknown", "Generation failed, so there is no answer to trace.")
@@ -37,7 +24,8 @@ def find_causes(case: Case) -> tuple[Cause, ...]:
         return (Cause("unexplained", None, (), None, case.grade.explanation),)
     if case.grade.answer.text is None:
         return (Cause("unexplained", None, (), None, "The run records a score but no answer to examine."),)
-    causes = _rules(case).causes(case) if case.grade.match.gold or case.question.expects_abstention else ()
+    causes_of = text_causes if isinstance(case.grade.match, WholeMatch) else item_causes
+    causes = causes_of(case) if case.grade.match.gold or case.question.expects_abstention else ()
     if case.grade.status == "abstained":
         message = "The model abstained where an answer was due."
         return (Cause("abstained", None, case.ids(case.needed), shorten(case.reply, 200), message), *causes)

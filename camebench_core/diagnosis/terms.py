@@ -1,11 +1,11 @@
 """A text's terms: the stems of the words that carry its meaning."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import lru_cache
 from itertools import chain
 
 from camebench_core.text.numbers import NUMBER_WORDS, in_digits
-from camebench_core.text.words import Span, shorten, stem, tokens, words
+from camebench_core.text.words import Span, stem, tokens, words
 
 _FUNCTION_WORDS = """
 a about above after again ago all almost along already also always am an and another any anyone anything are aren around
@@ -67,12 +67,6 @@ def spans_of(sought: Collection[str], text: str) -> tuple[Span, ...]:
             joins = spans and word.start - spans[-1][1] < 12 and not terms(text[spans[-1][1] : word.start])
             spans.append((spans.pop()[0] if joins else word.start, word.end))
     return tuple(spans)
-
-
-def around(text: str, spans: Sequence[Span], width: int = 220) -> str:
-    """The stretch of a text that has the first of these spans, else its opening."""
-    start = text.rfind(" ", 0, max(0, spans[0][0] - width // 3)) + 1 if spans else 0
-    return ("…" if start else "") + shorten(text[start:], width)
 
 
 @lru_cache(maxsize=262144)

@@ -8,7 +8,7 @@ from camebench_core.caching import derived
 from camebench_core.domains import travel
 from camebench_core.explore.evidence import Evidence, evidence_by_question
 from camebench_core.model import Question, Trajectory
-from camebench_core.text.words import words
+from camebench_core.text.words import padded
 
 _REVISION = "type_1"
 _FINAL = re.compile(r"\b(?:final(?:ly)?|settled?|ultimately|in the end|end(?:ed)? up)\b", re.I)
@@ -90,7 +90,7 @@ def _finals_asked(evidence: Evidence) -> dict[str, frozenset[str]]:
 
 def _partition_asked(evidence: Evidence) -> str | None:
     """The one that the question names, else the one in which its decisions, or all its answer turns, lie."""
-    asked = _spaced(evidence.question.text)
+    asked = padded(evidence.question.text)
     named = {name for name, spaced in _spaced_partitions(evidence.trajectory).items() if spaced in asked}
     decided = {name for turn in evidence.turns if travel.is_decision(turn.action) for name in turn.partitions}
     partitions = named or decided or set(evidence.partitions) or set(travel.candidates(evidence.trajectory))
@@ -99,9 +99,4 @@ def _partition_asked(evidence: Evidence) -> str | None:
 
 @derived
 def _spaced_partitions(trajectory: Trajectory) -> Mapping[str, str]:
-    return {name: _spaced(name) for name in trajectory.partitions}
-
-
-def _spaced(text: str) -> str:
-    """So that "Day 1's" holds "day-1", and "day 12" doesn't."""
-    return f" {' '.join(word.folded for word in words(text))} "
+    return {name: padded(name) for name in trajectory.partitions}

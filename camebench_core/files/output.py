@@ -15,7 +15,7 @@ _ADVICE = "Nothing was written. Choose another place, or move it away."
 
 def check_file(path: Path, is_own: Callable[[bytes], bool]) -> None:
     """Call it before slow or paid work. `is_own` tells by an existing file's content that this command wrote it."""
-    with _writing(path):
+    with writing(path):
         if path.is_dir():
             raise InputError("is a folder", str(path), advice="Name a file.")
         if path.is_file() and (content := path.read_bytes()).strip() and not is_own(content):
@@ -25,7 +25,7 @@ def check_file(path: Path, is_own: Callable[[bytes], bool]) -> None:
 def write_file(path: Path, content: bytes, is_own: Callable[[bytes], bool]) -> None:
     """A failure leaves the old file whole."""
     check_file(path, is_own)
-    with _writing(path):
+    with writing(path):
         if path.exists() and not path.is_file():  # such as /dev/stdout
             path.write_bytes(content)
             return
@@ -44,7 +44,7 @@ def write_folder(
     Any other file is refused, since it would be overwritten or be read as one of them. Only a named command that writes
     into subfolders alone shares the rest of `folder`.
     """
-    with _writing(folder), _staging(target := folder.resolve()) as staging:
+    with writing(folder), _staging(target := folder.resolve()) as staging:
         digests = {}
         for name, content in files:
             _check_destination(target, name)
@@ -110,7 +110,7 @@ def _staging(target: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

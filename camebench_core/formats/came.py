@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from camebench_core.answers.item_lists import ItemLists
 from camebench_core.domains.debate import EVIDENCE_ID, evidence_names
@@ -34,11 +34,10 @@ TURNS, QUESTIONS, MANIFEST = "a benchmark's turns", "a benchmark's questions", "
 BENCHMARK_META = "benchmark_meta.json"
 _TRAJECTORY_IN_PATH = re.compile(r"traj-[0-9]+(?![a-z0-9])")
 _STAMP = "----TIMESTAMP:"
-Kept = TypeVar("Kept")
 
 
 class TurnRow(NamedTuple):
-    """A turn as its line gives it. Entities and partitions can only be settled once all are read."""
+    """A turn as its line gives it. Entities and partitions can only be resolved once all are read."""
 
     id: str
     line: int
@@ -164,10 +163,8 @@ def read_turns(name: str, records: Iterable[Record], problems: list[Problem]) ->
         text, stamp = as_text(get("content")), get("timestampmapping") or get("timestamp")
         before, marker, after = text.rpartition(_STAMP)
         if marker and len(after) < 40:
-            text, stamp = (
-                before.rstrip(),
-                stamp if stamp and (not isinstance(stamp, dict) or any(stamp.values())) else after.strip(),
-            )
+            is_stamped = any(stamp.values()) if isinstance(stamp, dict) else stamp
+            text, stamp = before.rstrip(), stamp if is_stamped else after.strip()
         if get("content") is None:
             problems.append(Problem("warning", name, line, f"turn {turn_id} has no content"))
         partition, objects = get("partition"), get("actionobject")
@@ -179,7 +176,7 @@ def read_turns(name: str, records: Iterable[Record], problems: list[Problem]) ->
     return TurnFile(name, list(rows.values()))
 
 
-def _admit(name: str, line: int, noun: str, row_id: str, rows: Mapping[str, Kept], problems: list[Problem]) -> bool:
+def _admit(name: str, line: int, noun: str, row_id: str, rows: Container[str], problems: list[Problem]) -> bool:
     if not row_id:
         problems.append(Problem("warning", name, line, f"the {noun} has no id and was left out"))
     elif row_id in rows:
@@ -194,7 +191,7 @@ def build_trajectory(
     meta: Mapping[str, Any],
     problems: list[Problem],
 ) -> Trajectory:
-    turns = _settle(turn_file, problems) if turn_file else ()
+    turns = _build_turns(turn_file, problems) if turn_file else ()
     questions = tuple(question for _, question in question_file.rows) if question_file else ()
     given = Fields(dict(meta))
     stated_tokens = given.id("tokens", "num_tokens", "token_count", "total_tokens")
@@ -229,9 +226,9 @@ def _domain_of(turns: Sequence[Turn]) -> str | None:
     return domain_named(turns[0].id) if turns else None
 
 
-def _settle(file: TurnFile, problems: list[Problem]) -> tuple[Turn, ...]:
+def _build_turns(file: TurnFile, problems: list[Problem]) -> tuple[Turn, ...]:
     rows = file.rows
-    whole = _complete_rowsition(rows)
+    whole = _whole_partition(rows)
     entities = _entities(rows)
     inner = {given: tuple(name for name in given if name != whole) for given in {row.partitions for row in rows}}
     shared: dict[str, str] = {}
@@ -266,7 +263,7 @@ def _parse_time(stamp: str) -> datetime | None:
         return None
 
 
-def _complete_rowsition(rows: Sequence[TurnRow]) -> str | None:
+def _whole_partition(rows: Sequence[TurnRow]) -> str | None:
     given = dict.fromkeys(row.partitions for row in rows)
     named = [partitions for partitions in given if partitions]
     common = [name for name in named[0] if all(name in partitions for partitions in named)] if named else []

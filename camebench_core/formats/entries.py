@@ -1,17 +1,16 @@
 """What a run's files say, before it is tied to a benchmark."""
 
-from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from camebench_core.files.records import Record
-from camebench_core.formats.format import BenchmarkFormat, Format
+from camebench_core.formats.format import BenchmarkFormat
 from camebench_core.formats.table.roles import FieldMapping, role_label
 from camebench_core.model import Question
 from camebench_core.problems import Problem, place, some_of
 from camebench_core.scoring import Score
+from camebench_core.text.words import shorten
 
 Setting = str | int | float | bool
 
@@ -77,6 +76,11 @@ class Entry:
     """In the rows that we write, the digest of the data that they were made from."""
 
     @property
+    def name(self) -> str:
+        """Its question's, in messages."""
+        return self.question.id or repr(shorten(self.question.text, 60))
+
+    @property
     def place(self) -> str:
         return place(self.file, self.line)
 
@@ -85,6 +89,9 @@ class Entry:
         """As the recorded grader has it: a failed generation scores 0."""
         given = self.prediction
         return 0.0 if given.error and not given.judge_error else given.recorded.f1 if given.recorded else None
+
+    def warning(self, message: str) -> Problem:
+        return Problem("warning", self.file, self.line, message)
 
     def counted_as(self, share: float | None) -> "Entry":
         """None leaves it ungraded."""
@@ -180,10 +187,3 @@ class RunFile:
         """The first field of each role that holds a result."""
         results = ("prediction", "verdict", "f1", "turn_ids", "sessions", "memory_snippets")
         return {role: fields[0] for role, fields in self.reading.roles.items() if role in results}
-
-
-class RunFormat(Format):
-    """For a run that is more than a table of rows. Tables need no module, whatever their names and nesting."""
-
-    @abstractmethod
-    def read(self, name: str, records: Iterable[Record], problems: list[Problem]) -> list[RunFile]: ...

@@ -1,4 +1,4 @@
-"""What a format's module offers. Each lists its `FORMAT` in `registry.py`."""
+"""What a benchmark's module offers. Each lists its `FORMAT` in `registry.py`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
@@ -36,13 +36,7 @@ class Reference(NamedTuple):
     partition: str | None = None
 
 
-class Format(ABC):
-    @abstractmethod
-    def recognise(self, record: Fields) -> str | None:
-        """What a file that opens with this record holds, such as "the LoCoMo benchmark". None if it is another's."""
-
-
-class BenchmarkFormat(Format):
+class BenchmarkFormat(ABC):
     domain: str | None = None
     rules: Rules
     question_types: Mapping[str, str]
@@ -51,6 +45,10 @@ class BenchmarkFormat(Format):
     """Whether its files ask the same questions, under the same ids, of different histories."""
     history_fields: tuple[str, ...] = ()
     """Where its records hold the dialogue. Runs that copy a record bring these along, and they are never results."""
+
+    @abstractmethod
+    def recognise(self, record: Fields) -> str | None:
+        """What a file that opens with this record holds, such as "the LoCoMo benchmark". None if it is another's."""
 
     def recognises_table(self, traits: TableTraits) -> bool:
         """Whether a table with these traits answers this benchmark."""

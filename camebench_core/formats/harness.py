@@ -7,7 +7,7 @@ from typing import Any
 from camebench_core.files.fields import Fields, as_ids, as_texts, as_truth
 from camebench_core.files.records import Record
 from camebench_core.formats.came import answer_reasoning, answer_text, read_question
-from camebench_core.formats.entries import Entry, Prediction, Reading, RunFile, RunFormat
+from camebench_core.formats.entries import Entry, Prediction, Reading, RunFile
 from camebench_core.formats.table.cells import as_number, is_blank, is_hollow
 from camebench_core.problems import Problem
 from camebench_core.scoring import Score
@@ -24,20 +24,17 @@ class _UnreadableScore(ValueError):
     pass
 
 
-class Harness(RunFormat):
-    def recognise(self, record: Fields) -> str | None:
-        return "a run of the harness" if record.has(*_FORMATS) else None
-
-    def read(self, name: str, records: Iterable[Record], problems: list[Problem]) -> list[RunFile]:
-        return [
-            _read_results(name, Fields(document.value), results, problems)
-            for document in records
-            for results in _FORMATS
-            if Fields(document.value).has(results)
-        ]
+def recognise(record: Fields) -> bool:
+    return record.has(*_FORMATS)
 
 
-FORMAT = Harness()
+def read(name: str, records: Iterable[Record], problems: list[Problem]) -> list[RunFile]:
+    return [
+        _read_results(name, Fields(document.value), results, problems)
+        for document in records
+        for results in _FORMATS
+        if Fields(document.value).has(results)
+    ]
 
 
 def _read_results(name: str, document: Fields, results: str, problems: list[Problem]) -> RunFile:

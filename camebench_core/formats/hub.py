@@ -5,14 +5,14 @@ import shutil
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from camebench_core.files.output import check_file
+from camebench_core.files.output import check_file, writing
 from camebench_core.files.sources import SourceFile
 from camebench_core.formats import codec
 from camebench_core.problems import InputError, Need, Progress, Remedy, no_progress
 
 REPOSITORY = "Seattleyrz/CAME-Bench"
 _COMPLETE = ".verified"
-_ARRIVALS = ".downloading"
+_STAGING = ".downloading"
 _MANUAL_ROUTE = (
     f"Try again: what has arrived is kept. Or download the folder {codec.ENCODED_FOLDER} from "
     f"https://huggingface.co/datasets/{REPOSITORY} yourself."
@@ -40,10 +40,10 @@ def fetch(out_dir: Path, progress: Progress = no_progress) -> Path:
 
     All arrives in a folder of its own, and replaces an earlier download only once it is whole and verified.
     """
-    folder, uploaded = out_dir / codec.ENCODED_FOLDER, out_dir / _ARRIVALS
-    arrived = uploaded / codec.ENCODED_FOLDER
+    folder, staging = out_dir / codec.ENCODED_FOLDER, out_dir / _STAGING
+    arrived = staging / codec.ENCODED_FOLDER
     progress(0, "Downloading the manifest")
-    entries = codec.read_manifest(manifest := _download(uploaded, codec.MANIFEST))
+    entries = codec.read_manifest(manifest := _download(staging, codec.MANIFEST))
     if not entries:
         raise InputError("lists no files", codec.MANIFEST, remedy=Remedy(Need.DOWNLOAD_AGAIN))
     is_download = any((each / _COMPLETE).is_file() for each in (folder, arrived))
@@ -54,24 +54,22 @@ def fetch(out_dir: Path, progress: Progress = no_progress) -> Path:
         if not _is_whole(entry, folder / entry.blob):
             changed.append(str(entry.blob))
             if not _is_whole(entry, arrived / entry.blob):
-                codec.reveal(entry, _download(uploaded, str(entry.blob)))
+                codec.reveal(entry, _download(staging, str(entry.blob)))
     _move_in(arrived, folder, [*dict.fromkeys(changed), codec.MANIFEST])
-    shutil.rmtree(uploaded, ignore_errors=True)
+    shutil.rmtree(staging, ignore_errors=True)
     progress(1, "Verified")
     return folder
 
 
 def _move_in(arrived: Path, folder: Path, names: list[str]) -> None:
     """Only renames, which need no room on the disk. The mark is away meanwhile, so that a mix never counts as whole."""
-    try:
+    with writing(folder):
         (arrived / _COMPLETE).touch()
         for name in names:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / _COMPLETE).unlink(missing_ok=True)
         for name in (*names, _COMPLETE):
             (arrived / name).replace(folder / name)
-    except OSError as error:
-        raise InputError(f"can't be written: {error.strerror}", str(folder)) from error
 
 
 def _endpoint() -> str:

@@ -3,14 +3,14 @@
 import hashlib
 import re
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
 from camebench_core.files.fields import Fields
 from camebench_core.files.records import Record, read_records
 from camebench_core.files.sources import SourceFile, StrPath, fingerprint, from_paths
-from camebench_core.formats import came, codec
+from camebench_core.formats import came, codec, harness
 from camebench_core.formats.format import TrajectoryPerRecord
 from camebench_core.formats.registry import Recognised, recognise
 from camebench_core.formats.table.results import holds_results, predicts
@@ -32,16 +32,16 @@ def open_paths(paths: Iterable[StrPath], progress: Progress = no_progress) -> Be
 
 
 def read_benchmark(files: list[SourceFile], name: str, progress: Progress = no_progress) -> Benchmark:
-    reading = _Reading(progress)
+    reader = _BenchmarkReader(progress)
     files = _the_benchmark_among(files)
     total = sum(file.size for file in files) or 1
     done = 0
     for file in files:
-        reading.add(file, done / total, file.size / total)
+        reader.add(file, done / total, file.size / total)
         done += file.size
-    trajectories = reading.finish()
-    identity = fingerprint((*sorted(reading.checksums), *trajectories))
-    return Benchmark(name, identity, trajectories, tuple(reading.problems))
+    trajectories = reader.finish()
+    identity = fingerprint((*sorted(reader.checksums), *trajectories))
+    return Benchmark(name, identity, trajectories, tuple(reader.problems))
 
 
 def _with_siblings(path: Path) -> list[Path]:
@@ -87,7 +87,7 @@ def _recognise(record: Record) -> Recognised | None:
     return None if predicts(record) else recognise(Fields(record.value))
 
 
-class _Reading:
+class _BenchmarkReader:
     """Takes files one at a time, so that only one file's bytes are in memory."""
 
     def __init__(self, progress: Progress) -> None:
@@ -120,7 +120,7 @@ class _Reading:
         self, file: SourceFile, records: Iterable[Record], found: list[Problem], start: float, share: float
     ) -> None:
         rest = iter(records)
-        opening = [record for _, record in zip(range(2), rest, strict=False)]
+        opening = list(islice(rest, 2))
         if not opening:
             raise WrongKindOfFile("holds no records", file.name)
         first = Fields(opening[0].value)
@@ -130,6 +130,8 @@ class _Reading:
         role = part[2].lower() if part else ""
         if kind:
             holds: str | None = kind.holds
+        elif harness.recognise(first):
+            holds = "a run of the harness"
         else:
             holds = "a run's predictions" if holds_results(opening[0]) else came.part_named(first, role)
         if file.path.name == came.BENCHMARK_META:
@@ -143,7 +145,10 @@ class _Reading:
                 if _recognise(record) != kind:
                     found.append(Problem("warning", file.name, record.line, f"is not part of {holds} and was left out"))
                     continue
-                self._add_trajectory(kind.format.read(file.name, record, position, found), file.name, record.line)
+                trajectory = kind.format.read(file.name, record, position, found)
+                if trajectory.id in self.trajectories:
+                    self._warn(file.name, f"{trajectory.id} is repeated; the last one is used", record.line)
+                self.trajectories[trajectory.id] = trajectory
                 self.progress(start + share * record.share, f"Reading {file.path.name}")
         elif role == "meta":
             # The paths in it point at its author's disk.
@@ -155,10 +160,8 @@ class _Reading:
         else:
             raise WrongKindOfFile(f"holds {holds}, not a benchmark", file.name, remedy=Remedy(Need.ADD_AS_RUN))
 
-    def _add_trajectory(self, trajectory: Trajectory, file: str, line: int | None) -> None:
-        if trajectory.id in self.trajectories:
-            self.problems.append(Problem("warning", file, line, f"{trajectory.id} is repeated; the last one is used"))
-        self.trajectories[trajectory.id] = trajectory
+    def _warn(self, file: str, message: str, line: int | None = None) -> None:
+        self.problems.append(Problem("warning", file, line, message))
 
     def finish(self) -> dict[str, Trajectory]:
         if len(self.turns) == len(self.questions) == 1:
@@ -173,11 +176,7 @@ class _Reading:
             if trajectory_id in self.trajectories:
                 raise InputError(f"is a second trajectory named {trajectory_id}. Open one folder at a time.", file)
             if not turns or not questions:
-                self.problems.append(
-                    Problem(
-                        "warning", file, None, f"{trajectory_id} has no file of {'questions' if turns else 'turns'}"
-                    )
-                )
+                self._warn(file, f"{trajectory_id} has no file of {'questions' if turns else 'turns'}")
             meta = {**self.meta.get(pair, {}), **self.listed.get(trajectory_id, {})}
             self.trajectories[trajectory_id] = came.build_trajectory(
                 trajectory_id, turns, questions, meta, self.problems
@@ -185,11 +184,7 @@ class _Reading:
         if not self.trajectories:
             raise self._nothing_found()
         if absent := [name for name in self.listed if name and name not in self.trajectories]:
-            self.problems.append(
-                Problem(
-                    "warning", came.BENCHMARK_META, None, f"lists trajectories that have no files: {some_of(absent)}"
-                )
-            )
+            self._warn(came.BENCHMARK_META, f"lists trajectories that have no files: {some_of(absent)}")
         self.problems += [error.as_skipped() for error in self.refused]
         return self.trajectories
 

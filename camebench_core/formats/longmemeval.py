@@ -7,8 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from statistics import fmean
 
-from camebench_core.answers.free_text import WHOLE_REPLY, FreeText
-from camebench_core.answers.judge_role import JUDGE_ROLE
+from camebench_core.answers.free_text import JUDGE_ROLE, WHOLE_REPLY, FreeText
 from camebench_core.files.fields import Fields, as_id, as_ids, as_text, as_truth
 from camebench_core.files.records import Record
 from camebench_core.formats.format import Reference, TableTraits, TrajectoryPerRecord

@@ -1,20 +1,54 @@
 """The graders that need no model, and the choice among them."""
 
-from typing import Protocol
+from collections.abc import Sequence
+from dataclasses import replace
 
-from camebench_core.grading.fuzzy import FUZZY
-from camebench_core.grading.grades import Grader
-from camebench_core.grading.recorded import RECORDED
+from camebench_core.formats.entries import Prediction
+from camebench_core.grading.grades import Answer, Grade, Grader, shared_measure, ungradable
 from camebench_core.problems import InputError
 from camebench_core.runs.run import Run
 
 
-class OfflineGrader(Grader, Protocol):
-    def has_scores(self, run: Run) -> bool: ...
+class RecordedGrader:
+    """The scores that a run's own judge gave."""
+
+    kind = id = "recorded"
+    label = "recorded scores"
+    unjudged = 0
+
+    def grade(self, answer: Answer, prediction: Prediction) -> Grade:
+        if prediction.error and not prediction.judge_error:
+            return Grade.of_failed_generation(answer, prediction.error)
+        if prediction.recorded:
+            return Grade.of(answer, prediction.recorded, prediction.judge_reasoning)
+        failure = prediction.judge_error
+        return Grade.of(answer, None, f"The run's judge failed: {failure}" if failure else "No score was recorded.")
+
+    def measure(self, grades: Sequence[Grade]) -> str:
+        scores = [grade.score for grade in grades if grade.score]
+        named = (grade.answer.prediction.recorded_as for grade in grades if grade.answer.prediction)
+        return next(filter(None, named), "accuracy" if scores and all(score.is_verdict for score in scores) else "F1")
 
 
-OFFLINE: tuple[OfflineGrader, ...] = (RECORDED, FUZZY)
-"""In the order in which `auto` tries them."""
+class FuzzyGrader:
+    """Each benchmark's own metric."""
+
+    kind = id = "fuzzy"
+    label = "fuzzy grader"
+    unjudged = 0
+
+    def grade(self, answer: Answer, prediction: Prediction) -> Grade:
+        if fixed := ungradable(answer, prediction):
+            return fixed
+        score = answer.question.rules.offline_score(answer.question, answer.text or "", answer.match)
+        grade = Grade.of(answer, score)
+        return replace(grade, unclear=True) if answer.match.unclear else grade
+
+    def measure(self, grades: Sequence[Grade]) -> str:
+        return shared_measure(grade.answer.question.rules.offline_measure for grade in grades)
+
+
+RECORDED, FUZZY = RecordedGrader(), FuzzyGrader()
 
 
 def has_trials(run: Run) -> bool:
@@ -24,9 +58,8 @@ def has_trials(run: Run) -> bool:
 
 def offline_graders(*runs: Run) -> list[Grader]:
     """Those that have scores for all these runs, the default first."""
-    return [
-        grader for grader in OFFLINE[: 1 if any(map(has_trials, runs)) else None] if all(map(grader.has_scores, runs))
-    ]
+    graders: list[Grader] = [RECORDED] if all(run.has_recorded_scores for run in runs) else []
+    return graders if any(map(has_trials, runs)) else [*graders, FUZZY]
 
 
 def check_single_trials(*runs: Run) -> None:
@@ -40,7 +73,7 @@ def offline_grader(kind: str, *runs: Run) -> Grader:
         return shared[0]
     if kind != RECORDED.kind:
         check_single_trials(*runs)
-    grader = next(grader for grader in OFFLINE if grader.kind == kind)
-    if lacking := [run.name for run in runs if not grader.has_scores(run)]:
-        raise InputError(f"The run {lacking[0]} has no {grader.label}. Use the fuzzy or the llm grader.")
-    return grader
+        return FUZZY
+    if lacking := [run.name for run in runs if not run.has_recorded_scores]:
+        raise InputError(f"The run {lacking[0]} has no {RECORDED.label}. Use the fuzzy or the llm grader.")
+    return RECORDED

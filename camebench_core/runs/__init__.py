@@ -1,1 +1,1 @@
-"""A run, its notes, and its way in: read, place, join."""
+"""A run, its notes, and how it is loaded: read, match, join."""

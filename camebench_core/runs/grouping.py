@@ -2,17 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations, product
+from itertools import combinations, product, takewhile
 from pathlib import PurePosixPath
 
 from camebench_core.formats.entries import Reading, Setting
 from camebench_core.runs.named_settings import stated_in
 from camebench_core.runs.run import Run
 
-_EXTENSIONS = re.compile(r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip|xls[xmb]?|ods|eval))+(?=$|\.| \(file)", re.I)
+EXTENSIONS = r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip|xls[xmb]?|ods|eval))+"
+_EXTENSIONS = re.compile(rf"{EXTENSIONS}(?=$|\.| \(file)", re.I)
 _PART = re.compile(r"(?<![a-z])(?:traj(?:ectory)?|conv(?:ersation)?|user|part|shard)[_ -]?\d+", re.I)
 _STEP = re.compile(
     r"answers?|generat(?:ion|ed)s?|pred(?:iction)?s?|responses?|outputs?|results?|eval(?:uation|uated)?s?|scores?"
@@ -99,6 +100,10 @@ def label_of(names: Sequence[str]) -> list[str]:
 def without_step(label: list[str]) -> list[str]:
     """`mem0/predictions` is known as `mem0`."""
     return label[:-1] if len(label) > 1 and _STEP.fullmatch(label[-1].lower()) else label
+
+
+def common_start(paths: Iterable[Sequence[str]]) -> list[str]:
+    return [level[0] for level in takewhile(lambda level: len(set(level)) == 1, zip(*paths, strict=False))]
 
 
 def _shared_name(names: Sequence[str]) -> str:

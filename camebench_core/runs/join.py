@@ -1,4 +1,4 @@
-"""The last step of a run's way in: joins what its files say of each question."""
+"""The last step of loading a run: joins what its files say of each question."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,17 +9,16 @@ from camebench_core.formats.entries import Doubt, Entry, Prediction, RunFile, Se
 from camebench_core.formats.registry import benchmark_of
 from camebench_core.formats.table.roles import FieldMapping
 from camebench_core.model import Benchmark, Trajectory
-from camebench_core.problems import InputError, Problem
+from camebench_core.problems import InputError, Problem, capped
 from camebench_core.runs.ambiguity import Ambiguous, Option
 from camebench_core.runs.depth import as_retrieved
 from camebench_core.runs.error_texts import with_error_text
 from camebench_core.runs.locate import Matched
-from camebench_core.runs.matching import match, question_name
+from camebench_core.runs.matching import match
 from camebench_core.runs.reading import RunFiles
 from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.text.words import natural_key, shorten
 
-_MOST_LISTED = 20
 _MOST_TRIED = 24
 _MUST_AGREE = {
     "answer": "answer",
@@ -31,10 +30,10 @@ _MUST_AGREE = {
 
 def join(read: RunFiles, benchmark: Benchmark | None) -> Run:
     """Raises `Ambiguous` where the files can be read in several ways."""
-    return settled(provisional_join(read, benchmark), read, benchmark)
+    return unambiguous(provisional_join(read, benchmark), read, benchmark)
 
 
-def settled(run: Run, read: RunFiles, benchmark: Benchmark | None) -> Run:
+def unambiguous(run: Run, read: RunFiles, benchmark: Benchmark | None) -> Run:
     if doubt := _doubt_about(run):
         raise Ambiguous(doubt[1].question, doubt[0], list(_options(run, read, benchmark, {}, _MOST_TRIED)))
     return run
@@ -114,19 +113,16 @@ def _last_of_each_file(
 ) -> tuple[dict[QuestionKey, dict[str, Matched]], int]:
     """Each question's row in each file, and how many questions a file repeats."""
     by_question: dict[QuestionKey, dict[str, Matched]] = defaultdict(dict)
-    repeats: list[tuple[QuestionKey, Entry, Entry]] = []
+    repeats, repeated = [], set()
     for row in matched:
         key = QuestionKey(row.trajectory.id, row.question.id)
         if earlier := by_question[key].get(row.entry.file):
-            repeats.append((key, earlier.entry, row.entry))
+            where = f" (first on line {earlier.entry.line})" if earlier.entry.line else ""
+            repeats.append(row.entry.warning(f"question {row.entry.name} is repeated{where}; the last one is used"))
+            repeated.add(key)
         by_question[key][row.entry.file] = row
-    for _, first, entry in repeats[:_MOST_LISTED]:
-        where = f" (first on line {first.line})" if first.line else ""
-        message = f"{question_name(entry)} is repeated{where}; the last one is used"
-        problems.append(Problem("warning", entry.file, entry.line, message))
-    if rest := repeats[_MOST_LISTED:]:
-        problems.append(Problem("warning", rest[0][2].file, None, f"{len(rest):,} more rows repeat a question"))
-    return by_question, len({key for key, _, _ in repeats})
+    problems += capped(repeats, lambda count: f"{count:,} more rows repeat a question")
+    return by_question, len(repeated)
 
 
 def _combine(

@@ -1,33 +1,25 @@
-"""The second step of a run's way in: finds the question and the turns that each of its rows means."""
+"""The second step of loading a run: finds the question and the turns that each of its rows means."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from camebench_core.formats.entries import Entry, RunFile
+from camebench_core.formats.entries import RunFile
 from camebench_core.formats.question_index import QuestionIndex
 from camebench_core.model import Benchmark
-from camebench_core.problems import InputError, Need, Problem, Remedy, counted
+from camebench_core.problems import MOST_LISTED, InputError, Need, Problem, Remedy, capped, counted
 from camebench_core.runs.harness_trajectories import attach
 from camebench_core.runs.locate import Locator, Matched, Unmatched
 from camebench_core.runs.reading import RunFiles
 from camebench_core.runs.retrieved import with_known_ids
 from camebench_core.runs.standalone import can_stand_alone, match_standalone
-from camebench_core.text.words import shorten
-
-_MOST_LISTED = 20
 
 
 class NoQuestionMatches(InputError):
     """The run is sound, but it needs another benchmark."""
 
 
-class Matches(NamedTuple):
-    files: list[RunFile]
-    matched: list[Matched]
-    unmatched: list[Unmatched]
-
-
-def match(read: RunFiles, benchmark: Benchmark | None, problems: list[Problem]) -> Matches:
+def match(
+    read: RunFiles, benchmark: Benchmark | None, problems: list[Problem]
+) -> tuple[list[RunFile], list[Matched], list[Unmatched]]:
     loaded = list(benchmark.trajectories.values()) if benchmark else []
     whole = [each for each in read.sources if isinstance(each, RunFile) and each.haystack is not None and each.entries]
     rows: list[Matched | Unmatched] = [
@@ -46,13 +38,10 @@ def match(read: RunFiles, benchmark: Benchmark | None, problems: list[Problem]) 
         rows = _alone(tables, [row for row in rows if isinstance(row, Unmatched)], benchmark, problems)
     matched = [row for row in rows if isinstance(row, Matched)]
     unmatched = [row for row in rows if isinstance(row, Unmatched)]
-    _report_unmatched(unmatched, problems)
+    left_out = [entry.warning(f"question {entry.name} {reason}. It was left out.") for entry, reason, _ in unmatched]
+    problems += capped(left_out, lambda count: f"{counted(count, 'more row')} matched no question")
     _report_renamed(matched, problems)
-    return Matches(files, with_known_ids(matched, problems), unmatched)
-
-
-def question_name(entry: Entry) -> str:
-    return f"question {entry.question.id or repr(shorten(entry.question.text, 60))}"
+    return files, with_known_ids(matched, problems), unmatched
 
 
 def _alone(
@@ -72,22 +61,9 @@ def _alone(
             remedy=Remedy(Need.OPEN_ITS_DATA),
         )
     advice = "" if first.ambiguous else " Open the benchmark that this run answers."
-    example = f"{question_name(first.entry)} {first.reason}"
+    example = f"question {first.entry.name} {first.reason}"
     message = f"none of its questions could be matched in {benchmark.name}: {example}.{advice}"
     raise NoQuestionMatches(message, first.entry.file, first.entry.line)
-
-
-def _report_unmatched(unmatched: list[Unmatched], problems: list[Problem]) -> None:
-    for row in unmatched[:_MOST_LISTED]:
-        problems.append(
-            Problem(
-                "warning", row.entry.file, row.entry.line, f"{question_name(row.entry)} {row.reason}. It was left out."
-            )
-        )
-    if rest := unmatched[_MOST_LISTED:]:
-        problems.append(
-            Problem("warning", rest[0].entry.file, None, f"{counted(len(rest), 'more row')} matched no question")
-        )
 
 
 def _report_renamed(matched: list[Matched], problems: list[Problem]) -> None:
@@ -98,6 +74,6 @@ def _report_renamed(matched: list[Matched], problems: list[Problem]) -> None:
         and row.trajectory.id not in (row.entry.trajectory, f"traj-{row.entry.trajectory}")
         and not row.question.rules.ids_are_unique
     }
-    for (stated, loaded), entry in list(renamed.items())[:_MOST_LISTED]:
+    for (stated, loaded), entry in list(renamed.items())[:MOST_LISTED]:
         message = f"names the trajectory {stated}, and was matched with {loaded} by its turn ids or question text"
-        problems.append(Problem("warning", entry.file, entry.line, message))
+        problems.append(entry.warning(message))

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +11,11 @@ from camebench_core.files.sources import SourceFile, StrPath, from_paths
 from camebench_core.formats.entries import Setting
 from camebench_core.formats.table.choice import read_alone
 from camebench_core.formats.table.columns import Table
-from camebench_core.formats.table.mapping import ONLY, FieldMapping, mapping_key
-from camebench_core.formats.table.roles import ROLES
+from camebench_core.formats.table.roles import ONLY, ROLES, FieldMapping, mapping_key
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, Progress, WrongKindOfFile, no_progress
-from camebench_core.runs.grouping import FileSummary, folder_of, group, label_of, without_step
-from camebench_core.runs.join import provisional_join, settled
+from camebench_core.runs.grouping import FileSummary, common_start, folder_of, group, label_of, without_step
+from camebench_core.runs.join import provisional_join, unambiguous
 from camebench_core.runs.matching import NoQuestionMatches
 from camebench_core.runs.named_settings import merged, settings_from_names, stated_in
 from camebench_core.runs.reading import RunFiles, read_run
@@ -55,7 +53,7 @@ class Proposal:
     def joined(self, benchmark: Benchmark | None) -> Run:
         """The run under its proposed name, with the settings of its names and of its rows."""
         run = self.tried[1] if self.tried and self.tried[0] is benchmark else provisional_join(self.read, benchmark)
-        run = settled(run, self.read, benchmark)
+        run = unambiguous(run, self.read, benchmark)
         return replace(run, name=self.name, settings=merged(self.settings, run.settings))
 
 
@@ -152,7 +150,7 @@ def _each_alone(
             first, *others = _runs_in([file], _own_fields(fields, [file], files))
             run = _tried(first.read, benchmark)
         except InputError as error:
-            skipped[file.name] = _as_skipped(error, file)
+            skipped[file.name] = replace(error.as_skipped(), file=file.name)
         else:
             alone[file.name] = [replace(first, tried=(benchmark, run) if run else None), *others]
     tables = {name: _tables(runs[0]) for name, runs in alone.items()}
@@ -218,12 +216,6 @@ def _own_fields(fields: FieldMapping, own: list[SourceFile], files: list[SourceF
     return {key: column for key, column in fields.items() if key not in foreign}
 
 
-def _as_skipped(error: InputError, file: SourceFile) -> Problem:
-    if isinstance(error, WrongKindOfFile):
-        return error.as_skipped()
-    return replace(error.problem, level="warning", file=file.name, message=f"skipped: {error.problem.message}")
-
-
 def _named(runs: list[Proposal], outer: Sequence[int] = ()) -> list[Proposal]:
     """Names runs by what tells their paths apart. `outer` counts the folders above the path that gave each one."""
     if not runs:
@@ -231,7 +223,7 @@ def _named(runs: list[Proposal], outer: Sequence[int] = ()) -> list[Proposal]:
     labels = [label_of(list(dict.fromkeys(source.name for source in run.read.sources))) or [run.name] for run in runs]
     if len({tuple(short) for short in map(without_step, labels)}) == len(set(map(tuple, labels))) > 1:
         labels = list(map(without_step, labels))
-    above = _common_start([label[:-1] for label in labels])
+    above = common_start([label[:-1] for label in labels])
     own = [tuple(label[len(above) :]) for label in labels]
     if outer:
         own = _without_idle_folders(own, [count - len(above) for count in outer])
@@ -239,7 +231,7 @@ def _named(runs: list[Proposal], outer: Sequence[int] = ()) -> list[Proposal]:
     settings = dict(zip(distinct, settings_from_names(distinct, above[-1] if above else ""), strict=True))
     names = [label[-1] if len(distinct) > 1 else run.name for run, label in zip(runs, own, strict=True)]
     if len(distinct) > 1 and (len(set(names)) < len(distinct) or any(len(label) > 1 for label in own)):
-        ending = _common_start([label[:0:-1] for label in own])
+        ending = common_start([label[:0:-1] for label in own])
         names = ["/".join(label[: len(label) - len(ending)]) for label in own]
     seen: Counter[str] = Counter()
     named = []
@@ -264,7 +256,3 @@ def _without_idle_folders(labels: list[tuple[str, ...]], outer: list[int]) -> li
         if len(set(short)) == len(set(labels)) and are_named and not stated_in(next_up)[0]:
             return short
     return labels
-
-
-def _common_start(labels: Sequence[Sequence[str]]) -> list[str]:
-    return [level[0] for level in takewhile(lambda level: len(set(level)) == 1, zip(*labels, strict=False))]

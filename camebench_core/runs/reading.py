@@ -1,4 +1,4 @@
-"""The first step of a run's way in: recognises its files by their content."""
+"""The first step of loading a run: recognises its files by their content."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,21 +10,19 @@ from camebench_core.files import limits
 from camebench_core.files.fields import Fields
 from camebench_core.files.records import Record, read_records
 from camebench_core.files.sources import SourceFile
-from camebench_core.formats import inspect_log, lm_eval, promptfoo
+from camebench_core.formats import harness, inspect_log, lm_eval, promptfoo
 from camebench_core.formats.came import BENCHMARK_META, turn_prefix
-from camebench_core.formats.entries import Reading, RunFile, RunFormat
+from camebench_core.formats.entries import Reading, RunFile
 from camebench_core.formats.memory_store import is_note, read_store
 from camebench_core.formats.question_index import QuestionIndex
 from camebench_core.formats.registry import recognise
 from camebench_core.formats.table.choice import TableReading, pooled, read_alone
 from camebench_core.formats.table.columns import Table, cell
-from camebench_core.formats.table.mapping import ONLY, FieldMapping, for_file, is_about
 from camebench_core.formats.table.results import holds_results
-from camebench_core.formats.table.roles import KEY_ROLES
+from camebench_core.formats.table.roles import KEY_ROLES, ONLY, FieldMapping, for_file, is_about
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Need, Problem, Remedy, WrongKindOfFile, counted, some_of
 from camebench_core.runs.paths import folder_name, own_name, telling_name
-from camebench_core.text.words import shorten
 
 Source = RunFile | Table
 _OPEN_AS_DATA = Remedy(Need.OPEN_AS_DATA)
@@ -60,7 +58,7 @@ class RunFiles:
         files.sort(key=lambda file: order[file.name])
         if not any(file.entries for file in files):
             raise _no_run([source.name for source in self.sources], refused)
-        problems += map(_as_skipped, refused)
+        problems += (error.as_skipped() for error in refused)
         return [_within_limits(file, problems) for file in files]
 
     def with_fields(self, more: FieldMapping) -> "RunFiles":
@@ -104,7 +102,7 @@ def read_run(files: list[SourceFile], mapping: FieldMapping, name: str | None = 
     refused: list[InputError] = []
     opened = list(open_files(files, mapping, problems, refused))
     stores = [each for each in opened if isinstance(each, _Store)]
-    tables = _obeying([each for each in opened if isinstance(each, Table)], mapping, refused)
+    tables = _with_mapping([each for each in opened if isinstance(each, Table)], mapping, refused)
     whole = [each for each in opened if isinstance(each, RunFile)]
     refusals = {table: refusal for table in tables if (refusal := read_alone(table).refusal)}
     for table in tables if whole else ():  # a harness's folder also holds the logs of its steps
@@ -123,7 +121,7 @@ def read_run(files: list[SourceFile], mapping: FieldMapping, name: str | None = 
     if not sources:
         refused += (WrongKindOfFile("holds a memory store, which belongs in its run's folder", s.name) for s in stores)
         raise _no_run([file.name for file in files], refused)
-    problems += map(_as_skipped, refused)
+    problems += (error.as_skipped() for error in refused)
     problems += (
         Problem("info", s.name, None, f"read as the memory store: {counted(len(s.notes), 'note')}") for s in stores
     )
@@ -177,12 +175,12 @@ def _open(
         table: Table = schema.read(file.name, list(again), told)
         if set(table.lacking).isdisjoint(told):  # any other field of the file can be named too
             return [table]
-    kind = recognise(first)
-    if kind and isinstance(kind.format, RunFormat):
-        return kind.format.read(file.name, records, problems)
+    if harness.recognise(first):
+        return harness.read(file.name, records, problems)
     is_named = first.has(*(name.partition(".")[0] for role, name in told.items() if role == "prediction"))
     if is_note(opening[0]) and not is_named and not (is_alone and first.has("id")):
         return [_Store(file.name, read_store(file.name, records))]
+    kind = recognise(first)
     if kind and not (told and (is_alone or is_named)) and not holds_results(opening[0]):
         raise WrongKindOfFile(f"holds {kind.holds}, not a run", file.name, remedy=_OPEN_AS_DATA)
     table = Table.of(file.name, list(records), told)
@@ -195,7 +193,7 @@ def _read_with(table: Table, known: QuestionIndex) -> TableReading:
     return TableReading(table, known) if known.trajectories else read_alone(table)
 
 
-def _obeying(tables: list[Table], mapping: FieldMapping, refused: list[InputError]) -> list[Table]:
+def _with_mapping(tables: list[Table], mapping: FieldMapping, refused: list[InputError]) -> list[Table]:
     """The tables as the mapping wants them. One that lacks a named field can still add what the others don't have."""
     for key, wanted in mapping.items():
         meant = [table for table in tables if is_about(key, table.name)]
@@ -229,21 +227,13 @@ def _named_by_order(table: Table, other: Table) -> Table | None:
     return replace(table, rows=rows)
 
 
-def _as_skipped(error: InputError) -> Problem:
-    """A damaged file may be one that matters, so it is more than skipped."""
-    if isinstance(error, WrongKindOfFile):
-        return error.as_skipped()
-    return replace(error.problem, level="warning", message=f"skipped: {error.problem.message}")
-
-
 def _within_limits(file: RunFile, problems: list[Problem]) -> RunFile:
     """A model that loops can write any amount. Where its answer has been scored already, the rest of the run counts."""
     most = limits.ANSWER_CHARACTERS
     entries = list(file.entries)
     for at, entry in enumerate(entries):
         if len(answer := entry.prediction.answer or "") > most:
-            name = entry.question.id or repr(shorten(entry.question.text, 60))
-            fault = f"the answer to {name} is longer than the limit of {most:,} characters"
+            fault = f"the answer to {entry.name} is longer than the limit of {most:,} characters"
             if entry.prediction.recorded is None:
                 raise InputError(fault, entry.file, entry.line)
             problems.append(Problem("info", entry.file, entry.line, f"{fault}, and was cut. Its score stands"))

@@ -7,10 +7,8 @@ from dataclasses import replace
 from camebench_core.formats.format import Reference
 from camebench_core.formats.registry import benchmark_of
 from camebench_core.model import Trajectory
-from camebench_core.problems import Problem, some_of
+from camebench_core.problems import Problem, capped, some_of
 from camebench_core.runs.locate import Matched
-
-_MOST_LISTED = 20
 
 
 def with_known_ids(matched: list[Matched], problems: list[Problem]) -> list[Matched]:
@@ -28,9 +26,7 @@ def with_known_ids(matched: list[Matched], problems: list[Problem]) -> list[Matc
         for (file, trajectory), rows in groups.items()
         for row in _resolved(rows, trajectory, found, retrieves_turns=file in retrieving)
     ]
-    problems += found[:_MOST_LISTED]
-    if rest := found[_MOST_LISTED:]:
-        problems.append(Problem("warning", rest[0].file, None, f"the same holds for {len(rest):,} more trajectories"))
+    problems += capped(found, lambda count: f"the same holds for {count:,} more trajectories")
     return result
 
 
@@ -54,14 +50,12 @@ def _resolved(
     has_turns = any(each.turn for each in meant.values())
     names_sessions = any(each.partition for each in meant.values())
     usable = retrieves_turns and (has_turns or not (unknown or names_sessions))
-    file = rows[0].entry.file
     if unknown and not names_sessions:
         outcome = "" if usable else ", so retrieval is not scored"
-        message = f"{trajectory.id} has no turn {some_of(unknown)}{outcome}"
-        problems.append(Problem("warning", file, given[unknown[0]].line, message))
+        problems.append(given[unknown[0]].warning(f"{trajectory.id} has no turn {some_of(unknown)}{outcome}"))
     if numbers := [name for name, each in meant.items() if name.isdigit() and each.turn not in (None, name)]:
         message = f"read bare numbers as turn numbers, such as {numbers[0]} as {meant[numbers[0]].turn}"
-        problems.append(Problem("warning", file, given[numbers[0]].line, message))
+        problems.append(given[numbers[0]].warning(message))
     resolve = benchmark_of(trajectory).resolve
     for row in rows:
         prediction = row.entry.prediction

@@ -10,7 +10,7 @@ from camebench_core.grading.judge.endpoint import Judge, judge_template
 from camebench_core.grading.judge.grader import llm_grader
 from camebench_core.grading.judge.job import JudgeJob
 from camebench_core.grading.judge.pending import prompts_of
-from camebench_core.grading.offline import OFFLINE, check_single_trials, offline_grader
+from camebench_core.grading.offline import check_single_trials, offline_grader
 from camebench_core.llm.endpoint import configured_url
 from camebench_core.llm.served import identify
 from camebench_core.problems import InputError, Progress, no_progress
@@ -20,7 +20,7 @@ from camebench_core.runs.run import Run
 from camebench_core.services.migration.verdicts import convert_verdicts
 from camebench_core.workspace.store import Workspace
 
-GRADERS = ("auto", *(grader.kind for grader in OFFLINE), "llm")
+GRADERS = ("auto", "recorded", "fuzzy", "llm")
 MEASURE_NAMES = (SCORE, *MEASURES)
 
 

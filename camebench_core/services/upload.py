@@ -10,7 +10,7 @@ from typing import NamedTuple
 from camebench_core.files.fields import as_text
 from camebench_core.files.sources import SourceFile, Uploads, from_uploads
 from camebench_core.formats.loading import read_benchmark
-from camebench_core.formats.table.mapping import FieldMapping, mapping_key
+from camebench_core.formats.table.roles import FieldMapping, mapping_key
 from camebench_core.grading.offline import offline_grader
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, Progress, no_progress, some_of

@@ -9,6 +9,7 @@ import msgspec
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
+from camebench_core.files.output import writing
 from camebench_core.problems import InputError, some_of
 from camebench_core.systems.rows import Origin, PlainRow, RunSpec, as_jsonl
 from camebench_core.systems.version import CodeVersion
@@ -23,7 +24,7 @@ class OutFile:
     def __init__(self, path: Path, spec: RunSpec, version: CodeVersion | None, *, overwrite: bool) -> None:
         self.path, self.spec, self._version = path, spec, version
         self._path = path.resolve()
-        with _writing(path):
+        with writing(path):
             if self._path.exists() and not self._path.is_file():
                 raise self._refusal("is not a file", is_ours=False)
             self._written: bytes | None = self._path.read_bytes() if self._path.exists() else b""
@@ -45,7 +46,7 @@ class OutFile:
     def append(self, row: PlainRow, store: tuple[Mapping[str, Any], ...] = ()) -> None:
         imports = self._version.imports() if self._version else {}
         new = {name: digest for name, digest in imports.items() if name not in self._imports}
-        with _writing(self.path), self._path.open("ab") as file:
+        with writing(self.path), self._path.open("ab") as file:
             file.write(as_jsonl([_with(row, new, store)]))
         self.rows[row.key], self._written = row, None
         self._imports |= new
@@ -61,7 +62,7 @@ class OutFile:
             for place, row in enumerate(self.rows.values())
         )
         if content != self._written:
-            with _writing(self.path):
+            with writing(self.path):
                 (draft := self._path.with_name(f".{self._path.name}.part")).write_bytes(content)
                 draft.replace(self._path)
             self._written = content
@@ -114,7 +115,7 @@ def open_out_file(
     """Refuses a file that holds anything but this same run, or that another process is writing."""
     real = path.resolve()
     lock = FileLock(real.parent / f".{real.name}.lock")  # beside the file, where every process looks for it
-    with _writing(path):
+    with writing(path):
         real.parent.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire(blocking=False)
@@ -126,14 +127,6 @@ def open_out_file(
         with suppress(OSError):
             Path(lock.lock_file).unlink()
         lock.release()
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"can't be written ({error.strerror})", str(path)) from error
 
 
 def _with(row: PlainRow, imports: dict[str, str], store: tuple[Mapping[str, Any], ...]) -> PlainRow:

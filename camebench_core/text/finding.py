@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from camebench_core.text.citations import is_source, written_out
 from camebench_core.text.names import name_words
 from camebench_core.text.values import sole_value
-from camebench_core.text.words import Span, fold, has_unspaced, plain, shorten, without_unspaced, words
+from camebench_core.text.words import Span, around, fold, has_unspaced, plain, without_unspaced, words
 
 _LONGEST_ITEM = 400
 _DENIAL = re.compile(
@@ -121,9 +121,4 @@ def affirms(text: str, item: str) -> bool:
 
 def passage(text: str, items: Iterable[str], width: int = 220) -> str:
     """The stretch of a text around the first of these items that it states, else its opening."""
-    for item in items:
-        if spans := finder(item).spans(text):
-            start = max(0, spans[0][0] - width // 3)
-            start = text.rfind(" ", 0, start) + 1
-            return ("…" if start else "") + shorten(text[start:], max(width, spans[0][1] - start + 20))
-    return shorten(text, width)
+    return around(text, next(filter(None, (finder(item).spans(text) for item in items)), ()), width)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -92,6 +93,11 @@ def tokens(text: str) -> list[str]:
     return (_ASCII_WORD if folded.isascii() else _WORD).findall(folded)
 
 
+def padded(text: str) -> str:
+    """Its words with a space on each side, so that `in` finds whole words: "Day 1's" holds "day-1", "day 12" not."""
+    return f" {' '.join(tokens(text))} "
+
+
 def trimmed(text: str, start: int, end: int) -> Span:
     part = text[start:end].lstrip()
     return end - len(part), end - len(part) + len(part.rstrip())
@@ -110,6 +116,15 @@ def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
-def listed(names: list[str]) -> str:
-    """ "A", "A and B", "A, B and C"."""
+def around(text: str, spans: Sequence[Span], width: int = 220) -> str:
+    """The stretch of a text that has the first of these spans, else its opening."""
+    first, end = spans[0] if spans else (0, 0)
+    start = text.rfind(" ", 0, max(0, first - width // 3)) + 1
+    return ("…" if start else "") + shorten(text[start:], max(width, end - start + 20))
+
+
+def listed(names: list[str], most: int | None = None, more: str = "more") -> str:
+    """ "A", "A and B", "A, B and C" or, where there are over `most`, "A, B and 2 more"."""
+    if most and len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} {more}"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

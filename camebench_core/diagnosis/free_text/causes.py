@@ -8,7 +8,7 @@ from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.notes.alignment import statements
 from camebench_core.diagnosis.notes.turn_index import turn_index
 from camebench_core.diagnosis.outcome import Cause, quoted
-from camebench_core.diagnosis.terms import around, spans_of, terms
+from camebench_core.diagnosis.terms import spans_of, terms
 from camebench_core.text.dates import (
     Period,
     day_of,
@@ -23,7 +23,7 @@ from camebench_core.text.dates import (
 )
 from camebench_core.text.finding import states
 from camebench_core.text.numbers import in_digits
-from camebench_core.text.words import listed, shorten, tokens
+from camebench_core.text.words import around, listed, shorten, tokens
 
 _NEGATION_OR_HEDGE = re.compile(r"\b(?:not|no|never|neither|or|but|either|instead)\b|n['’]t\b")
 _MOST_EXTRA_TERMS = 3
@@ -162,8 +162,7 @@ def _omitted(case: Case) -> Cause | None:
     stated = [fact for fact in case.needs.facts if fact.text in lacking and fact.turns]
     stating = [fact.turns[0] for fact in stated]
     where = f", stated in {case.named(stating)}" if stating else ""
-    named = [quoted(text) for text in lacking]
-    message = f"The answer lacks {listed(named if len(named) < 5 else [*named[:3], f'{len(named) - 3} more'])}{where}."
+    message = f"The answer lacks {listed([quoted(text) for text in lacking], 4)}{where}."
     text = case.trajectory.turns[stating[0]].text if stated else ""
     return _cause(
         "omitted", message, case.ids(stating), around(text, spans_of(stated[0].detail, text)) if text else None

@@ -10,8 +10,9 @@ from camebench_core.diagnosis.free_text.facts import Fact
 from camebench_core.diagnosis.free_text.messages import citation_warning, sentence
 from camebench_core.diagnosis.free_text.traces import Trace
 from camebench_core.diagnosis.outcome import STAGE_OF, Proof, Stage
-from camebench_core.diagnosis.terms import around, terms
+from camebench_core.diagnosis.terms import terms
 from camebench_core.runs.notes import Note
+from camebench_core.text.words import around
 
 _BLAME_ORDER = ("retrieval", "memory", None, "reader")
 _ONLY_OVERLAP = "A partial word overlap doesn't show that the answer is wrong. An LLM judge can tell."
@@ -129,8 +130,8 @@ def _joined(facts: list[Fact]) -> list[Fact]:
     """An answer that has none of what one turn states lacks one thing, however the gold is punctuated."""
     if len(facts) < 2 or not all(fact.turns for fact in facts) or len({fact.turns[0] for fact in facts}) > 1:
         return facts
-    _, *sets = zip(*((fact.text, fact.terms, fact.detail) for fact in facts), strict=True)
-    own, detail = (frozenset().union(*each) for each in sets)
+    own = frozenset(term for fact in facts for term in fact.terms)
+    detail = frozenset(term for fact in facts for term in fact.detail)
     return [Fact(", ".join(fact.text for fact in facts), own, facts[0].turns[:1], detail)]
 
 

@@ -144,7 +144,7 @@ def _other_partition(case: Case, item: Item) -> Confusion | None:
     naming = [index for index in case.reached if item.name in trajectory.turns[index].entities]
     source = next((index for index in naming if states(trajectory.turns[index].text, item.sought)), positions[0])
     decided = [index for index in positions if travel.is_decision(trajectory.turns[index].action)]
-    elsewhere = listed(partitions if len(partitions) < 4 else [*partitions[:2], f"{len(partitions) - 2} more"])
+    elsewhere = listed(partitions, 3)
     message = f"{item.name} belongs to {elsewhere} ({case.named([source])}) and never came up in {listed(context)}."
     return Confusion("other_partition", message, [source, *decided[:1]])
 

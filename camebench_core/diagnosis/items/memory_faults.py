@@ -83,15 +83,13 @@ def _wrong_in_place(case: Case, note: Note) -> _Fault | None:
         # A note that repeats what its turn says is faithful, however misleading.
         if turn and (item.name in turn.entities or states(turn.text, item.sought)):
             continue
-        if not any(states(note.full_text, gold.sought) for gold in due) and not _is_other_fact(case, note, item):
+        if not any(states(note.full_text, gold.sought) for gold in due) and not _is_other_fact(case, item):
             same_slot = [gold for gold in due if gold.slot == item.slot] or due
-            return _Fault(
-                "detail_changed", f"has {shorten(item.sought, 60)} in place of {names(list(same_slot))}", item
-            )
+            return _Fault("detail_changed", f"has {shorten(item.sought, 60)} in place of {names(same_slot)}", item)
     return None
 
 
-def _is_other_fact(case: Case, note: Note, item: Item) -> bool:
+def _is_other_fact(case: Case, item: Item) -> bool:
     """A value question may cite the turns about both price and rating; a note with the one has not lost the other."""
     if item.value is None:
         return False

@@ -52,6 +52,5 @@ def _spans(text: str, items: Sequence[Item]) -> tuple[Span, ...]:
     return tuple(sorted(found))
 
 
-def names(items: list[Item]) -> str:
-    texts = list(dict.fromkeys(shorten(item.text, 60) for item in items))
-    return listed(texts if len(texts) <= 3 else [*texts[:2], f"{len(texts) - 2} more gold items"])
+def names(items: Iterable[Item]) -> str:
+    return listed(list(dict.fromkeys(shorten(item.text, 60) for item in items)), 3, "more gold items")

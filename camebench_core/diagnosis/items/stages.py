@@ -67,7 +67,7 @@ def _retrieval(case: Case) -> Stage | None:
             return None
         message = f"What the run noted on supporting {case.named(missed)} was stored, but not retrieved."
     elif evidence.subject and case.trajectory.turns:
-        gold = names(list(evidence.gold))
+        gold = names(evidence.gold)
         message = f"No retrieved turn gives {gold} for {evidence.subject}; {case.named(missed)} does."
     notes = {turn: None if case.saw_raw_turns else case.notes_on([turn])[0] for turn in missed}
     proofs = tuple(proof(case, turn, note, evidence.gold, evidence.gold) for turn, note in notes.items())

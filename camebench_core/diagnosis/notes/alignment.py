@@ -14,7 +14,7 @@ from camebench_core.model import Trajectory
 from camebench_core.runs.notes import Note
 from camebench_core.text.dates import dates_in, without_dates
 from camebench_core.text.sentences import sentences
-from camebench_core.text.words import tokens
+from camebench_core.text.words import padded, tokens
 
 _OPENING_WORDS = 4
 _WORDS_IN_A_QUOTATION = 8
@@ -52,13 +52,13 @@ def align(note: Note, trajectory: Trajectory) -> Note:
 
 
 def cut_from(text: str, trajectory: Trajectory) -> list[int]:
-    """The turns that open with all of this text and go on. None do where it is also the whole of a turn."""
+    """The turns that open with all of this text and continue. None do where it is also the whole of a turn."""
     for said in dict.fromkeys((text, _unlabelled(text))):
         opening = tokens(said[:160])[: _OPENING_WORDS + 1]
         alike = _openings(trajectory).get(tuple(opening[:-1])) if len(opening) > _OPENING_WORDS else None
         if alike:
-            spaced = _spaced(said)
-            turns = {position: _spaced(trajectory.turns[position].text) for position in alike}
+            spaced = padded(said)
+            turns = {position: padded(trajectory.turns[position].text) for position in alike}
             if found := [position for position, turn in turns.items() if turn.startswith(spaced.rstrip())]:
                 return [] if any(spaced in (turns[each], _said(trajectory, each)) for each in found) else found
     return []
@@ -101,13 +101,9 @@ def _day(note: Note, trajectory: Trajectory) -> date | None:
     return next((first for (first, last), *_ in dates_in(note.text) if first == last and first in sessions), None)
 
 
-def _spaced(text: str) -> str:
-    return f" {' '.join(tokens(text))} "
-
-
 def _said(trajectory: Trajectory, position: int) -> str:
     """A turn's words without its image's caption, which each system writes in its own way."""
-    return _spaced(_ATTACHMENT.sub("", trajectory.turns[position].text))
+    return padded(_ATTACHMENT.sub("", trajectory.turns[position].text))
 
 
 @derived
@@ -122,7 +118,7 @@ def _openings(trajectory: Trajectory) -> Mapping[tuple[str, ...], list[int]]:
 
 def _whole_among(positions: list[int], note: Note, trajectory: Trajectory) -> list[int]:
     fitting = [position for position in positions if len(trajectory.turns[position].utf8) < 3 * len(note.text)]
-    spaced = _spaced(note.text) if fitting else ""
+    spaced = padded(note.text) if fitting else ""
     return [position for position in fitting if _said(trajectory, position) in spaced]
 
 
@@ -157,11 +153,11 @@ def _likeliest(alike: list[int], sure: list[int], note: Note, trajectory: Trajec
 
 def _cut_turns(note: Note, trajectory: Trajectory, whole: list[int]) -> dict[int, bool]:
     """A chunk of dialogue that is cut by length begins and ends within a turn."""
-    quoted = [_spaced(trajectory.turns[position].text) for position in whole]
+    quoted = [padded(trajectory.turns[position].text) for position in whole]
     lines = note.text.splitlines()
     found: dict[int, bool] = {}
     for line in (lines[0], lines[-1]) if len(lines) > 1 else ():
-        if not any(text[:40] in _spaced(line) or _spaced(line) in text for text in quoted):
+        if not any(text[:40] in padded(line) or padded(line) in text for text in quoted):
             found |= {turn: True for turn, is_quoted in _sources(line, None, "", trajectory).items() if is_quoted}
     return found
 
@@ -236,4 +232,4 @@ def _quotes_part(statement: str, turn: str) -> bool:
 
 def _runs_through(said: str, turn: str) -> bool:
     words = tokens(said)[:-1]  # the last may be cut
-    return len(words) >= _WORDS_IN_A_QUOTATION - 1 and " ".join(words) in _spaced(turn)
+    return len(words) >= _WORDS_IN_A_QUOTATION - 1 and " ".join(words) in padded(turn)

@@ -4,17 +4,15 @@ import re
 from statistics import fmean
 from typing import Any
 
-from camebench_core.files.fields import Fields, as_text, plain_key
+from camebench_core.files.fields import Fields, as_text
 from camebench_core.formats.came import ANSWER_FIELDS
 from camebench_core.formats.question_index import letters
 from camebench_core.formats.table import hints
 from camebench_core.formats.table.assignment import Assignment, golds_in, quoted
 from camebench_core.formats.table.columns import EACH, Column, Kind, spread
 from camebench_core.formats.table.marks import is_label, read_mark
-from camebench_core.formats.table.roles import ROLES
 from camebench_core.formats.table.rows import GROUP
 
-_OWN_NAMES = tuple(map(plain_key, ROLES["prediction"]))
 _NEVER_AN_ANSWER = (
     hints.ID, hints.TIME, hints.COUNT, hints.TYPE, hints.REASON, hints.ERROR, hints.F1, hints.OTHER_MEASURE,
     hints.LEXICAL, hints.SESSION, hints.TURN, hints.TRAP, hints.EVIDENCE,
@@ -109,7 +107,7 @@ def find_answers(fields: Assignment) -> list[Column]:
     if _equals_gold(fields, best):
         fields.warn(f"{quoted([best])} equals the gold on nearly every row, so it may be the gold", "prediction")
     rivals = [each for each in found if answer_rank(each) == answer_rank(best) and each.values not in (best.values, [])]
-    is_evident = best in own or not (rivals or best.length > (1000, 1000, 1e9, 1e9)[answer_rank(best)])
+    is_evident = best in own or not (rivals or (best.length > 1000 and answer_rank(best) < 2))
     return [] if is_evident else [best, *rivals]
 
 

@@ -15,11 +15,10 @@ from camebench_core.formats.table.answers import find_answers
 from camebench_core.formats.table.assignment import Assignment, quoted
 from camebench_core.formats.table.columns import EACH, Table
 from camebench_core.formats.table.details import find_costs, settings_of
-from camebench_core.formats.table.mapping import ONLY
 from camebench_core.formats.table.questions import find_question
 from camebench_core.formats.table.remarks import find_remarks
 from camebench_core.formats.table.retrieval import find_retrieval
-from camebench_core.formats.table.roles import KEY_ROLES, RESULT_ROLES, ROLES
+from camebench_core.formats.table.roles import KEY_ROLES, ONLY, RESULT_ROLES, ROLES
 from camebench_core.formats.table.row_reader import RowReader
 from camebench_core.formats.table.score_fields import Rank, score_fields
 from camebench_core.formats.table.scores import as_its_total_counts, choose_score

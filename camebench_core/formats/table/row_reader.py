@@ -19,13 +19,12 @@ from camebench_core.formats.table.roles import ROLES
 from camebench_core.formats.table.rows import Row
 from camebench_core.formats.table.score_fields import ScoreField
 from camebench_core.model import Question
-from camebench_core.problems import Problem, counted
+from camebench_core.problems import Problem, capped, counted
 from camebench_core.scoring import Score
 from camebench_core.text.words import shorten
 
 _NAMED = re.compile(r"(?:traj|conv)-[0-9]+")
 _COUNTED = re.compile(r"(?:.*(?:user|conv|conversation|sample|locomo)_)?([0-9]{1,6})")
-_MOST_LISTED = 20
 _FREE_TEXT = FreeText()
 _encode = msgspec.json.Encoder().encode
 
@@ -62,9 +61,7 @@ class RowReader:
     def entries(self) -> list[tuple[int, Entry]]:
         """Each with the place of its row."""
         entries = [(at, entry) for at, row in enumerate(self._fields.rows) if (entry := self._entry(row, at))]
-        self._fields.problems += self._faults[:_MOST_LISTED]
-        if rest := self._faults[_MOST_LISTED:]:
-            self._fields.warn(f"{counted(len(rest), 'more row')} had such a fault")
+        self._fields.problems += capped(self._faults, lambda count: f"{counted(count, 'more row')} had such a fault")
         return entries
 
     def _warn(self, at: int, message: str) -> None:

@@ -15,8 +15,7 @@ from camebench_core.formats.table.assignment import Assignment
 from camebench_core.formats.table.columns import EACH, Column, Kind, Table
 from camebench_core.formats.table.details import as_setting, short_name
 from camebench_core.formats.table.hints import spaced
-from camebench_core.formats.table.mapping import ONLY
-from camebench_core.formats.table.roles import FieldMapping
+from camebench_core.formats.table.roles import ONLY, FieldMapping
 from camebench_core.formats.table.rows import GROUP, Row
 from camebench_core.formats.table.totals import totals_in
 
