@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from camebench_core.answers.abstention import abstains
 from camebench_core.answers.items import answer_items, lexicon
-from camebench_core.answers.prose.asked import asked_by
+from camebench_core.answers.prose.answer_type import answer_type
 from camebench_core.answers.prose.candidates import Candidate
 from camebench_core.answers.prose.choice import choose
 from camebench_core.answers.reply import labelled, spoken
 from camebench_core.answers.splitting import is_structured, list_pieces
-from camebench_core.answers.vocabulary import is_chatter, is_label, words_of
+from camebench_core.answers.vocabulary import is_filler, is_label, words_of
 from camebench_core.domains.travel import PLAN_SLOT
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Item
@@ -56,7 +56,7 @@ def locate(question: Question, reply: str, gold: tuple[Item, ...], trajectory: T
         return Located(items if any(map(_is_known, items)) or not _abstains(text, question) else (), (span,))
     if len(text) >= _LONG and (declared := _declared_at_an_end(reply, span, gold, trajectory)):
         return declared
-    choice = choose(plain(reply), list(sentence_spans(reply, *span)), known, asked_by(question.text, gold))
+    choice = choose(plain(reply), list(sentence_spans(reply, *span)), known, answer_type(question.text, gold))
     if choice is None:
         return Located((), (span,)) if _abstains(text, question) else _unrecognised(reply, span, known)
     distinct: dict[object, Candidate] = {}
@@ -101,7 +101,7 @@ def _is_terse_plan(text: str, known: Lexicon) -> bool:
             places = list_pieces(segment[slot.end() :].replace(" and ", ","), known)
             if ":" in segment[slot.end() :] or not all(_is_item(place, known, in_list=True) for _, place in places):
                 return False
-        elif not number or not _STRAY.fullmatch(segment) or is_chatter(words_of(segment)[0]) or known.mentions(segment):
+        elif not number or not _STRAY.fullmatch(segment) or is_filler(words_of(segment)[0]) or known.mentions(segment):
             return False
     return True
 
@@ -115,7 +115,7 @@ def _is_item(piece: str, known: Lexicon, *, in_list: bool) -> bool:
     if not mentions:
         return in_list or (len(piece.split()) <= 4 and not re.search(r"\d(?!\d*\))", piece))
     rest = words_of(piece[: mentions[0].start] + " " + piece[mentions[0].end :])
-    return len(mentions) == 1 and len(rest) <= 1 and not any(is_chatter(word) or word.endswith("ed") for word in rest)
+    return len(mentions) == 1 and len(rest) <= 1 and not any(is_filler(word) or word.endswith("ed") for word in rest)
 
 
 def _declared_at_an_end(reply: str, span: Span, gold: tuple[Item, ...], trajectory: Trajectory) -> Located | None:

@@ -36,8 +36,8 @@ are can chose could did didn does doesn had has have i is isn it may might no no
 were will would you
 """
 _VERBAL = frozenset(_VERBS.split())
-_CHATTER = frozenset((_LINKS + _TALK).split())
-_COMMON = _CHATTER | {"the", "of", "s", *_SLOTS.split()}
+_FILLER = frozenset((_LINKS + _TALK).split())
+_COMMON = _FILLER | {"the", "of", "s", *_SLOTS.split()}
 _POINTER = re.compile(r"the (?:\d+(?:st|nd|rd|th)|first|second|third) (?:hotel|restaurant|attraction)", re.I)
 
 
@@ -45,13 +45,13 @@ def words_of(text: str) -> list[str]:
     return [word for word in tokens(text.replace("&", " ")) if word.isalpha()]
 
 
-def is_chatter(word: str) -> bool:
-    return word in _CHATTER or (len(word) > 5 and word.endswith("ly"))
+def is_filler(word: str) -> bool:
+    return word in _FILLER or (len(word) > 5 and word.endswith("ly"))
 
 
 def is_common(word: str) -> bool:
     """Whether a capital on this word is no sign of a name."""
-    return word in _COMMON or is_chatter(word)
+    return word in _COMMON or is_filler(word)
 
 
 def is_label(text: str, *, in_list: bool) -> bool:
@@ -59,6 +59,6 @@ def is_label(text: str, *, in_list: bool) -> bool:
     first, *others = words_of(text[:80])[:4] or [""]
     if (others and text.istitle() and not is_common(others[-1])) or (in_list and _POINTER.match(text)):
         return True
-    if is_chatter(first) or others[:1] == ["the"] or (first.endswith(("ed", "ing")) and not text.istitle()):
+    if is_filler(first) or others[:1] == ["the"] or (first.endswith(("ed", "ing")) and not text.istitle()):
         return False
-    return not any(word in _VERBAL or (not in_list and is_chatter(word)) for word in others)
+    return not any(word in _VERBAL or (not in_list and is_filler(word)) for word in others)

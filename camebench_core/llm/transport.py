@@ -1,4 +1,4 @@
-"""The SDK's client for one endpoint. The SDK retries; hooks make it heed a stop, and share a server's pause."""
+"""The SDK's client for one endpoint. The SDK retries; hooks make it obey a stop, and share a server's pause."""
 
 import os
 import re

@@ -73,8 +73,8 @@ class _Group:
         return self.declared or folder_name([file.name for file in self.files]) or self.prefix or "trajectory"
 
     def find_among(self, loaded: Sequence[Trajectory], problems: list[Problem]) -> Trajectory | None:
-        misfits = {trajectory.id: self._misfit(trajectory) for trajectory in loaded}
-        fitting = [trajectory for trajectory in loaded if not misfits[trajectory.id]]
+        mismatches = {trajectory.id: self._mismatch(trajectory) for trajectory in loaded}
+        fitting = [trajectory for trajectory in loaded if not mismatches[trajectory.id]]
         if len(fitting) > 1:
             fitting = [trajectory for trajectory in fitting if trajectory.id == self.name()] or fitting
         if len(fitting) == 1:
@@ -89,13 +89,11 @@ class _Group:
             if trajectory.id == self.name() or (
                 self.prefix and self.prefix == turn_prefix(next(iter(trajectory.turn_ids), ""))
             ):
-                message = (
-                    f"is not about the loaded {trajectory.id} ({misfits[trajectory.id]}), so it is shown without turns"
-                )
+                message = f"is not about the loaded {trajectory.id} ({mismatches[trajectory.id]}), so it is shown without turns"
                 problems.append(Problem("warning", file, None, message))
         return None
 
-    def _misfit(self, trajectory: Trajectory) -> str:
+    def _mismatch(self, trajectory: Trajectory) -> str:
         """Why these files can't be about this trajectory; empty if they can."""
         shared = [question for question in self.questions.values() if question.id in trajectory.question]
         if not shared:

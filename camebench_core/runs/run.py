@@ -40,7 +40,7 @@ class Run(CacheOwner):
     settings: Mapping[str, Setting] = field(default_factory=dict)
     """Such as the model or k: fields that are constant in its rows, or that stand beside them."""
     saw_evidence: bool = False
-    """Its reader was handed the supporting turns, so its score is a ceiling and no system's."""
+    """Its reader was given the supporting turns, so its score is a ceiling and no system's."""
     store: tuple[str, ...] = ()
     """Every record of the system's whole memory, as JSON, where the run's files hold it."""
     origin_differs: bool = False

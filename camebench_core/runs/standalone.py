@@ -32,8 +32,8 @@ def match_standalone(files: Sequence[RunFile], problems: list[Problem]) -> list[
         occurrences: Counter[tuple[str, str]] = Counter()
         for entry in file.entries:
             name, question = _trajectory_name(entry), _with_citations(entry.question, file)
-            namesake = questions[name].get(question.id)
-            if not question.id or (namesake and namesake.text and question.text not in ("", namesake.text)):
+            earlier = questions[name].get(question.id)
+            if not question.id or (earlier and earlier.text and question.text not in ("", earlier.text)):
                 kind = entry.type_in_id or question.type
                 key = (name, id_from_content(question.text, kind, 1))
                 question = replace(question, id=id_from_content(question.text, kind, occurrences[key] + 1))

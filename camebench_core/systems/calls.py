@@ -36,7 +36,7 @@ class Caller:
         self._background = None if self._is_inline and not _is_loop_running() else _in_thread(self._loop.run_forever)
 
     def submit(self, task: Callable[[], Result]) -> Future[Result]:
-        return _in_thread(task) if self.workers > 1 else _settled(task, Future())
+        return _in_thread(task) if self.workers > 1 else _run_into(task, Future())
 
     def call(self, function: Callable[[], Any], *, in_loop: bool = False, times: int = 1) -> Any:
         """`in_loop` for a plain function that makes async clients. `times` multiplies the time limit."""
@@ -97,7 +97,7 @@ def _is_loop_running() -> bool:
     return False
 
 
-def _settled(task: Callable[[], Result], future: Future[Result]) -> Future[Result]:
+def _run_into(task: Callable[[], Result], future: Future[Result]) -> Future[Result]:
     try:
         future.set_result(task())
     except BaseException as error:
@@ -108,7 +108,7 @@ def _settled(task: Callable[[], Result], future: Future[Result]) -> Future[Resul
 def _in_thread(task: Callable[[], Result]) -> Future[Result]:
     """Not in a pool, whose threads would keep the process alive while a call hangs."""
     future: Future[Result] = Future()
-    threading.Thread(target=_settled, args=(task, future), daemon=True).start()
+    threading.Thread(target=_run_into, args=(task, future), daemon=True).start()
     return future
 
 

@@ -1,4 +1,4 @@
-"""All that a memory system is handed. These are copies, from which nothing leads to a label or to the gold."""
+"""All that a memory system is given. These are copies, from which nothing leads to a label or to the gold."""
 
 import re
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Question:
 
 
 def history_of(trajectory: model.Trajectory, history_id: str = "") -> list[Turn]:
-    """Sessions are numbered as they come. Any other partition is a label, and is not handed over."""
+    """Sessions are numbered as they come. Any other partition is a label, and is withheld."""
     names = dict.fromkeys(turn.partitions for turn in trajectory.turns)
     sessions = [name for name in names if len(name) == 1 and re.fullmatch(r"session-\d+", name[0])]
     numbers: dict[tuple[str, ...], int] = {name: number for number, name in enumerate(sessions, 1)}

@@ -198,13 +198,13 @@ class Runner:
             raise error
         hide = self._secrets.from_error
         if isinstance(error, WrongReturn):
-            message = story = f"{self._system.name} {shorten(hide(str(error)), 300)}. {EXPECTED}"
+            message = details = f"{self._system.name} {shorten(hide(str(error)), 300)}. {EXPECTED}"
         else:
             message = hide(str(error) if isinstance(error, TimedOut) else f"{type(error).__name__}: {error}")
-            story = hide(traceback_of(error))
+            details = hide(traceback_of(error))
         if self._told.setdefault(kind, place) is place:
             with self._questions.external_write_mode(sys.stderr):
-                self._tell(f"{place}: {story}")
+                self._tell(f"{place}: {details}")
         return self._clean(message)
 
     def _clean(self, text: str) -> str:

@@ -16,8 +16,8 @@ def sentence_spans(text: str, start: int = 0, end: int | None = None) -> Iterato
     end = len(text) if end is None else end
     for stop in _END.finditer(text, start, end):
         dot = stop.start()
-        may_go_on = text[dot] == "." and "\n" not in stop[0] and stop[0].count(".") == 1
-        if not (may_go_on and _ABBREVIATION.search(text[max(start, dot - 8) : dot])):
+        may_continue = text[dot] == "." and "\n" not in stop[0] and stop[0].count(".") == 1
+        if not (may_continue and _ABBREVIATION.search(text[max(start, dot - 8) : dot])):
             if (last := dot + len(stop[0].rstrip())) > start:
                 yield start, last
             start = stop.end()

@@ -167,7 +167,7 @@ LOCOMO_SHAPES = {
     }),
     "an instruction after the question": judged(lambda o: {"question": f"{o.question} Use the date.", "correct": o.right}),
     "a date before the question": judged(lambda o: {"question": f"[1 May 2021] Question: {o.question}", "correct": o.right}),
-    "a mended typo": judged(lambda o: {"question": o.question.replace("d Bram mend", "d Bram mended"), "correct": o.right}),
+    "a fixed typo": judged(lambda o: {"question": o.question.replace("d Bram mend", "d Bram mended"), "correct": o.right}),
     "ids that count, and no text": listed(lambda o: {
         "id": f"locomo_{o.position}_qa{o.index}", "gold": o.gold, "pred": o.answer, "judge": o.label,
     }),

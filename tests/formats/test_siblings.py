@@ -35,7 +35,7 @@ def kites():
     return benchmark_of({"anything": json.dumps(LOCOMO).encode()})
 
 
-def test_sessions_are_partitions_and_evidence_is_mended(kites):
+def test_sessions_are_partitions_and_evidence_is_corrected(kites):
     trajectory = kites.trajectories["conv-7"]
     assert list(trajectory.partitions) == ["session-2", "session-10"]
     assert (trajectory.turns[1].time, trajectory.turns[1].text) == (

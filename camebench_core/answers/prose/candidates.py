@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from camebench_core.answers.prose.asked import Asked
-from camebench_core.answers.vocabulary import is_chatter, is_common, is_label
+from camebench_core.answers.prose.answer_type import AnswerType
+from camebench_core.answers.vocabulary import is_common, is_filler, is_label
 from camebench_core.scoring import Item
 from camebench_core.text.citations import DATE
 from camebench_core.text.finding import states
@@ -44,7 +44,7 @@ class Candidate(NamedTuple):
     """Of a number, as its own sign or unit says."""
 
 
-def candidates_in(text: str, known: Lexicon, asked: Asked, *, is_listed: bool) -> list[Candidate]:
+def candidates_in(text: str, known: Lexicon, asked: AnswerType, *, is_listed: bool) -> list[Candidate]:
     """In order. Where a number is asked for, names are found too, since they say whose it is."""
     found = [Candidate(start, end, Item(text[start:end], name=name)) for start, end, name in known.spelled_in(text)]
     rest = list(text)
@@ -63,13 +63,13 @@ def candidates_in(text: str, known: Lexicon, asked: Asked, *, is_listed: bool) -
     return sorted((each._replace(sign=_sign(each.item, asked)) for each in found), key=lambda each: each.start)
 
 
-def _sign(item: Item, asked: Asked) -> str:
+def _sign(item: Item, asked: AnswerType) -> str:
     if item.name and " or " not in asked.text and states(asked.text, item.name):
         return SUBJECT
     return CANDIDATE if asked.wants_name or item.value is not None else OTHER_NAME
 
 
-def _other_names(text: str, known: Lexicon, asked: Asked) -> Iterator[Candidate]:
+def _other_names(text: str, known: Lexicon, asked: AnswerType) -> Iterator[Candidate]:
     """Capitalised words: a known name mistyped or shortened, or a name of the reply's own making."""
     for hit in _NAME.finditer(text):
         (start, end), words = hit.span(), tokens(hit[0])
@@ -78,7 +78,7 @@ def _other_names(text: str, known: Lexicon, asked: Asked) -> Iterator[Candidate]
         if len(words) > 1 and (mistyped := known.mentions(hit[0])):
             yield from (Candidate(start + a, start + b, Item(hit[0][a:b], name=name)) for a, b, name in mistyped)
             continue
-        if len(words) > 1 and (words[0] == "the" or (is_chatter(words[0]) and (start < 3 or hit[0][:2].isupper()))):
+        if len(words) > 1 and (words[0] == "the" or (is_filler(words[0]) and (start < 3 or hit[0][:2].isupper()))):
             start += hit[0].find(" ") + 1
         name, before = text[start:end], text[max(0, start - 20) : start]
         if full := known.shortened(name):
@@ -89,7 +89,7 @@ def _other_names(text: str, known: Lexicon, asked: Asked) -> Iterator[Candidate]
                 yield Candidate(start, end, Item(name), is_sure=False)
 
 
-def _values(text: str, asked: Asked) -> Iterator[Candidate]:
+def _values(text: str, asked: AnswerType) -> Iterator[Candidate]:
     for (number, start, end), is_marked in numbers_in(text) or _numbers_in_words(text):
         kind = "rat" if _RATING.match(text, start) else "price" if _PRICE.match(text, start) else ""
         is_whole, before = not (is_marked or kind), text[max(0, start - 20) : start]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from camebench_core.answers.abstention import SOFTENED, says_unknown
-from camebench_core.answers.prose.asked import Asked
+from camebench_core.answers.prose.answer_type import AnswerType
 from camebench_core.answers.prose.mentions import Mention, mentions_in
 from camebench_core.answers.prose.roles import Role, has_verb, is_negated, role_of
 from camebench_core.answers.prose.slots import SLOT, slotted
@@ -34,7 +34,7 @@ class Choice(NamedTuple):
     unclear: bool
 
 
-def choose(text: str, sentences: list[Span], known: Lexicon, asked: Asked) -> Choice | None:
+def choose(text: str, sentences: list[Span], known: Lexicon, asked: AnswerType) -> Choice | None:
     """None where the reply puts nothing forward, and doesn't seem to decline either."""
     roles = {each: role_of(each, asked) for each in mentions_in(text, sentences, known, asked)}
     if sure := {each.group for each, role in roles.items() if each.candidate.is_sure and role > Role.OFF_TOPIC}:
@@ -82,8 +82,8 @@ def _final(roles: Roles, many: bool) -> Choice:
     def belongs(each: Mention) -> bool:
         if each.group == best.group:
             return roles[each] == top or not each.is_entry or (many and roles[each] >= Role.CHOSEN)
-        goes_on = each.left == "and " and each.right.startswith((" in ", " for ", " on ", " as "))
-        is_added = many and _ADDS.search(each.left + each.right) and (roles[each] > Role.STATED or goes_on)
+        continues = each.left == "and " and each.right.startswith((" in ", " for ", " on ", " as "))
+        is_added = many and _ADDS.search(each.left + each.right) and (roles[each] > Role.STATED or continues)
         return each.group > best.group and (bool(is_added) or roles[each] == Role.POSSIBLE)
 
     def is_open(rival: Mention) -> bool:
@@ -107,7 +107,7 @@ def _final(roles: Roles, many: bool) -> Choice:
     return Choice(chosen, any(doubts) or is_negated(best))
 
 
-def _all(roles: Roles, asked: Asked) -> Choice:
+def _all(roles: Roles, asked: AnswerType) -> Choice:
     """All that the reply says were discussed, used or at some point chosen."""
     left_out = (Role.REJECTED, Role.DISCUSSED) if asked.counts == "chosen" else ()
     if not (standing := [each for each, role in roles.items() if role > Role.OFF_TOPIC and role not in left_out]):
@@ -151,7 +151,7 @@ def _plan(roles: Roles) -> Choice | None:
     )
 
 
-def _despite_refusal(text: str, refusal: Span, choice: Choice, roles: Roles, asked: Asked) -> Choice:
+def _despite_refusal(text: str, refusal: Span, choice: Choice, roles: Roles, asked: AnswerType) -> Choice:
     """A reply that says that it can't tell abstains, whatever it names in passing, unless it answers after all."""
     (start, end), first = refusal, next(iter(choice.mentions), None)
     guesses = _GUESSES.search(lowered(text[start : (first.candidate.end if first else end) + 200]))

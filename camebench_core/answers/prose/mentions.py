@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from camebench_core.answers.prose.asked import Asked
+from camebench_core.answers.prose.answer_type import AnswerType
 from camebench_core.answers.prose.candidates import CANDIDATE, Candidate, candidates_in
 from camebench_core.answers.vocabulary import is_label
 from camebench_core.text.names import Lexicon, name_key
@@ -66,7 +66,7 @@ class Mention(NamedTuple):
         return self.tail.partition(")")[0] if len(self.tail.split()) < 8 or self.tail.startswith("(") else ""
 
 
-def mentions_in(text: str, sentences: Iterable[Span], known: Lexicon, asked: Asked) -> Iterator[Mention]:
+def mentions_in(text: str, sentences: Iterable[Span], known: Lexicon, asked: AnswerType) -> Iterator[Mention]:
     heading = intro = ""
     columns: list[str] = []
     list_start = bare_start = -1

@@ -4,7 +4,7 @@ import re
 from enum import IntEnum
 
 from camebench_core.answers.abstention import says_unknown
-from camebench_core.answers.prose.asked import Asked, topics_in
+from camebench_core.answers.prose.answer_type import AnswerType, topics_in
 from camebench_core.answers.prose.candidates import OTHER_NAME, SUBJECT
 from camebench_core.answers.prose.mentions import Mention
 
@@ -71,7 +71,7 @@ _CUE = re.compile(rf"\b(?:(?P<chosen>{_CHOOSE})|{_DISCUSS})")
 _USED = re.compile(
     r"\b(?:us(?:ed|ing)|cit(?:ed|ing)|relied|drew|referenced|invoked|evidence|sources?|attack\w*|defen\w+)\b"
 )
-_GOES_ON = re.compile(r"(?:(?:and|then|later|also|\w+ly) )*")
+_CONTINUES = re.compile(r"(?:(?:and|then|later|also|\w+ly) )*")
 _CITING = re.compile(r"\b(?:as|based on \w+) (?:\w+ ){0,2}(?:mention|discuss)\w*(?: earlier| previously)?")
 _ELSEWHERE = re.compile(
     r"\b(?:another|different|other|separate) (?:day|meal|slot|side|place|venue|question|discussion)"
@@ -81,7 +81,7 @@ _CORRECTS = re.compile(r"(?:^|[,;:—–(-] ?)(?:\w+,? )?(?:wait|actually|correc
 _NEGATION = re.compile(rf"{_NOT}|\b(?:no|nothing)\b")
 
 
-def role_of(mention: Mention, asked: Asked) -> Role:
+def role_of(mention: Mention, asked: AnswerType) -> Role:
     lead, near = _lead(mention), f"§{mention.right}{mention.remark}"
     if _is_off_topic(mention, near, asked):
         return Role.OFF_TOPIC
@@ -114,7 +114,7 @@ def role_of(mention: Mention, asked: Asked) -> Role:
 
 def has_verb(mention: Mention) -> bool:
     """Whether the reply says in words that it was discussed, chosen or used."""
-    around = f"{mention.opening * bool(_GOES_ON.fullmatch(mention.left))}{_lead(mention)}§{mention.right}"
+    around = f"{mention.opening * bool(_CONTINUES.fullmatch(mention.left))}{_lead(mention)}§{mention.right}"
     return bool(_CUE.search(around + mention.remark) or _USED.search(around) or _FINAL.search(around))
 
 
@@ -131,7 +131,7 @@ def _lead(mention: Mention) -> str:
     return _CITING.sub("", f"{intro} {front * is_fronted}{mention.left}").lstrip()
 
 
-def _is_off_topic(mention: Mention, near: str, asked: Asked) -> bool:
+def _is_off_topic(mention: Mention, near: str, asked: AnswerType) -> bool:
     """Whether it is named for another day, slot, side or action, or is another place's number."""
     left, right = topics_in(mention.left), topics_in(near)
     if not re.search(r"\b(?:for|as|was|were|is|are)\b|\(", near):  # "A serves breakfast" says nothing of its slot

@@ -103,7 +103,7 @@ def find_answers(fields: Assignment) -> list[Column]:
         return []
     best = next((column for column in own if column.values), found[0])
     fields.take_first("prediction", [best, *own])
-    fields.spend(best, within=best.kind is not Kind.OBJECT)
+    fields.exclude(best, within=best.kind is not Kind.OBJECT)
     if _equals_gold(fields, best):
         fields.warn(f"{quoted([best])} equals the gold on nearly every row, so it may be the gold", "prediction")
     rivals = [each for each in found if answer_rank(each) == answer_rank(best) and each.values not in (best.values, [])]
@@ -146,7 +146,7 @@ def _find_gold(fields: Assignment, candidates: list[Column]) -> None:
     elif plain and retrieves and not any(fields.golds()) and plain[0].length < 60:
         is_judged = any(each.says(hints.JUDGE, hints.VERDICT, hints.GRADING, hints.F1) for each in fields.free)
         fields.take("gold", *plain[: not is_judged])  # a log of retrieval copies the benchmark's `answer`
-    fields.spend(*named)
+    fields.exclude(*named)
 
 
 def _unnamed(fields: Assignment, candidates: list[Column]) -> list[Column]:

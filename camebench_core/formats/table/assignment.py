@@ -62,7 +62,7 @@ class Assignment:
     def take(self, role: str, *columns: Column) -> None:
         if columns:
             self.roles[role] = columns
-            self.spend(*columns)
+            self.exclude(*columns)
 
     def take_first(self, role: str, candidates: Sequence[Column]) -> None:
         """With any other that rows use in its place, as where two scripts wrote one file."""
@@ -72,7 +72,7 @@ class Assignment:
             apart = (each for each in others if each.values and all(row.cells.get(each.name) is None for row in filled))
             self.take(role, first, *apart)
 
-    def spend(self, *columns: Column, within: bool = False) -> None:
+    def exclude(self, *columns: Column, within: bool = False) -> None:
         self.free = [each for each in self.free if {each, *(each.ancestors if within else ())}.isdisjoint(columns)]
 
     def warn(self, message: str, role: str = "", level: Level = "warning") -> None:

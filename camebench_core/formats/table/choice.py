@@ -62,7 +62,7 @@ class TableReading:
             fault = many if self.chosen else f"No system here is named “{table.told.get(ONLY)}”"
             fields.ask(f"{fault}. Which one?", ({ONLY: name} for name in series))
         if any(trial.name != trial.series for trial in self._trials):  # one name for the trial is enough
-            fields.spend(*(column for column in fields.free if column.says(TRIAL_FIELD) and column.leaf != "seed"))
+            fields.exclude(*(column for column in fields.free if column.says(TRIAL_FIELD) and column.leaf != "seed"))
         self.fields = fields
         rivals = find_answers(fields)
         self._scores = score_fields(fields)

@@ -59,7 +59,7 @@ def _find_text(fields: Assignment) -> None:
         best = max((*named, *others), key=matches, default=None)
     asking = [each for each in others if _share(each, lambda text: text_of(text).endswith(("?", "？"))) > 0.6]
     fields.take_first("question", [best, *named] if best and matches(best) else named or asking[:1])
-    fields.spend(*named)
+    fields.exclude(*named)
 
 
 def _find_ids(fields: Assignment) -> None:
@@ -76,7 +76,7 @@ def _find_ids(fields: Assignment) -> None:
     unique = [column for column in varied if column.says(hints.ID) and len(column.distinct) == len(column.values)]
     found = [*sorted(matching, key=matches, reverse=True)[:1], *own] or hinted[:1]
     fields.take_first("question_id", found or ([] if "question" in fields.roles else unique[:1]))
-    fields.spend(*own, *hinted)
+    fields.exclude(*own, *hinted)
 
     names = [column for column in names if column in fields.free]
     loaded = [column for column in names if _share(column, lambda name: as_id(name) in fields.index.trajectories)]
@@ -99,4 +99,4 @@ def _find_type(fields: Assignment) -> None:
     numbered = [each for each in hinted if each.kind is Kind.NUMBER and {*map(as_id, each.distinct)} <= set("12345")]
     known = [column for column in hinted if any(map(is_a_type, column.distinct))]
     fields.take_first("type", numbered[:1] if "question" in fields.roles and numbered else own or known[:1])
-    fields.spend(*own, *hinted)
+    fields.exclude(*own, *hinted)

@@ -20,11 +20,11 @@ _ROWS = 30
 
 def find_retrieval(fields: Assignment) -> None:
     evidence = [column for column in fields.free if _is_the_benchmarks(column)]
-    fields.spend(*evidence)
+    fields.exclude(*evidence)
     fields.take_first("turn_ids", fields.own("turn_ids"))
     fields.take_first("memory_snippets", fields.own("memory_snippets"))
-    if fields.has_own("memory_snippets"):  # the turn that a note is about was not handed to the reader
-        fields.spend(*fields.roles["memory_snippets"], within=True)
+    if fields.has_own("memory_snippets"):  # the turn that a note is about was not given to the reader
+        fields.exclude(*fields.roles["memory_snippets"], within=True)
     _find_ids(fields)
     if fields.wants("memory_snippets"):
         _find_context(fields)

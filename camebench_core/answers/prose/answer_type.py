@@ -23,7 +23,7 @@ _EVER_CHOSEN = re.compile(r"\bany (?:point|time)|\bintermediate")
 _FINAL = re.compile(r"\b(?:final|decid|chos|choos|settl|pick|select|book)")
 
 
-class Asked(NamedTuple):
+class AnswerType(NamedTuple):
     text: str
     topics: Topics
     wants_name: bool
@@ -44,21 +44,21 @@ def topics_in(text: str) -> Topics:
     return found
 
 
-def asked_by(question: str, gold: tuple[Item, ...]) -> Asked:
+def answer_type(question: str, gold: tuple[Item, ...]) -> AnswerType:
     wants_value, wants_name = (any((item.value is None) == named for item in gold) for named in (False, True))
     wants_source = all(is_source(item.text) for item in gold)
-    return _asked(question, wants_name, wants_value, wants_source, any(item.slot for item in gold), len(gold) > 1)
+    return _answer_type(question, wants_name, wants_value, wants_source, any(item.slot for item in gold), len(gold) > 1)
 
 
 @lru_cache(maxsize=1024)
-def _asked(
+def _answer_type(
     question: str, wants_name: bool, wants_value: bool, wants_source: bool, is_plan: bool, has_many: bool
-) -> Asked:
+) -> AnswerType:
     text = fold(question)
     ignored = ("slot", "kind") if is_plan else ("kind",) if wants_name else ("slot",)
     topics = {facet: values for facet, values in topics_in(text).items() if facet not in ignored}
     many = not is_plan and (has_many or bool(wants_name and _MANY.search(text)))
-    asked = Asked(question, topics, wants_name, wants_value, wants_source, is_plan, many, "final")
+    asked = AnswerType(question, topics, wants_name, wants_value, wants_source, is_plan, many, "final")
     if many and _EVER_CHOSEN.search(text):
         return asked._replace(counts="chosen")
     return asked._replace(counts="named") if many and not _FINAL.search(text) else asked
