@@ -79,18 +79,16 @@ class _Group:
             fitting = [trajectory for trajectory in fitting if trajectory.id == self.name()] or fitting
         if len(fitting) == 1:
             return fitting[0]
-        file = self.files[0].name
         if fitting:
             message = f"fits {some_of([trajectory.id for trajectory in fitting])} alike, so it is attached to none"
-            problems.append(
-                Problem("warning", file, None, f"{message}. Put it in a folder named after its trajectory.")
-            )
-        for trajectory in () if fitting else loaded:
-            if trajectory.id == self.name() or (
-                self.prefix and self.prefix == turn_prefix(next(iter(trajectory.turn_ids), ""))
-            ):
-                message = f"is not about the loaded {trajectory.id} ({mismatches[trajectory.id]}), so it is shown without turns"
-                problems.append(Problem("warning", file, None, message))
+            messages = [f"{message}. Put it in a folder named after its trajectory."]
+        else:
+            messages = [
+                f"is not about the loaded {each.id} ({mismatches[each.id]}), so it is shown without turns"
+                for each in loaded
+                if each.id == self.name() or (self.prefix and self.prefix == turn_prefix(next(iter(each.turn_ids), "")))
+            ]
+        problems += (Problem("warning", self.files[0].name, None, message) for message in messages)
         return None
 
     def _mismatch(self, trajectory: Trajectory) -> str:
