@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from camebench_core.files.encoding import HEAD_BYTES, check_is_text
 from camebench_core.files.grid import LOOKED_AT, find_header, named_rows
 from camebench_core.problems import Problem, UnusableFile, WrongKindOfFile, some_of
 
@@ -51,13 +52,10 @@ def _cells(name: str, content: bytes) -> list[tuple[str, list[list[str]]]]:
             for sheet in sheets
         ]
     except CalamineError as error:
-        if name.lower().endswith(SUFFIXES):
-            fault, advice = f"is a damaged or locked workbook ({error})", "Save it again, without a password."
-        elif content.startswith(b"PK"):
-            fault, advice = "is a zip inside a folder or another zip", "Open it on its own."
-        else:
-            fault, advice = "is a binary file, not JSON or CSV", ""
-        raise UnusableFile(fault, name, advice=advice) from error
+        if not name.lower().endswith(SUFFIXES):
+            check_is_text(name, content[:HEAD_BYTES])  # says what else it is
+        advice = "Save it again, without a password."
+        raise UnusableFile(f"is a damaged or locked workbook ({error})", name, advice=advice) from error
 
 
 def _table_of(title: str, cells: list[list[str]]) -> _Sheet | None:
