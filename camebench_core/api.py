@@ -42,6 +42,7 @@ from camebench_core.services.make_runs import RunOptions, run_system
 from camebench_core.services.readings import with_choices
 from camebench_core.services.reviews import readable_reviews
 from camebench_core.systems.calls import DEFAULT_TIMEOUT
+from camebench_core.text.words import sentence_case
 from camebench_core.workspace.store import Workspace
 
 if TYPE_CHECKING:
@@ -275,8 +276,8 @@ class Table(_Shown):
 
     def _overview(self) -> Overview:
         own = self._experiment
-        notes = (own.verdict, own.bargain, experiments.legend(own), *own.warnings, *own.grader_warnings)
-        return Overview(tables.sentence_case(own.grid.caption), experiments.experiment_table(own), notes)
+        notes = (own.verdict, own.cost_note, experiments.legend(own), *own.warnings)
+        return Overview(sentence_case(own.grid.caption), experiments.experiment_table(own), notes)
 
 
 def load_benchmark(path: StrPath) -> Benchmark:
@@ -391,7 +392,7 @@ def table(
     grid, problems = grid_of(evaluate(own, grader, model, measure=measure, k=k, judge_prompt=judge_prompt))
     settings = [name.strip() for name in (group.split(",") if isinstance(group, str) else group) if name.strip()]
     reference = baseline._run.name if isinstance(baseline, Run) else baseline
-    experiment = Experiment(grid, settings, by or ("scale" if published else "type"), reference, (), published, digits)
+    experiment = Experiment(grid, settings, by, reference, (), published, digits)
     return Table(experiment.labelled(labels or {}), [*problems, *(each for run in own for each in run.problems)])
 
 

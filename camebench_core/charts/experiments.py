@@ -21,7 +21,7 @@ from camebench_core.charts.style import (
 )
 from camebench_core.experiments.table import Experiment, ScoreRow
 from camebench_core.experiments.trends import TOKENS, lines_of
-from camebench_core.text.words import shorten
+from camebench_core.text.words import sentence_case, shorten
 
 _MOST_WITH_INTERVALS = 24
 _MOST_NAMED_ABOVE = 6
@@ -35,8 +35,7 @@ def row_name(row: ScoreRow, length: int = 120) -> str:
 
 def caption_of(experiment: Experiment, *, has_intervals: bool = True) -> str:
     is_estimate = any(row.is_estimate for row in experiment.rows)
-    caption = experiment.grid.caption
-    caption = caption if caption.startswith("nDCG") else caption[0].upper() + caption[1:]
+    caption = sentence_case(experiment.grid.caption)
     caption += ", on synthetic data" * any(run.run_scores.record.is_synthetic for run in experiment.grid.runs)
     return caption + "; estimated for runs of notes" * is_estimate + "; 95% intervals" * has_intervals
 

@@ -59,7 +59,7 @@ class Grading:
 
 
 def grading_options(command: Callable[..., None], *, of_answers: bool = True) -> Callable[..., None]:
-    """Hands the command a `Grading` as `options`. One that is not `of_answers` offers no grader."""
+    """Gives the command a `Grading` as `options`. One that is not `of_answers` offers no grader."""
 
     @wraps(command)
     def with_options(**given: Any) -> None:
@@ -158,7 +158,7 @@ def evaluate_runs(runs: Sequence[Run], options: Grading) -> list[Evaluation]:
 
 
 def reading_lines(run: Run) -> list[str]:
-    """Which field of each file had which role, unless each bears its role's name."""
+    """Which field of each file had which role, unless each has its role's name."""
     lines = []
     for reading in Reading.merged(run.readings):
         if reading.roles and all(fields == (role,) for role, fields in reading.roles.items()):

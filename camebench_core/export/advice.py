@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from camebench_core.export.records import evaluation_record, problem_records
-from camebench_core.export.tables import Table, figure, filled, p_figure, sentence_case, signed
+from camebench_core.export.tables import Table, figure, filled, p_figure, signed
 from camebench_core.results.advice import Advice, TrialResult
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.results.retrieval import count_turns, retrieval_summary
 from camebench_core.retrieval.misses import MISSED, RETRIEVED
 from camebench_core.runs.run import USES_LABELS
+from camebench_core.text.words import sentence_case
 
 
 def trial_run(advice: Advice, result: TrialResult) -> bytes:

@@ -8,11 +8,12 @@ from camebench_core.experiments.run_scores import BREAKDOWNS, FAULTS
 from camebench_core.experiments.table import Column, Experiment, ScoreRow
 from camebench_core.export import tables
 from camebench_core.export.records import Json, problem_records
-from camebench_core.export.tables import Table, figure, marked, p_figure, sentence_case, signed
+from camebench_core.export.tables import Table, figure, marked, p_figure, signed
 from camebench_core.problems import Problem, some_of
 from camebench_core.results.cost import duration
 from camebench_core.results.facets import FACETS
 from camebench_core.runs.run import SAW_EVIDENCE
+from camebench_core.text.words import sentence_case
 
 MARKS = {"best": "★", "near": "†", "": ""}
 PUBLISHED = f"Published (reader {published.READER}, judge {published.JUDGE})"

@@ -20,7 +20,7 @@ from camebench_core.results.facets import FACETS, grouped
 from camebench_core.results.retrieval import retrieval_summary
 from camebench_core.results.statistics import mean
 from camebench_core.retrieval.measures import GOLD_SEEN
-from camebench_core.text.words import fold
+from camebench_core.text.words import fold, sentence_case
 
 Table = list[list[str]]
 """The first row is the header, and the first column holds names. A row of one cell heads those below it."""
@@ -93,11 +93,6 @@ def filled(columns: Iterable[tuple[str, Sequence[str]]]) -> Table:
     """From titles and cells. A column without a cell is left out, and an empty cell is a dash."""
     kept = [[title, *(cell or "–" for cell in cells)] for title, cells in columns if any(cells)]
     return [list(row) for row in zip(*kept, strict=True)]
-
-
-def sentence_case(text: str) -> str:
-    """A name such as nDCG keeps its spelling."""
-    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
 def score_table(evaluation: Evaluation, facets: Sequence[str] = ("type", "domain", "scale")) -> Table:

@@ -10,6 +10,7 @@ from camebench_core.results.facets import FACETS, Loss, grouped, losses, summari
 from camebench_core.results.patterns import PATTERNS
 from camebench_core.results.remarks import Sentence, remarks_on
 from camebench_core.runs.run import QuestionKey
+from camebench_core.text.words import sentence_case
 
 _MOST_FIXES = 3
 _FEWEST_FAILURES = 3
@@ -115,7 +116,7 @@ def _weak_groups(evaluation: Evaluation, ranked: Mapping[str, list[Loss]]) -> It
             if top.share >= max(0.25, 1.5 * (part := graded / evaluation.summary.graded)):
                 name = FACETS[facet].name(top.value)
                 text = (
-                    f"{name[:1].upper()}{name[1:]} questions are the main loss: {top.share:.0%} of the lost "
+                    f"{sentence_case(name)} questions are the main loss: {top.share:.0%} of the lost "
                     f"{evaluation.measure}, from {part:.0%} of the questions."
                 )
                 yield _Candidate(text, facet, top.value, is_symptom=True)

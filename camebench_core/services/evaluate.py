@@ -51,14 +51,12 @@ def evaluate(
         measure = default_measure(runs).id if all(map(records_retrieval, runs)) else None
     if measure and measure != SCORE:
         return [retrieval_of(run, MEASURES[measure], k) for run in runs]
-    if grader == "llm":
-        check_single_trials(*runs)
-    announce = announce or partial(progress, 0)
-    judge = _configured_judge(model, judge_prompt) if grader == "llm" else None
-    return [
-        Evaluation(run, _judge(run, judge, progress, announce) if judge else offline_grader(grader, *runs), k)
-        for run in runs
-    ]
+    if grader != "llm":
+        return [Evaluation(run, offline_grader(grader, *runs), k) for run in runs]
+    check_single_trials(*runs)
+    template = judge_template(judge_prompt) if judge_prompt else None
+    judge = identify(replace(Judge.at(configured_url(), model), template=template), Workspace().replies)
+    return [Evaluation(run, _judge(run, judge, progress, announce or partial(progress, 0)), k) for run in runs]
 
 
 def of_answers(evaluation: Evaluation) -> Evaluation:
@@ -75,8 +73,3 @@ def _judge(run: Run, judge: Judge, progress: Progress, announce: Callable[[str],
         workspace.check_writable()
     job.complete(progress, announce)
     return llm_grader(run, judge, workspace.verdicts)
-
-
-def _configured_judge(model: str, prompt: StrPath | None) -> Judge:
-    template = judge_template(prompt) if prompt else None
-    return identify(replace(Judge.at(configured_url(), model), template=template), Workspace().replies)

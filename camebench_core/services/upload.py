@@ -89,8 +89,8 @@ class UploadedRun:
         if named := sorted((name for name in values("trajectory") if not name.isdigit()), key=natural_key):
             likely = ", such as CAME-Bench" if re.fullmatch(r"traj-\d+", named[0]) else ""
             return f"the data that holds {some_of(named, 2)}{likely}"
-        asked = values("question") or values("question_id")
-        return f"the data that holds the question “{shorten(asked[0], 60)}”" if asked else "its benchmark"
+        texts = values("question") or values("question_id")
+        return f"the data that holds the question “{shorten(texts[0], 60)}”" if texts else "its benchmark"
 
     def change_to(self, earlier: RunInfo) -> str:
         """What keeping it does to the run that its files already are."""

@@ -128,3 +128,8 @@ def listed(names: list[str], most: int | None = None, more: str = "more") -> str
     if most and len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} {more}"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def sentence_case(text: str) -> str:
+    """A name such as nDCG keeps its spelling."""
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]

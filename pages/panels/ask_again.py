@@ -57,12 +57,10 @@ def second_answers(scope: Scope, result: Result, *, beside_own: bool = False) ->
 @st.dialog("Ask again", width="medium", on_dismiss="rerun")
 def ask_again_dialog(scope: Scope, result: Result) -> None:
     so_far = st.container()
-    try:
+    with view.showing_errors():
         trial = _chosen_trial(Trials(result))
         fields = endpoint_fields("reader", scope.run_id, str(result.run.settings.get("reader", DEFAULT_READER)))
         _ask(scope, result, trial, fields)
-    except InputError as error:
-        view.notice(explained(error), "error")
     with so_far:
         st.fragment(_so_far, run_every=0.5 if _last_job(scope, result) else None)(scope, result)
 

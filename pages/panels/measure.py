@@ -1,7 +1,7 @@
 """The choice of a measure and of k."""
 
-from camebench_core.export.tables import sentence_case
 from camebench_core.retrieval.measures import MEASURES, SCORE, Measure
+from camebench_core.text.words import sentence_case
 from pages.panels.controls import Controls
 from pages.state.measure import chosen_k
 

@@ -15,12 +15,12 @@ from markupsafe import Markup
 
 from camebench_core.charts.printing import rows_of
 from camebench_core.charts.style import Figure, action_colour
-from camebench_core.export.tables import escape_markdown, figure, p_figure, sentence_case, signed
+from camebench_core.export.tables import escape_markdown, figure, p_figure, signed
 from camebench_core.formats.question_types import explain_type, type_name
 from camebench_core.model import Trajectory
 from camebench_core.problems import InputError, Level, Progress, counted
 from camebench_core.results.facets import FACETS
-from camebench_core.text.words import shorten
+from camebench_core.text.words import sentence_case, shorten
 from pages.render import downloads
 from pages.render.remedies import explained
 from pages.state import url

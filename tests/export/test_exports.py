@@ -5,6 +5,7 @@ import pytest
 
 from camebench_core.export import tables
 from camebench_core.export.records import result_rows
+from camebench_core.text.words import sentence_case
 from tests.support.builders import benchmark_of, graded, jsonl
 from tests.support.reviewing import review, reviews_of
 
@@ -35,5 +36,5 @@ def test_names_stay_text_in_markdown_and_latex():
 
 
 def test_a_title_keeps_the_spelling_of_a_measure():
-    titles = [tables.sentence_case(name) for name in ("nDCG@5", "token F1", "MRR", "")]
+    titles = [sentence_case(name) for name in ("nDCG@5", "token F1", "MRR", "")]
     assert titles == ["nDCG@5", "Token F1", "MRR", ""]

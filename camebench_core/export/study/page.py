@@ -36,6 +36,7 @@ from camebench_core.results.remarks import Sentence
 from camebench_core.reviews.audit import audits_of, between_reviewers
 from camebench_core.reviews.facets import facets_with, reviewed_losses
 from camebench_core.reviews.review import NO_REVIEWS, Reviews, reviewed_figures, without_doubted
+from camebench_core.text.words import sentence_case
 
 REMINDER = (
     "This file holds benchmark text, compressed. Keep it off the public web, so that the benchmark stays out of "
@@ -121,7 +122,7 @@ def _page(
         lstrip_blocks=True,
         finalize=lambda value: redact(value) if type(value) is str else value,
     )
-    environment.filters.update(figure=tables.figure, counted=counted, sentence=tables.sentence_case)
+    environment.filters.update(figure=tables.figure, counted=counted, sentence=sentence_case)
     environment.filters["table"] = lambda rows: tables.html_table([list(map(redact, row)) for row in rows])
     environment.filters["file_name"] = lambda path: PurePosixPath(path).name
     sections = []

@@ -1,3 +1,0 @@
-"""Until its last user imports from `offline.py`."""
-
-from camebench_core.grading.offline import FUZZY as FUZZY
