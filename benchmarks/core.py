@@ -13,11 +13,11 @@ from pathlib import Path
 
 import msgspec
 import psutil
-from camebench_core.grading.fuzzy import FUZZY
 
 from camebench_core.files.sources import from_paths
 from camebench_core.formats.codec import xor
 from camebench_core.formats.loading import open_paths
+from camebench_core.grading.offline import FUZZY
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.runs.join import join
 from camebench_core.runs.reading import read_run

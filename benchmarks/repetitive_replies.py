@@ -5,12 +5,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from camebench_core.grading.fuzzy import FUZZY
-
 from benchmarks.figures import report
 from camebench_core.demo.files import benchmark_files
 from camebench_core.files.sources import SourceFile
 from camebench_core.formats.loading import read_benchmark
+from camebench_core.grading.offline import FUZZY
 from camebench_core.model import Benchmark
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.runs.join import join

@@ -1,12 +1,12 @@
 """Asking one question again with another context, and the second answers beside the run's own."""
 
 import streamlit as st
-from camebench_core.grading.fuzzy import FUZZY
 from markupsafe import Markup
 
 from camebench_core.grading.grades import Grade, Grader, answers, grade_answer
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import JudgeGrader, llm_grader
+from camebench_core.grading.offline import FUZZY
 from camebench_core.llm.endpoint import Endpoint
 from camebench_core.llm.job import Job
 from camebench_core.problems import InputError

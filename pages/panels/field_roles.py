@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import streamlit as st
-from camebench_core.formats.table.mapping import mapping_key
 
 from camebench_core.files.fields import as_text
-from camebench_core.formats.table.roles import ROLES, role_label
+from camebench_core.formats.table.roles import ROLES, mapping_key, role_label
 from camebench_core.runs.reading import Preview
 from pages.render import view
 
