@@ -206,6 +206,7 @@ def app_memory(browser: Browser, folder: Path, home: Path) -> dict[str, float]:
         content = (folder / "runs/tracker.jsonl").read_bytes()
         for number in range(1, 21):
             _settle(page)
+            page.get_by_role("button", name="Add runs").click()
             page.locator("input[type=file]").first.set_input_files(
                 {"name": f"upload-{number}.jsonl", "mimeType": "text/plain", "buffer": content}
             )

@@ -18,6 +18,8 @@ from pages.state import url
 from pages.state.experiment import UNGROUPED, current_study
 from pages.state.scope import current_scope
 
+FIRST_ROWS = 30
+
 scope = current_scope()
 study = current_study(scope)
 experiment = study.experiment
@@ -43,7 +45,9 @@ view.show_template(
     "experiments",
     experiment=experiment,
     study=study,
-    cells=[experiments.cells_of(experiment, each) for each in experiment.rows],
+    cells=[
+        experiments.cells_of(experiment, each) for each in experiment.rows[: None if url.get("rows") else FIRST_ROWS]
+    ],
     column_names=list(map(experiments.column_name, experiment.columns)),
     column_queries=[urlencode({BREAKDOWNS[by]: values}, doseq=True) for by, values in experiment.columns],
     published=experiments.published_cells(experiment),

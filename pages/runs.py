@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from camebench_core.experiments import published
 from camebench_core.grading.judge.pending import prompts_of
 from camebench_core.results.advice import advice_for
 from camebench_core.results.cost import mean_cost
@@ -32,15 +31,16 @@ with st.container(horizontal=True, key="page-actions"):
     if (sharing := st.popover("Share reviews", key="share-reviews", on_change="rerun")).open:
         with sharing:
             review_exchange()
-if scope.runs and not st.session_state.get("adding-runs") and not has_uploads("run"):
-    st.html("<style>:has(> .st-key-add-run) { display: none !important; }</style>")
-with st.container(horizontal=True, vertical_alignment="bottom", key="add-run"):
-    uploads = upload_boxes("run", "Drop runs here: JSONL, JSON, CSV, Excel or a zip", "Or a folder of one run or many")
-    st.download_button("Example file", lambda: example_run(benchmark), "example-run.jsonl", on_click="ignore")
-if uploads:
-    st.session_state["adding-runs"] = False
-    preview_and_keep(scope, uploads)
-    st.stop()
+if not scope.runs or st.session_state.get("adding-runs") or has_uploads("run"):
+    with st.container(horizontal=True, vertical_alignment="bottom", key="add-run"):
+        uploads = upload_boxes(
+            "run", "Drop runs here: JSONL, JSON, CSV, Excel or a zip", "Or a folder of one run or many"
+        )
+        st.download_button("Example file", lambda: example_run(benchmark), "example-run.jsonl", on_click="ignore")
+    if uploads:
+        st.session_state["adding-runs"] = False
+        preview_and_keep(scope, uploads)
+        st.stop()
 
 info, run = scope.listed_runs.get(scope.ids.get("run", "")), scope.runs.get("run")
 reviews = reviews_of(scope) if run else NO_REVIEWS
@@ -73,11 +73,6 @@ view.show_template(
 with view.waiting("Diagnosing", scope.data_id, scope.run_id, evaluation.grader.id):
     findings = findings_of(evaluation)
 opening = st.container()
-on_came_bench = (
-    published.is_came_bench(benchmark)
-    and all(each.turns for each in run.trajectories.values())
-    and not (run.mark or evaluation.retrieval)
-)
 view.show_template(
     "runs",
     evaluation=evaluation,
@@ -88,7 +83,6 @@ view.show_template(
     },
     facets=facets_with(reviews),
     review_summary=review_summary(scope) if not evaluation.retrieval or reviews_of(scope).questions else "",
-    published=published if on_came_bench else None,
     run_table=run_table,
 )
 graders = [] if evaluation.retrieval else [other for other in scope.graded["run"].values() if other is not evaluation]

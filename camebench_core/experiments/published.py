@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 from camebench_core.experiments.grid import ScoreGrid
 from camebench_core.formats.came import QUESTION_TYPES
-from camebench_core.model import DEBATE, SCALES, TRAVEL, Benchmark
+from camebench_core.model import DEBATE, SCALES, TRAVEL
 
 READER, JUDGE = "gpt-5-mini", "gpt-4.1-mini"
 QUESTIONS = dict(zip(SCALES, (144, 168, 61), strict=True))
 SOURCE = f"Macro F1 as CAME-Bench's authors report it, with {READER} as the reader and {JUDGE} as the judge."
-CAVEAT = f"{SOURCE} A run with another reader or grader is not directly comparable."
 
 
 class PublishedSystem(NamedTuple):
@@ -40,16 +39,6 @@ SYSTEMS = (
     PublishedSystem("Secom", "memory", (0.501, 0.114, 0.236)),
     PublishedSystem("STITCH", "memory", (0.844, 0.682, 0.592)),
 )
-
-
-def is_came_bench(benchmark: Benchmark) -> bool:
-    """Known by its shape: 14 trajectories of the two domains, with 373 questions."""
-    trajectories = benchmark.trajectories.values()
-    return (
-        not benchmark.synthetic
-        and {trajectory.domain for trajectory in trajectories} == {TRAVEL, DEBATE}
-        and (len(trajectories), sum(len(trajectory.questions) for trajectory in trajectories)) == (14, 373)
-    )
 
 
 def obstacle(grid: ScoreGrid) -> str:

@@ -79,11 +79,18 @@ class ScoreRow:
 class Gap:
     """One row minus another, paired by question."""
 
-    difference: float
-    p_value: float
-    """As for these two alone."""
+    sample: Sample
     is_clear: bool
     """Beyond chance, allowing for how many rows are tested."""
+
+    @property
+    def difference(self) -> float:
+        return self.sample.mean
+
+    @property
+    def p_value(self) -> float:
+        """As for these two alone."""
+        return self.sample.p_value()
 
 
 class Column(NamedTuple):
@@ -165,9 +172,7 @@ class Experiment:
         standings: dict[ScoreRow, Standing] = dict.fromkeys(self.rows, "")
         if self.best:
             standings[self.best] = "best"
-            # These p-values aren't shown, so it is enough to know that one is well below Holm's strictest level.
-            negligible = SIGNIFICANCE / len(self._contenders) / 2
-            for row, gap in _gaps(self._contenders, self.best, negligible).items():
+            for row, gap in _gaps(self._contenders, self.best).items():
                 standings[row] = "best" if gap.difference > -TIE else "" if gap.is_clear else "near"
         return standings
 
@@ -400,15 +405,16 @@ def _can_differ(row: ScoreRow, reference: ScoreRow, difference: float) -> bool:
     return agrees and (row.mark == reference.mark or {row.mark, reference.mark}.isdisjoint(INCOMPARABLE))
 
 
-def _gaps(rows: Sequence[ScoreRow], reference: ScoreRow, negligible: float = 1e-9) -> dict[ScoreRow, Gap]:
+def _gaps(rows: Sequence[ScoreRow], reference: ScoreRow) -> dict[ScoreRow, Gap]:
     others = [row for row in rows if row is not reference]
     samples = [
         Sample(np.where(abs(gap) > TIE, gap, 0.0), row.trajectories, [row.run_scores, reference.run_scores])
         for row in others
         for gap in [row.scores - reference.scores]
     ]
-    p_values = [each.p_value(negligible) for each in samples]
+    # Holm's decisions depend only on the p-values between his strictest level and his mildest.
+    p_values = [each.p_value(SIGNIFICANCE / len(rows) / 2, SIGNIFICANCE) for each in samples]
     return {
-        row: Gap(each.mean, p_value, corrected < SIGNIFICANCE and _can_differ(row, reference, each.mean))
-        for row, each, p_value, corrected in zip(others, samples, p_values, holm(p_values), strict=True)
+        row: Gap(each, corrected < SIGNIFICANCE and _can_differ(row, reference, each.mean))
+        for row, each, corrected in zip(others, samples, holm(p_values), strict=True)
     }

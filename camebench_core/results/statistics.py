@@ -60,12 +60,15 @@ class Sample:
     def difference_interval(self) -> Interval:
         return self._widened(difference_interval(self.values.tolist()), -1.0)
 
-    def p_value(self, negligible: float = 1e-9) -> float:
-        """Two-sided, for a mean difference of 0. It is never below the permutation test's over questions."""
+    def p_value(self, negligible: float = 1e-9, ample: float = 1.0) -> float:
+        """Two-sided, for a mean difference of 0: the largest of the permutation test's and the clustered tests'.
+
+        For speed, it is only a bound where it lies below `negligible` or above `ample`.
+        """
         from scipy.special import stdtr
 
-        others = (2 * float(stdtr(freedom, -abs(self.mean) / error)) for error, freedom in self._errors)
-        return max([permutation_p_value(self.values, negligible), *others])
+        others = max((2 * float(stdtr(freedom, -abs(self.mean) / error)) for error, freedom in self._errors), default=0)
+        return others if others > ample else max(permutation_p_value(self.values, negligible), others)
 
     def _widened(self, interval: Interval, lowest: float) -> Interval:
         if not self._errors:

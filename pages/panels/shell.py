@@ -42,7 +42,7 @@ def run_app() -> None:
     )
     with st.sidebar:
         _sidebar(path, scope)
-    view.show_template("title", page=PAGES[path])
+    st.html(view.render("title", page=PAGES[path]))
     job_panel()
     with view.showing_errors():
         script.run()

@@ -5,7 +5,6 @@ from random import Random
 import pytest
 
 from camebench_core.demo.travel import write_trip
-from camebench_core.experiments import published
 from camebench_core.explore import flows, sides, timeline
 from camebench_core.explore.evidence import evidence_by_question
 from camebench_core.explore.references import introductions
@@ -207,14 +206,3 @@ def test_a_retrieval_only_run_gets_the_retrieval_analysis():
         ("PROPOSE", 0),
     ]
     assert [result.key.id for result in select(evaluation, {"missed": ["PROPOSE"]})] == ["hotel"]
-
-
-def test_published_figures_go_only_with_data_of_the_real_benchmarks_shape(demo):
-    def shaped(number):
-        script = [("pro-side-debater" if number % 2 else "travel_agent", "", "", "", "Hi")]
-        return trajectory_files(f"traj-{number}", script, [(n, 1, "?", "A", [1]) for n in range(26 if number else 35)])
-
-    assert published.is_came_bench(
-        benchmark_of({name: data for number in range(14) for name, data in shaped(number).items()})
-    )
-    assert not published.is_came_bench(demo)

@@ -82,7 +82,7 @@ def journey(server):
         faults = list(islice(lost(tab, [*LINKS["kept"], *LINKS["pages"]]), 8))  # each takes seconds to confirm
 
         # A colleague's link works once the same files are uploaded.
-        with_upload_box(tab, "runs").add_run(FILES / "to-upload.jsonl")
+        tab.open("runs").add_run(FILES / "to-upload.jsonl")
         with_upload_box(tab, "").upload(FILES / "to-upload-chat.json")
         tab.press("Open the upload")
         return [*faults, *lost(tab, LINKS["uploads"])]

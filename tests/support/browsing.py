@@ -69,16 +69,18 @@ class Tab:
         self.settle()
 
     def upload(self, *paths):
-        is_folder = paths[0].is_dir()
-        self.page.locator("input[type=file]").nth(int(is_folder)).set_input_files(paths[0] if is_folder else paths)
+        is_folder, boxes = paths[0].is_dir(), self.page.locator("input[type=file]")
+        adding = self.page.get_by_role("button", name="Add runs")
+        expect(boxes.or_(adding).first).to_be_attached()
+        if adding.count() and not boxes.count():
+            self.press("Add runs")
+        boxes.nth(int(is_folder)).set_input_files(paths[0] if is_folder else paths)
         expect(self.page.get_by_role("button", name=re.compile("Discard|Open the upload"))).to_be_visible()
         self.page.wait_for_load_state("networkidle")
         self.page.wait_for_timeout(700)
         self.settle()
 
     def add_run(self, *paths):
-        if self.page.get_by_role("button", name="Add runs").count():
-            self.press("Add runs")
         self.upload(*paths)
         self.press("Keep this run")
         expect(self.page.locator(".findings")).to_be_attached()
