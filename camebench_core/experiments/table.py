@@ -291,9 +291,6 @@ class Experiment:
         own, its = (row.cost.tokens_written for row in (cheapest, self.best))
         return f"The cheapest of these is {cheapest.name}, with {own} tokens against {its}."
 
-    bargain = cost_note
-    grader_warnings: tuple[str, ...] = ()
-
     @property
     def method(self) -> str:
         sentences = [method_note(len(self.grid.questions), int(self.grid.trajectories.max()) + 1)]
