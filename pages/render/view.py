@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import streamlit as st
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from camebench_core.charts.printing import rows_of
@@ -54,6 +54,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
+    bytecode_cache=FileSystemBytecodeCache(),  # compiling would add a tenth of a second to each first visit
 )
 _TEMPLATES.globals.update(here=here, to=to, turn_link=turn_link, facets=FACETS)
 _TEMPLATES.filters.update(
