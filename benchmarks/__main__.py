@@ -81,7 +81,7 @@ def start(scratch: Path) -> None:
     home = scratch / "start"
     with chromium() as browser:
         empty = clicks.first_paint(browser, clicks.EMPTY_APP, home, '[data-testid="stText"]')
-        demo = clicks.first_paint(browser, serve_command(), home, "tr.row")
+        demo = clicks.first_paint(browser, serve_command(), home, "body:has(tr.row) input[type=file]")
         report("Start to first useful paint", f"{demo:.2f} s; empty app {empty:.2f} s", demo / empty, 1.5)
 
 

@@ -90,11 +90,12 @@ def megabytes(server: Server) -> float:
 
 
 def first_paint(browser: Browser, command: list[str | Path], home: Path, ready: str) -> float:
-    """Seconds from starting the command to a useful page."""
+    """Seconds from starting the command to a page that is complete."""
     times = []
     for _ in range(5):
         start = time.perf_counter()
-        with serving(command, home) as server, visit(browser, server.url, ready):
+        with serving(command, home) as server, visit(browser, server.url, "body") as page:
+            page.wait_for_function("ready => document.querySelector(ready)", arg=ready)  # looks at every frame
             times.append(time.perf_counter() - start)
     return statistics.median(times)
 

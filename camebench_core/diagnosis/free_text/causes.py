@@ -29,9 +29,7 @@ _NEGATION_OR_HEDGE = re.compile(r"\b(?:not|no|never|neither|or|but|either|instea
 _MOST_EXTRA_TERMS = 3
 _MOST_RELATIVE_TIMES = 20
 _LEAST_COPIED = 0.6
-_ABOUT_MEMORY = terms(
-    "answer based context conversation indicated information memory provided recently recorded specifically"
-)
+_ABOUT_MEMORY = "answer based context conversation indicated information memory provided recently recorded specifically"
 NO_RULE_APPLIES = Cause(
     "unexplained", None, (), None, "No date, number or other turn shows what the answer was confused with."
 )
@@ -175,7 +173,7 @@ def _other_turn(case: Case) -> Cause | None:
         return None
     index = turn_index(case.trajectory)
     given = terms(case.question.text) | index.names
-    claims = (terms(without_dates(sentence)) - given - _ABOUT_MEMORY for sentence in statements(case.reply))
+    claims = (terms(without_dates(sentence)) - given - terms(_ABOUT_MEMORY) for sentence in statements(case.reply))
     claim, gold = next(filter(None, claims), frozenset()), terms(case.question.gold or "") - given
     if not claim or 3 * len(claim & gold) > min(len(gold), len(claim)):
         return None

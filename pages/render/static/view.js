@@ -136,7 +136,7 @@ function fitToWindow() {
   for (const part of document.querySelectorAll(".cb > :is(.screen, .full)")) {
     const root = part.parentElement;
     const above = Math.round(part.getBoundingClientRect().top + streamlit.scrolled());
-    if (Math.abs(above - (root.above ?? 72)) > 4) root.style.setProperty("--above", `${(root.above = above)}px`);
+    if (Math.abs(above - (root.above ?? 101)) > 4) root.style.setProperty("--above", `${(root.above = above)}px`);
   }
 }
 
