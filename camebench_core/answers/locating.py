@@ -29,6 +29,7 @@ _MARKED = re.compile(r"~~|[❌✗?]")
 _LEAD_IN = re.compile(r"(?:(?:based on|according to|from|looking at)\b[^,.]{0,60}|sure|well|okay)[,!]\s+", re.I)
 _RESULT_KEY = re.compile(r'"(?:response|result|output|prediction|final)"\s*:\s*(?:"([^"]*)"|(\[[^\]]*\]|[\d.]+))', re.I)
 _REMARK_KEY = re.compile(r'"(?:thought|reason|explan|rationale|note|confidence|reject|comment)\w*"\s*:', re.I)
+_KEY = re.compile(r'"([^\W\d][^"]{0,60})"\s*:')
 _POINTS_BACK = re.compile(r"\W*(?:\w+ ){1,3}above\W*")
 _STRAY = re.compile(r"[A-Z][\w ]*")
 _CONCLUSION = re.compile(r"(?:So|Thus|Therefore|Hence),? (?:it|the answer)(?: is|'s| must be) (.+?)\.?$")
@@ -83,7 +84,11 @@ def _data_in(reply: str, said: Span) -> Span | None:
 def _is_terse(text: str, known: Lexicon, gold: tuple[Item, ...]) -> bool:
     """Whether it is nothing but its items, which are then counted as the authors' harness counts them."""
     if is_structured(text):
-        return not _REMARK_KEY.search(text) and all(
+        # Under different keys stand different things, such as a hotel and its rating, unless they are a plan's slots.
+        keys = set(_KEY.findall(text)) - {"plan"}
+        is_a_plan = any(item.slot for item in gold) and all(PLAN_SLOT.match(f"{key}:") for key in keys)
+        is_a_record = len(keys) > 1 and not is_a_plan
+        return not (is_a_record or _REMARK_KEY.search(text)) and all(
             len(piece) < 200 and _is_item(piece, known, in_list=True) for _, piece in list_pieces(text, known)
         )
     if len(text) > _LONGEST_TERSE or _CLOSING_SENTENCE.search(text):

@@ -55,6 +55,42 @@ def test_rows_that_are_written_again_are_retries_even_without_the_benchmark():
     assert (len(answers), answers.count("Later")) == (36, 9)
 
 
+@pytest.mark.parametrize(
+    ("role", "one", "other"),
+    [
+        ("prediction", {"response": "Elm Court Hotel"}, {"output": "Birch Bay Inn"}),
+        ("turn_ids", {"turn_ids": ["trip-a-turn-1"]}, {"retrieved_turn_ids": ["trip-a-turn-2"]}),
+        ("question_id", {"question_id": "hotel"}, {"id": "price"}),
+    ],
+)
+def test_two_of_our_own_names_for_a_role_are_offered_unless_they_agree_or_one_is_empty(role, one, other):
+    base = {"question_id": "hotel"} | ({} if role == "prediction" else {"prediction": "Elm Court Hotel"})
+    ((name, value),), (rival,) = one.items(), other
+    assert choices([base | one | other], benchmark_of()).keys() == {f"{role}={name}", f"{role}={rival}"}
+    alone = run_of([base | one], benchmark_of()).predictions
+    assert run_of([base | one | other], benchmark_of(), {role: name}).predictions == alone
+    for both in ({name: value, rival: value}, {name: value, rival: type(value)()}, {name: type(value)(), rival: value}):
+        assert run_of([base | both], benchmark_of()).predictions == alone
+
+
+def test_a_second_prediction_that_is_nearly_always_right_is_offered_too():
+    table = rows(lambda o: {"gold": None, "output": o.gold})
+    table[0]["output"] = "A kite"
+    assert choices(table, wild.locomo()).keys() == {"prediction=response", "prediction=output"}
+
+
+def test_two_golds_are_offered_unless_the_benchmark_gives_the_gold():
+    table = rows(lambda o: {"reference": "A kite"})
+    assert choices(table).keys() == {"gold=gold", "gold=reference"}
+    assert len(run_of(table, wild.locomo()).predictions) == len(table)
+
+
+def test_two_predictions_beside_a_recorded_score_leave_the_score_as_it_is():
+    evaluation = graded(rows(lambda o: {"output": "A kite", "correct": o.right}), wild.locomo())
+    assert evaluation.summary.f1 == ACCURACY
+    assert "“response” and “output” hold different answers" in warnings(evaluation.run)
+
+
 def test_of_two_predictions_the_one_with_our_own_name_is_taken_and_otherwise_both_are_offered():
     assert first(run_of(rows(lambda o: {"final_answer": "A kite"}), wild.locomo())).answer == outcomes()[0].answer
     table = listed(lambda o: {"question": o.question, "reply": o.answer, "final_answer": "A kite"})

@@ -72,22 +72,25 @@ def overlap(golds: list[str], text: Any) -> float:
 
 
 def find_answers(fields: Assignment) -> list[Column]:
-    """Returns the fields that could as well be the prediction, which matters only where no score is recorded."""
+    """Returns the fields that could be the prediction, if that is open. It matters where no score is recorded."""
     candidates = [column for column in fields.free if may_be_an_answer(column)]
     candidates += (
         each
         for each in fields.own("prediction")
         if each.kind is Kind.OBJECT and not any(each in other.ancestors for other in candidates)
     )
+    own = [column for column in fields.own("prediction") if column in candidates]
+    # Of two such fields, one that is merely often right may be the better system's, and no copy of the gold.
+    answers = [column for column in own if own[1:] and not _equals_gold(fields, column, least=10, share=1)]
     if fields.wants("gold"):
-        _find_gold(fields, candidates)
+        _find_gold(fields, candidates, answers)
     if not fields.wants("prediction"):
         return []
     candidates = [column for column in dict.fromkeys(candidates) if column in fields.free]
     copies = [each for each in candidates if answer_rank(each) and _equals_gold(fields, each, share=1)]
     if sum(bool(answer_rank(each)) for each in candidates) > len(copies) or len(fields.rows) > 20:
         candidates = [each for each in candidates if each not in copies or each.key == "prediction"]
-    own = [column for column in fields.own("prediction") if column in candidates]
+    own = [column for column in own if column in candidates]
     named = sorted(
         filter(answer_rank, candidates), key=lambda each: (not each.values, each not in own, -answer_rank(each))
     )
@@ -106,9 +109,10 @@ def find_answers(fields: Assignment) -> list[Column]:
     fields.exclude(best, within=best.kind is not Kind.OBJECT)
     if _equals_gold(fields, best):
         fields.warn(f"{quoted([best])} equals the gold on nearly every row, so it may be the gold", "prediction")
+    if best in own:
+        return fields.rivals("prediction", answers)
     rivals = [each for each in found if answer_rank(each) == answer_rank(best) and each.values not in (best.values, [])]
-    is_evident = best in own or not (rivals or (best.length > 1000 and answer_rank(best) < 2))
-    return [] if is_evident else [best, *rivals]
+    return [best, *rivals] if rivals or (best.length > 1000 and answer_rank(best) < 2) else []
 
 
 def _equals_gold(fields: Assignment, column: Column, least: int = 3, share: float = 0.88) -> bool:
@@ -121,15 +125,17 @@ def _equals_gold(fields: Assignment, column: Column, least: int = 3, share: floa
     return len(equal) >= least and sum(equal) >= share * len(equal)
 
 
-def _find_gold(fields: Assignment, candidates: list[Column]) -> None:
+def _find_gold(fields: Assignment, candidates: list[Column], answers: list[Column]) -> None:
     named = [*fields.own("gold"), *filter(is_gold, candidates)]
     answering = [column for column in candidates if answer_rank(column)]
     has_several = len(answering) > 1 or "prediction" in fields.told
-    equal = sorted((each for each in candidates if _equals_gold(fields, each, 1)), key=answer_rank)
+    equal = sorted(
+        (each for each in candidates if each not in answers and _equals_gold(fields, each, 1)), key=answer_rank
+    )
     plain = [column for column in answering if answer_rank(column) == 1]
     retrieves = "question" in fields.roles and fields.retrieves
     if named:
-        fields.take_first("gold", sorted(named, key=lambda column: column not in equal))
+        fields.take_first("gold", sorted(named, key=lambda column: (column not in equal, not column.values)))
     elif equal:
         # The only answer of a file may also be a perfect system's.
         first, rank = equal[0], answer_rank(equal[0])

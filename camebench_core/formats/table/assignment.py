@@ -72,6 +72,21 @@ class Assignment:
             apart = (each for each in others if each.values and all(row.cells.get(each.name) is None for row in filled))
             self.take(role, first, *apart)
 
+    def rivals(self, role: str, candidates: Iterable[Column]) -> list[Column]:
+        """The role's field and the candidates that say otherwise in some row, if any do. Blanks say nothing."""
+
+        def differs(row: Row, other: Column) -> bool:
+            values = self.value(row, role), row.cells.get(other.name)
+            return not is_blank(values[1]) and len({as_text(unpacked(each)).strip() for each in values}) > 1
+
+        taken = () if role in self.told else self.roles.get(role, ())
+        others = [each for each in candidates if taken and any(differs(row, each) for row in self.rows)]
+        return [taken[0], *others] if others else []
+
+    def ask_which(self, role: str, rivals: Sequence[Column]) -> None:
+        if rivals:
+            self.ask(f"Which field holds the {role_label(role)}?", ({role: each.name} for each in rivals))
+
     def exclude(self, *columns: Column, within: bool = False) -> None:
         self.free = [each for each in self.free if {each, *(each.ancestors if within else ())}.isdisjoint(columns)]
 

@@ -64,6 +64,7 @@ class TableReading:
         if any(trial.name != trial.series for trial in self._trials):  # one name for the trial is enough
             fields.exclude(*(column for column in fields.free if column.says(TRIAL_FIELD) and column.leaf != "seed"))
         self.fields = fields
+        golds = fields.own("gold")
         rivals = find_answers(fields)
         self._scores = score_fields(fields)
         self._score = choose_score(fields, self._scores)
@@ -73,6 +74,10 @@ class TableReading:
             options = [{"prediction": column.name} for column in rivals]
             as_context = [{"prediction": "", "memory_snippets": rivals[0].name}] * (len(rivals) == 1)
             fields.ask("Which field holds the system's answers?", options + as_context)
+        elif rivals[1:]:
+            fields.warn(f"{quoted(rivals)} hold different answers. The first is taken as the scored one", "prediction")
+        if not self._score and "prediction" in fields.roles and not any(fields.loaded):
+            fields.ask_which("gold", fields.rivals("gold", golds))
         find_remarks(fields, self._scores)
         find_retrieval(fields)
         find_costs(fields)

@@ -52,13 +52,15 @@ def _find_text(fields: Assignment) -> None:
 
     texts = [each for each in fields.free if each.kind is Kind.TEXT and not each.says(*_MAY_QUOTE_IT)]
     hinted = [each for each in texts if each.says(hints.QUESTION) and not each.says(hints.TYPE, hints.TIME, hints.ID)]
-    named = [*fields.own("question"), *hinted]
+    own = fields.own("question")
+    named = [*own, *hinted]
     others = sorted((each for each in texts if each not in named and each.length < 4000), key=lambda each: each.length)
     best = max(named, key=matches, default=None)
     if best is None or matches(best) < 0.5:
         best = max((*named, *others), key=matches, default=None)
     asking = [each for each in others if _share(each, lambda text: text_of(text).endswith(("?", "？"))) > 0.6]
     fields.take_first("question", [best, *named] if best and matches(best) else named or asking[:1])
+    fields.ask_which("question", fields.rivals("question", (each for each in own if matches(each) == 1)))
     fields.exclude(*named)
 
 
@@ -76,6 +78,7 @@ def _find_ids(fields: Assignment) -> None:
     unique = [column for column in varied if column.says(hints.ID) and len(column.distinct) == len(column.values)]
     found = [*sorted(matching, key=matches, reverse=True)[:1], *own] or hinted[:1]
     fields.take_first("question_id", found or ([] if "question" in fields.roles else unique[:1]))
+    fields.ask_which("question_id", fields.rivals("question_id", (each for each in own if matches(each) == 1)))
     fields.exclude(*own, *hinted)
 
     names = [column for column in names if column in fields.free]
@@ -83,7 +86,9 @@ def _find_ids(fields: Assignment) -> None:
     hinted = [column for column in names if column.name != GROUP and hints.names_a_trajectory(column.leaf)]
     hinted = [column for column in hinted if _share(column, lambda name: re.fullmatch(r"\S*\d", as_id(name))) == 1]
     hinted.sort(key=lambda column: not re.search("conv|traj", column.leaf))
-    fields.take_first("trajectory", fields.own("trajectory") or loaded[:1] or hinted[:1])
+    own = sorted(fields.own("trajectory"), key=lambda column: column not in loaded)
+    fields.take_first("trajectory", own or loaded[:1] or hinted[:1])
+    fields.ask_which("trajectory", fields.rivals("trajectory", (each for each in own if each in loaded)))
 
 
 def _find_type(fields: Assignment) -> None:

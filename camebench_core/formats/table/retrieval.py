@@ -21,7 +21,9 @@ _ROWS = 30
 def find_retrieval(fields: Assignment) -> None:
     evidence = [column for column in fields.free if _is_the_benchmarks(column)]
     fields.exclude(*evidence)
-    fields.take_first("turn_ids", fields.own("turn_ids"))
+    own = sorted(fields.own("turn_ids"), key=lambda column: not column.values)
+    fields.take_first("turn_ids", own)
+    fields.ask_which("turn_ids", fields.rivals("turn_ids", own))
     fields.take_first("memory_snippets", fields.own("memory_snippets"))
     if fields.has_own("memory_snippets"):  # the turn that a note is about was not given to the reader
         fields.exclude(*fields.roles["memory_snippets"], within=True)
