@@ -1,6 +1,7 @@
 """The demo's benchmark and runs, as the files that a user would have."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from random import Random
 from typing import Any
 
@@ -43,6 +44,7 @@ def benchmark_files(size: str = "demo", times: int = 1, seed: int = 0) -> Iterat
     yield "benchmark_meta.json", msgspec.json.encode(listing)
 
 
+@cache
 def demo_benchmark() -> Benchmark:
     return read_benchmark([SourceFile.of(*file) for file in benchmark_files()], DEMO_NAME)
 

@@ -1,9 +1,11 @@
-"""Imports the app while the browser is still loading Streamlit's own scripts."""
+"""Imports the app, and makes the demo, while the browser is still loading Streamlit's own scripts."""
 
 import gc
 from functools import cache
 from importlib import import_module
 from threading import Thread
+
+from camebench_core.services.launch import Launch
 
 
 @cache
@@ -18,6 +20,9 @@ def _import_the_app() -> None:
     gc.disable()
     try:
         import_module("pages.panels.shell")
+        import_module("pages.panels.open_data")
+        if not Launch.from_environment().data:
+            import_module("camebench_core.demo.files").demo_benchmark()
     finally:
         gc.freeze()
         gc.enable()
