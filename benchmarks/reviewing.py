@@ -40,8 +40,7 @@ def measure(scratch: Path) -> None:
 
             times = (
                 (f"Next failure, with {reviews} reviews", ".count", lambda _: page.keyboard.press("j"), 3.5),
-                ("Mark an answer: shown", ".review .keys", mark, 1),
-                ("Mark an answer: saved", ".entry.selected .reviewed-mark", lambda repeat: mark(repeat + 1), 3.5),
+                ("Mark an answer and save it", ".entry.selected .reviewed-mark", mark, 3.5),
             )
             for work, watched, act, target in times:
                 time = clicks.time_clicks(page, watched, act)

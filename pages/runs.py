@@ -1,5 +1,7 @@
 """How did my run do?"""
 
+from functools import partial
+
 import streamlit as st
 
 from camebench_core.grading.judge.pending import prompts_of
@@ -26,7 +28,7 @@ scope = current_scope()
 benchmark = scope.benchmark()
 
 with st.container(horizontal=True, key="page-actions"):
-    if scope.runs and st.button("Add runs", icon=":material/add:"):
+    if scope.runs and st.button("Add runs"):
         st.session_state["adding-runs"] = not st.session_state.get("adding-runs")
     if (sharing := st.popover("Share reviews", key="share-reviews", on_change="rerun")).open:
         with sharing:
@@ -56,22 +58,17 @@ if info:
             manage_menu(info)
 
 ask_about_kept_run(scope)
-run_table = all_runs(scope)
 if not run:
-    view.show_template("no_run", message=scope.faults["run"], run_table=run_table)
+    view.show_template("no_run", message=scope.faults["run"], run_table=all_runs(scope))
     st.stop()
 
 evaluation = scope.measured()
 reviews = NO_REVIEWS if evaluation.retrieval else reviews
-view.show_template(
-    "runs_figures",
-    evaluation=evaluation,
-    cost=mean_cost(result.cost for result in evaluation.results),
-    reviewed=reviewed_figures(evaluation, reviews),
-    retrieval=retrieval_figures(evaluation),
-)
-with view.waiting("Diagnosing", scope.data_id, scope.run_id, evaluation.grader.id):
-    findings = findings_of(evaluation)
+cost, reviewed = mean_cost(result.cost for result in evaluation.results), reviewed_figures(evaluation, reviews)
+tiles = partial(view.render, "runs_figures", evaluation=evaluation, cost=cost, reviewed=reviewed, retrieval={})
+with view.waiting("Diagnosing", scope.data_id, scope.run_id, evaluation.grader.id, meanwhile=tiles):
+    findings, retrieval, run_table = findings_of(evaluation), retrieval_figures(evaluation), all_runs(scope)
+view.show("runs_figures", tiles(retrieval=retrieval))
 opening = st.container()
 view.show_template(
     "runs",

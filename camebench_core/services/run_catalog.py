@@ -21,7 +21,7 @@ from camebench_core.grading.grades import Status
 from camebench_core.grading.judge.grader import VerdictStore, judge_graders
 from camebench_core.grading.offline import offline_graders
 from camebench_core.model import Benchmark
-from camebench_core.problems import Need, Progress, Remedy, no_progress
+from camebench_core.problems import InputError, Need, Progress, Remedy, no_progress
 from camebench_core.results.evaluation import Evaluation, Result
 from camebench_core.runs.join import join
 from camebench_core.runs.matching import NoQuestionMatches
@@ -121,6 +121,10 @@ class RunCatalog:
             progress(done / len(listed), f"Reading {info.name}")
             if info == beside or info.benchmark_id not in (None, benchmark_id):
                 continue
+            if info.id in self._started and not beside:  # its scores are not stored, and its page needn't wait for them
+                with suppress(InputError):
+                    if any(each.turns for each in self.get(info, benchmark_id, benchmark).trajectories.values()):
+                        return info.id
             if not isinstance(run_scores := scores_of(info), RunScores):
                 in_doubt = in_doubt or (info.id if run_scores == IN_DOUBT and not beside else None)
                 continue

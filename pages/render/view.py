@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache, wraps
 from pathlib import Path
@@ -154,10 +154,14 @@ def dead_end(message: str, *ways_on: tuple[str, str]) -> NoReturn:
 
 
 @contextmanager
-def waiting(doing: str, *about: str) -> Iterator[None]:
+def waiting(doing: str, *about: str, meanwhile: Callable[[], Markup] | None = None) -> Iterator[None]:
     """A spinner for work that is slow only the first time. One that never shows still costs each click a redraw."""
     done: set[tuple[str, ...]] = st.session_state.setdefault("waited-for", set())
-    with nullcontext() if (doing, *about) in done else st.spinner(doing):
+    with ExitStack() as shown:
+        if (doing, *about) not in done:
+            if meanwhile:
+                shown.callback(st.html(Markup('<div class="cb">{}</div>').format(meanwhile())).empty)
+            shown.enter_context(st.spinner(doing))
         yield
     done.add((doing, *about))
 
