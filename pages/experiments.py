@@ -18,7 +18,7 @@ from pages.state import url
 from pages.state.experiment import UNGROUPED, current_study
 from pages.state.scope import current_scope
 
-FIRST_ROWS = 30
+FIRST_ROWS = 24
 
 scope = current_scope()
 study = current_study(scope)
@@ -59,5 +59,5 @@ view.show_template(
     without=list(url.get_all("without")),
     run_link=run_link,
     row_link=row_link(experiment),
-    picture=picture(experiment, scope.benchmark()),
 )
+view.show("picture", picture(experiment, scope.benchmark()))
