@@ -5,6 +5,7 @@ import sys
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -36,6 +37,7 @@ from camebench_core.runs import run as run_model
 from camebench_core.runs.ambiguity import Ambiguous
 from camebench_core.runs.in_memory import rows_as_file
 from camebench_core.runs.join import join
+from camebench_core.runs.named_settings import merged, settings_from_names
 from camebench_core.runs.reading import read_run
 from camebench_core.services.evaluate import evaluate, of_answers
 from camebench_core.services.make_runs import RunOptions, run_system
@@ -294,6 +296,8 @@ def load_run(
     """Reads one run: its files and folders, or its rows. `fields` maps roles to field names, as `--field` does."""
     if not paths:
         raise ValueError("name at least one file or folder, or give a DataFrame or a list of rows")
+    if not isinstance(benchmark, Benchmark | None):
+        raise TypeError("benchmark must be what load_benchmark(path) returns")
     if unknown := unknown_roles(fields or {}):
         raise ValueError(f"unknown roles {sorted(unknown)}; the roles are {list(ROLES)}")
     files = from_paths(each for each in paths if isinstance(each, str | os.PathLike))
@@ -389,6 +393,8 @@ def table(
     if by not in (None, *BREAKDOWNS):
         raise ValueError(f"by must be one of {list(BREAKDOWNS)}")
     own = [each._run for each in runs]
+    named = settings_from_names([[each.name] for each in own])
+    own = [replace(each, settings=merged(more, each.settings)) for each, more in zip(own, named, strict=True)]
     grid, problems = grid_of(evaluate(own, grader, model, measure=measure, k=k, judge_prompt=judge_prompt))
     settings = [name.strip() for name in (group.split(",") if isinstance(group, str) else group) if name.strip()]
     reference = baseline._run.name if isinstance(baseline, Run) else baseline

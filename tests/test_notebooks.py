@@ -97,3 +97,12 @@ def test_names_stay_text_in_a_notebook(benchmark):
         assert "&lt;i&gt;" in result._repr_html_()
         assert "<i>" not in result._repr_html_()
     assert "<i>" not in str(api.table(run).figure().to_dict()) + str(api.grade(run).figure().to_dict())
+
+
+def test_a_runs_name_gives_its_settings_as_on_the_command_line(demo_folder):
+    benchmark, path = api.load_benchmark(demo_folder / "benchmark"), demo_folder / "runs/tracker.jsonl"
+    runs = [api.load_run(path, benchmark=benchmark, name=f"tracker_seed{seed}") for seed in (1, 2)]
+    (row,) = api.table(*runs, group="system").to_dict()["rows"]
+    assert (row["settings"]["system"], row["runs"]) == ("tracker", 2)
+    with pytest.raises(TypeError, match="load_benchmark"):
+        api.load_run(path, benchmark="demo/benchmark")

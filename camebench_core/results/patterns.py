@@ -137,7 +137,7 @@ PATTERNS: Mapping[str, Pattern] = {
     ),
     "abstained": Pattern(
         "Abstained",
-        "{} answers abstain where an answer was due.",
+        "{} answers abstain for no known reason.",
         _abstains_for_no_known_reason,
     ),
     "not_decided": Pattern(
