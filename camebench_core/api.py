@@ -42,7 +42,7 @@ from camebench_core.runs.reading import read_run
 from camebench_core.services.evaluate import evaluate, of_answers
 from camebench_core.services.make_runs import RunOptions, run_system
 from camebench_core.services.readings import with_choices
-from camebench_core.services.reviews import readable_reviews
+from camebench_core.services.review_catalog import readable_reviews
 from camebench_core.systems.calls import DEFAULT_TIMEOUT
 from camebench_core.text.words import sentence_case
 from camebench_core.workspace.store import Workspace
@@ -344,6 +344,12 @@ def run(
         return Run(join(read, benchmark._benchmark))
 
 
+def _unwrapped(*given: Run) -> list[run_model.Run]:
+    if not given or not all(isinstance(each, Run) for each in given):
+        raise TypeError("give each run as an argument of its own, as load_run(path) returns it")
+    return [each._run for each in given]
+
+
 def grade(
     run: Run,
     *,
@@ -354,7 +360,7 @@ def grade(
     judge_prompt: StrPath | None = None,
 ) -> Grades:
     """`grader` is "auto", "recorded", "fuzzy" or "llm". The last sends requests to `OPENAI_BASE_URL`."""
-    (graded,) = evaluate([run._run], grader, model, measure=measure, k=k, judge_prompt=judge_prompt)
+    (graded,) = evaluate(_unwrapped(run), grader, model, measure=measure, k=k, judge_prompt=judge_prompt)
     return Grades(graded, graded if measure else of_answers(graded))
 
 
@@ -369,7 +375,7 @@ def compare(
     judge_prompt: StrPath | None = None,
 ) -> Comparison:
     """Grades both runs with one grader, and compares them on the questions graded in both."""
-    graded = evaluate([baseline._run, run._run], grader, model, measure=measure, k=k, judge_prompt=judge_prompt)
+    graded = evaluate(_unwrapped(baseline, run), grader, model, measure=measure, k=k, judge_prompt=judge_prompt)
     return Comparison(comparison.compare(*graded))
 
 
@@ -388,11 +394,9 @@ def table(
     judge_prompt: StrPath | None = None,
 ) -> Table:
     """Ranks the runs on the questions graded in all of them. The options are those of `camebench table`."""
-    if not runs or not all(isinstance(each, Run) for each in runs):
-        raise TypeError("give one or more runs, each as an argument of its own")
     if by not in (None, *BREAKDOWNS):
         raise ValueError(f"by must be one of {list(BREAKDOWNS)}")
-    own = [each._run for each in runs]
+    own = _unwrapped(*runs)
     named = settings_from_names([[each.name] for each in own])
     own = [replace(each, settings=merged(more, each.settings)) for each, more in zip(own, named, strict=True)]
     grid, problems = grid_of(evaluate(own, grader, model, measure=measure, k=k, judge_prompt=judge_prompt))
@@ -406,5 +410,6 @@ def advise(run: Run, *, measure: str | None = None, k: int | None = None) -> Adv
     """Tries changes on the run's own retrieval, offline."""
     if measure == SCORE:
         raise ValueError("trials have no answers to score: choose a measure of retrieval")
-    (graded,) = evaluate([run._run], "auto", "", measure=measure or default_measure([run._run]).id, k=k)
+    own = _unwrapped(run)
+    (graded,) = evaluate(own, "auto", "", measure=measure or default_measure(own).id, k=k)
     return Advice(advice.advise(advice.require_retrieval(graded)))

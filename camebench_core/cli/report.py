@@ -8,7 +8,7 @@ import click
 from camebench_core.cli.grading import Grading, Paths, diagnosed, evaluate_paths, grading_options, reading_lines
 from camebench_core.cli.terminal import PATH, note, progress_line, say
 from camebench_core.files.output import check_file, write_file
-from camebench_core.services.reviews import readable_reviews
+from camebench_core.services.review_catalog import readable_reviews
 from camebench_core.workspace.store import Workspace
 
 

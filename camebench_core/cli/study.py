@@ -12,7 +12,7 @@ from camebench_core.experiments.grid import ScoredRun
 from camebench_core.files.output import write_file, write_folder
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.reviews.review import Reviews
-from camebench_core.services.reviews import readable_reviews
+from camebench_core.services.review_catalog import readable_reviews
 from camebench_core.workspace.store import Workspace
 
 

@@ -13,7 +13,7 @@ from camebench_core.export.records import Json, result_rows
 from camebench_core.export.study.page import REMINDER, html_report, html_study
 from camebench_core.results.evaluation import Evaluation, Result
 from camebench_core.reviews.review import Reviews
-from camebench_core.services.reviews import readable_reviews
+from camebench_core.services.review_catalog import readable_reviews
 from camebench_core.workspace.runs import RunInfo
 from pages.render import view
 from pages.state import url

@@ -4,7 +4,7 @@ import streamlit as st
 
 from camebench_core.reviews.doubts import Doubts
 from camebench_core.reviews.review import NO_REVIEWS, Reviews, SavedReview
-from camebench_core.services.reviews import ReviewCatalog, run_reviews
+from camebench_core.services.review_catalog import ReviewCatalog, run_reviews
 from camebench_core.workspace.database import WorkspaceError
 from pages.state.scope import Scope
 from pages.state.shared import shared

@@ -7,7 +7,7 @@ from camebench_core.cli import main
 from camebench_core.reviews.facets import select
 from camebench_core.reviews.review import Review, reviewed_figures
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
-from camebench_core.services.reviews import run_reviews
+from camebench_core.services.review_catalog import run_reviews
 from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.workspace.store import Workspace
 from tests.release.test_released_links import restore

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from camebench_core.services.reviews import run_reviews
+from camebench_core.services.review_catalog import run_reviews
 from camebench_core.workspace.store import Workspace
 
 

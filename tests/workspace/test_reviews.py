@@ -11,7 +11,7 @@ from camebench_core.model import Benchmark
 from camebench_core.reviews.facets import reviewed_losses, select
 from camebench_core.reviews.review import Review, reviewed_figures, without_doubted
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
-from camebench_core.services.reviews import ReviewCatalog
+from camebench_core.services.review_catalog import ReviewCatalog
 from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.workspace.runs import RunInfo
 from camebench_core.workspace.store import Workspace

@@ -10,7 +10,7 @@ import pytest
 from camebench_core.problems import InputError
 from camebench_core.reviews.review import reviewed_figures
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
-from camebench_core.services.reviews import run_reviews
+from camebench_core.services.review_catalog import run_reviews
 from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.runs import RunInfo
