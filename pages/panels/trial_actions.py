@@ -22,6 +22,6 @@ def trial_actions(scope: Scope, advice: Advice, trial: TrialResult) -> None:
     is_kept, is_compared, _ = pressed
     query = url.changed(url.links().scope, {"run": kept, "baseline": scope.run_id, "grader": None, "swapped": None})
     if is_kept or is_compared:
-        st.switch_page(view.PAGES / ("runs.py" if is_kept else "compare.py"), query_params=query)
+        view.go_to(url.href("runs" if is_kept else "compare", query))
     info = catalog.listed(scope.data_id)[kept]
     open_reader_dialog(info, catalog.get(info, scope.data_id, benchmark))

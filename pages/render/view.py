@@ -147,6 +147,12 @@ def showing_errors() -> Iterator[None]:
         notice(explained(error), "error")
 
 
+def go_to(href: str) -> NoReturn:
+    """As a link does. After `st.switch_page`, Back would show this page with the next one's parameters."""
+    show("go", Markup('<span data-go="{}"></span>').format(href))
+    st.stop()
+
+
 def dead_end(message: str, *ways_on: tuple[str, str]) -> NoReturn:
     """Ends the page with what is lacking, and links to what can be done about it."""
     show_template("dead_end", message=message, ways_on=ways_on)

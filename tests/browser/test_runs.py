@@ -63,7 +63,7 @@ def test_two_locomo_runs_are_compared_and_a_question_is_read_beside_its_evidence
     tab.shows("1,157of 1,540 questions", ".tiles")
     tab.shows("including all of adversarial (446)")
     tab.go("Compare")
-    tab.shows("1,540 questions can't tell these apart")
+    tab.shows("1,540 questions in 10 trajectories can't tell these apart")
     tab.shows(re.compile("Wins209.*Ties1,112.*Losses219", re.S), ".tiles")
     tab.click("fixed", "#changes")
     tab.page.locator(".changes a.question").first.click()
@@ -194,7 +194,7 @@ def test_the_download_button_opens_the_benchmark_and_makes_it_the_default(serve,
 
 
 def test_a_first_visit_leads_from_a_pattern_to_its_proof_and_on_to_the_timeline(demo_app, visit):
-    tab = visit(demo_app, "runs")
+    tab = visit(demo_app, "runs?run=demo-notetaker")
     tab.page.locator(".fixes tr", has_text="its own note").get_by_role("link").click()
     tab.shows("Stage: memory")
     expect(tab.page.locator(".proof mark.wrong").first).to_be_in_viewport()

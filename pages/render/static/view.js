@@ -185,6 +185,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
   // A page that fell back on another trajectory corrects the address, and the sidebar with it.
   const redirect = root.querySelector("[data-redirect]")?.dataset.redirect;
   if (redirect) history.replaceState(history.state, "", redirect), streamlit.rerun();
+  const onward = root.querySelector("[data-go]")?.dataset.go;
+  if (onward) navigate(new URL(onward, location.href));
   dispatchEvent(new Event("camebench-shown"));
   clearTimeout(keys.timer);
   pressWaitingKey();
