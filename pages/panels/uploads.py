@@ -24,12 +24,15 @@ def upload_boxes(name: str, files_label: str, folder_label: str) -> Uploads:
         st.session_state.pop(f"held-{name}", None)
     # A damaged zip stays in its box. Once its error has been shown, it must not stand in the way of the next file.
     damaged: dict[str, str] = st.session_state.setdefault(f"damaged-{name}", {})
+    checked: set[str] = st.session_state.setdefault(f"checked-{name}", set())
     given, key = [*files, *folder], uploads_key(name)
     for file in files:
-        try:
-            from_uploads([(file.name, file.getvalue())])
-        except InputError:
-            damaged.setdefault(file.file_id, key)
+        if file.file_id not in checked:
+            try:
+                from_uploads([(file.name, file.getvalue())])
+            except InputError:
+                damaged[file.file_id] = key
+            checked.add(file.file_id)
     usable = [file for file in given if damaged.get(file.file_id, key) == key]
     return [(file.name, file.getvalue()) for file in usable or given]
 
