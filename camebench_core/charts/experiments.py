@@ -8,15 +8,15 @@ import numpy as np
 
 from camebench_core.charts.style import (
     COLOURS,
-    DASHES,
     LEGEND_ABOVE,
-    SYMBOLS,
     Figure,
     axis,
     error_bars,
-    layout,
+    figure,
     literal,
     named_rows,
+    scatter,
+    series,
     translucent,
 )
 from camebench_core.experiments.table import Experiment, ScoreRow
@@ -44,18 +44,14 @@ def score_figure(experiment: Experiment) -> Figure:
     rows = experiment.rows
     scores = [row.f1 for row in rows]
     names, left, height = named_rows([row_name(row, 50) for row in rows])
-    trace = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": scores,
-        "y": list(range(len(rows))),
+    trace = scatter("markers", scores, list(range(len(rows)))) | {
         "error_x": error_bars(scores, [row.interval for row in rows], COLOURS[0]),
         "marker": {"size": 8, "color": COLOURS[0], "symbol": ["circle-open" if row.mark else "circle" for row in rows]},
         "hovertext": [literal(row_name(row), 200) for row in rows],
         "hovertemplate": "%{hovertext}: %{x:.3f}<extra></extra>",
     }
-    margin, across = {"l": left, "r": 12, "t": 6, "b": 40}, axis(experiment.grid.measure) | {"rangemode": "tozero"}
-    return {"data": [trace], "layout": layout(height, caption_of(experiment), margin=margin, xaxis=across, yaxis=names)}
+    across = axis(experiment.grid.measure, rangemode="tozero")
+    return figure([trace], caption_of(experiment), height, {"l": left, "r": 12}, xaxis=across, yaxis=names)
 
 
 def trend_figure(experiment: Experiment, across: str, link: Callable[[ScoreRow], str] = lambda row: "") -> Figure:
@@ -66,41 +62,29 @@ def trend_figure(experiment: Experiment, across: str, link: Callable[[ScoreRow],
     places = [place for line in lines for place, _ in line.points]
     traces, has_intervals = [], len(places) <= _MOST_WITH_INTERVALS
     for number, line in enumerate(lines):
-        colour, rows = COLOURS[number % len(COLOURS)], [row for _, row in line.points]
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "lines+markers",
-                "name": literal(row_name(replace(rows[0], name=line.name or "all"), 44), 80),
-                "x": [place for place, _ in line.points],
-                "y": [row.f1 for row in rows],
-                "error_y": error_bars(
-                    [row.f1 for row in rows], [row.interval for row in rows], translucent(colour, 0.6)
-                )
-                | {"visible": has_intervals},
-                "line": {"color": colour, "width": 1.5, "dash": DASHES[number % len(DASHES)]},
-                "marker": {"size": 9, "symbol": SYMBOLS[number % len(SYMBOLS)]},
-                "hovertext": [literal(row_name(row), 200) for row in rows],
-                "customdata": [{"href": link(row)} for row in rows],
-                "hovertemplate": f"%{{hovertext}}<br>{measure} %{{y:.3f}} at %{{x:,.4~r}}<extra></extra>",
-            }
-        )
+        rows = [row for _, row in line.points]
+        name = literal(row_name(replace(rows[0], name=line.name or "all"), 44), 80)
+        trace = series(number, name, [place for place, _ in line.points], [row.f1 for row in rows], size=9)
+        errors = error_bars(trace["y"], [row.interval for row in rows], translucent(trace["line"]["color"], 0.6))
+        trace["error_y"] = errors | {"visible": has_intervals}
+        trace["hovertext"] = [literal(row_name(row), 200) for row in rows]
+        trace["hovertemplate"] = f"%{{hovertext}}<br>{measure} %{{y:.3f}} at %{{x:,.4~r}}<extra></extra>"
+        trace["customdata"] = [{"href": link(row)} for row in rows]
+        traces.append(trace)
     is_wide = min(places) > 0 and max(places) / min(places) >= 16
     ticks = {"tickvals": sorted(set(places))} if len(set(places)) <= 8 and all(p == round(p) for p in places) else {}
     # A few names go above the chart, so that long ones don't squeeze it.
     legend = LEGEND_ABOVE if len(lines) <= _MOST_NAMED_ABOVE else {"itemclick": False, "itemdoubleclick": False}
-    return {
-        "data": traces,
-        "layout": layout(
-            300,
-            caption_of(experiment, has_intervals=has_intervals),
-            margin={"l": 52, "r": 8, "t": 6, "b": 44},
-            showlegend=len(lines) > 1 or bool(experiment.rows[0].mark),
-            legend=legend,
-            xaxis=axis(literal(across)) | ticks | {"type": "log" if is_wide else "linear", "showgrid": False},
-            yaxis=axis(measure),
-        ),
-    }
+    return figure(
+        traces,
+        caption_of(experiment, has_intervals=has_intervals),
+        300,
+        {"l": 52, "b": 44},
+        showlegend=len(lines) > 1 or bool(experiment.rows[0].mark),
+        legend=legend,
+        xaxis=axis(literal(across), **ticks, type="log" if is_wide else "linear", showgrid=False),
+        yaxis=axis(measure),
+    )
 
 
 def heat_map(
@@ -132,23 +116,14 @@ def heat_map(
         {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": end - 0.5, "y1": end - 0.5, "line": {"width": 1}}
         for end in (ends[:-1] if experiment.has_repeats else ())
     ]
-    return {
-        "data": [trace],
-        "layout": layout(
-            lane * len(runs) + 42,
-            caption_of(experiment, has_intervals=False),
-            margin={"l": round(14 + 5.9 * max(map(len, labels))), "r": 44, "t": 8, "b": 34},
-            shapes=borders,
-            xaxis=axis(f"{len(questions):,} questions, the easiest first")
-            | {"type": "category", "showticklabels": False, "ticks": "", "showgrid": False},
-            yaxis={
-                "type": "category",
-                "autorange": "reversed",
-                "tickvals": [end - (len(row.runs) + 1) / 2 for row, end in named],
-                "ticktext": labels,
-                "ticks": "",
-                "showgrid": False,
-                "fixedrange": True,
-            },
-        ),
-    }
+    bare = {"type": "category", "ticks": "", "showgrid": False, "fixedrange": True}
+    middles = [end - (len(row.runs) + 1) / 2 for row, end in named]
+    return figure(
+        [trace],
+        caption_of(experiment, has_intervals=False),
+        lane * len(runs) + 42,
+        {"l": round(14 + 5.9 * max(map(len, labels))), "r": 44, "t": 8, "b": 34},
+        shapes=borders,
+        xaxis=axis(f"{len(questions):,} questions, the easiest first", showticklabels=False) | bare,
+        yaxis={"autorange": "reversed", "tickvals": middles, "ticktext": labels} | bare,
+    )

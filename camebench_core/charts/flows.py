@@ -3,14 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from camebench_core.charts.style import (
-    NEUTRAL,
-    Figure,
-    action_colour,
-    layout,
-    literal,
-    translucent,
-)
+from camebench_core.charts.style import NEUTRAL, Figure, action_colour, figure, literal, translucent
 from camebench_core.explore.flows import Flows
 from camebench_core.problems import counted
 
@@ -22,9 +15,7 @@ def sankey_figure(flows: Flows, about: str, *, targets_are_actions: bool) -> Fig
     for (source, target), occurrences in flows.items():
         sources[source] += len(occurrences)
         targets[target] += len(occurrences)
-    nodes = [("from", name, count) for name, count in sources.most_common()] + [
-        ("to", name, count) for name, count in targets.most_common()
-    ]
+    nodes = [(end, *each) for end, counts in (("from", sources), ("to", targets)) for each in counts.most_common()]
     number = {(end, name): index for index, (end, name, _) in enumerate(nodes)}
 
     def click(**ends: str) -> dict[str, Any]:
@@ -54,4 +45,4 @@ def sankey_figure(flows: Flows, about: str, *, targets_are_actions: bool) -> Fig
     trace = {"type": "sankey", "arrangement": "fixed", "node": node, "link": link, "textfont": {"shadow": "none"}}
     height, goal = (340, "next action") if targets_are_actions else (570, "object")
     caption = f"From action to {goal} in {about}, over {counted(sources.total(), 'pair')}"
-    return {"data": [trace], "layout": layout(height, caption, margin={"l": 2, "r": 2, "t": 10, "b": 12})}
+    return figure([trace], caption, height, {"l": 2, "r": 2, "t": 10, "b": 12})

@@ -12,7 +12,7 @@ from itertools import count
 from math import ceil, floor
 from typing import Any, Literal, NamedTuple
 
-from camebench_core.charts.style import NEUTRAL, SYMBOLS, Figure, action_colour, axis, layout, literal
+from camebench_core.charts.style import NEUTRAL, SYMBOLS, Figure, action_colour, axis, figure, literal, scatter
 from camebench_core.model import Trajectory
 
 _MOST_TICKS = 6
@@ -110,24 +110,19 @@ def lane_figure(chart: LaneChart) -> Figure:
     names, ticks = [literal(lane.text, 22) + " " for lane in chart.lanes], chart.axis.ticks
     across = {"tickvals": [chart.axis.place(value) for value, _ in ticks], "ticktext": [text for _, text in ticks]}
     down = {"tickvals": [lane.y for lane in chart.lanes], "ticktext": names, "tickfont": {"size": 10}}
-    return {
-        "data": [trace for trace in traces if trace["x"]],
-        "layout": layout(
-            46 + min(round(chart.heights[0] * 1.4), chart.heights[1]),
-            chart.caption,
-            margin={"l": round(12 + 5.6 * min(23, max(map(len, names)))), "r": 14, "t": 6, "b": 40},
-            showlegend=len(kinds) > 1,
-            xaxis=axis(chart.axis.title or "time")
-            | across
-            | {"range": [0, 100], "showgrid": False, "ticks": "outside", "tickangle": 0},
-            yaxis=axis("") | down | {"range": [100, 0], "showgrid": chart.ruled},
-        ),
-    }
+    return figure(
+        [trace for trace in traces if trace["x"]],
+        chart.caption,
+        46 + min(round(chart.heights[0] * 1.4), chart.heights[1]),
+        {"l": round(12 + 5.6 * min(23, max(map(len, names)))), "r": 14},
+        showlegend=len(kinds) > 1,
+        xaxis=axis(chart.axis.title or "time", **across, range=[0, 100], showgrid=False, ticks="outside", tickangle=0),
+        yaxis=axis("", **down, range=[100, 0], showgrid=chart.ruled),
+    )
 
 
 def _trace(places: Sequence[tuple[float | None, float | None]], mode: str, **more: Any) -> Figure:
-    across, down = [x for x, _ in places], [y for _, y in places]
-    return {"type": "scatter", "mode": mode, "x": across, "y": down, "cliponaxis": False, **more}
+    return scatter(mode, [x for x, _ in places], [y for _, y in places], cliponaxis=False, **more)
 
 
 def lane_rows(chart: LaneChart) -> list[dict[str, Any]]:

@@ -5,7 +5,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from camebench_core.charts.experiments import caption_of, row_name
-from camebench_core.charts.style import COLOURS, LEGEND_ABOVE, Figure, axis, error_bars, layout, literal, named_rows
+from camebench_core.charts.style import (
+    COLOURS,
+    LEGEND_ABOVE,
+    Figure,
+    axis,
+    error_bars,
+    figure,
+    literal,
+    named_rows,
+    scatter,
+)
 from camebench_core.experiments.grid import fault_of
 from camebench_core.experiments.table import Experiment
 from camebench_core.results.evaluation import Evaluation
@@ -20,6 +30,7 @@ _STAGES = {
 }
 """Light fills with dark patterns, which differ in grey."""
 _INK = "#5b6572"
+_PATTERN = {"fillmode": "overlay", "size": 6, "solidity": 0.2, "fgcolor": _INK, "fgopacity": 1}
 _MOST_CAUSES = 8
 _OTHERS = "All other causes"
 
@@ -56,45 +67,34 @@ def _stacked(
     measure: str,
     caption: str,
 ) -> Figure:
-    places = {"y": list(range(len(names))), "hovertext": [literal(name, 200) for name in names]}
+    places = list(range(len(names)))
+    hover = {"hovertext": [literal(name, 200) for name in names], "hovertemplate": "%{hovertext}: %{x:.3f}"}
     traces: list[Figure] = [
         {
             "type": "bar",
             "orientation": "h",
             "name": FACETS["stage"].name(stage),
             "x": [each.get(stage) or 0.0 for each in parts],
-            "marker": {
-                "color": colour,
-                "pattern": {
-                    "shape": pattern,
-                    "fillmode": "overlay",
-                    "size": 6,
-                    "solidity": 0.2,
-                    "fgcolor": _INK,
-                    "fgopacity": 1,
-                },
-            },
+            "y": places,
+            "marker": {"color": colour, "pattern": _PATTERN | {"shape": pattern}},
             "width": 0.62,
-            "hovertemplate": "%{hovertext}: %{x:.3f}",
-            **places,
+            **hover,
         }
         for stage, (colour, pattern) in _STAGES.items()
         if any(each.get(stage) for each in parts)
     ]
     totals = [sum(filter(None, each.values())) for each in parts]
-    whole = {"type": "scatter", "mode": "markers", "name": "all", "showlegend": False, "x": totals, **places}
+    whole = scatter("markers", totals, places, name="all", showlegend=False, **hover)
     whole |= {"error_x": error_bars(totals, intervals, _INK), "marker": {"size": 4, "color": _INK}}
     rows, left, height = named_rows(names)
-    return {
-        "data": [*traces, whole | {"hovertemplate": "%{hovertext}: %{x:.3f}"}],
-        "layout": layout(
-            height + 20,
-            caption,
-            margin={"l": left, "r": 12, "t": 6, "b": 40},
-            barmode="stack",
-            showlegend=True,
-            legend=LEGEND_ABOVE | {"traceorder": "normal"},
-            xaxis=axis(f"{measure} lost") | {"rangemode": "tozero"},
-            yaxis=rows,
-        ),
-    }
+    return figure(
+        [*traces, whole],
+        caption,
+        height + 20,
+        {"l": left, "r": 12},
+        barmode="stack",
+        showlegend=True,
+        legend=LEGEND_ABOVE | {"traceorder": "normal"},
+        xaxis=axis(f"{measure} lost", rangemode="tozero"),
+        yaxis=rows,
+    )

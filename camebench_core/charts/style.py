@@ -49,18 +49,26 @@ def literal(text: str, length: int = 60) -> str:
     return html.escape(shorten(text, length), quote=False).replace("%{", "%&#123;")
 
 
-def axis(title: str) -> dict[str, Any]:
-    return {"title": {"text": title, "standoff": 6}, "gridcolor": FAINT, "zeroline": False, "fixedrange": True}
+def axis(title: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "standoff": 6}, "gridcolor": FAINT, "zeroline": False, "fixedrange": True, **more}
+
+
+def scatter(mode: str, x: Sequence[float | None], y: Sequence[float | None], **more: Any) -> Figure:
+    return {"type": "scatter", "mode": mode, "x": x, "y": y, **more}
+
+
+def series(number: int, name: str, x: Sequence[float | None], y: Sequence[float | None], size: int) -> Figure:
+    """One of a figure's lines, with a colour, a dash and a symbol of its own."""
+    line = {"color": COLOURS[number % len(COLOURS)], "width": 1.5, "dash": DASHES[number % len(DASHES)]}
+    marker = {"size": size, "symbol": SYMBOLS[number % len(SYMBOLS)]}
+    return scatter("lines+markers", x, y, name=name, line=line, marker=marker)
 
 
 def named_rows(names: Sequence[str]) -> tuple[dict[str, Any], int, int]:
     """An axis with a row for each name, from the top; the margin that it needs; and the figure's height."""
     wrapped = [textwrap.wrap(name, 26, max_lines=3, placeholder="…") or [""] for name in names] or [[""]]
-    ticks = {
-        "tickvals": list(range(len(names))),
-        "ticktext": ["<br>".join(map(literal, each)) + " " for each in wrapped],
-    }
-    rows = axis("") | ticks | {"range": [len(wrapped) - 0.5, -0.5], "showgrid": False}
+    texts = ["<br>".join(map(literal, each)) + " " for each in wrapped]
+    rows = axis("", tickvals=list(range(len(names))), ticktext=texts, range=[len(wrapped) - 0.5, -0.5], showgrid=False)
     longest = max(len(line) for each in wrapped for line in each)
     return rows, round(14 + 6.2 * longest), 50 + len(wrapped) * max(24, 3 + 14 * max(map(len, wrapped)))
 
@@ -71,17 +79,17 @@ def error_bars(values: Sequence[float], intervals: Sequence[tuple[float, float]]
     return ends | {"color": colour, "thickness": 1, "width": 3}
 
 
-def layout(height: int, caption: str, **settings: Any) -> dict[str, Any]:
+def figure(traces: list[Figure], caption: str, height: int, margin: dict[str, int], **settings: Any) -> Figure:
     """The caption is drawn only where the figure stands alone."""
-    return {
+    layout = {
         "meta": {"caption": caption},
         "height": height,
-        "margin": {"l": 4, "r": 8, "t": 6, "b": 6},
+        "margin": {"r": 8, "t": 6, "b": 40} | margin,
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "font": {"size": 12, "family": "Source Sans, sans-serif"},
         "showlegend": False,
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": "#222a35", "bordercolor": "#222a35", "font": {"color": "#ffffff"}, "align": "left"},
-        **settings,
     }
+    return {"data": traces, "layout": layout | settings}
