@@ -38,33 +38,32 @@ shown = url.get("view") if url.get("view") in VIEWS else "lives" if entity else 
 selected = selection(trajectory, partition, speaker)
 source, target = url.get("from"), url.get("to")
 flows = selected.object_flows if shown == "objects" else selected.action_flows if shown == "actions" else {}
-every_life = selected.lives if shown == "lives" or entity else []
-life = next((life for life in every_life if life.entity == entity), None)
-page = paged(every_life, 20, every_life.index(life) if life else None)
+lives = selected.lives if shown == "lives" or entity else {}
+life = lives.get(entity, [])
+page = paged(list(lives), 20, list(lives).index(entity) if life else None)
 
 if flows and (source or target):
     title, positions = f"{source or 'any'} → {target or 'any'}", turns_behind(flows, source, target)
 else:
-    title, positions = entity, positions_of(life.steps if life else []) if entity else selected.positions
+    title, positions = entity, positions_of(life) if entity else selected.positions
 
 chart, left_out = None, 0
 if flows:
     about = ", ".join(filter(None, (trajectory.id, partition, speaker)))
     chart = view.plotted(shown, sankey_figure(flows, about, targets_are_actions=shown == "actions"))
 elif shown == "lives" and page.rows:
-    lines = lives_chart(trajectory, page.rows)
+    lines = lives_chart(trajectory, {name: lives[name] for name in page.rows})
     chart = lane_downloads(shown, lines) + drawn(lines, entity)
-    left_out = sum(len(life.steps) for life in page.rows) - len(lines.points)
+    left_out = sum(len(lives[name]) for name in page.rows) - len(lines.points)
 
 
 @view.following("turn")
 def turns() -> None:
-    own = life.steps if life else []
     view.show_template(
         "flow_turns",
         trajectory=trajectory,
-        steps=[step for rank, step in enumerate(own) if rank < MOST_LISTED_STEPS or is_decision(step.action)],
-        total=len(own),
+        steps=[step for rank, step in enumerate(life) if rank < MOST_LISTED_STEPS or is_decision(step.action)],
+        total=len(life),
         transcript=transcript(trajectory, positions, highlights=Highlights([entity] if entity else []), title=title),
     )
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from camebench_core.diagnosis.notes.beliefs import Belief, beliefs
 from camebench_core.explore.evidence import questions_by_turn
-from camebench_core.explore.search import Search, has_all_words, words_pattern
+from camebench_core.explore.search import has_all_words, words_search
 from pages.panels.controls import filter_row
 from pages.panels.transcript import selected_turn
 from pages.render import view
@@ -47,7 +47,7 @@ else:
         if (belief.wrong_entity or shown == "all") and has_all_words(query, belief.note.full_text)
     ]
 at = next((index for index, (position, _) in enumerate(rows) if turn is not None and position == turn), None)
-found = Search(pattern=words_pattern(query))
+found = words_search(query)
 view.show_template(
     "memory",
     evaluation=evaluation,

@@ -43,7 +43,8 @@ if first > len(trajectory.turns) or not last:
     view.notice(f"{trajectory.id} has no turns {first:,} to {last:,}, so all {len(trajectory.turns):,} are shown.")
     zoom, first, last = None, 1, len(trajectory.turns)
 first, last = max(1, first), min(len(trajectory.turns), last)
-positions = chosen.positions(trajectory)
+about = (scope.benchmark().fingerprint, trajectory.id, chosen)
+positions = recent(about, lambda: chosen.positions(trajectory))
 in_view = within(positions, first - 1, last - 1)
 
 found = search(trajectory, query, typos=typos)
@@ -61,8 +62,8 @@ def draw() -> tuple[LaneChart | None, Markup, bool, int]:
     return chart, drawn(chart) if chart else Markup(), stacked[0].binned, stacked[0].undated
 
 
-settings = (chosen, lanes, by_time, first, last, query, typos, system.kind, system.run_id, system.run_name)
-chart, svg, binned, undated = recent((scope.benchmark().fingerprint, trajectory.id, *settings), draw)
+settings = (lanes, by_time, first, last, query, typos, system.kind, system.run_id, system.run_name)
+chart, svg, binned, undated = recent((*about, *settings), draw)
 
 
 @view.following("turn")

@@ -1,10 +1,10 @@
 """Entities' lives as lines. Marks that would touch stand below each other."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from camebench_core.charts.lanes import Label, LaneChart, Line, Point, Shape, turn_axis
-from camebench_core.explore.flows import EntityHistory, stacked
+from camebench_core.explore.flows import stacked
 from camebench_core.model import Step, Trajectory
 from camebench_core.text.words import shorten
 
@@ -15,11 +15,11 @@ _MARKS_ACROSS, _CAPTIONS_ACROSS = 18, 6
 """As many as fit side by side in a window of 1024 pixels."""
 
 
-def lives_chart(trajectory: Trajectory, lives: Sequence[EntityHistory]) -> LaneChart:
+def lives_chart(trajectory: Trajectory, lives: Mapping[str, Sequence[Step]]) -> LaneChart:
     """A dotted stretch of a line is a move to another partition, whose name stands above it."""
-    low, high = min(life.steps[0].start for life in lives), max(life.steps[-1].start for life in lives)
+    low, high = min(steps[0].start for steps in lives.values()), max(steps[-1].start for steps in lives.values())
     span = max(high - low, 1)
-    drawn = [stacked(life, span / _MARKS_ACROSS) for life in lives]
+    drawn = [stacked(steps, span / _MARKS_ACROSS) for steps in lives.values()]
     above = _ABOVE_WITH_CAPTIONS if trajectory.partitions else _ABOVE
     heights = [above + _ROW * (1 + max(row for _, row in rows)) for rows in drawn]
     total = sum(heights) + _ROW // 2
@@ -30,19 +30,19 @@ def lives_chart(trajectory: Trajectory, lives: Sequence[EntityHistory]) -> LaneC
     def x(step: Step) -> float:
         return chart.axis.place(step.start + 1)
 
-    for life, rows, height in zip(lives, drawn, heights, strict=True):
+    for entity, rows, height in zip(lives, drawn, heights, strict=True):
         y, row_height = 100 * (top + above + _ROW / 2) / total, 100 * _ROW / total
         steps = [step for step, _ in rows]
-        chart.lanes.append(Label(life.entity, y=y))
+        chart.lanes.append(Label(entity, y=y))
         chart.lines += [Line([(x(a), y), (x(b), y)], a.partitions != b.partitions) for a, b in pairwise(steps)]
         for step in _captioned(steps, span / _CAPTIONS_ACROSS):
             chart.captions.append(Label(shorten(", ".join(step.partitions), 12), x(step), y))
         for step, row in rows:
             shape: Shape = "circle" if step.role == first_speaker else "diamond"
             label, about = trajectory.labels[step.start], filter(None, (step.role, step.action, *step.partitions))
-            tip = f"{shorten(life.entity, 60)}\nturn {label}\n{shorten(' · '.join(about), 80)}"
-            point = Point(shape, x(step), y + row * row_height, step.action, life.entity, tip, label)
-            chart.points.append(point._replace(entity=life.entity, turns=step.stop - step.start))
+            tip = f"{shorten(entity, 60)}\nturn {label}\n{shorten(' · '.join(about), 80)}"
+            point = Point(shape, x(step), y + row * row_height, step.action, entity, tip, label)
+            chart.points.append(point._replace(entity=entity, turns=step.stop - step.start))
         top += height
     return chart
 

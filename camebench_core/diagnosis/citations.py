@@ -12,5 +12,5 @@ def uncited_gold(evidence: Evidence) -> dict[str, Sequence[int]]:
     A free-text gold is often an inference, so there only a part that some other turn states counts.
     """
     if evidence.question.listed_gold:
-        return {check.item.text: check.stated_in for check in evidence.gold_checks}
+        return {item.text: turns for item, turns in evidence.uncited.items()}
     return {fact.text: fact.turns for fact in needs_of(evidence.trajectory, evidence.question).uncited}

@@ -1,8 +1,9 @@
 """A question's evidence: which turns support its gold, where they lie, and what resembles them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from camebench_core.answers.items import gold_items, lexicon
 from camebench_core.caching import derived
@@ -15,16 +16,7 @@ from camebench_core.text.plans import UNKNOWN_SLOT
 from camebench_core.text.words import fold, natural_key
 
 
-@dataclass(frozen=True)
-class GoldCheck:
-    """A gold item that none of the cited turns states, and the turns that do."""
-
-    item: Item
-    stated_in: tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class LookAlike:
+class LookAlike(NamedTuple):
     entity: str
     relation: str
     turn: int
@@ -97,11 +89,8 @@ class Evidence:
         labelled = [index for index in self.cited if item.name in entities_at(self.trajectory, index)]
         if item.value is not None and stated and stated[0] not in self.cited:
             return stated
-        return (
-            sorted({*stated, *labelled})
-            if len(self.gold) > 1 and (stated or labelled)
-            else sorted({*self.cited, *stated})
-        )
+        is_told_apart = len(self.gold) > 1 and (stated or labelled)
+        return sorted({*stated, *(labelled if is_told_apart else self.cited)})
 
     def stating(self, item: Item) -> list[int]:
         return self._stated.get(item, [])
@@ -113,12 +102,13 @@ class Evidence:
         return sorted(stated) if stated and stated.isdisjoint(self.cited) else sorted({*self.cited, *stated})
 
     @cached_property
-    def gold_checks(self) -> list[GoldCheck]:
-        return [
-            GoldCheck(item, tuple(stated) or turns_stating(self.trajectory, item.sought))
+    def uncited(self) -> dict[Item, Sequence[int]]:
+        """The gold items that none of the cited turns states, each with the turns that do."""
+        return {
+            item: stated or turns_stating(self.trajectory, item.sought)
             for item, stated in self._stated.items()
             if not any(index in self.cited for index in stated)
-        ]
+        }
 
     @cached_property
     def entities(self) -> list[str]:

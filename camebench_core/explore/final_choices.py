@@ -29,13 +29,9 @@ class SlotCheck:
     """What each question that asks for them expects."""
 
     @property
-    def disputed_by(self) -> list[Question]:
-        return [question for question, gold in self.golds.items() if gold != self.read]
-
-    @property
     def other_golds(self) -> dict[frozenset[str], Question]:
         """Each gold that differs from what was read, with a question that expects it."""
-        return {self.golds[question]: question for question in self.disputed_by}
+        return {gold: question for question, gold in self.golds.items() if gold != self.read}
 
 
 @derived
@@ -64,7 +60,7 @@ def is_uncertain(trajectory: Trajectory, partition: str, slot: str) -> bool:
 def _uncertain(trajectory: Trajectory) -> frozenset[tuple[str, str]]:
     """A choice that is missing from its slot went to another, which is in doubt too unless its own gold agrees."""
     checks = slot_checks(trajectory)
-    disputed = {place: check for place, check in checks.items() if check.disputed_by}
+    disputed = {place: check for place, check in checks.items() if check.other_golds}
     strayed = {
         (partition, candidate.slot)
         for (partition, _), check in disputed.items()

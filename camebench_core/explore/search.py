@@ -118,6 +118,6 @@ def has_all_words(query: str, *texts: str | None) -> bool:
     return all(term in together for term in _terms(query))
 
 
-def words_pattern(query: str) -> re.Pattern[str] | None:
-    """Finds each word that `has_all_words` looks for."""
-    return re.compile("|".join(map(re.escape, _terms(query)))) if _terms(query) else None
+def words_search(query: str) -> Search:
+    """Marks each word that `has_all_words` looks for."""
+    return Search(pattern=re.compile("|".join(map(re.escape, _terms(query))))) if _terms(query) else Search()

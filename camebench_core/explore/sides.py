@@ -1,7 +1,7 @@
 """Two partitions side by side. A trajectory without partitions, such as a debate, has its speakers as sides."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from camebench_core.caching import derived
 from camebench_core.domains import travel
@@ -26,57 +26,39 @@ class SideEntry:
 @dataclass(frozen=True)
 class Side:
     name: str
-    positions: list[int]
-    rows: Mapping[str, list[SideEntry]]
+    positions: list[int] = field(default_factory=list)
+    rows: dict[str, list[SideEntry]] = field(default_factory=dict)
     """Candidates by slot or, where there are no slots, entities by action; each in the order raised."""
-    steps: Mapping[str, list[Step]]
+    steps: dict[str, list[Step]] = field(default_factory=dict)
     """What happened to each entity here."""
-    questions: list[Question]
+    questions: list[Question] = field(default_factory=list)
 
 
 def side_kind(trajectory: Trajectory) -> str:
-    return (
-        "partition"
-        if len(trajectory.partitions) > 1 or (trajectory.partitions and travel.candidates(trajectory))
-        else "speaker"
-    )
+    has_sides = len(trajectory.partitions) > 1 or (trajectory.partitions and travel.candidates(trajectory))
+    return "partition" if has_sides else "speaker"
 
 
 @derived
 def sides(trajectory: Trajectory) -> Mapping[str, Side]:
     by_partition = side_kind(trajectory) == "partition"
-    positions: dict[str, list[int]] = {
-        name: [] for name in (trajectory.partitions if by_partition else trajectory.roles)
-    }
-    steps: dict[str, dict[str, list[Step]]] = {name: {} for name in positions}
+    found = {name: Side(name) for name in (trajectory.partitions if by_partition else trajectory.roles)}
     last: dict[str, Step] = {}
     for index, (turn, step) in enumerate(zip(trajectory.turns, trajectory.step_at, strict=True)):
         for name in turn.partitions if by_partition else filter(None, [turn.role]):
-            positions[name].append(index)
+            found[name].positions.append(index)
             if last.get(name) is not step:
                 last[name] = step
                 # Two speakers can share a step, and each side links to its own turn in it.
-                own = (
-                    step
-                    if step.start == index
-                    else Step(index, step.stop, step.action, step.entities, step.partitions, turn.role)
-                )
+                own = step if step.start == index else replace(step, start=index, role=turn.role)
                 for entity in step.entities:
-                    steps[name].setdefault(entity, []).append(own)
-    questions: dict[str, list[Question]] = {name: [] for name in positions}
+                    found[name].steps.setdefault(entity, []).append(own)
     for evidence in evidence_by_question(trajectory).values():
         for name in evidence.partitions if by_partition else {turn.role for turn in evidence.turns} - {""}:
-            questions[name].append(evidence.question)
-    return {
-        name: Side(
-            name,
-            positions[name],
-            (by_partition and _by_slot(trajectory, name)) or _by_action(steps[name]),
-            steps[name],
-            questions[name],
-        )
-        for name in positions
-    }
+            found[name].questions.append(evidence.question)
+    for name, side in found.items():
+        side.rows.update((by_partition and _by_slot(trajectory, name)) or _by_action(side.steps))
+    return found
 
 
 def row_names(left: Side, right: Side) -> list[str]:
@@ -122,8 +104,7 @@ def _by_slot(trajectory: Trajectory, partition: str) -> dict[str, list[SideEntry
 
 def _by_action(steps: Mapping[str, list[Step]]) -> dict[str, list[SideEntry]]:
     rows: dict[str, dict[str, SideEntry]] = {}
-    for entity, step in sorted(
-        ((entity, step) for entity, own in steps.items() for step in own), key=lambda pair: pair[1].start
-    ):
+    pairs = ((entity, step) for entity, own in steps.items() for step in own)
+    for entity, step in sorted(pairs, key=lambda pair: pair[1].start):
         rows.setdefault(step.action or OTHER_SLOT, {}).setdefault(entity, SideEntry(entity, step.start))
     return {action: list(entries.values()) for action, entries in rows.items()}

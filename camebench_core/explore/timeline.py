@@ -3,8 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -38,24 +37,17 @@ class TurnFilter:
     entities: tuple[str, ...] = ()
 
     def positions(self, trajectory: Trajectory) -> Sequence[int]:
-        return range(len(trajectory.turns)) if self == TurnFilter() else _filtering(trajectory)(self)
-
-
-@derived
-def _filtering(trajectory: Trajectory) -> Callable[[TurnFilter], list[int]]:
-    @lru_cache(maxsize=1)  # paging through a filtered transcript asks for the same turns again and again
-    def passing(chosen: TurnFilter) -> list[int]:
-        partitions, entities = set(chosen.partitions), set(chosen.entities)
+        if self == TurnFilter():
+            return range(len(trajectory.turns))
+        partitions, entities = set(self.partitions), set(self.entities)
         return [
             index
             for index, turn in enumerate(trajectory.turns)
-            if (not chosen.speakers or turn.role in chosen.speakers)
-            and (not chosen.actions or turn.action in chosen.actions)
+            if (not self.speakers or turn.role in self.speakers)
+            and (not self.actions or turn.action in self.actions)
             and (not partitions or not partitions.isdisjoint(turn.partitions))
             and (not entities or not entities.isdisjoint(turn.entities))
         ]
-
-    return passing
 
 
 @dataclass(frozen=True)
@@ -105,11 +97,7 @@ def within(positions: Sequence[int], first: int, last: int) -> Sequence[int]:
 def among(wanted: Sequence[int], positions: Sequence[int]) -> tuple[list[int], list[int]]:
     """Those of the wanted turns that are among these, and those that aren't."""
     passing = positions if isinstance(positions, range) or not wanted else set(positions)
-    inside: list[int] = []
-    outside: list[int] = []
-    for position in wanted:
-        (inside if position in passing else outside).append(position)
-    return inside, outside
+    return [each for each in wanted if each in passing], [each for each in wanted if each not in passing]
 
 
 @dataclass(frozen=True)
@@ -157,8 +145,7 @@ def panels(
     main = timeline(trajectory, positions, lane_kind, by_time=by_time, hits=hits)
     if believed:
         filed = [index for index in positions if believed.lanes.get(index)]
-        below = _laid_out(trajectory, filed, believed.lanes.__getitem__, "system", by_time, believed.disagreeing)
-        below = _in_order_of(main.lanes, below)
+        below = timeline(trajectory, filed, believed, by_time=by_time, hits=believed.disagreeing, like=main.lanes)
     elif lane_kind == "entity" or len(main.lanes) > _FEW_LANES:
         return [main]
     else:
@@ -167,54 +154,48 @@ def panels(
 
 
 def timeline(
-    trajectory: Trajectory, positions: Sequence[int], lane_kind: str, *, by_time: bool, hits: Sequence[int] = ()
-) -> Timeline:
-    turns, lanes_of = trajectory.turns, LANES[lane_kind]
-    return _laid_out(trajectory, positions, lambda index: lanes_of(turns[index]), lane_kind, by_time, hits)
-
-
-def _laid_out(
     trajectory: Trajectory,
     positions: Sequence[int],
-    lanes_at: Callable[[int], tuple[str, ...]],
-    lane_kind: str,
+    kind: str | Believed,
+    *,
     by_time: bool,
-    hits: Collection[int],
+    hits: Collection[int] = (),
+    like: Sequence[str] = (),
 ) -> Timeline:
-    times = clock(trajectory) if by_time else None
+    """Lanes that are named in `like` come first, in that order, so that two panels can be read against each other."""
+    turns, times = trajectory.turns, clock(trajectory) if by_time else None
     placed = [index for index in positions if times[index] is not None] if times else positions
-    rows = [(index, name) for index in placed for name in lanes_at(index) or (NO_LANE,)]
-    most = MOST_LANES if lane_kind in ("partition", "system") else _MOST_OTHER_LANES
-    lanes, lane_of = _lanes(Counter(name for _, name in rows), most, in_given_order=lane_kind != "partition")
-    if not rows:
+    if not placed:
         return Timeline([], [], [], by_time, False, len(positions))
+    if isinstance(kind, Believed):
+        rows = [(index, name) for index in placed for name in kind.lanes[index]]
+    else:
+        rows = [(index, name) for index in placed for name in LANES[kind](turns[index]) or (NO_LANE,)]
+    sizes = Counter(name for _, name in rows)
+    lanes = _lanes(sizes, kind, like)
+    lane_of = {name: lanes.index(name if name in lanes else OTHER_LANES) for name in sizes}
+
     index = np.array([position for position, _ in rows])
     lane = np.array([lane_of[name] for _, name in rows])
     x = np.array([times[position] for position, _ in rows], dtype=float) if times else index + 1.0
     binned = len(placed) > _MOST_SINGLE_TURNS
     column, x = _columns(x, lane) if binned else (index, x)
-    marks = _marks(trajectory, index, lane, column, x, hits)
+    marks = _marks(turns, index, lane, column, x, set(hits))
+
     switches = np.flatnonzero(np.diff(lane)).tolist()
-    follows = lane_kind == "partition" and len(switches) <= _MOST_SWITCHES
+    follows = kind == "partition" and len(switches) <= _MOST_SWITCHES
     corners = [0, *(corner for switch in switches for corner in (switch, switch + 1)), len(rows) - 1] if follows else []
     path = [(float(x[corner]), int(lane[corner])) for corner in corners]
     return Timeline(lanes, marks, path, by_time, binned, len(positions) - len(placed))
 
 
-def _in_order_of(names: list[str], panel: Timeline) -> Timeline:
-    """Lanes that have these names come first, in this order, so that two panels can be read against each other."""
-    rank = {name: index for index, name in enumerate(names) if name != OTHER_LANES}
-    lanes = sorted(panel.lanes, key=lambda name: rank.get(name, len(names)))
-    moved = [lanes.index(name) for name in panel.lanes]
-    return replace(panel, lanes=lanes, marks=[replace(mark, lane=moved[mark.lane]) for mark in panel.marks])
-
-
-def _lanes(sizes: Counter[str], most: int, *, in_given_order: bool) -> tuple[list[str], dict[str, int]]:
+def _lanes(sizes: Counter[str], kind: str | Believed, like: Sequence[str]) -> list[str]:
+    most = _MOST_OTHER_LANES if kind in ("speaker", "entity") else MOST_LANES
     kept = {name for name, _ in sizes.most_common(most if len(sizes) <= most else most - 1)}
     names = [name for name in sizes if name in kept]
-    names.sort(key=lambda name: (name == NO_LANE, () if in_given_order else natural_key(name)))
-    lane_of = dict.fromkeys(sizes, len(names)) | {name: lane for lane, name in enumerate(names)}
-    return [*names, *([OTHER_LANES] if len(kept) < len(sizes) else [])], lane_of
+    names.sort(key=lambda name: (name == NO_LANE, natural_key(name) if kind == "partition" else ()))
+    names.sort(key=lambda name: like.index(name) if name in like else len(like))
+    return [*names, *([OTHER_LANES] if len(kept) < len(sizes) else [])]
 
 
 def _columns(x: np.ndarray, lane: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -228,23 +209,18 @@ def _columns(x: np.ndarray, lane: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _marks(
-    trajectory: Trajectory,
-    index: np.ndarray,
-    lane: np.ndarray,
-    column: np.ndarray,
-    x: np.ndarray,
-    hits: Collection[int],
+    turns: Sequence[Turn], index: np.ndarray, lane: np.ndarray, column: np.ndarray, x: np.ndarray, hits: set[int]
 ) -> list[Mark]:
     cell = lane * (int(column.max()) + 1) + column
     order = np.argsort(cell, kind="stable")
     starts = np.flatnonzero(np.diff(cell[order], prepend=-1))
-    turns, hit, ordered = trajectory.turns, set(hits), index[order].tolist()
+    ordered = index[order].tolist()
     places = zip(lane[order[starts]].tolist(), x[order[starts]].tolist(), strict=True)
     marks = []
     for (start, stop), place in zip(pairwise([*starts.tolist(), len(ordered)]), places, strict=True):
         members = ordered[start:stop]
         own = [turns[member].action for member in members]
         actions = dict(Counter(own).most_common()) if len(own) > 1 else {own[0]: 1}
-        first_hit = next((member for member in members if member in hit), None) if hit else None
+        first_hit = next((member for member in members if member in hits), None) if hits else None
         marks.append(Mark(*place, members[0], members[-1], actions, first_hit))
     return marks

@@ -95,7 +95,7 @@ def result_record(result: Result) -> Json:
         "session_recall": result.session_recall,
         "estimated_turn_recall": result.estimated_recall,
         "missed_turn_ids": _missed(result),
-        "citation_doubted": bool(result.uncited or result.evidence.gold_checks),
+        "citation_doubted": bool(result.uncited or result.evidence.uncited),
     }
 
 

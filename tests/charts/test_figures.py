@@ -22,8 +22,8 @@ NAMES = ["traj-0", "traj-1", "traj-2"]
 @pytest.mark.parametrize("name", NAMES)
 def test_flows_are_valid_plotly(demo, name):
     trajectory = demo.trajectories[name]
-    steps = flows.steps_of(trajectory)
-    for counted in (flows.action_flows(trajectory, steps), flows.object_flows(steps)):
+    steps = flows.selection(trajectory)
+    for counted in (steps.action_flows, steps.object_flows):
         (trace,) = go.Figure(sankey_figure(counted, name, targets_are_actions=True)).data
         assert sum(trace.link.value) == sum(map(len, counted.values()))
 
@@ -43,7 +43,7 @@ def test_every_mark_of_a_timeline_lies_in_its_lane_and_inside_the_plot(demo, nam
 @pytest.mark.parametrize("name", NAMES)
 def test_no_marks_of_lives_touch_in_a_narrow_window(demo, name):
     trajectory = demo.trajectories[name]
-    chart = lives_chart(trajectory, flows.lives(trajectory.steps)[:20])
+    chart = lives_chart(trajectory, dict(list(flows.selection(trajectory).lives.items())[:20]))
     pixels = [(point.x * 2.1, point.y * chart.heights[0] / 100) for point in chart.points]
     assert all(abs(ax - bx) >= 10 or abs(ay - by) >= 10 for (ax, ay), (bx, by) in combinations(pixels, 2))
 

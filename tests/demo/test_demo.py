@@ -15,7 +15,7 @@ def test_the_seed_decides_the_bytes():
 def test_every_gold_item_is_stated_by_a_cited_turn(seed):
     benchmark = benchmark_of(dict(benchmark_files(seed=seed)))
     assert (benchmark.synthetic, benchmark.problems) == (True, ())
-    assert not any(e.gold_checks for t in benchmark.trajectories.values() for e in evidence_by_question(t).values())
+    assert not any(e.uncited for t in benchmark.trajectories.values() for e in evidence_by_question(t).values())
 
 
 def test_the_demo_has_the_real_difficulties(demo):

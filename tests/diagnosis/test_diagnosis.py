@@ -258,9 +258,9 @@ def test_what_the_real_stitch_run_believed_and_where_it_lost(samples):
 
 
 def test_the_gold_check_finds_exactly_the_travel_samples_type_2_questions(real):
-    doubted = [e for t in real.trajectories.values() for e in evidence_by_question(t).values() if e.gold_checks]
+    doubted = [e for t in real.trajectories.values() for e in evidence_by_question(t).values() if e.uncited]
     assert [evidence.question.type for evidence in doubted] == ["type_2"] * 15
-    assert all(evidence.gold_checks[0].stated_in[0] == evidence.cited[0] + 1 for evidence in doubted)
+    assert all(next(iter(evidence.uncited.values()))[0] == evidence.cited[0] + 1 for evidence in doubted)
 
 
 def test_a_faulty_note_that_the_reader_never_got_is_not_the_source_of_the_wrong_item(samples):

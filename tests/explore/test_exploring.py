@@ -15,7 +15,7 @@ from camebench_core.results.evaluation import retrieval_of
 from camebench_core.results.retrieval import retrieval_summary
 from camebench_core.retrieval.measures import CITED, SUPPORTING
 from camebench_core.reviews.facets import select
-from tests.support.builders import benchmark_of, graded, ids, jsonl, trajectory_files, turn_rows
+from tests.support.builders import benchmark_of, graded, ids, jsonl, turn_rows
 
 
 def trajectory_of(script):
@@ -77,7 +77,7 @@ def test_turns_without_labels_still_have_a_lane():
 
 
 def test_flows_count_steps_and_lead_to_their_turns(trip):
-    counted = flows.action_flows(trip, flows.steps_of(trip, "day-1"))
+    counted = flows.selection(trip, "day-1").action_flows
     assert {pair: len(found) for pair, found in counted.items()} == {
         ("PROPOSE", "PROPOSE"): 1, ("PROPOSE", "INQUIRE"): 1, ("INQUIRE", "PROPOSE"): 1,
         ("DECIDE", "PROPOSE"): 1, ("PROPOSE", "DECIDE"): 1, ("DECIDE", "DECIDE"): 1,
@@ -86,7 +86,7 @@ def test_flows_count_steps_and_lead_to_their_turns(trip):
 
 
 def test_with_a_filter_only_true_successions_are_counted(trip):
-    counted = flows.action_flows(trip, flows.steps_of(trip, speaker="travel_agent"))
+    counted = flows.selection(trip, speaker="travel_agent").action_flows
     assert {pair: len(found) for pair, found in counted.items()} == {
         ("INQUIRE", "PROPOSE"): 1,
         ("INQUIRE", "DECIDE"): 1,
@@ -122,7 +122,7 @@ def test_a_crowded_life_keeps_every_decision_and_no_mark_covers_another(seed):
     steps = [
         Step(start, start + 1, action, ("Oak",), (), "user") for start, action in zip(starts, actions, strict=True)
     ]
-    drawn = flows.stacked(flows.EntityHistory("Oak", steps), 30)
+    drawn = flows.stacked(steps, 30)
     assert {step for step in steps if step.action == "DECIDE"} | {steps[0], steps[-1]} <= {step for step, _ in drawn}
     assert len(drawn) < len(steps)
     assert all(row != other or b.start - a.start >= 30 for (a, row), (b, other) in combinations(drawn, 2))
@@ -169,7 +169,7 @@ def test_a_systems_lanes_stand_under_the_true_ones_with_its_disagreements(trip):
 
 def test_the_long_tail_of_objects_is_grouped():
     script = [("user", "", "PROPOSE", f"Place {number}", "Hm.") for number in range(40)]
-    counted = flows.object_flows(benchmark_of(trajectory_files(script=script)).trajectories["traj-0"].steps)
+    counted = flows.selection(trajectory_of(script)).object_flows
     assert (len(counted), len(counted["PROPOSE", flows.OTHERS])) == (21, 20)
 
 

@@ -13,7 +13,7 @@ def trip_asked(*asked, script=TRIP):
 
 def test_every_final_choice_of_the_sample_is_checked_and_agrees(samples):
     checks = slot_checks(open_paths([samples / "encoded_benchmark_codec"]).trajectories["traj-0"])
-    assert (len(checks), [check for check in checks.values() if check.disputed_by]) == (10, [])
+    assert (len(checks), [check for check in checks.values() if check.other_golds]) == (10, [])
 
 
 @pytest.mark.parametrize(

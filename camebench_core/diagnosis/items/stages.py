@@ -44,7 +44,7 @@ def _retrieval(case: Case) -> Stage | None:
     evidence, omitted = case.evidence, case.grade.match.omitted
     unseen = [item for item in omitted if case.saw(item) is False]
     # An item that no turn states can't have been retrieved: the gold is at fault, or has to be inferred.
-    unstated = {check.item for check in evidence.gold_checks if not check.stated_in}
+    unstated = {item for item, turns in evidence.uncited.items() if not turns}
     unseen = [item for item in unseen if item not in unstated]
     if unseen:
         return store_fault(case, unseen) or _unseen(case, unseen)
