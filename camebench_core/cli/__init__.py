@@ -10,9 +10,10 @@ from camebench_core.cli.terminal import WORDING, flush_notes
 from camebench_core.problems import InputError, printable
 
 _MODULES = {
-    **{name: name for name in ("serve", "run", "score", "advise", "compare", "table", "report", "study", "reviews")},
+    **{name: name for name in ("serve", "run", "score", "advise", "compare", "table", "study", "reviews")},
     **dict.fromkeys(("fetch", "decode", "encode", "inspect", "demo"), "benchmark"),
     "answer": "run",
+    "report": "study",
 }
 """Each command's module, which is imported only when it is needed: the app should start at once."""
 

@@ -1,14 +1,13 @@
 """Says why retrieval missed, and tries what would help."""
 
 import re
-from functools import partial
 from pathlib import Path
 from textwrap import indent
 
 import click
 
-from camebench_core.cli.gating import at_most_one, markdown_option
-from camebench_core.cli.grading import Grading, evaluate_paths, grading_options
+from camebench_core.cli.grading import Grading, evaluate_paths, retrieval_options
+from camebench_core.cli.options import SUMMARY_HELP, output_forms
 from camebench_core.cli.terminal import PATH, note, progress_line, say, say_json
 from camebench_core.export import tables
 from camebench_core.export.advice import advice_record, is_trial_run, kind_tables, trial_run, trial_table
@@ -23,13 +22,11 @@ from camebench_core.retrieval.measures import SCORE
 
 @click.command()
 @click.argument("path", metavar="RUN", type=PATH)
-@partial(grading_options, of_answers=False)
+@retrieval_options
 @click.option("--out-dir", "--out_dir", type=PATH, help="Where to write each trial as a plain run.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@markdown_option
-def advise(path: Path, options: Grading, out_dir: Path | None, as_json: bool, markdown: bool) -> None:
+@output_forms(json="Print JSON.", markdown=SUMMARY_HELP)
+def advise(path: Path, options: Grading, out_dir: Path | None, form: str) -> None:
     """Say why a run's retrieval missed, and measure what would help."""
-    at_most_one(json=as_json, markdown=markdown)
     if options.measure == SCORE:
         raise click.UsageError("Trials have no answers to score. Choose a measure of retrieval.")
     (graded,) = evaluate_paths([[path]], options)
@@ -37,9 +34,9 @@ def advise(path: Path, options: Grading, out_dir: Path | None, as_json: bool, ma
     with progress_line(after=1) as progress:
         advice = results_advice.advise(evaluation, progress)
     files = _write(advice, out_dir) if out_dir else {}
-    if as_json:
+    if form == "json":
         say_json(advice_record(advice, files))
-    elif markdown:
+    elif form == "markdown":
         say(advice_summary(advice))
     else:
         trials, *kinds = map(tables.as_text, (trial_table(advice), *kind_tables(advice)))

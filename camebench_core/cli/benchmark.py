@@ -67,14 +67,8 @@ def inspect(data: tuple[Path, ...], as_json: bool) -> None:
     table = [["Trajectory", "Domain", "Scale", "Turns", "Tokens", "Partitions", "Entities", "Questions"]]
     for row in record["trajectories"]:
         sizes = (row["turns"], row["tokens"], len(row["partitions"]), len(row["entities"]), row["questions"])
-        table.append(
-            [
-                row["id"],
-                row["domain"] or "–",
-                row["scale"] or "–",
-                *("–" if size is None else f"{size:,}" for size in sizes),
-            ]
-        )
+        cells = ("–" if size is None else f"{size:,}" for size in sizes)
+        table.append([row["id"], row["domain"] or "–", row["scale"] or "–", *cells])
     say(as_text(table) + ("\nThis data is synthetic, not CAME-Bench." if record["synthetic"] else ""))
 
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from camebench_core.cli.gating import at_most_one, enforce, markdown_option, require_complete_option
+from camebench_core.cli.gating import enforce, require_complete_option
 from camebench_core.cli.grading import Grading, evaluate_paths, grading_options, reading_lines
+from camebench_core.cli.options import SUMMARY_HELP, output_forms
 from camebench_core.cli.terminal import PATH, note_after, say, say_json
 from camebench_core.export import records, summaries, tables
 from camebench_core.problems import InputError
@@ -18,21 +19,13 @@ from camebench_core.services.evaluate import of_answers
 @click.argument("baseline", type=PATH)
 @click.argument("run", type=PATH)
 @grading_options
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@markdown_option
+@output_forms(json="Print JSON.", markdown=SUMMARY_HELP)
 @click.option("--fail-if-worse", is_flag=True, help="Exit with 3 if RUN is worse beyond chance, or answers too little.")
 @require_complete_option
 def compare(
-    baseline: Path,
-    run: Path,
-    options: Grading,
-    as_json: bool,
-    markdown: bool,
-    fail_if_worse: bool,
-    require_complete: bool,
+    baseline: Path, run: Path, options: Grading, form: str, fail_if_worse: bool, require_complete: bool
 ) -> None:
     """Test whether RUN is better than BASELINE."""
-    at_most_one(json=as_json, markdown=markdown)
     before, after = evaluate_paths([[baseline], [run]], options)
     note_after("\n".join([*reading_lines(before.run), *reading_lines(after.run)]))
     # A run that has lost its answers must not pass on its retrieval.
@@ -43,15 +36,15 @@ def compare(
     try:
         compared = comparison.compare(before, after)
     except InputError:
-        if markdown and checks:
+        if form == "markdown" and checks:
             say("\n\n".join(summaries.gate_lines(checks)))
         enforce(checks)
         raise
     for warning in compared.warnings:
         note_after(f"warning: {warning}")
-    if as_json:
+    if form == "json":
         say_json(records.comparison_record(compared))
-    elif markdown:
+    elif form == "markdown":
         say(summaries.comparison_summary(compared, checks))
     else:
         table = tables.as_text(summaries.comparison_table(compared))

@@ -11,16 +11,6 @@ GATE_FAILED = 3
 require_complete_option = click.option(
     "--require-complete", is_flag=True, help="Exit with 3 unless every question of the data is graded."
 )
-markdown_option = click.option(
-    "--markdown", is_flag=True, help="Print a short summary for a pull request, with no benchmark text."
-)
-
-
-def at_most_one(**forms: bool) -> None:
-    """Of the forms of output."""
-    chosen = [f"--{name}" for name, is_chosen in forms.items() if is_chosen]
-    if len(chosen) > 1:
-        raise click.UsageError(f"Choose {chosen[0]} or {chosen[1]}, not both.")
 
 
 def enforce(checks: Sequence[Check]) -> None:

@@ -1,15 +1,14 @@
 """What the commands on runs share: their options, and the way from paths to grades."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import wraps
 from pathlib import Path
-from typing import Any
 
 import click
 
 from camebench_core.cli.data import open_data
+from camebench_core.cli.options import combined, trajectory_option
 from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_after, note_problems, progress_line
 from camebench_core.files.sources import from_paths
 from camebench_core.formats.entries import Reading
@@ -45,67 +44,57 @@ class Grading:
     """The options that say how runs are read and graded."""
 
     data: Paths
-    grader: str
-    model: str
-    judge_prompt: Path | None
     fields: FieldMapping
     trajectories: Sequence[str]
     without_types: Sequence[str]
     measure: str | None
     k: int | None
+    grader: str = "auto"
+    model: str = DEFAULT_MODEL
+    judge_prompt: Path | None = None
 
     def benchmark(self) -> Benchmark | None:
         return open_data(self.data, with_notes=False) if self.data else None
 
 
-def grading_options(command: Callable[..., None], *, of_answers: bool = True) -> Callable[..., None]:
-    """Gives the command a `Grading` as `options`. One that is not `of_answers` offers no grader."""
-
-    @wraps(command)
-    def with_options(**given: Any) -> None:
-        given = {"grader": "auto", "model": DEFAULT_MODEL, "judge_prompt": None} | given
-        command(options=Grading(**{name: given.pop(name) for name in Grading.__annotations__}), **given)
-
-    options = (
-        click.option("--data", type=PATH, multiple=True, help=DATA_HELP),
-        click.option(
-            "--grader",
-            type=click.Choice(GRADERS),
-            default="auto",
-            help="`auto` takes recorded scores if there are any, else `fuzzy`.",
-        ),
-        click.option("--model", default=DEFAULT_MODEL, show_default=True, help="The LLM judge's model."),
-        click.option("--judge-prompt", type=PATH, metavar="FILE", help="Its prompt, with {gold} and {answer}."),
-        click.option(
-            "--field",
-            "fields",
-            metavar="ROLE=NAME",
-            multiple=True,
-            callback=_mapping,
-            help=f"Which field has a role: {', '.join(ROLES)}. FILE:ROLE=NAME is for one file, "
-            "and only=NAME chooses one of the systems in a file.",
-        ),
-        click.option(
-            "--measure",
-            type=click.Choice(MEASURE_NAMES),
-            help="The answers' score, or a measure of retrieval. A run without answers gets one by default.",
-        ),
-        click.option("--k", type=click.IntRange(1), metavar="N", help="Measure retrieval on each question's first N."),
-        click.option(
-            "--trajectory", "trajectories", metavar="ID", multiple=True, help="Only this one. Can be repeated."
-        ),
-        click.option(
-            "--without-type",
-            "without_types",
-            metavar="TYPE",
-            multiple=True,
-            help="Leave out these questions. Can be repeated.",
-        ),
-    )
-    decorated: Callable[..., None] = with_options
-    for option in reversed(options if of_answers else (options[0], *options[4:])):
-        decorated = option(decorated)
-    return decorated
+_DATA = click.option("--data", type=PATH, multiple=True, help=DATA_HELP)
+_GRADER = combined(
+    click.option(
+        "--grader",
+        type=click.Choice(GRADERS),
+        default="auto",
+        help="`auto` takes recorded scores if there are any, else `fuzzy`.",
+    ),
+    click.option("--model", default=DEFAULT_MODEL, show_default=True, help="The LLM judge's model."),
+    click.option("--judge-prompt", type=PATH, metavar="FILE", help="Its prompt, with {gold} and {answer}."),
+)
+_READING = combined(
+    click.option(
+        "--field",
+        "fields",
+        metavar="ROLE=NAME",
+        multiple=True,
+        callback=_mapping,
+        help=f"Which field has a role: {', '.join(ROLES)}. FILE:ROLE=NAME is for one file, "
+        "and only=NAME chooses one of the systems in a file.",
+    ),
+    click.option(
+        "--measure",
+        type=click.Choice(MEASURE_NAMES),
+        help="The answers' score, or a measure of retrieval. A run without answers gets one by default.",
+    ),
+    click.option("--k", type=click.IntRange(1), metavar="N", help="Measure retrieval on each question's first N."),
+    trajectory_option,
+    click.option(
+        "--without-type",
+        "without_types",
+        metavar="TYPE",
+        multiple=True,
+        help="Leave out these questions. Can be repeated.",
+    ),
+)
+grading_options = combined(_DATA, _GRADER, _READING, options=Grading)
+retrieval_options = combined(_DATA, _READING, options=Grading)
 
 
 def _read(paths: Sequence[Paths], fields: FieldMapping) -> list[RunFiles]:
@@ -163,7 +152,7 @@ def reading_lines(run: Run) -> list[str]:
     for reading in Reading.merged(run.readings):
         if reading.roles and all(fields == (role,) for role, fields in reading.roles.items()):
             continue
-        roles = [f"{role.label} from {' + '.join(f'“{name}”' for name in role.fields)}" for role in reading.described()]
+        roles = [f"{label} from {' + '.join(f'“{name}”' for name in names)}" for label, names in reading.labelled]
         lines.append(f"Read {reading.file}: {', '.join(roles) or reading.format}")
     return lines
 

@@ -4,7 +4,7 @@ import os
 import shlex
 import subprocess
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import click
 import msgspec
 
 from camebench_core.cli.data import open_data
+from camebench_core.cli.options import combined, trajectory_option
 from camebench_core.cli.terminal import DATA_HELP, PATH, note, note_problems, progress_line, say
 from camebench_core.files.sources import from_paths
 from camebench_core.problems import InputError, counted
@@ -28,28 +29,24 @@ _RETRY = "Run this again to retry."
 _command_line = subprocess.list2cmdline if os.name == "nt" else shlex.join
 
 
-def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
-    options = (
-        click.option("--data", type=PATH, multiple=True, required=True, help=DATA_HELP),
-        click.option("--out", type=PATH, required=True, help="The run file to write or to resume."),
-        click.option("--overwrite", is_flag=True, help="Start the file afresh, if `run` or `answer` wrote it."),
-        click.option("--prompt", type=PATH, metavar="FILE", help="The reader's prompt, with {context} and {question}."),
-        click.option(
-            "--budget",
-            type=click.IntRange(1),
-            metavar="TOKENS",
-            help=f"Cut each context to this, by rank. By default {PAPER_BUDGET:,} words on CAME-Bench.",
-        ),
-        click.option(
-            "--workers",
-            type=click.IntRange(1, 1024),
-            metavar="N",
-            help="How many calls run at once. By default 1 of the system's, and 4 of the reader's.",
-        ),
-    )
-    for option in reversed(options):
-        command = option(command)
-    return command
+_shared_options = combined(
+    click.option("--data", type=PATH, multiple=True, required=True, help=DATA_HELP),
+    click.option("--out", type=PATH, required=True, help="The run file to write or to resume."),
+    click.option("--overwrite", is_flag=True, help="Start the file afresh, if `run` or `answer` wrote it."),
+    click.option("--prompt", type=PATH, metavar="FILE", help="The reader's prompt, with {context} and {question}."),
+    click.option(
+        "--budget",
+        type=click.IntRange(1),
+        metavar="TOKENS",
+        help=f"Cut each context to this, by rank. By default {PAPER_BUDGET:,} words on CAME-Bench.",
+    ),
+    click.option(
+        "--workers",
+        type=click.IntRange(1, 1024),
+        metavar="N",
+        help="How many calls run at once. By default 1 of the system's, and 4 of the reader's.",
+    ),
+)
 
 
 def _values(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, list[Any]]:
@@ -79,7 +76,7 @@ def _values(context: click.Context, parameter: click.Parameter, pairs: tuple[str
     "Repeat a name to make one run for each value, in the folder --out.",
 )
 @click.option("--reader", metavar="MODEL", help=f"{_READER_HELP} Without one, the run only retrieves.")
-@click.option("--trajectory", "trajectories", metavar="ID", multiple=True, help="Only this one. Can be repeated.")
+@trajectory_option
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only N questions, over all types and trajectories.")
 @click.option(
     "--timeout",

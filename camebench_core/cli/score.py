@@ -5,7 +5,7 @@ from statistics import fmean
 
 import click
 
-from camebench_core.cli.gating import at_most_one, enforce, markdown_option, require_complete_option
+from camebench_core.cli.gating import enforce, require_complete_option
 from camebench_core.cli.grading import (
     Grading,
     Paths,
@@ -15,6 +15,7 @@ from camebench_core.cli.grading import (
     grading_options,
     reading_lines,
 )
+from camebench_core.cli.options import SUMMARY_HELP, output_forms
 from camebench_core.cli.terminal import PATH, note_after, say, say_json
 from camebench_core.export import records, tables
 from camebench_core.export.advice import score_record
@@ -33,36 +34,27 @@ from camebench_core.services.evaluate import of_answers
 @click.command()
 @click.argument("paths", type=PATH, nargs=-1, required=True)
 @grading_options
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, with every question's diagnosis.")
-@click.option("--csv", "as_csv", is_flag=True, help="Print one CSV row per question.")
-@markdown_option
+@output_forms(
+    json="Print JSON, with every question's diagnosis.", csv="Print one CSV row per question.", markdown=SUMMARY_HELP
+)
 @click.option("--min-score", type=click.FloatRange(0, 1), metavar="X", help="Exit with 3 if the score is below X.")
 @require_complete_option
-def score(
-    paths: Paths,
-    options: Grading,
-    as_json: bool,
-    as_csv: bool,
-    markdown: bool,
-    min_score: float | None,
-    require_complete: bool,
-) -> None:
+def score(paths: Paths, options: Grading, form: str, min_score: float | None, require_complete: bool) -> None:
     """Grade and diagnose one run, given as files and folders."""
-    at_most_one(json=as_json, csv=as_csv, markdown=markdown)
     (evaluation,) = evaluate_paths([paths], options)
     if options.measure in MEASURES:
         require_retrieval(evaluation)
     checks = [] if min_score is None else [gates.reaches(evaluation, min_score)]
     checks += [gates.is_complete(evaluation)] if require_complete else []
-    if as_json or as_csv or markdown:  # these have no room for what the text says of the files and the figure
+    if form:  # these have no room for what the text says of the files and the figure
         warnings = (f"warning: {remark.text}" for remark in remarks_on(evaluation) if remark.is_warning)
         note_after("\n".join([*reading_lines(evaluation.run), *warnings]))
     rows = evaluation if options.measure else of_answers(evaluation)
-    if markdown:
+    if form == "markdown":
         say(score_summary(diagnosed(evaluation), advised(evaluation), checks))
-    elif as_json:
+    elif form == "json":
         say_json(score_record(diagnosed(rows), advised(evaluation)))
-    elif as_csv:
+    elif form == "csv":
         click.echo(tables.as_csv(records.result_rows(diagnosed(rows), rows.results)), nl=False, color=True)
     else:
         say("\n\n".join(filter(None, _blocks(diagnosed(evaluation)))))

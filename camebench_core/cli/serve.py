@@ -32,12 +32,8 @@ def serve(data: tuple[Path, ...], runs: tuple[Path, ...], host: str, port: int |
     command += ["--server.headless", "true"] if no_browser else []
     if host not in ("127.0.0.1", "localhost"):
         command += ["--server.allowedHosts", host if is_loopback(host) else "*", "--server.allowedHosts", "localhost"]
-    environment = (
-        os.environ
-        | Launch(
-            *(tuple(os.path.abspath(path.expanduser()) for path in paths) for paths in (data, runs))
-        ).as_environment()
-    )
+    launch = Launch(*(tuple(os.path.abspath(path.expanduser()) for path in paths) for paths in (data, runs)))
+    environment = os.environ | launch.as_environment()
     if os.name == "posix":
         os.execve(sys.executable, command, environment)
     sys.exit(subprocess.call(command, env=environment))

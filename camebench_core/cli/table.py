@@ -1,16 +1,14 @@
 """Sets many runs in one table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import wraps
 from pathlib import Path
-from typing import Any
 
 import click
 
-from camebench_core.cli.gating import at_most_one
 from camebench_core.cli.grading import Grading, Paths, evaluate_runs, grading_options, reading_lines
+from camebench_core.cli.options import combined, output_forms
 from camebench_core.cli.terminal import PATH, note, note_problems, progress_line, say_json
 from camebench_core.experiments.run_scores import BREAKDOWNS
 from camebench_core.experiments.selection import grid_of
@@ -33,29 +31,24 @@ class Layout:
     digits: int | None
 
 
-def table_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives the command its runs' `paths`, a `Layout` as `layout`, and a `Grading` as `options`."""
-
-    @click.argument("paths", metavar="RUN...", type=PATH, nargs=-1, required=True)
-    @click.option(
+table_options = combined(
+    click.argument("paths", metavar="RUN...", type=PATH, nargs=-1, required=True),
+    click.option(
         "--group",
         metavar="SETTING,...",
         multiple=True,
         help="Average the runs that agree in these settings, as repeats.",
-    )
-    @click.option(
+    ),
+    click.option(
         "--by", type=click.Choice(list(BREAKDOWNS)), help="The columns: by type, or with --published by scale."
-    )
-    @click.option("--baseline", metavar="NAME", default="", help="Test each row against this row, or this run's.")
-    @click.option("--published", is_flag=True, help="Add the figures that CAME-Bench's authors report.")
-    @click.option("--label", "labels", metavar="NAME=TEXT", multiple=True, help="Call a row TEXT. Can be repeated.")
-    @click.option("--digits", type=click.IntRange(0, 10), metavar="N", help="Show scores with N decimals.")
-    @grading_options
-    @wraps(command)
-    def with_options(**given: Any) -> None:
-        command(layout=Layout(**{name: given.pop(name) for name in Layout.__annotations__}), **given)
-
-    return with_options
+    ),
+    click.option("--baseline", metavar="NAME", default="", help="Test each row against this row, or this run's."),
+    click.option("--published", is_flag=True, help="Add the figures that CAME-Bench's authors report."),
+    click.option("--label", "labels", metavar="NAME=TEXT", multiple=True, help="Call a row TEXT. Can be repeated."),
+    click.option("--digits", type=click.IntRange(0, 10), metavar="N", help="Show scores with N decimals."),
+    grading_options,
+    layout=Layout,
+)
 
 
 def experiment_of(
@@ -85,23 +78,22 @@ def experiment_of(
 
 @click.command()
 @table_options
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
-@click.option("--markdown", is_flag=True, help="Print Markdown.")
-@click.option("--latex", is_flag=True, help="Print a LaTeX table, which needs the booktabs package.")
-def table(
-    paths: Paths, layout: Layout, options: Grading, as_json: bool, as_csv: bool, markdown: bool, latex: bool
-) -> None:
+@output_forms(
+    json="Print JSON.",
+    csv="Print CSV.",
+    markdown="Print Markdown.",
+    latex="Print a LaTeX table, which needs the booktabs package.",
+)
+def table(paths: Paths, layout: Layout, options: Grading, form: str) -> None:
     """Which of these runs is best, and at what cost? Each path holds one run, or several."""
-    at_most_one(json=as_json, csv=as_csv, markdown=markdown, latex=latex)
     experiment, problems = experiment_of(paths, options.benchmark(), layout, options)
-    if as_json:
+    if form == "json":
         say_json(experiments.experiment_record(experiment, problems))
-    elif as_csv:
+    elif form == "csv":
         click.echo(experiments.as_csv(experiment), nl=False, color=True)
     else:
-        form = experiments.as_markdown if markdown else experiments.as_latex if latex else experiments.as_text
-        click.echo(printable(form(experiment)), nl=False)
+        write = {"markdown": experiments.as_markdown, "latex": experiments.as_latex}.get(form, experiments.as_text)
+        click.echo(printable(write(experiment)), nl=False)
 
 
 def _label(pair: str, experiment: Experiment, proposals: list[Proposal]) -> tuple[str, str]:

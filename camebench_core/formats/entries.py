@@ -107,11 +107,6 @@ def as_score(share: float, *, is_verdict: bool) -> Score:
     return Score(share, share, share, is_verdict=True) if is_verdict else Score(None, None, share)
 
 
-class Role(NamedTuple):
-    label: str
-    fields: tuple[str, ...]
-
-
 class Doubt(NamedTuple):
     question: str
     options: tuple[FieldMapping, ...]
@@ -143,15 +138,16 @@ class Reading:
     def retrieves(self) -> bool:
         return not self.roles.keys().isdisjoint(("turn_ids", "sessions", "memory_snippets"))
 
-    def described(self) -> list[Role]:
-        return [Role(role_label(role), fields) for role, fields in self.roles.items()]
+    @property
+    def labelled(self) -> list[tuple[str, tuple[str, ...]]]:
+        return [(role_label(role), fields) for role, fields in self.roles.items()]
 
     @staticmethod
     def merged(readings: Sequence["Reading"]) -> list["Reading"]:
         """One for all the files that were read alike."""
         alike: dict[tuple[object, ...], list[Reading]] = {}
         for each in readings:
-            alike.setdefault((each.format, *each.described()), []).append(each)
+            alike.setdefault((each.format, *each.roles.items()), []).append(each)
         return [replace(same[0], file=some_of(list({each.file: 0 for each in same}), 1)) for same in alike.values()]
 
 

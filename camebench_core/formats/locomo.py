@@ -104,7 +104,63 @@ class Locomo(TrajectoryPerRecord):
         return "the LoCoMo benchmark" if record.has("conversation") and record.has("qa") else None
 
     def read(self, name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
-        return _read_conversation(name, record, position, problems)
+        fields = Fields(record.value)
+        trajectory_id = fields.id("sample_id") or f"conversation-{position}"
+
+        def note(message: str, level: Level = "warning") -> None:
+            problems.append(Problem(level, name, None, f"{trajectory_id}: {message}"))
+
+        conversation = fields.child("conversation")
+        numbers = sorted(
+            int(hit[1]) for key in conversation.values if (hit := re.fullmatch(r"session([0-9]{1,6})", key))
+        )
+        turns: dict[str, Turn] = {}
+        for number in numbers:
+            stamp = conversation.text(f"session_{number}_date_time")
+            time = _parse_time(stamp)
+            if stamp and time is None:
+                note(f"the date of session {number}, {stamp!r}, can't be read")
+            partitions = (f"session-{number}",)
+            for place, turn in enumerate(map(Fields, conversation.items(f"session_{number}")), 1):
+                caption = f"\n[shares an image: {turn.text('blip_caption')}]" if turn.text("blip_caption") else ""
+                turn_id = turn.id("dia_id") or f"D{number}:{place}"
+                if turn_id in turns:
+                    note(f"turn {turn_id} is repeated; the last one is used")
+                turns[turn_id] = Turn(
+                    turn_id, turn.id("speaker"), (turn.text("text") + caption).encode(), time, partitions
+                )
+
+        questions = []
+        seen: Counter[str] = Counter()
+        for row in map(Fields, fields.items("qa")):
+            text, category = row.text("question"), CATEGORIES.get(row.id("category"), row.id("category") or "unknown")
+            seen[first := id_from_content(text, category, 1)] += 1
+            cited: list[str] = []
+            lost: list[str] = []
+            for reference in map(as_text, row.items("evidence")):
+                meant = [reference] if reference in turns else [f"D{s}:{t}" for s, t in _EVIDENCE.findall(reference)]
+                cited += [turn_id for turn_id in meant if turn_id in turns]
+                if not meant or any(turn_id not in turns for turn_id in meant):
+                    lost.append(reference)
+                    note(f"the evidence {reference!r} points nowhere, in the question {text!r}", "info")
+                elif meant != [reference]:
+                    note(f"read the evidence {reference!r} as {', '.join(meant)}", "info")
+            answered = row.get("answer") is not None
+            questions.append(
+                Question(
+                    id=id_from_content(text, category, seen[first]),
+                    type=category,
+                    text=text,
+                    gold=row.text("answer") if answered else None,
+                    answer_turn_ids=tuple(dict.fromkeys(cited)),
+                    lost_citations=tuple(lost),
+                    rules=RULES,
+                    expects_abstention=not answered,
+                    trap=row.text("adversarial_answer"),
+                )
+            )
+        tokens = estimate_tokens(sum(len(turn.text) for turn in turns.values()))
+        return Trajectory(trajectory_id, tuple(questions), tuple(turns.values()), (), DOMAIN, tokens, scale_of(tokens))
 
     def recognises_table(self, traits: TableTraits) -> bool:
         is_numbered = "cat" in traits.type_field and traits.has_text and not CATEGORIES.keys().isdisjoint(traits.types)
@@ -144,62 +200,6 @@ class Locomo(TrajectoryPerRecord):
 
 
 FORMAT = Locomo()
-
-
-def _read_conversation(name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
-    fields = Fields(record.value)
-    trajectory_id = fields.id("sample_id") or f"conversation-{position}"
-
-    def note(message: str, level: Level = "warning") -> None:
-        problems.append(Problem(level, name, None, f"{trajectory_id}: {message}"))
-
-    conversation = fields.child("conversation")
-    numbers = sorted(int(hit[1]) for key in conversation.values if (hit := re.fullmatch(r"session([0-9]{1,6})", key)))
-    turns: dict[str, Turn] = {}
-    for number in numbers:
-        stamp = conversation.text(f"session_{number}_date_time")
-        time = _parse_time(stamp)
-        if stamp and time is None:
-            note(f"the date of session {number}, {stamp!r}, can't be read")
-        partitions = (f"session-{number}",)
-        for place, turn in enumerate(map(Fields, conversation.items(f"session_{number}")), 1):
-            caption = f"\n[shares an image: {turn.text('blip_caption')}]" if turn.text("blip_caption") else ""
-            turn_id = turn.id("dia_id") or f"D{number}:{place}"
-            if turn_id in turns:
-                note(f"turn {turn_id} is repeated; the last one is used")
-            turns[turn_id] = Turn(turn_id, turn.id("speaker"), (turn.text("text") + caption).encode(), time, partitions)
-
-    questions = []
-    seen: Counter[str] = Counter()
-    for row in map(Fields, fields.items("qa")):
-        text, category = row.text("question"), CATEGORIES.get(row.id("category"), row.id("category") or "unknown")
-        seen[first := id_from_content(text, category, 1)] += 1
-        cited: list[str] = []
-        lost: list[str] = []
-        for reference in map(as_text, row.items("evidence")):
-            meant = [reference] if reference in turns else [f"D{s}:{t}" for s, t in _EVIDENCE.findall(reference)]
-            cited += [turn_id for turn_id in meant if turn_id in turns]
-            if not meant or any(turn_id not in turns for turn_id in meant):
-                lost.append(reference)
-                note(f"the evidence {reference!r} points nowhere, in the question {text!r}", "info")
-            elif meant != [reference]:
-                note(f"read the evidence {reference!r} as {', '.join(meant)}", "info")
-        answered = row.get("answer") is not None
-        questions.append(
-            Question(
-                id=id_from_content(text, category, seen[first]),
-                type=category,
-                text=text,
-                gold=row.text("answer") if answered else None,
-                answer_turn_ids=tuple(dict.fromkeys(cited)),
-                lost_citations=tuple(lost),
-                rules=RULES,
-                expects_abstention=not answered,
-                trap=row.text("adversarial_answer"),
-            )
-        )
-    tokens = estimate_tokens(sum(len(turn.text) for turn in turns.values()))
-    return Trajectory(trajectory_id, tuple(questions), tuple(turns.values()), (), DOMAIN, tokens, scale_of(tokens))
 
 
 def _parse_time(stamp: str) -> datetime | None:

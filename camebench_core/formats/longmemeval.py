@@ -85,7 +85,49 @@ class LongMemEval(TrajectoryPerRecord):
         return "the LongMemEval benchmark" if record.has("haystack_sessions") else None
 
     def read(self, name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
-        return _read_item(name, record, position, problems)
+        fields = Fields(record.value)
+        item_id = fields.id("question_id") or f"question-{position}"
+        dates, session_ids = fields.items("haystack_dates"), list(map(as_id, fields.items("haystack_session_ids")))
+        sessions = fields.items("haystack_sessions")
+        times = [_parse_time(as_text(date)) for date in dates]
+        if len(times) != len(sessions) or None in times:
+            problems.append(Problem("warning", name, record.line, f"{item_id}: not every session has a readable date"))
+        turns: list[Turn] = []
+        answer_turn_ids = []
+        characters = 0
+        is_dated = len(times) == len(sessions) and None not in times
+        asked_on = _parse_time(fields.text("question_date"))
+        if late := sum(bool(time and asked_on and time > asked_on) for time in times):
+            message = f"{item_id}: has {counted(late, 'session')} dated after its question"
+            problems.append(Problem("info", name, record.line, message))
+        # Session ids may repeat, so sessions and turns are named by their place in the file, also once sorted by time.
+        for number, session in sorted(enumerate(sessions, 1), key=lambda each: (is_dated and times[each[0] - 1]) or 0):
+            partitions = (sys.intern(f"session-{number}"),)
+            time = times[number - 1] if len(times) == len(sessions) else None
+            for place, turn in enumerate(map(Fields, session if isinstance(session, list) else ()), 1):
+                turn_id, text = sys.intern(f"S{number}:{place}"), turn.text("content")
+                characters += len(text)
+                turns.append(Turn(turn_id, sys.intern(turn.text("role")), text.encode(), time, partitions))
+                if turn.get("has_answer") and as_truth(turn.get("has_answer")):
+                    answer_turn_ids.append(turn_id)
+        question = Question(
+            id=item_id,
+            type=fields.id("question_type") or "unknown",
+            text=fields.text("question"),
+            gold=fields.text("answer") if fields.get("answer") is not None else None,
+            answer_turn_ids=tuple(answer_turn_ids),
+            rules=RULES,
+            expects_abstention=_expects_abstention(item_id),
+            date=fields.text("question_date"),
+            answer_partitions=tuple(
+                f"session-{session_ids.index(name) + 1}"
+                for name in as_ids(fields.items("answer_session_ids"))
+                if name in session_ids
+            ),
+        )
+        tokens = estimate_tokens(characters)
+        meta = {_SESSION_IDS: session_ids}
+        return Trajectory(item_id, (question,), tuple(turns), (), DOMAIN, tokens, scale_of(tokens), meta)
 
     def recognises_table(self, traits: TableTraits) -> bool:
         is_copied = traits.fields.has("autoeval_label", "answer_session_ids")
@@ -117,52 +159,6 @@ class LongMemEval(TrajectoryPerRecord):
 
 
 FORMAT = LongMemEval()
-
-
-def _read_item(name: str, record: Record, position: int, problems: list[Problem]) -> Trajectory:
-    fields = Fields(record.value)
-    item_id = fields.id("question_id") or f"question-{position}"
-    dates, session_ids = fields.items("haystack_dates"), list(map(as_id, fields.items("haystack_session_ids")))
-    sessions = fields.items("haystack_sessions")
-    times = [_parse_time(as_text(date)) for date in dates]
-    if len(times) != len(sessions) or None in times:
-        problems.append(Problem("warning", name, record.line, f"{item_id}: not every session has a readable date"))
-    turns: list[Turn] = []
-    answer_turn_ids = []
-    characters = 0
-    is_dated = len(times) == len(sessions) and None not in times
-    asked_on = _parse_time(fields.text("question_date"))
-    if late := sum(bool(time and asked_on and time > asked_on) for time in times):
-        message = f"{item_id}: has {counted(late, 'session')} dated after its question"
-        problems.append(Problem("info", name, record.line, message))
-    # Session ids may repeat, so sessions and turns are named by their place in the file, also once sorted by time.
-    for number, session in sorted(enumerate(sessions, 1), key=lambda each: (is_dated and times[each[0] - 1]) or 0):
-        partitions = (sys.intern(f"session-{number}"),)
-        time = times[number - 1] if len(times) == len(sessions) else None
-        for place, turn in enumerate(map(Fields, session if isinstance(session, list) else ()), 1):
-            turn_id, text = sys.intern(f"S{number}:{place}"), turn.text("content")
-            characters += len(text)
-            turns.append(Turn(turn_id, sys.intern(turn.text("role")), text.encode(), time, partitions))
-            if turn.get("has_answer") and as_truth(turn.get("has_answer")):
-                answer_turn_ids.append(turn_id)
-    question = Question(
-        id=item_id,
-        type=fields.id("question_type") or "unknown",
-        text=fields.text("question"),
-        gold=fields.text("answer") if fields.get("answer") is not None else None,
-        answer_turn_ids=tuple(answer_turn_ids),
-        rules=RULES,
-        expects_abstention=_expects_abstention(item_id),
-        date=fields.text("question_date"),
-        answer_partitions=tuple(
-            f"session-{session_ids.index(name) + 1}"
-            for name in as_ids(fields.items("answer_session_ids"))
-            if name in session_ids
-        ),
-    )
-    tokens = estimate_tokens(characters)
-    meta = {_SESSION_IDS: session_ids}
-    return Trajectory(item_id, (question,), tuple(turns), (), DOMAIN, tokens, scale_of(tokens), meta)
 
 
 def _parse_time(stamp: str) -> datetime | None:

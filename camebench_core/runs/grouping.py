@@ -1,24 +1,16 @@
 """Which of many files make one run: its steps, its parts and what lies beside them."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations, product, takewhile
-from pathlib import PurePosixPath
+from itertools import combinations, product
 
 from camebench_core.formats.entries import Reading, Setting
 from camebench_core.runs.named_settings import stated_in
+from camebench_core.runs.paths import PART, folder_of, label_of, run_words
 from camebench_core.runs.run import Run
 
-EXTENSIONS = r"(?:\.(?:jsonl?|ndjson|csv|tsv|txt|gz|zip|xls[xmb]?|ods|eval))+"
-_EXTENSIONS = re.compile(rf"{EXTENSIONS}(?=$|\.| \(file)", re.I)
-_PART = re.compile(r"(?<![a-z])(?:traj(?:ectory)?|conv(?:ersation)?|user|part|shard)[_ -]?\d+", re.I)
-_STEP = re.compile(
-    r"answers?|generat(?:ion|ed)s?|pred(?:iction)?s?|responses?|outputs?|results?|eval(?:uation|uated)?s?|scores?"
-    r"|judge[ds]?|grade[ds]?|metrics|retriev(?:al|ed)|search|contexts?|store|notes|memor(?:y|ies)|transformed"
-)
 _WHAT_A_FILE_GIVES = ("answer", "recorded", "turn_ids", "sessions", "snippets")
 
 
@@ -39,7 +31,7 @@ class FileSummary:
         cls, name: str, readings: Sequence[Reading], run: Run | None, settings: Mapping[str, Setting]
     ) -> "FileSummary":
         """Without its run, which needs data that isn't open, a file is taken to be about all questions of its part."""
-        part = tuple(_PART.findall(name))
+        part = tuple(PART.findall(name))
         gives: dict[str, dict[object, object]] = defaultdict(dict)
         if run is None:
             for reading in readings:
@@ -74,47 +66,6 @@ def group(members: Sequence[FileSummary], depth: int = 0) -> list[Group]:
     return groups
 
 
-def folder_of(name: str) -> tuple[str, ...]:
-    """The words of a file's folder, which are the same for the subfolders of a run's steps and parts."""
-    return _stem(name.rpartition("/")[0])
-
-
-def is_generic(name: str) -> bool:
-    """Such as `answers`, `eval_results` or `traj-0`, which any run could be called."""
-    return set(_stem(name)) <= {"run", "runs", "out", "final", "all"}
-
-
-def is_part(name: str) -> bool:
-    return bool(_PART.fullmatch(name))
-
-
-def label_of(names: Sequence[str]) -> list[str]:
-    """The folder and file names that the files of one run share, without extensions."""
-    paths = [[_EXTENSIONS.sub("", part) for part in PurePosixPath(name).parts if part != "/"] for name in names]
-    if len(paths) == 1:
-        return paths[0]
-    shared = (_shared_name(level) for level in zip(*paths, strict=False))
-    return [name for name in shared if name]
-
-
-def without_step(label: list[str]) -> list[str]:
-    """`mem0/predictions` is known as `mem0`."""
-    return label[:-1] if len(label) > 1 and _STEP.fullmatch(label[-1].lower()) else label
-
-
-def common_start(paths: Iterable[Sequence[str]]) -> list[str]:
-    return [level[0] for level in takewhile(lambda level: len(set(level)) == 1, zip(*paths, strict=False))]
-
-
-def _shared_name(names: Sequence[str]) -> str:
-    if len(set(names)) == 1:
-        return names[0]
-    everywhere = set.intersection(*(set(re.split(r"[_ -]+", _PART.sub("", name))) for name in names))
-    words = re.findall(r"([_ -]*)([^_ -]+)", _PART.sub("", min(names, key=len)))
-    kept = (gap + word for gap, word in words if word in everywhere and not _STEP.fullmatch(word.lower()))
-    return "".join(kept).strip("_ -")
-
-
 def _fit(one: FileSummary, other: FileSummary) -> bool:
     """Whether two files can be steps or parts of one run."""
     common = one.gives.keys() & other.gives.keys()
@@ -137,23 +88,16 @@ def _fit(one: FileSummary, other: FileSummary) -> bool:
 def _origin(name: str, roles: frozenset[object]) -> object:
     """What the parts of one run share: one program wrote them, with the same settings and under the same name."""
     settings, _ = stated_in(label_of([name]))
-    words = _stem(name) if roles else folder_of(name)
-    return roles, settings, [word for word in words if not word.isdigit()] if _PART.search(name) else []
+    words = run_words(name) if roles else folder_of(name)
+    return roles, settings, [word for word in words if not word.isdigit()] if PART.search(name) else []
 
 
 def _belong_together(one: Group, other: Group) -> bool:
     pairs = list(product(one, other))
-    is_related = any(_stem(a.name) == _stem(b.name) or _grades_the_answers_of(a, b) for a, b in pairs)
+    is_related = any(run_words(a.name) == run_words(b.name) or _grades_the_answers_of(a, b) for a, b in pairs)
     return is_related and all(_fit(a, b) for a, b in pairs)
 
 
 def _grades_the_answers_of(one: FileSummary, other: FileSummary) -> bool:
     answers = one.gives.get("answer")
     return bool(answers) and answers == other.gives.get("answer")
-
-
-@lru_cache(maxsize=4096)
-def _stem(name: str) -> tuple[str, ...]:
-    """The words of a path that name its run, and not a step or a part of it."""
-    words = re.findall(r"[^\W_]+", _PART.sub("", "/".join(label_of([name]))).lower())
-    return tuple(word for word in words if not _STEP.fullmatch(word))

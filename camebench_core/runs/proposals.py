@@ -14,10 +14,11 @@ from camebench_core.formats.table.columns import Table
 from camebench_core.formats.table.roles import ONLY, ROLES, FieldMapping, mapping_key
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, Progress, WrongKindOfFile, no_progress
-from camebench_core.runs.grouping import FileSummary, common_start, folder_of, group, label_of, without_step
+from camebench_core.runs.grouping import FileSummary, group
 from camebench_core.runs.join import provisional_join, unambiguous
 from camebench_core.runs.matching import NoQuestionMatches
 from camebench_core.runs.named_settings import merged, settings_from_names, stated_in
+from camebench_core.runs.paths import common_start, folder_of, label_of, without_step
 from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import Run
 
