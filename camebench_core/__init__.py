@@ -6,21 +6,8 @@ from typing import TYPE_CHECKING, Any
 from camebench_core.problems import InputError
 
 if TYPE_CHECKING:
-    from camebench_core.api import (
-        Advice,
-        Benchmark,
-        Comparison,
-        Grades,
-        Run,
-        Table,
-        advise,
-        compare,
-        grade,
-        load_benchmark,
-        load_run,
-        run,
-        table,
-    )
+    from camebench_core.api.calls import advise, compare, grade, load_benchmark, load_run, run, table
+    from camebench_core.api.results import Advice, Benchmark, Comparison, Grades, Run, Table
 
 __all__ = [
     "Advice",
@@ -44,7 +31,7 @@ def __getattr__(name: str) -> Any:
     """The API is imported on first use, so that the app starts without waiting for it."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("camebench_core.api"), name)
+    return getattr(import_module("camebench_core.api.calls"), name)
 
 
 def __dir__() -> list[str]:

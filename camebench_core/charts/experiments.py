@@ -19,7 +19,8 @@ from camebench_core.charts.style import (
     series,
     translucent,
 )
-from camebench_core.experiments.table import Experiment, ScoreRow
+from camebench_core.experiments.rows import ScoreRow
+from camebench_core.experiments.table import Experiment
 from camebench_core.experiments.trends import TOKENS, lines_of
 from camebench_core.text.words import sentence_case, shorten
 

@@ -10,9 +10,10 @@ import click
 from camebench_core.cli.grading import Grading, Paths, evaluate_runs, grading_options, reading_lines
 from camebench_core.cli.options import combined, output_forms
 from camebench_core.cli.terminal import PATH, note, note_problems, progress_line, say_json
+from camebench_core.experiments.rows import default_group
 from camebench_core.experiments.run_scores import BREAKDOWNS
 from camebench_core.experiments.selection import grid_of
-from camebench_core.experiments.table import Experiment, default_group
+from camebench_core.experiments.table import Experiment
 from camebench_core.export import experiments
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, printable

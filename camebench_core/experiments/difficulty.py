@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from camebench_core.experiments.table import Experiment, ScoreRow
+from camebench_core.experiments.rows import ScoreRow
+from camebench_core.experiments.table import Experiment
 from camebench_core.scoring import TIE
 
 PATTERNS = {

@@ -1,6 +1,6 @@
-"""Which run is best, and at what cost: a row for each run or group of repeats."""
+"""Which run is best, and at what cost: ranks the rows, and tests the gaps between them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -10,18 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from camebench_core.experiments import published as reported
-from camebench_core.experiments.grid import ScoredRun, ScoreGrid, Scores
+from camebench_core.experiments.grid import ScoreGrid
+from camebench_core.experiments.rows import ScoreRow, rows_of, twins_among
 from camebench_core.experiments.run_scores import FAULTS
-from camebench_core.experiments.settings import describe, is_repeat, varying, written
-from camebench_core.formats.entries import Setting
+from camebench_core.experiments.settings import is_repeat, varying, written
 from camebench_core.formats.question_types import ADVERSARIAL
 from camebench_core.model import SCALES
 from camebench_core.problems import InputError, counted, some_of
 from camebench_core.results.comparison import grader_warnings
-from camebench_core.results.cost import Cost, pooled_cost
 from camebench_core.results.facets import in_order
 from camebench_core.results.remarks import INCOMPARABLE, mark_warning
-from camebench_core.results.statistics import SIGNIFICANCE, Interval, Sample, holm, method_note, numbered, scope_note
+from camebench_core.results.statistics import SIGNIFICANCE, Sample, holm, method_note, numbered, scope_note
 from camebench_core.runs.run import SAW_EVIDENCE, QuestionKey
 from camebench_core.scoring import TIE
 from camebench_core.systems.budget import PAPER_BUDGET
@@ -31,48 +30,6 @@ Standing = Literal["best", "near", ""]
 """`near` can't be told from the best."""
 _CLEARLY_LESS = 0.8
 _MOST_FAULTS = 5
-
-
-@dataclass(frozen=True, eq=False)
-class ScoreRow:
-    """A row of the table: one run, or several repeats."""
-
-    name: str
-    settings: Mapping[str, Setting]
-    """Those that all its runs share."""
-    runs: Sequence[ScoredRun]
-    run_scores: Scores
-    """For each of its runs, each question's score."""
-    cost: Cost
-    errors: int
-    """Failed generations, in all its runs."""
-    trajectories: NDArray[np.intp]
-    mark: str
-    """Why it is never ranked with the others, if there is a reason."""
-    is_estimate: bool
-    beside: float | None
-    """Its mean under `ScoreGrid.beside`."""
-    places: list[int]
-    """Those of its runs in the grid."""
-    is_labelled: bool = False
-
-    @cached_property
-    def scores(self) -> Scores:
-        """Each question's, averaged over the repeats."""
-        scores: Scores = self.run_scores.mean(axis=0)
-        return scores
-
-    @cached_property
-    def f1(self) -> float:
-        return float(self.scores.mean())
-
-    @cached_property
-    def sd(self) -> float | None:
-        return float(self.run_scores.mean(axis=1).std(ddof=1)) if len(self.runs) > 1 else None
-
-    @cached_property
-    def interval(self) -> Interval:
-        return Sample(self.scores, self.trajectories, [self.run_scores]).score_interval()
 
 
 @dataclass(frozen=True)
@@ -117,7 +74,7 @@ class Experiment:
         self._trusted = [index for index, question in enumerate(grid.questions) if question.key not in doubted]
         self._usual = [index for index, question in enumerate(grid.questions) if question.groups["type"] != ADVERSARIAL]
         self.grid, self.group, self.by = grid, group, by or ("scale" if published else "type")
-        self.rows = sorted(_rows(grid, group), key=lambda row: -row.f1)
+        self.rows = sorted(rows_of(grid, group), key=lambda row: -row.f1)
         self.baseline = self.row_named(baseline, "The baseline") if baseline else None
 
     def renamed(self, change: Callable[[ScoreRow], ScoreRow]) -> "Experiment":
@@ -314,7 +271,7 @@ class Experiment:
         found += reported.differences(self.grid) if self.published else []
         if len(self.grid.measures) > 1:
             found.append(f"The runs are scored in {listed(self.grid.measures)}, so none can be called best.")
-        if self.group and (twins := [self.grid.runs[index].name for index in sorted(_twins(self.grid.runs))]):
+        if self.group and (twins := [self.grid.runs[index].name for index in sorted(twins_among(self.grid.runs))]):
             found.append(f"No seed or trial tells {some_of(twins, 4)} apart, so they are not averaged as repeats.")
         found += [mark_warning(row.name, row.mark) for row in self.rows if row.mark not in ("", SAW_EVIDENCE)]
         mixed = [name for row in self.rows for name in varying(run.settings for run in row.runs) if not is_repeat(name)]
@@ -337,63 +294,6 @@ class Experiment:
 
 def _few(names: list[str], several: str) -> str:
     return listed(names) if len(names) <= 2 else f"{len(names)} {several}"
-
-
-def default_group(runs: Sequence[ScoredRun]) -> list[str]:
-    """Every setting but the seed, where some runs differ in nothing else."""
-    names = list(dict.fromkeys(name for run in runs for name in run.settings if not is_repeat(name)))
-    for members in _groups(runs, names):
-        if any(map(is_repeat, varying(runs[index].settings for index in members))):
-            return [name for name in varying(run.settings for run in runs) if name in names] or names
-    return []
-
-
-def _groups(runs: Sequence[ScoredRun], group: Sequence[str]) -> list[list[int]]:
-    """A run that has none of these settings repeats no other, nor does a marked run an unmarked one."""
-    members: dict[object, list[int]] = defaultdict(list)
-    twins = _twins(runs)
-    for index, run in enumerate(runs):
-        values = tuple((name, written(run.settings[name])) for name in group if name in run.settings)
-        members[(values, run.run_scores.record.mark) if values and index not in twins else index].append(index)
-    return list(members.values())
-
-
-def _twins(runs: Sequence[ScoredRun]) -> set[int]:
-    """Those that no setting tells from another. One may be the other's correction, so they are no repeats."""
-    keys = [
-        (frozenset((name, written(value)) for name, value in run.settings.items()), run.run_scores.record.mark)
-        for run in runs
-    ]
-    uses = Counter(keys)
-    return {index for index, key in enumerate(keys) if key[0] and uses[key] > 1}
-
-
-def _rows(grid: ScoreGrid, group: Sequence[str]) -> list[ScoreRow]:
-    known = list(dict.fromkeys(name for run in grid.runs for name in run.settings))
-    if unknown := [name for name in group if name not in known]:
-        have = f"They have {some_of(known, 12)}." if known else "They have no settings at all."
-        raise InputError(f"No run has the setting “{unknown[0]}”. {have}")
-    rows, twins = [], _twins(grid.runs)
-    uses: Counter[str] = Counter()
-    for members in _groups(grid.runs, group):
-        runs = [grid.runs[index] for index in members]
-        differing = varying(run.settings for run in runs)
-        settings = {name: value for name, value in runs[0].settings.items() if name not in differing}
-        shown = {key: settings[key] for key in group if key in settings and members[0] not in twins}
-        name = describe(shown) or runs[0].name
-        uses[name] += 1
-        cost, errors = pooled_cost([grid.costs[at] for at in members]), sum(grid.errors[at] for at in members)
-        name = f"{name} ({uses[name]})" if uses[name] > 1 else name
-        rows.append(
-            ScoreRow(
-                *(name, settings, runs, grid.scores[members], cost, errors, grid.trajectories),
-                mark=max(grid.marks[at] for at in members),
-                is_estimate=any(map(grid.is_estimate, runs)),
-                beside=float(grid.beside[1][members].mean()) if grid.beside else None,
-                places=members,
-            )
-        )
-    return rows
 
 
 def _can_differ(row: ScoreRow, reference: ScoreRow, difference: float) -> bool:

@@ -4,8 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from operator import itemgetter
 
+from camebench_core.experiments.rows import ScoreRow
 from camebench_core.experiments.settings import describe, is_number, is_repeat, typed, varying, written
-from camebench_core.experiments.table import Experiment, ScoreRow
+from camebench_core.experiments.table import Experiment
 
 TOKENS, LATENCY = "context tokens", "latency (s)"
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from camebench_core.experiments import published
+from camebench_core.experiments.rows import ScoreRow
 from camebench_core.experiments.run_scores import BREAKDOWNS, FAULTS
-from camebench_core.experiments.table import Column, Experiment, ScoreRow
+from camebench_core.experiments.table import Column, Experiment
 from camebench_core.export import tables
 from camebench_core.export.records import Json, problem_records
 from camebench_core.export.tables import Table, figure, marked, p_figure, signed

@@ -10,8 +10,9 @@ from camebench_core.charts.losses import stage_figure
 from camebench_core.charts.published import scale_figure
 from camebench_core.experiments.difficulty import PATTERNS, difficulty_of
 from camebench_core.experiments.grid import ScoredRun
+from camebench_core.experiments.rows import ScoreRow
 from camebench_core.experiments.run_scores import FAULTS
-from camebench_core.experiments.table import Experiment, ScoreRow
+from camebench_core.experiments.table import Experiment
 from camebench_core.experiments.trends import axes_of
 from camebench_core.model import Benchmark
 from camebench_core.results.alignment import QuestionDigest

@@ -7,9 +7,10 @@ import streamlit as st
 
 from camebench_core.experiments import published
 from camebench_core.experiments.grid import ScoredRun, ScoreGrid
+from camebench_core.experiments.rows import default_group
 from camebench_core.experiments.run_scores import BREAKDOWNS, FAULTS
 from camebench_core.experiments.selection import RunSelection, select_runs
-from camebench_core.experiments.table import Experiment, default_group
+from camebench_core.experiments.table import Experiment
 from camebench_core.results.evaluation import Evaluation, retrieval_of
 from camebench_core.retrieval.measures import MEASURES
 from camebench_core.runs.run import QuestionKey

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from camebench_core.experiments.difficulty import difficulty_of
 from camebench_core.experiments.grid import ScoredRun, ScoreGrid
+from camebench_core.experiments.rows import default_group
 from camebench_core.experiments.run_scores import scores_of
 from camebench_core.experiments.selection import select_runs
 from camebench_core.experiments.settings import typed, written
-from camebench_core.experiments.table import default_group
 from camebench_core.experiments.trends import TOKENS, axes_of, lines_of
 from camebench_core.problems import InputError
 from camebench_core.results.comparison import compare

@@ -17,8 +17,9 @@ from markupsafe import Markup
 from camebench_core.charts.losses import loss_figure
 from camebench_core.charts.printing import printed
 from camebench_core.experiments.grid import ScoredRun
+from camebench_core.experiments.rows import ScoreRow
 from camebench_core.experiments.settings import written
-from camebench_core.experiments.table import Experiment, ScoreRow
+from camebench_core.experiments.table import Experiment
 from camebench_core.export import experiments, tables
 from camebench_core.export.advice import kind_tables, trial_table
 from camebench_core.export.figures import figure_names, figure_of
