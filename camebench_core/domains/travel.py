@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from camebench_core.caching import derived
 from camebench_core.model import DEBATE, Step, Trajectory
+from camebench_core.multimap import multimap
 from camebench_core.text.plans import ATTRACTION, HOTEL, MEALS, UNKNOWN_SLOT
 
 _LABEL_END = r"(?:\s*:|\s+[-–—=])"
@@ -79,10 +80,8 @@ def candidates(trajectory: Trajectory) -> dict[str, list[Candidate]]:
     for (partition, slot, _), chosen in standing.items():
         for entity in chosen:
             replaced.pop((entity, partition, slot), None)
-    found: dict[str, list[Candidate]] = defaultdict(list)
-    for key, start in raised.items():
-        found[key[1]].append(Candidate(*key, start, tuple(decisions.get(key, ())), replaced.get(key)))
-    return dict(found)
+    found = (Candidate(*key, start, tuple(decisions[key]), replaced.get(key)) for key, start in raised.items())
+    return multimap((candidate.partition, candidate) for candidate in found)
 
 
 def slot_first(plan: str) -> str:

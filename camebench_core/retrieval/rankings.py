@@ -12,6 +12,7 @@ from camebench_core.explore.search import turns_stating
 from camebench_core.formats.entries import Prediction
 from camebench_core.formats.question_types import ADVERSARIAL
 from camebench_core.model import Question, Trajectory
+from camebench_core.multimap import multimap
 from camebench_core.runs.notes import Note
 from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.text.finding import finder
@@ -125,11 +126,7 @@ class Ranking:
 @derived
 def sessions_of(trajectory: Trajectory) -> Mapping[str, list[str]]:
     """The ids of each partition's turns."""
-    found: dict[str, list[str]] = {}
-    for turn in trajectory.turns:
-        for name in turn.partitions:
-            found.setdefault(name, []).append(turn.id)
-    return found
+    return multimap((name, turn.id) for turn in trajectory.turns for name in turn.partitions)
 
 
 @derived

@@ -11,6 +11,7 @@ from camebench_core.caching import derived
 from camebench_core.diagnosis.notes.turn_index import turn_index
 from camebench_core.diagnosis.terms import terms
 from camebench_core.model import Trajectory
+from camebench_core.multimap import multimap
 from camebench_core.runs.notes import Note
 from camebench_core.text.dates import dates_in, without_dates
 from camebench_core.text.sentences import sentences
@@ -108,12 +109,8 @@ def _said(trajectory: Trajectory, position: int) -> str:
 
 @derived
 def _openings(trajectory: Trajectory) -> Mapping[tuple[str, ...], list[int]]:
-    found: dict[tuple[str, ...], list[int]] = {}
-    for position, turn in enumerate(trajectory.turns):
-        opening = tokens(_ATTACHMENT.sub("", turn.text)[:160])[:_OPENING_WORDS]
-        found.setdefault(tuple(opening), []).append(position)
-    found.pop((), None)
-    return found
+    openings = (tokens(_ATTACHMENT.sub("", turn.text)[:160])[:_OPENING_WORDS] for turn in trajectory.turns)
+    return multimap((tuple(opening), position) for position, opening in enumerate(openings) if opening)
 
 
 def _whole_among(positions: list[int], note: Note, trajectory: Trajectory) -> list[int]:
@@ -128,11 +125,8 @@ def _quoted_whole(note: Note, trajectory: Trajectory) -> list[int]:
     spaced = f" {' '.join(words)} "
     sought = set(zip(*(words[skip:] for skip in range(_OPENING_WORDS)), strict=False))
     sought.update(tuple(tokens(said)) for said in _AROUND_SPEECH.split(note.text) if len(said) < 60)
-    alike: dict[str, list[int]] = {}
-    for opening in sought & openings.keys():
-        for position in openings[opening]:
-            if (said := _said(trajectory, position)) in spaced:
-                alike.setdefault(said, []).append(position)
+    opened = (position for opening in sought & openings.keys() for position in openings[opening])
+    alike = multimap((said, position) for position in opened if (said := _said(trajectory, position)) in spaced)
     # A turn that is only a piece of a longer one was not quoted for itself.
     own = [said for said in alike if spaced.count(said) > sum(other.count(said) for other in alike if other != said)]
     sure = [alike[said][0] for said in own if len(alike[said]) == 1]

@@ -11,6 +11,7 @@ from camebench_core.diagnosis.notes.splitting import split_text
 from camebench_core.files.fields import Fields
 from camebench_core.files.records import parse_json
 from camebench_core.model import Trajectory
+from camebench_core.multimap import multimap
 from camebench_core.runs.notes import Note, Tie, notes_in, without_retrieval_figures
 from camebench_core.runs.run import Run
 
@@ -43,10 +44,7 @@ class Memory:
     @cached_property
     def notes(self) -> Mapping[Note, list[str]]:
         """Every distinct note, with the ids of the questions that it reached."""
-        reached: dict[Note, list[str]] = {}
-        for question_id in self._snippets:
-            for note in dict.fromkeys(self.seen(question_id)):
-                reached.setdefault(note, []).append(question_id)
+        reached = multimap((note, asked) for asked in self._snippets for note in dict.fromkeys(self.seen(asked)))
         # A store and a snippet dress the same note in different fields.
         shown = {(note.text, turn_id) for note in reached for turn_id in (note.turn_id, *note.covers)}
         unseen = (note for note in self._stored if (note.text, note.turn_id) not in shown)
@@ -55,11 +53,7 @@ class Memory:
     @cached_property
     def on_turn(self) -> Mapping[int, list[Note]]:
         """The notes that are tied to each turn, by its position."""
-        found: dict[int, list[Note]] = {}
-        for note in self.notes:
-            for position in note.turns:
-                found.setdefault(position, []).append(note)
-        return found
+        return multimap((position, note) for note in self.notes for position in note.turns)
 
     @property
     def unnoted(self) -> list[int]:
@@ -72,10 +66,7 @@ class Memory:
 
     @cached_property
     def _stored_as(self) -> Mapping[str, list[Note]]:
-        found: dict[str, list[Note]] = {}
-        for note in self._stored:
-            found.setdefault(note.text.strip(), []).append(note)
-        return found
+        return multimap((note.text.strip(), note) for note in self._stored)
 
     def _read_all(self, question_id: str) -> tuple[Note, ...]:
         snippets = map(without_retrieval_figures, self._snippets.get(question_id, ()))
@@ -121,9 +112,7 @@ def memories(run: Run) -> Mapping[str, Memory]:
     for key, prediction in run.predictions.items():
         if prediction.snippets:
             snippets.setdefault(key.trajectory, {})[key.id] = prediction.snippets
-    stores: dict[str | None, list[str]] = {}
-    for record in run.store:
-        stores.setdefault(_trajectory_of(record, run), []).append(record)
+    stores = multimap((_trajectory_of(record, run), record) for record in run.store)
     return {
         name: Memory(trajectory, snippets.get(name, {}), stores.get(name, []))
         for name, trajectory in run.trajectories.items()

@@ -1,9 +1,7 @@
 """Which turns hold which terms, and how rare each term is."""
 
 import math
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from datetime import date
 from functools import cache, cached_property, lru_cache
 
 import numpy as np
@@ -11,6 +9,7 @@ from numpy.typing import NDArray
 
 from camebench_core.diagnosis.terms import has_term, terms
 from camebench_core.model import Trajectory
+from camebench_core.multimap import multimap
 from camebench_core.text.words import fold
 
 _MOST_SCANS = 40
@@ -28,10 +27,7 @@ class TurnIndex:
         self.length_weight = (1 + np.array([len(turn.utf8) for turn in turns]) / 500) ** -0.25
         """A long turn shares words with anything, so it counts for a little less."""
         self.spoken_by = {role: np.array([turn.role == role for turn in turns]) for role in trajectory.roles}
-        self.on_day: dict[date, list[int]] = {}
-        for position, turn in enumerate(turns):
-            if turn.time:
-                self.on_day.setdefault(turn.time.date(), []).append(position)
+        self.on_day = multimap((turn.time.date(), position) for position, turn in enumerate(turns) if turn.time)
         self._entry = cache(self._look_up)
 
     def terms_at(self, position: int) -> frozenset[str]:
@@ -64,11 +60,7 @@ class TurnIndex:
 
     @cached_property
     def _holding(self) -> Mapping[str, list[int]]:
-        holding = defaultdict(list)
-        for position in range(len(self._turns)):
-            for term in self.terms_at(position):
-                holding[term].append(position)
-        return holding
+        return multimap((term, position) for position in range(len(self._turns)) for term in self.terms_at(position))
 
 
 @lru_cache(maxsize=16)  # not kept by the trajectory: LongMemEval has 500, each asked about once
