@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from camebench_core.diagnosis.notes.alignment import align
-from camebench_core.diagnosis.outcome import KINDS, STAGE_OF
+from camebench_core.diagnosis.outcome import KINDS
 from camebench_core.files.sources import from_paths
 from camebench_core.formats.loading import open_paths
 from camebench_core.grading.offline import offline_grader
@@ -48,7 +48,7 @@ def labelled_failures(folder: Path, benchmark: Benchmark) -> Iterator[Row]:
 
 def shares(rows: Sequence[Row]) -> dict[str, tuple[int, int]]:
     """Labels that have no counterpart, such as the stage "grading", are left out of all but the last figure."""
-    stages = [(row.stage_label, row.stage) for row in rows if row.stage_label in STAGE_OF.values()]
+    stages = [(row.stage_label, row.stage) for row in rows if row.stage_label in ("memory", "retrieval", "reader")]
     kinds = [(row.kind_label, row.kind) for row in rows if row.kind_label in KINDS]
     staged, explained = (sum(bool(given) for _, given in pairs) for pairs in (stages, kinds))
     right_stages, right_kinds = (sum(label == given for label, given in pairs) for pairs in (stages, kinds))

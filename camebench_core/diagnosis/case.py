@@ -1,22 +1,23 @@
 """Everything that a diagnosis may draw on for one question."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from camebench_core.diagnosis.free_text.facts import Needs, needs_of
 from camebench_core.diagnosis.notes.alignment import cut_from
 from camebench_core.diagnosis.notes.memory import Memory, memories, usual_tie
+from camebench_core.diagnosis.notes.turn_index import TurnIndex, turn_index
 from camebench_core.diagnosis.outcome import Basis
 from camebench_core.diagnosis.terms import terms
 from camebench_core.explore.evidence import Evidence, evidence_of
 from camebench_core.formats.entries import Prediction
 from camebench_core.grading.grades import Grade
-from camebench_core.model import Question, Trajectory
+from camebench_core.model import Question, Trajectory, Turn
 from camebench_core.runs.notes import Note
 from camebench_core.runs.run import Run
 from camebench_core.scoring import Item
-from camebench_core.text.dates import Dated, Period, dates_in, periods_meant
+from camebench_core.text.dates import Period, dates_in, periods_meant
 from camebench_core.text.finding import finder
 from camebench_core.text.words import fold, listed
 
@@ -39,6 +40,15 @@ class Case:
         return self.grade.answer.prediction or Prediction()
 
     @property
+    def turns(self) -> Sequence[Turn]:
+        """Empty for a run that was opened without its benchmark."""
+        return self.trajectory.turns
+
+    @property
+    def index(self) -> TurnIndex:
+        return turn_index(self.trajectory)
+
+    @property
     def evidence(self) -> Evidence:
         return evidence_of(self.trajectory, self.question)
 
@@ -48,7 +58,7 @@ class Case:
         position = self.trajectory.position
         return [position[turn_id] for turn_id in self.prediction.turn_ids or () if turn_id in position]
 
-    @property
+    @cached_property
     def needs(self) -> Needs:
         """What a free-text question needs."""
         return needs_of(self.trajectory, self.question)
@@ -70,26 +80,23 @@ class Case:
         return [text for text, own in self.needs.parts.items() if 2 * len(own & said) < len(own)]
 
     @cached_property
-    def dates_given(self) -> list[Dated]:
+    def dates_given(self) -> list[Period]:
         """The distinct dates in the answer, without those that it repeats from the question."""
-        asked = {dated.period for dated in periods_meant(self.question.text)}
-        near = self.needs.when.first if self.needs.when else None
-        first = {dated.period: dated for dated in reversed(periods_meant(self.reply, near))}
-        return sorted((dated for period, dated in first.items() if period not in asked), key=lambda dated: dated.start)
+        asked, near = periods_meant(self.question.text), self.needs.when.first if self.needs.when else None
+        return [period for period in dict.fromkeys(periods_meant(self.reply, near)) if period not in asked]
 
     def gives(self, period: Period) -> bool:
         """Whether a date in the answer overlaps this period."""
-        return any(not given.period.gap(period) for given in self.dates_given)
+        return any(not given.gap(period) for given in self.dates_given)
 
     @property
     def saw_nothing(self) -> bool:
-        prediction = self.prediction
-        return self._given_turns == [] and not prediction.turn_ids and not prediction.sessions
+        return self._given_turns == [] and not self.prediction.turn_ids and not self.prediction.sessions
 
     @cached_property
     def days_seen(self) -> set[Period]:
         """The dates anywhere in the reader's snippets."""
-        return {dated.period for snippet in self.prediction.snippets for dated in dates_in(snippet)}
+        return {period for snippet in self.prediction.snippets for period in dates_in(snippet)}
 
     @property
     def memory(self) -> Memory | None:
@@ -104,17 +111,18 @@ class Case:
             return self.retrieved
         if self.prediction.sessions is None:
             return [] if self.prediction.saw_nothing else None
-        turns = list(enumerate(self.trajectory.turns))
-        return [index for name in self.prediction.sessions for index, turn in turns if name in turn.partitions]
+        return [
+            at for name in self.prediction.sessions for at, turn in enumerate(self.turns) if name in turn.partitions
+        ]
 
     @cached_property
     def seen(self) -> tuple[Note, ...] | None:
         """What the reader was given, in rank order; None if we don't have its text."""
         if self.prediction.snippets and self.memory:
             return self.memory.seen(self.question.id)
-        if self._given_turns is None or not self.trajectory.turns:
+        if self._given_turns is None or not self.turns:
             return None
-        turns = ((index, self.trajectory.turns[index]) for index in self._given_turns)
+        turns = ((index, self.turns[index]) for index in self._given_turns)
         return tuple(
             Note(turn.text, turn.id, time=turn.time, speaker=turn.role, turns=(index,), tie="quoted", verbatim=(index,))
             for index, turn in turns
@@ -142,7 +150,7 @@ class Case:
             return usual_tie(self.memory.sample)
         if self._given_turns is not None:
             return "turn_ids"
-        can_be_tied = self.trajectory.turns or any(note.tie for note in self.seen or ())
+        can_be_tied = self.turns or any(note.tie for note in self.seen or ())
         return usual_tie(self.seen) if self.seen is not None and can_be_tied else None
 
     @cached_property

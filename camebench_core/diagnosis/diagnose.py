@@ -21,12 +21,12 @@ def find_stage(case: Case) -> Stage:
 def find_causes(case: Case) -> tuple[Cause, ...]:
     """The main cause first."""
     if case.grade.status == "error":
-        return (Cause("unexplained", None, (), None, case.grade.explanation),)
+        return (Cause.of("unexplained", case.grade.explanation),)
     if case.grade.answer.text is None:
-        return (Cause("unexplained", None, (), None, "The run records a score but no answer to examine."),)
+        return (Cause.of("unexplained", "The run records a score but no answer to examine."),)
     causes_of = text_causes if isinstance(case.grade.match, WholeMatch) else item_causes
     causes = causes_of(case) if case.grade.match.gold or case.question.expects_abstention else ()
     if case.grade.status == "abstained":
         message = "The model abstained where an answer was due."
-        return (Cause("abstained", None, case.ids(case.needed), shorten(case.reply, 200), message), *causes)
-    return causes or (Cause("unexplained", None, (), None, "Without the gold there is no telling what is wrong."),)
+        return (Cause.of("abstained", message, case.ids(case.needed), shorten(case.reply, 200)), *causes)
+    return causes or (Cause.of("unexplained", "Without the gold there is no telling what is wrong."),)

@@ -2,37 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from camebench_core.runs.notes import Note
 from camebench_core.text.words import Span, shorten
 
 StageName = Literal["memory", "retrieval", "reader", "unknown"]
 Basis = Literal["turn_ids", "quoted", "matched"]
-Reason = Literal[
-    "saw_nothing",
-    "not_retrieved",
-    "not_seen",
-    "never_stored",
-    "detail_lost",
-    "detail_changed",
-    "misfiled",
-    "date_lost",
-    "date_changed",
-    "had_enough",
-]
+_RetrievalFault = Literal["saw_nothing", "not_retrieved", "not_seen"]
 """`not_retrieved` is known to have been stored; `not_seen` may just as well never have been."""
-STAGE_OF: Mapping[Reason, StageName] = {
-    "saw_nothing": "retrieval",
-    "not_retrieved": "retrieval",
-    "not_seen": "retrieval",
-    "never_stored": "memory",
-    "detail_lost": "memory",
-    "detail_changed": "memory",
-    "misfiled": "memory",
-    "date_lost": "memory",
-    "date_changed": "memory",
+_MemoryFault = Literal["never_stored", "detail_lost", "detail_changed", "misfiled", "date_lost", "date_changed"]
+Reason = _RetrievalFault | _MemoryFault | Literal["had_enough"]
+STAGE_OF: Mapping[Reason | None, StageName] = {
+    **dict.fromkeys(get_args(_RetrievalFault), "retrieval"),
+    **dict.fromkeys(get_args(_MemoryFault), "memory"),
     "had_enough": "reader",
+    None: "unknown",
 }
 NO_STORE_CAVEAT = "Without the run's store, “never stored” and “not retrieved” look alike."
 KINDS = {
@@ -99,3 +84,8 @@ class Cause:
     turn_ids: tuple[str, ...]
     quote: str | None
     message: str
+
+    @classmethod
+    def of(cls, kind: str, message: str, turn_ids: tuple[str, ...] = (), quote: str | None = None) -> "Cause":
+        """Of the answer as a whole, and not of one item."""
+        return cls(kind, None, turn_ids, quote, message)

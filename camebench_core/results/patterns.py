@@ -46,7 +46,7 @@ def _blamed_note_is_years_ahead(result: Result) -> bool:
     end = day_of(trajectory.period[1])
 
     def is_late(text: str) -> bool:
-        return any(end.gap(dated.period) > _YEAR for dated in dates_in(text))
+        return any(end.gap(period) > _YEAR for period in dates_in(text))
 
     stamped_late = note.time is not None and end.gap(day_of(note.time)) > _YEAR
     is_noted = is_late(note.text) or (stamped_late and not stage.proofs[0].note_spans)

@@ -105,7 +105,7 @@ def _gold_absent(result: Result) -> tuple[str, float]:
         lacking, weight = [str(item) for item in answer.match.omitted], 0.9
     elif when := result.needs.when:
         given = dates_in(result.reply)
-        lacking, weight = [question.gold] if given and all(dated.period.gap(when) for dated in given) else [], 0.9
+        lacking, weight = [question.gold] if given and all(period.gap(when) for period in given) else [], 0.9
     else:
         # A part of which a single word is there may be there in other words.
         said, parts = terms(result.reply), result.needs.parts

@@ -3,11 +3,13 @@
 import calendar
 import re
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
 from camebench_core.text.numbers import IN_WORDS, read_number
+from camebench_core.text.words import Span
 
 # Not `calendar`'s names, which follow the machine's language.
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
@@ -70,12 +72,16 @@ _PART_OF_MONTH = re.compile(rf"\b({'|'.join(_PARTS_OF_A_MONTH)})(?:end)?(?: of| 
 _DURATION = re.compile(rf"\b(?P<count>{_COUNT})[ -](?P<unit>{_UNIT})s?\b(?P<half> and a half)?", _ANY_CASE)
 
 
-class Period(NamedTuple):
+@dataclass(frozen=True, order=True)
+class Period:
     first: date
     last: date
+    span: Span = field(default=(0, 0), compare=False)
+    words: str = field(default="", compare=False)
+    """Where and how a text names it, if it was read from one."""
 
     def __str__(self) -> str:
-        first, last = self
+        first, last = self.first, self.last
         month = f"{_MONTHS[first.month - 1]} {first.year}"
         if first == last:
             return f"{first.day} {month}"
@@ -93,19 +99,14 @@ class Period(NamedTuple):
         """The days from this period to the other: 0 if they overlap, negative if the other is earlier."""
         return max((other.first - self.last).days, 0) or min((other.last - self.first).days, 0)
 
-
-class Dated(NamedTuple):
-    """A period, and where the text names it."""
-
-    period: Period
-    start: int
-    end: int
+    def named_at(self, text: str, start: int, end: int) -> "Period":
+        return Period(self.first, self.last, (start, end), text[start:end])
 
 
 class Duration(NamedTuple):
     days: int
-    start: int
-    end: int
+    span: Span
+    words: str
 
 
 def day_of(moment: date) -> Period:
@@ -113,13 +114,13 @@ def day_of(moment: date) -> Period:
     return Period(day, day)
 
 
-def dates_in(text: str, near: date | None = None) -> list[Dated]:
+def dates_in(text: str, near: date | None = None) -> list[Period]:
     """The dates that a text states outright. One without a year counts only with `near`, whose year it takes."""
     found = []
     for hit in _DATE.finditer(text) if near or _DIGIT.search(text) else ():
         with suppress(ValueError):  # such as 31 June
             if period := _stated(hit, near):
-                found.append(Dated(period, *hit.span()))
+                found.append(period.named_at(text, *hit.span()))
     return found
 
 
@@ -128,25 +129,29 @@ def without_dates(text: str) -> str:
     return _DATE.sub(lambda hit: " " if _DIGIT.search(hit[0]) else hit[0], text) if _DIGIT.search(text) else text
 
 
-def periods_meant(text: str, near: date | None = None) -> list[Dated]:
+def periods_meant(text: str, near: date | None = None) -> list[Period]:
     """Like `dates_in`, but "the Friday before 15 July 2023" is 14 July, and "early May" is ten days."""
-    return [_with_lead_in(dated, text) for dated in dates_in(text, near)]
+    return [_with_lead_in(period, text) for period in dates_in(text, near)]
 
 
-def relative_times_in(text: str, said: date) -> list[Dated]:
+def relative_times_in(text: str, said: date) -> list[Period]:
     """Such as "last Friday", with the period that it can mean on the day when it was said."""
     found = []
     for hit in _RELATIVE.finditer(text):
         with suppress(OverflowError, ValueError):  # beyond the calendar
-            found.append(Dated(_relative(hit, day_of(said).first), *hit.span()))
+            found.append(_relative(hit, day_of(said).first).named_at(text, *hit.span()))
     return found
 
 
-def time_named(text: str, said: date, period: Period) -> Dated | None:
-    """The date or relative time in a text that comes nearest to a period, if it is within a week of it."""
-    named = [*relative_times_in(text, said), *dates_in(text, said)]
-    nearest = min(named, key=lambda dated: (abs(dated.period.gap(period)), dated.period.days), default=None)
-    return nearest if nearest and abs(nearest.period.gap(period)) <= 7 else None
+def times_in(text: str, said: date) -> list[Period]:
+    """Relative times and dates alike."""
+    return relative_times_in(text, said) + dates_in(text, said)
+
+
+def time_named(text: str, said: date, period: Period) -> Period | None:
+    """The time in a text that comes nearest to a period, if it is within a week of it."""
+    near = [named for named in times_in(text, said) if abs(named.gap(period)) <= 7]
+    return min(near, key=lambda named: (abs(named.gap(period)), named.days), default=None)
 
 
 def fits(given: Period, due: Period) -> bool:
@@ -154,36 +159,29 @@ def fits(given: Period, due: Period) -> bool:
     return not given.gap(due) and given.days <= max(4 * due.days, 14)
 
 
-def relative_time_in(text: str) -> str | None:
-    hit = _RELATIVE.search(text)
-    return hit[0] if hit else None
-
-
 def relative_phrases(text: str) -> list[str]:
-    """The distinct ones, such as "last week"."""
-    return list(dict.fromkeys(hit[0].lower() for hit in _RELATIVE.finditer(text)))
+    """Such as "last week"."""
+    return [hit[0] for hit in _RELATIVE.finditer(text)]
 
 
 def durations_in(text: str) -> list[Duration]:
-    return [
-        Duration(round((_count(hit["count"]) + bool(hit["half"]) / 2) * _UNIT_DAYS[hit["unit"].lower()]), *hit.span())
-        for hit in _DURATION.finditer(text)
-    ]
+    counts = ((hit, _count(hit["count"]) + bool(hit["half"]) / 2) for hit in _DURATION.finditer(text))
+    return [Duration(round(count * _UNIT_DAYS[hit["unit"].lower()]), hit.span(), hit[0]) for hit, count in counts]
 
 
 @lru_cache(maxsize=4096)
 def read_stamp(text: str) -> tuple[datetime, str] | None:
     """The first day in a short text, with its clock time, and what else the text says."""
-    dated = next((dated for dated in dates_in(text) if dated.period.days == 1), None)
-    if dated is None:
+    day = next((period for period in dates_in(text) if period.days == 1), None)
+    if day is None:
         return None
-    rest = f"{text[: dated.start]} {text[dated.end :].removeprefix('T')}"
+    rest = f"{text[: day.span[0]]} {text[day.span[1] :].removeprefix('T')}"
     moment = time()
     if clock := _CLOCK.search(rest):
         hour = int(clock[1]) % 12 + 12 * (clock[3].lower() == "p") if clock[3] else int(clock[1])
         with suppress(ValueError):
             moment = time(hour, int(clock[2]))
-    return datetime.combine(dated.period.first, moment), _CLOCK.sub(" ", rest)
+    return datetime.combine(day.first, moment), _CLOCK.sub(" ", rest)
 
 
 def in_words(days: int) -> str:
@@ -247,47 +245,46 @@ def _relative(hit: re.Match[str], said: date) -> Period:
     if hit["vague"]:
         return _days(said, -30, 0)
     if hit["count"]:
-        return _away(said, hit["unit"].lower(), -_count(hit["count"]), _is_vague(hit["count"]))
+        return _away(said, hit["unit"].lower(), hit["count"], -1)
     which = hit["which"].lower()
     way = 0 if which in ("this", "on") else 1 if which in ("next", "this coming") else -1
     return _step(said, hit["what"].lower(), way)
 
 
-def _with_lead_in(dated: Dated, text: str) -> Dated:
+def _with_lead_in(period: Period, text: str) -> Period:
     """A date together with the words before it."""
-    (first, last), start = dated.period, max(0, dated.start - 50)
-    if first == last and (lead := _COUNTED_FROM.search(text, start, dated.start)):
+    first, last, (start, end) = period.first, period.last, period.span
+    if first == last and (lead := _COUNTED_FROM.search(text, max(0, start - 50), start)):
         with suppress(OverflowError):
-            return Dated(_counted(lead, first), lead.start(), dated.end)
-    if dated.period == _months(first.year, first.month) and (lead := _PART_OF_MONTH.search(text, start, dated.start)):
+            return _counted(lead, first).named_at(text, lead.start(), end)
+    if period == _months(first.year, first.month) and (lead := _PART_OF_MONTH.search(text, max(0, start - 50), start)):
         since, until = _PARTS_OF_A_MONTH[lead[1].lower()]
-        return Dated(Period(first.replace(day=since), last.replace(day=min(until, last.day))), lead.start(), dated.end)
-    return dated
+        return Period(first.replace(day=since), last.replace(day=min(until, last.day))).named_at(
+            text, lead.start(), end
+        )
+    return period
 
 
 def _counted(lead: re.Match[str], day: date) -> Period:
     way = {"of": 0, "after": 1, "following": 1}.get(lead["way"].lower(), -1)
-    what, count = (lead["what"] or "week").lower(), _count(lead["count"] or "1")
-    if count != 1 and what in _UNIT_DAYS:
-        return _away(day, what, way * count, _is_vague(lead["count"]))
+    what, count = (lead["what"] or "week").lower(), lead["count"] or "1"
+    if _count(count) != 1 and what in _UNIT_DAYS:
+        return _away(day, what, count, way)
     return _step(day, what, way)
 
 
-def _is_vague(count: str) -> bool:
-    return count.lower().endswith(("few", "several"))
-
-
-def _away(day: date, unit: str, count: float, is_vague: bool = False) -> Period:
+def _away(day: date, unit: str, count: str, way: int) -> Period:
     """So many units from a day, give or take half a unit; or two, for "a few"."""
     size = _UNIT_DAYS[unit]
-    slack = 2 * size if is_vague else size // 2
-    return _days(day, round(count * size) - slack, round(count * size) + slack)
+    slack = 2 * size if count.lower().endswith(("few", "several")) else size // 2
+    middle = round(way * _count(count) * size)
+    return _days(day, middle - slack, middle + slack)
 
 
 def _step(day: date, what: str, way: int) -> Period:
     """The last, this or the next week, Friday or summer, for a `way` of -1, 0 or 1."""
     if what in ("day", "night", "decade"):
-        return _away(day, what, way)
+        return _away(day, what, "1", way)
     if what == "year":
         return _months(day.year + way, 1, 12)
     if what == "month":

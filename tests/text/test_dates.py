@@ -18,7 +18,7 @@ SATURDAY = date(2023, 7, 15)
 
 
 def written(found):
-    return [str(dated.period) for dated in found]
+    return [str(period) for period in found]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_a_part_of_a_named_month_is_not_relative():
 def test_last_weekday_is_within_the_seven_days_before():
     for said in (SATURDAY + timedelta(days) for days in range(7)):
         for number, name in enumerate(("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")):
-            ((period, _, _),) = relative_times_in(f"last {name}", said)
+            (period,) = relative_times_in(f"last {name}", said)
             assert (period.first.weekday(), period.days) == (number, 1)
             assert -7 <= day_of(said).gap(period) < 0
 
@@ -113,7 +113,7 @@ def test_stamps_durations_and_distances():
     ],
 )
 def test_a_duration_is_read_whole(text, days):
-    assert durations_in(f"For {text}.") == [(days, 4, 4 + len(text))]
+    assert durations_in(f"For {text}.") == [(days, (4, 4 + len(text)), text)]
 
 
 def test_any_jumble_gives_ordered_periods_within_the_text():
@@ -143,6 +143,6 @@ def test_any_jumble_gives_ordered_periods_within_the_text():
     random = Random(0)
     for _ in range(2000):
         text = " ".join(random.choices(pieces, k=7))
-        for period, start, end in (*periods_meant(text, SATURDAY), *relative_times_in(text, SATURDAY)):
+        for period in (*periods_meant(text, SATURDAY), *relative_times_in(text, SATURDAY)):
             assert period.first <= period.last
-            assert 0 <= start < end <= len(text)
+            assert 0 <= period.span[0] < period.span[1] <= len(text)

@@ -6,7 +6,6 @@ import numpy as np
 
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.notes.alignment import statements
-from camebench_core.diagnosis.notes.turn_index import turn_index
 from camebench_core.diagnosis.outcome import Cause, quoted
 from camebench_core.diagnosis.terms import spans_of, terms
 from camebench_core.text.dates import (
@@ -17,7 +16,6 @@ from camebench_core.text.dates import (
     in_words,
     periods_meant,
     relative_phrases,
-    relative_time_in,
     relative_times_in,
     without_dates,
 )
@@ -30,9 +28,7 @@ _MOST_EXTRA_TERMS = 3
 _MOST_RELATIVE_TIMES = 20
 _LEAST_COPIED = 0.6
 _ABOUT_MEMORY = "answer based context conversation indicated information memory provided recently recorded specifically"
-NO_RULE_APPLIES = Cause(
-    "unexplained", None, (), None, "No date, number or other turn shows what the answer was confused with."
-)
+NO_RULE_APPLIES = Cause.of("unexplained", "No date, number or other turn shows what the answer was confused with.")
 
 
 def text_causes(case: Case) -> tuple[Cause, ...]:
@@ -48,7 +44,7 @@ def is_unexplained(case: Case) -> bool:
 
 def _main_cause(case: Case) -> Cause:
     if agreeing(case):
-        return _cause("grader_disagrees", "The answer holds all of the gold and nothing against it.")
+        return Cause.of("grader_disagrees", "The answer holds all of the gold and nothing against it.")
     if case.needs.when:
         found = _date(case, case.needs.when)
     else:
@@ -58,79 +54,69 @@ def _main_cause(case: Case) -> Cause:
     gold = case.question.gold or ""
     if len(gold) > 3 and not case.lacking and states(case.reply, gold):
         message = "The answer holds the gold word for word. Check whether the rest of it makes it wrong."
-        return _cause("unexplained", message)
+        return Cause.of("unexplained", message)
     return NO_RULE_APPLIES
 
 
 def agreeing(case: Case) -> bool:
     """Whether the answer holds all of the gold, and no denial, hedge, further item or number."""
     gold, reply = case.question.gold or "", case.reply
-    if case.grade.answer.abstained or set(_NEGATION_OR_HEDGE.findall(reply.lower())) != set(
-        _NEGATION_OR_HEDGE.findall(gold.lower())
-    ):
+    hedges, due = (set(_NEGATION_OR_HEDGE.findall(text.lower())) for text in (reply, gold))
+    if case.grade.answer.abstained or hedges != due:
         return False
     if when := case.needs.when:
-        given = {dated.period for dated in periods_meant(reply)}
-        return given == {when} and not relative_time_in(reply)
+        return set(periods_meant(reply)) == {when} and not relative_phrases(reply)
     extra = terms(reply) - terms(gold) - terms(case.question.text)
     adds = extra and ("," in reply or " and " in reply or any(term[0].isdigit() for term in extra))
     return bool(terms(gold)) and terms(gold) <= terms(reply) and len(extra) <= _MOST_EXTRA_TERMS and not adds
-
-
-def _cause(kind: str, message: str, turn_ids: tuple[str, ...] = (), quote: str | None = None) -> Cause:
-    return Cause(kind, None, turn_ids, quote, message)
 
 
 def _not_abstained(case: Case) -> Cause:
     trap = case.question.trap
     if case.grade.answer.abstained:
         message = "The answer says that something isn't known, and an abstention was due, yet it wasn't accepted."
-        return _cause("unexplained", message)
+        return Cause.of("unexplained", message)
     trapped = f" It took the trap, “{shorten(trap, 60)}”." if trap and states(case.reply, trap) else ""
-    return _cause("did_not_abstain", f"The conversation doesn't hold the answer.{trapped}")
+    return Cause.of("did_not_abstain", f"The conversation doesn't hold the answer.{trapped}")
 
 
 def _date(case: Case, gold: Period) -> Cause | None:
-    reply, turns, due = case.reply, case.trajectory.turns, quoted(case.question.gold or "")
-    relative = relative_time_in(reply)
-    if not case.dates_given:
-        message = f"{quoted(relative or '')} is relative, and the answer doesn't say to which day. The gold is {due}."
-        return _cause("unresolved_date", message, case.ids(case.needed)) if relative else None
-    if gives_date(case, gold):
+    due = quoted(case.question.gold or "")
+    if not case.dates_given and (relative := relative_phrases(case.reply)):
+        message = f"{quoted(relative[0])} is relative, and the answer doesn't say to which day. The gold is {due}."
+        return Cause.of("unresolved_date", message, case.ids(case.needed))
+    if not case.dates_given or gives_date(case, gold):
         return None
-    period, start, end = next(dated for dated in case.dates_given if dated.period.gap(gold))
-    for index in case.needed if turns else ():
-        if (said := turns[index].time) and period == day_of(said):
-            spans = [(dated.start, dated.end) for dated in relative_times_in(turns[index].text, said)]
+    period = next(given for given in case.dates_given if given.gap(gold))
+    for index in case.needed if case.turns else ():
+        turn = case.turns[index]
+        if turn.time and period == day_of(turn.time):
+            spans = [named.span for named in relative_times_in(turn.text, turn.time)]
             message = f"{period} is when it was told, in {case.named([index])}, and not when it happened: {due}."
-            return _cause("session_date", message, case.ids([index]), around(turns[index].text, spans))
+            return Cause.of("session_date", message, case.ids([index]), around(turn.text, spans))
     gap = (period.first - gold.first).days if period.days > 27 and gold.days > 27 else gold.gap(period)
-    message = f"{quoted(reply[start:end])} is {in_words(gap)} {'after' if gap > 0 else 'before'} the gold, {due}."
-    return _cause("other_date", message, case.ids(case.needed))
+    message = f"{quoted(period.words)} is {in_words(gap)} {'after' if gap > 0 else 'before'} the gold, {due}."
+    return Cause.of("other_date", message, case.ids(case.needed))
 
 
 def gives_date(case: Case, gold: Period) -> bool:
     """Whether the answer has the gold's date, outright or as "last week, as of 3 July", or nothing against it."""
-    given = [dated.period for dated in case.dates_given]
-    phrases = ". ".join(relative_phrases(case.reply)[:_MOST_RELATIVE_TIMES])
-    anchored = [dated.period for period in given for dated in relative_times_in(phrases, period.first)]
+    given, distinct = case.dates_given, dict.fromkeys(map(str.lower, relative_phrases(case.reply)))
+    phrases = ". ".join(list(distinct)[:_MOST_RELATIVE_TIMES])
+    anchored = [meant for period in given for meant in relative_times_in(phrases, period.first)]
     is_consistent = bool(given) and not any(period.gap(gold) for period in given)
     return is_consistent or any(fits(period, gold) for period in (*given, *anchored))
 
 
 def _duration(case: Case) -> Cause | None:
-    gold, reply = case.question.gold or "", case.reply
-    due, given = durations_in(gold), durations_in(reply)
-    is_asked = case.needs.asks_count or relative_time_in(gold)
+    gold = case.question.gold or ""
+    due, given = durations_in(gold), durations_in(case.reply)
+    is_asked = case.needs.asks_count or relative_phrases(gold)
     if not (is_asked and due and given) or {span.days for span in due} & {span.days for span in given}:
         return None
-    days, start, end = given[-1]
-    gap = days - due[0].days
-    message = (
-        f"“{reply[start:end]}” is {in_words(gap)} {'more' if gap > 0 else 'less'} than the gold, "
-        f"“{gold[due[0].start : due[0].end]}”."
-    )
-    return _cause("other_date", message, case.ids(case.needs.cited))
+    gap = given[-1].days - due[0].days
+    message = f"“{given[-1].words}” is {in_words(gap)} {'more' if gap > 0 else 'less'} than the gold, “{due[0].words}”."
+    return Cause.of("other_date", message, case.ids(case.needs.cited))
 
 
 def _count(case: Case) -> Cause | None:
@@ -142,12 +128,12 @@ def _count(case: Case) -> Cause | None:
         return None
     offered = given[0] if len(given) == 1 else "another number"
     kind = "other_date" if case.needs.asks_time_span else "wrong_count"
-    return _cause(kind, f"The answer gives {offered} where the gold is {due[0]}.", case.ids(case.needs.cited))
+    return Cause.of(kind, f"The answer gives {offered} where the gold is {due[0]}.", case.ids(case.needs.cited))
 
 
 def _numbers(text: str) -> list[str]:
     """In order, and without those of dates."""
-    edges = [0, *(edge for _, *span in periods_meant(text) for edge in span), len(text)]
+    edges = [0, *(edge for period in periods_meant(text) for edge in period.span), len(text)]
     rest = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     found = (word if word != "once" else "1" for word in tokens(in_digits(rest)))
     return list(dict.fromkeys(term for word in found for term in terms(word) if term[0].isdigit()))
@@ -161,23 +147,22 @@ def _omitted(case: Case) -> Cause | None:
     stating = [fact.turns[0] for fact in stated]
     where = f", stated in {case.named(stating)}" if stating else ""
     message = f"The answer lacks {listed([quoted(text) for text in lacking], 4)}{where}."
-    text = case.trajectory.turns[stating[0]].text if stated else ""
-    return _cause(
-        "omitted", message, case.ids(stating), around(text, spans_of(stated[0].detail, text)) if text else None
-    )
+    text = case.turns[stating[0]].text if stated else ""
+    quote = around(text, spans_of(stated[0].detail, text)) if text else None
+    return Cause.of("omitted", message, case.ids(stating), quote)
 
 
 def _other_turn(case: Case) -> Cause | None:
-    needs, turns = case.needs, case.trajectory.turns
+    needs, turns = case.needs, case.turns
     if not turns or not needs.cited or needs.is_opinion or len(case.lacking) < len(needs.parts):
         return None
-    index = turn_index(case.trajectory)
+    index = case.index
     given = terms(case.question.text) | index.names
     claims = (terms(without_dates(sentence)) - given - terms(_ABOUT_MEMORY) for sentence in statements(case.reply))
     claim, gold = next(filter(None, claims), frozenset()), terms(case.question.gold or "") - given
     if not claim or 3 * len(claim & gold) > min(len(gold), len(claim)):
         return None
-    source = _noted_in(case, claim) if case.seen else None
+    source = _noted_in(case, claim)
     source = _stated_in(case, claim) if source is None else source
     stating = sorted({turn for fact in needs.facts for turn in fact.turns}) or needs.turns
     # What the turns around the answer say is the same matter, told less exactly.
@@ -190,12 +175,12 @@ def _other_turn(case: Case) -> Cause | None:
     is_others = needs.subjects and not terms(role) & needs.subjects
     speaker = f"what {role} says in {case.named([source])}" if is_others else f"what {case.named([source])} says"
     message = f"The answer is {speaker}; the gold is from {case.named(stating)}."
-    return _cause("other_turn", message, case.ids([source, *stating]), around(text, spans_of(claim, text)))
+    return Cause.of("other_turn", message, case.ids([source, *stating]), around(text, spans_of(claim, text)))
 
 
 def _noted_in(case: Case, claim: frozenset[str]) -> int | None:
     """The turn behind the best-ranked note that makes this claim."""
-    index = turn_index(case.trajectory)
+    index = case.index
     least, shared = _LEAST_COPIED * index.weight(claim), index.shared(claim)
     for note in case.seen or ():
         if note.turns and not note.verbatim and index.weight(claim & terms(note.text)) >= least:
@@ -207,7 +192,7 @@ def _noted_in(case: Case, claim: frozenset[str]) -> int | None:
 
 def _stated_in(case: Case, claim: frozenset[str]) -> int | None:
     """The turn that makes this claim. Common words prove it only on the question's topic, or if the reader had it."""
-    index = turn_index(case.trajectory)
+    index = case.index
     shared, on_topic = index.shared(claim), index.shared(case.needs.topic)
     on_topic[1:] = np.maximum(on_topic[1:], on_topic[:-1])  # a reply is on the topic of its question
     scores = (shared + on_topic / 4) * (shared >= _LEAST_COPIED * index.weight(claim))

@@ -48,13 +48,13 @@ class Needs:
         return evidence_of(self.trajectory, self.question).cited
 
     @cached_property
-    def topic(self) -> frozenset[str]:
-        return terms(self.question.text) - terms(" ".join(self.trajectory.roles))
-
-    @cached_property
     def subjects(self) -> frozenset[str]:
         """The terms of the speakers whom the question names."""
         return terms(self.question.text) & terms(" ".join(self.trajectory.roles))
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        return terms(self.question.text) - self.subjects
 
     @cached_property
     def when(self) -> Period | None:
@@ -62,7 +62,7 @@ class Needs:
         if not _ASKS_TIME.search(self.question.text):
             return None
         said = self.trajectory.turns[self.cited[0]].time if self.cited and self.trajectory.turns else None
-        periods = [dated.period for dated in periods_meant(self.question.gold or "", said)]
+        periods = periods_meant(self.question.gold or "", said)
         return Period(min(periods).first, max(periods).last) if periods else None
 
     @property
@@ -109,6 +109,10 @@ class Needs:
         uncited = {fact.turns[0] for fact in self.uncited}
         return sorted(uncited if uncited and len(self.uncited) == len(self.facts) else {*self.cited, *uncited})
 
+    def is_on_topic(self, position: int) -> bool:
+        """Whether a turn has most of the question's terms."""
+        return 2 * len(self.topic & terms(self.trajectory.turns[position].text)) > len(self.topic)
+
     def _dating(self, gold: Period) -> tuple[int, ...]:
         """The answer turns that put the event at the gold's time, else a turn beside them that does."""
         turns = self.trajectory.turns
@@ -119,7 +123,7 @@ class Needs:
         for position, said in cited.items():
             for near in (position + 1, position - 1, position + 2, position - 2):
                 named = 0 <= near < len(turns) and turns[near].time == said and time_named(turns[near].text, said, gold)
-                if named and fits(named.period, gold) and not durations_in(turns[position].text):
+                if named and fits(named, gold) and not durations_in(turns[position].text):
                     return (near,)
         return tuple(cited)
 
@@ -142,26 +146,20 @@ class Needs:
         text = self.trajectory.turns[position].text
         is_duration = self.asks_time_span or durations_in(self.question.gold or "")
         unrelated = () if is_duration and "between" not in self.question.text else durations_in(text)
-        return _numbers(text).difference(*(_numbers(text[start:end]) for _, start, end in unrelated))
+        return _numbers(text).difference(*(_numbers(duration.words) for duration in unrelated))
 
     def _stating_uncited(self, own: frozenset[str]) -> tuple[int, ...]:
         """Turns with all of a fact's terms that are on the question's topic, or beside an answer turn."""
         if not own or (self.asks_count and len(self.cited) > 1):
             return ()
-        index = turn_index(self.trajectory)
-        if not (own := own - index.names):
-            return ()
-        stating = index.holding_all(own)
+        index, turns = turn_index(self.trajectory), self.trajectory.turns
+        stating = index.holding_all(own - index.names)
         beside = [(position, other) for position in stating for other in self.cited if abs(position - other) <= 2]
-        turns = self.trajectory.turns
         if any(part & index.terms_at(position) for part in self.parts.values() for position in self.cited):
             # The answer turns may say this part in other words, so only their speaker's own can stand in.
             found = [position for position, other in beside if turns[position].role == turns[other].role]
         else:
-            on_topic = [
-                position for position in stating if 2 * len(self.topic & index.terms_at(position)) > len(self.topic)
-            ]
-            found = [position for position, _ in beside] or on_topic
+            found = [position for position, _ in beside] or list(filter(self.is_on_topic, stating))
         return tuple(dict.fromkeys(found)) if len(set(found)) <= _MOST_STATING else ()
 
 
@@ -170,9 +168,5 @@ def _numbers(text: str) -> set[str]:
 
 
 @derived
-def _needs_by_question(trajectory: Trajectory) -> Mapping[str, Needs]:
-    return {question.id: Needs(trajectory, question) for question in trajectory.questions}
-
-
 def needs_of(trajectory: Trajectory, question: Question) -> Needs:
-    return _needs_by_question(trajectory)[question.id]
+    return Needs(trajectory, question)

@@ -7,72 +7,65 @@ from camebench_core.diagnosis.free_text.causes import agreeing, gives_date, is_u
 from camebench_core.diagnosis.free_text.date_traces import checked_for_dates, trace_date
 from camebench_core.diagnosis.free_text.fact_traces import trace_fact, trace_turn
 from camebench_core.diagnosis.free_text.facts import Fact
-from camebench_core.diagnosis.free_text.messages import citation_warning, sentence
+from camebench_core.diagnosis.free_text.messages import sentence
 from camebench_core.diagnosis.free_text.traces import Trace
-from camebench_core.diagnosis.outcome import STAGE_OF, Proof, Stage
+from camebench_core.diagnosis.outcome import STAGE_OF, Proof, Stage, quoted
 from camebench_core.diagnosis.terms import terms
-from camebench_core.runs.notes import Note
+from camebench_core.multimap import multimap
 from camebench_core.text.words import around
 
-_BLAME_ORDER = ("retrieval", "memory", None, "reader")
+_BLAME_ORDER = ("retrieval", "memory", "unknown", "reader")
 _ONLY_OVERLAP = "A partial word overlap doesn't show that the answer is wrong. An LLM judge can tell."
 
 
 def text_stage(case: Case) -> Stage:
     if case.question.expects_abstention:
-        return Stage(
-            "unknown",
-            "An abstention was due: the conversation doesn't hold the answer, and cited turns only resemble it.",
-        )
+        message = "An abstention was due: the conversation doesn't hold the answer, and cited turns only resemble it."
+        return Stage("unknown", message)
     if case.seen is None and case.basis is None:
         return Stage("unknown", "Nothing records what its reader saw, so the stage can't be told.")
-    if not case.trajectory.turns or not case.needed:
+    if not case.turns or not case.needed:
         return _without_turns(case)
     if doubt := _may_be_right(case):
         return Stage("unknown", doubt)
-    traces = sorted(_traces(case), key=lambda trace: _BLAME_ORDER.index(trace.reason and STAGE_OF[trace.reason]))
-    reason = traces[0].reason
-    if case.saw_nothing and reason and STAGE_OF[reason] == "retrieval":
-        return replace(nothing_retrieved(case), proofs=_proofs(traces))
-    alike = [trace for trace in traces if trace.reason == reason]
-    if len(case.needs.facts) > 2 and (share := _shared_fault(traces)):
-        turn_ids = case.ids(trace.proof.turn for trace in alike)
-        return Stage("unknown", f"{share} {sentence(case, alike)}", turn_ids, proofs=_proofs(traces))
-    note = traces[0].proof.note
-    return Stage(
-        STAGE_OF[reason] if reason else "unknown",
-        sentence(case, alike) + citation_warning(case),
-        case.ids([*(trace.proof.turn for trace in alike), *(case.needs.cited if case.needs.uncited else ())]),
-        around(note.text, traces[0].proof.note_spans) if note else "",
-        reason,
-        _proofs(traces),
-    )
+    traces = sorted(_traces(case), key=lambda trace: _BLAME_ORDER.index(STAGE_OF[trace.reason]))
+    first, needs, proofs = traces[0], case.needs, _proofs(traces)
+    if case.saw_nothing and STAGE_OF[first.reason] == "retrieval":
+        return replace(nothing_retrieved(case), proofs=proofs)
+    alike = [trace for trace in traces if trace.reason == first.reason]
+    message, turns = sentence(case, alike), [trace.turn for trace in alike]
+    # Where the reader had most of the items that it left out, but not all, no one stage is to blame.
+    had = sum(trace.reason == "had_enough" for trace in traces)
+    if len(needs.facts) > 2 and len(traces) / 2 < had < len(traces) and all(trace.detail for trace in traces):
+        shared = f"The reader had {had} of the {len(traces)} items that it left out, so the fault is shared."
+        return Stage("unknown", f"{shared} {message}", case.ids(turns), proofs=proofs)
+    if needs.uncited and needs.cited:
+        turns += needs.cited
+        message += (
+            f" Check the citation: the benchmark cites {case.named(needs.cited)}, "
+            f"but only uncited {case.named(needs.uncited[0].turns)} states {quoted(needs.uncited[0].text)}."
+        )
+    quote = around(first.note.text, first.note_spans) if first.note else ""
+    return Stage(STAGE_OF[first.reason], message, case.ids(turns), quote, first.reason, proofs)
 
 
 def nothing_retrieved(case: Case) -> Stage:
     return Stage("retrieval", "Nothing was retrieved.", case.ids(case.needed), reason="saw_nothing")
 
 
-def _shared_fault(traces: list[Trace]) -> str:
-    """Where the reader had most of the items that it left out, but not all, no one stage is to blame."""
-    had = sum(trace.reason == "had_enough" for trace in traces)
-    if len(traces) / 2 < had < len(traces) and all(trace.detail for trace in traces):
-        return f"The reader had {had} of the {len(traces)} items that it left out, so the fault is shared."
-    return ""
-
-
 def _proofs(traces: list[Trace]) -> tuple[Proof, ...]:
     """One for each turn and note, with the marks of all its details."""
-    merged: dict[tuple[int, Note | None], Proof] = {}
-    for reason, proof, *_ in traces:
-        first = merged.setdefault((proof.turn, proof.note), proof)
-        merged[proof.turn, proof.note] = replace(
-            first,
-            turn_spans=tuple(sorted({*first.turn_spans, *proof.turn_spans})),
-            note_spans=tuple(sorted({*first.note_spans, *proof.note_spans})),
-            falls_short=first.falls_short or reason not in ("had_enough", None),
+    return tuple(
+        Proof(
+            turn,
+            tuple(sorted({span for trace in own for span in trace.turn_spans})),
+            note,
+            tuple(sorted({span for trace in own for span in trace.note_spans})),
+            own[0].given,
+            falls_short=any(trace.reason not in ("had_enough", None) for trace in own),
         )
-    return tuple(merged.values())
+        for (turn, note), own in multimap(((trace.turn, trace.note), trace) for trace in traces).items()
+    )
 
 
 def _without_turns(case: Case) -> Stage:
@@ -103,11 +96,9 @@ def _may_be_right(case: Case) -> str:
 
 
 def _traces(case: Case) -> list[Trace]:
-    needs, turns = case.needs, case.trajectory.turns
+    needs, turns = case.needs, case.turns
     if needs.when:
-        dated = [
-            trace_date(case, turn, said, needs.when) for turn in needs.facts[0].turns if (said := turns[turn].time)
-        ]
+        dated = [trace_date(case, at, said, needs.when) for at in needs.facts[0].turns if (said := turns[at].time)]
         enough = [trace for trace in dated if trace.reason == "had_enough"]
         return enough or dated or [trace_turn(case, turn) for turn in needs.turns]
     lacking = [fact for fact in needs.facts if fact.text in case.lacking] or needs.facts
@@ -118,9 +109,9 @@ def _traces(case: Case) -> list[Trace]:
     if not case.saw_raw_turns or len(needs.facts) > 1 or traces[0].reason != "had_enough":
         return traces
     # A raw turn that states the gold may still need the other answer turns to be understood.
-    fact, stating = needs.facts[0], traces[0].proof.turn
+    fact, stating = needs.facts[0], traces[0].turn
     is_whole = fact.detail == fact.terms
-    if is_whole and 2 * len(needs.topic & terms(turns[stating].text)) > len(needs.topic):
+    if is_whole and needs.is_on_topic(stating):
         return traces
     explained = fact.turns if is_whole else [stating]
     return [*traces, *(trace_turn(case, turn) for turn in needs.turns if turn not in explained)]
@@ -137,7 +128,7 @@ def _joined(facts: list[Fact]) -> list[Fact]:
 
 def _inferred(case: Case, traces: list[Trace]) -> list[Trace]:
     """A count needs every one of its turns. An opinion can rest on any, so some of them prove nothing."""
-    given = [trace for trace in traces if trace.proof.given]
+    given = [trace for trace in traces if trace.given]
     if case.needs.is_opinion and given and len(given) < len(traces) and case.basis != "turn_ids":
-        return [trace._replace(reason=None) for trace in given]
+        return [replace(trace, reason=None) for trace in given]
     return traces

@@ -1,24 +1,20 @@
 """What became of one needed detail on its way from its turn, through the run's notes, to the reader."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.notes.alignment import is_firmly_tied, statements
-from camebench_core.diagnosis.notes.turn_index import turn_index
 from camebench_core.diagnosis.outcome import STAGE_OF, Proof, Reason
 from camebench_core.diagnosis.terms import terms
 from camebench_core.runs.notes import Note
 from camebench_core.text.dates import dates_in, without_dates
-from camebench_core.text.words import Span
 
 
-class Trace(NamedTuple):
-    reason: Reason | None
+@dataclass(frozen=True)
+class Trace(Proof):
+    reason: Reason | None = None
     """None where the notes leave it open."""
-    proof: Proof
     detail: str = ""
     """What was needed, in the turn's words or the gold's."""
     instead: str = ""
@@ -29,52 +25,48 @@ Check = Callable[[Sequence[Note]], Trace | None]
 """What these notes did with a detail; None if none of them is about it."""
 
 
-def follow(case: Case, check: Check, turns: Sequence[int], detail: str = "", spans: tuple[Span, ...] = ()) -> Trace:
-    """Tries the notes that the reader saw, then the rest of the run's memory. `spans` are in the first turn."""
-    check = partial(_without_weak_ties, case, check)
-    if seen := check(case.seen or ()):
-        return seen._replace(proof=replace(seen.proof, given=True))
-    bare, memory = Proof(turns[0], spans), case.memory
+def follow(case: Case, bare: Trace, turns: Sequence[int], check: Check) -> Trace:
+    """Tries the notes that the reader saw, then the rest of the run's memory. `bare` is the detail without a note."""
+
+    def checked(notes: Sequence[Note]) -> Trace | None:
+        """A note is blamed for what it did with a turn only if it is surely on that turn."""
+        while (trace := check(notes)) and _is_weak_blame(case, trace):
+            notes = [note for note in notes if note != trace.note]
+        return trace
+
+    if seen := checked(case.seen or ()):
+        return replace(seen, given=True)
     if case.prediction.snippets and not set(turns).isdisjoint(case.retrieved):
-        return Trace(None, replace(bare, given=True), detail)  # retrieved, by the run's own record
-    if memory is None or case.basis == "turn_ids":
-        return Trace("not_retrieved" if case.basis == "turn_ids" else "not_seen", bare, detail)
-    stored = check(case.notes_on(turns))
+        return replace(bare, given=True)  # retrieved, by the run's own record
+    if case.memory is None or case.basis == "turn_ids":
+        return replace(bare, reason="not_retrieved" if case.basis == "turn_ids" else "not_seen")
+    noted = case.notes_on(turns)
+    stored = checked(noted)
     if stored and stored.reason == "had_enough":
-        return stored._replace(reason="not_retrieved")
+        return replace(stored, reason="not_retrieved")
     if possible := _possible_note(case, turns):
-        return Trace(None, replace(bare, note=possible, given=True), detail)
-    if not memory.is_whole:
-        return Trace("not_seen", bare, detail)
-    if stored and stored.reason:
-        return stored
-    if noted := case.notes_on(turns):
-        return Trace("not_retrieved", replace(bare, note=noted[0]), detail)
-    elsewhere = check(list(memory.notes))
+        return replace(bare, note=possible, given=True)
+    if not case.memory.is_whole:
+        return replace(bare, reason="not_seen")
+    if noted:
+        return stored if stored and stored.reason else replace(bare, reason="not_retrieved", note=noted[0])
+    elsewhere = checked(list(case.memory.notes))
     if elsewhere and elsewhere.reason == "had_enough":
-        return elsewhere._replace(reason="not_retrieved")
-    return Trace("never_stored", bare, detail)
-
-
-def _without_weak_ties(case: Case, check: Check, notes: Sequence[Note]) -> Trace | None:
-    """A note is blamed for what it did with a turn only if it is surely on that turn."""
-    while (trace := check(notes)) and _is_weak_blame(case, trace):
-        notes = [note for note in notes if note != trace.proof.note]
-    return trace
+        return replace(elsewhere, reason="not_retrieved")
+    return replace(bare, reason="never_stored")
 
 
 def _is_weak_blame(case: Case, trace: Trace) -> bool:
-    note, turn = trace.proof.note, trace.proof.turn
-    if note is None or turn not in note.turns or not trace.reason or STAGE_OF[trace.reason] != "memory":
+    if trace.note is None or trace.turn not in trace.note.turns or STAGE_OF[trace.reason] != "memory":
         return False
-    if trace.reason == "date_changed" and any(case.gives(dated.period) for dated in dates_in(trace.instead)):
+    if trace.reason == "date_changed" and any(map(case.gives, dates_in(trace.instead))):
         return False  # the answer took its date from this note
-    return not is_firmly_tied(note, turn, case.trajectory)
+    return not is_firmly_tied(trace.note, trace.turn, case.trajectory)
 
 
 def _possible_note(case: Case, turns: Sequence[int]) -> Note | None:
     """A seen note that may be on these turns: a reply leaves its subject to the turns around it, and ties badly."""
-    index, topic = turn_index(case.trajectory), case.needs.topic & terms(without_dates(case.question.text))
+    index, topic = case.index, case.needs.topic & terms(without_dates(case.question.text))
     near = {turn + step for turn in turns for step in range(-2, 3)}
     for note in case.seen or ():
         is_guessed = note.tie == "matched" and not note.verbatim

@@ -99,7 +99,7 @@ def _day(note: Note, trajectory: Trajectory) -> date | None:
     sessions = turn_index(trajectory).on_day
     if note.time and note.time.date() in sessions:
         return note.time.date()
-    return next((first for (first, last), *_ in dates_in(note.text) if first == last and first in sessions), None)
+    return next((day.first for day in dates_in(note.text) if day.days == 1 and day.first in sessions), None)
 
 
 def _said(trajectory: Trajectory, position: int) -> str:
