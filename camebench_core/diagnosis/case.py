@@ -135,6 +135,9 @@ class Case:
             return self._given_turns
         return list(dict.fromkeys(index for note in self.seen or () for index in note.turns)) or self.retrieved
 
+    def unreached(self, positions: Iterable[int]) -> list[int]:
+        return [index for index in positions if index not in self.reached]
+
     @cached_property
     def saw_raw_turns(self) -> bool:
         """By their ids or as text."""

@@ -43,25 +43,22 @@ def store_fault(case: Case, items: list[Item]) -> Stage | None:
     if not case.memory or not case.memory.is_whole:
         return None
     for item in items:
-        is_seen = case.saw(item)
+        is_seen, name = case.saw(item), names([item])
         turns = case.evidence.support(item) if is_seen else holding(case, item)
-        unnoted = [turn for turn in turns if not case.notes_on([turn]) and turn not in case.reached]
+        unnoted = [turn for turn in case.unreached(turns) if not case.notes_on([turn])]
         elsewhere = notes_with(case.memory.notes, item)
         # A value will do from any turn, and a note that is only matched may be on this one after all.
         in_doubt = any(item.value is not None or note.tie != "quoted" for note in elsewhere)
         if unnoted and not in_doubt and (is_seen or unnoted == turns):
-            message = (
-                f"The support for {names([item])} was never stored: the store has no note on {case.named(unnoted)}."
-            )
+            message = f"The support for {name} was never stored: the store has no note on {case.named(unnoted)}."
             proofs = tuple(proof(case, turn, None, [item], ()) for turn in unnoted)
             return Stage("memory", message, case.ids(unnoted), reason="never_stored", proofs=proofs)
-        noted = [(turn, note) for turn in case.evidence.stating(item) for note in case.notes_on([turn])]
-        noted = [(turn, note) for turn, note in noted if is_firmly_tied(note, turn, case.trajectory)]
-        if noted and not elsewhere:
-            turn, note = noted[0]
-            message = f"The run's note on {case.named([turn])} lost {names([item])}, and no other stored note has it."
-            proofs = (proof(case, turn, note, [item], ()),)
-            return Stage("memory", message, case.ids([turn]), shorten(note.text, 220), "detail_lost", proofs)
+        for turn in () if elsewhere else case.evidence.stating(item):
+            for note in case.notes_on([turn]):
+                if is_firmly_tied(note, turn, case.trajectory):
+                    message = f"The run's note on {case.named([turn])} lost {name}, and no other stored note has it."
+                    proofs = (proof(case, turn, note, [item], ()),)
+                    return Stage("memory", message, case.ids([turn]), shorten(note.text, 220), "detail_lost", proofs)
     return None
 
 
@@ -73,7 +70,7 @@ def _notes_on_support(case: Case) -> list[Note]:
 
 def _wrong_in_place(case: Case, note: Note) -> _Fault | None:
     match = case.grade.match
-    turn = case.trajectory.turns[note.turns[0]] if case.trajectory.turns else None
+    turn = case.turns[note.turns[0]] if case.turns else None
     due = [item for item in match.gold if turn and item.name in turn.entities] or match.gold
     for item in match.extra:
         if not (item.name or item.value is not None or (item.text[:1].isupper() and len(item.text.split()) <= 6)):
@@ -91,11 +88,8 @@ def _wrong_in_place(case: Case, note: Note) -> _Fault | None:
 
 def _is_other_fact(case: Case, item: Item) -> bool:
     """A value question may cite the turns about both price and rating; a note with the one has not lost the other."""
-    if item.value is None:
-        return False
-    return any(
-        states(other.full_text, gold.sought) for other in _notes_on_support(case) for gold in case.grade.match.gold
-    )
+    notes = _notes_on_support(case) if item.value is not None else ()
+    return any(states(note.full_text, gold.sought) for note in notes for gold in case.grade.match.gold)
 
 
 def _misfiled(case: Case, note: Note) -> _Fault | None:
@@ -104,7 +98,6 @@ def _misfiled(case: Case, note: Note) -> _Fault | None:
     if not subject or not item or note.verbatim or states(f"{note.full_text}\n{note.entity}", subject):
         return None
     text = note.entity or note.text
-    others = [
-        other for other in lexicon(case.trajectory).mentions(text, typos=False) if not is_denied(text, other.start)
-    ]
-    return _Fault("misfiled", f"files {item.text} under {others[0].name}, not {subject}", item) if others else None
+    mentions = lexicon(case.trajectory).mentions(text, typos=False)
+    other = next((name for start, _, name in mentions if not is_denied(text, start)), None)
+    return _Fault("misfiled", f"files {item.text} under {other}, not {subject}", item) if other else None

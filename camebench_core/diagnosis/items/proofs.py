@@ -15,8 +15,12 @@ _MOST_ITEMS_TRACED = 12
 def holding(case: Case, item: Item) -> list[int]:
     """The supporting turns that state an item. Without the turns, the run's own notes on them can tell which."""
     support = case.evidence.support(item)
-    noted = (index for index in support if any(states(note.full_text, item.sought) for note in case.notes_on([index])))
-    return case.evidence.stating(item) or list(noted) or support
+    return case.evidence.stating(item) or noted_with(case, support, item) or support
+
+
+def noted_with(case: Case, turns: Iterable[int], item: Item) -> list[int]:
+    """Those of the turns on which a note states the item."""
+    return [turn for turn in turns if any(states(note.full_text, item.sought) for note in case.notes_on([turn]))]
 
 
 def notes_with(notes: Iterable[Note], item: Item) -> list[Note]:
@@ -30,14 +34,14 @@ def sources_of(case: Case, wrong: list[Item]) -> tuple[int, ...]:
 
 
 def _turns_with(case: Case, note: Note, item: Item) -> Sequence[int]:
-    if len(note.turns) < 2 or not case.trajectory.turns:
+    if len(note.turns) < 2 or not case.turns:
         return note.turns[:1] if not note.covers else ()
-    return [turn for turn in note.turns if states(case.trajectory.turns[turn].text, item.sought)][:1]
+    return [turn for turn in note.turns if states(case.turns[turn].text, item.sought)][:1]
 
 
 def proof(case: Case, turn: int, note: Note | None, due: Sequence[Item], marked: Sequence[Item]) -> Proof:
     """Of a fault. `due` is marked in the turn, and `marked` in the note."""
-    in_turn = _spans(case.trajectory.turns[turn].text, due) if case.trajectory.turns else ()
+    in_turn = _spans(case.turns[turn].text, due) if case.turns else ()
     if note is None:
         return Proof(turn, in_turn, given=turn in case.reached, falls_short=True)
     return Proof(turn, in_turn, note, _spans(note.text, marked), note in (case.seen or ()), falls_short=True)

@@ -34,7 +34,7 @@ def _had_the_turns(case: Case) -> bool:
 
 
 def _only_quotes(case: Case, note: Note, item: Item) -> bool:
-    turns = case.trajectory.turns
+    turns = case.turns
     if any(states(turns[turn].text, item.sought) for turn in note.verbatim):
         return True
     return states(note.text, item.sought) and any(is_excerpt(note, turns[turn].text) for turn in note.turns)
@@ -42,11 +42,9 @@ def _only_quotes(case: Case, note: Note, item: Item) -> bool:
 
 def _retrieval(case: Case) -> Stage | None:
     evidence, omitted = case.evidence, case.grade.match.omitted
-    unseen = [item for item in omitted if case.saw(item) is False]
     # An item that no turn states can't have been retrieved: the gold is at fault, or has to be inferred.
     unstated = {item for item, turns in evidence.uncited.items() if not turns}
-    unseen = [item for item in unseen if item not in unstated]
-    if unseen:
+    if unseen := [item for item in omitted if case.saw(item) is False and item not in unstated]:
         return store_fault(case, unseen) or _unseen(case, unseen)
     if fault := store_fault(case, [item for item in omitted or evidence.gold if item not in unstated]):
         return fault
@@ -55,10 +53,8 @@ def _retrieval(case: Case) -> Stage | None:
         return None
     if evidence.asks_value and all(_value_reached_reader(case, item) for item in evidence.gold):
         return None
-    needed = [index for item in omitted for index in evidence.support(item)] or evidence.supporting
-    missed = [index for index in needed if index not in case.reached] or [
-        index for index in evidence.supporting if index not in case.reached
-    ]
+    missed = case.unreached(index for item in omitted for index in evidence.support(item))
+    missed = missed or case.unreached(evidence.supporting)
     if not missed:
         return None
     message = f"The reader was not given supporting {case.named(missed)}."
@@ -66,9 +62,8 @@ def _retrieval(case: Case) -> Stage | None:
         if not (missed := [turn for turn in missed if case.notes_on([turn])]):
             return None
         message = f"What the run noted on supporting {case.named(missed)} was stored, but not retrieved."
-    elif evidence.subject and case.trajectory.turns:
-        gold = names(evidence.gold)
-        message = f"No retrieved turn gives {gold} for {evidence.subject}; {case.named(missed)} does."
+    elif evidence.subject and case.turns:
+        message = f"No retrieved turn gives {names(evidence.gold)} for {evidence.subject}; {case.named(missed)} does."
     notes = {turn: None if case.saw_raw_turns else case.notes_on([turn])[0] for turn in missed}
     proofs = tuple(proof(case, turn, note, evidence.gold, evidence.gold) for turn, note in notes.items())
     reason: Reason = "saw_nothing" if case.saw_nothing else "not_retrieved"
@@ -77,7 +72,7 @@ def _retrieval(case: Case) -> Stage | None:
 
 def _unseen(case: Case, unseen: list[Item]) -> Stage:
     due = {turn: item for item in unseen for turn in holding(case, item)}
-    missed = sorted(due.keys() - set(case.reached))
+    missed = case.unreached(sorted(due))
     stored = {turn: notes_with(case.notes_on([turn]), due[turn]) for turn in missed or sorted(due)}
     message = f"{names(unseen)} {'is' if len(unseen) == 1 else 'are'} not in what the reader saw"
     reason: Reason = "not_retrieved"
@@ -101,7 +96,7 @@ def _unseen(case: Case, unseen: list[Item]) -> Stage:
 
 
 def _value_reached_reader(case: Case, item: Item) -> bool:
-    turns, subject = case.trajectory.turns, case.evidence.subject
+    turns, subject = case.turns, case.evidence.subject
     if not turns:
         return False
     about = [index for index in case.reached if index in case.evidence.supporting or subject in turns[index].entities]
@@ -109,50 +104,37 @@ def _value_reached_reader(case: Case, item: Item) -> bool:
 
 
 def _reader(case: Case) -> Stage:
-    evidence = case.evidence
     if case.prediction.snippets and not case.saw_raw_turns:
         return _with_notes(case)
     if not case.saw_raw_turns:
-        return Stage(
-            "unknown", "The run doesn't record what it retrieved. Add turn_ids or memory_snippets to find the stage."
-        )
-    if not evidence.supporting:
-        return Stage(
-            "unknown", "The question cites no known turn, so there is no telling whether its evidence was retrieved."
-        )
-    if unstated := [item for item in case.grade.match.omitted if case.saw(item) is False]:
-        return Stage("unknown", f"No turn states {names(unstated)}: the gold may be wrong, or has to be inferred.")
-    return _had_enough(case)
+        doubt = "The run doesn't record what it retrieved. Add turn_ids or memory_snippets to find the stage."
+    elif not case.evidence.supporting:
+        doubt = "The question cites no known turn, so there is no telling whether its evidence was retrieved."
+    elif unstated := [item for item in case.grade.match.omitted if case.saw(item) is False]:
+        doubt = f"No turn states {names(unstated)}: the gold may be wrong, or has to be inferred."
+    else:
+        return _had_enough(case)
+    return Stage("unknown", doubt)
 
 
 def _had_enough(case: Case) -> Stage:
     evidence = case.evidence
     given = [index for index in evidence.supporting if index in case.reached]
     given = given or [
-        index
-        for index in case.reached
-        if any(states(case.trajectory.turns[index].text, item.sought) for item in evidence.gold)
+        at for at in case.reached if any(states(case.turns[at].text, item.sought) for item in evidence.gold)
     ]
-    quote = next(
-        (passage(note.text, [item.sought]) for item in case.grade.match.omitted for note in case.seen_with(item)), ""
-    )
+    quotes = (passage(note.text, [item.sought]) for item in case.grade.match.omitted for note in case.seen_with(item))
     proofs = tuple(replace(proof(case, turn, None, evidence.gold, ()), falls_short=False) for turn in given)
     message = f"The reader was given the support it needed, in {case.named(given)}."
-    return Stage("reader", message, case.ids(given), quote, "had_enough", proofs)
+    return Stage("reader", message, case.ids(given), next(quotes, ""), "had_enough", proofs)
 
 
 def _with_notes(case: Case) -> Stage:
     """Notes that name an item may still say the wrong thing about it, and no rule can read that."""
-    seen = {
-        "the gold": any(map(case.saw, case.grade.match.gold)),
-        "the wrong item": any(map(case.saw, case.grade.match.extra)),
-    }
-    mentioned = " and ".join(name for name, there in seen.items() if there) or "neither the gold nor the wrong item"
-    missed = [index for index in case.evidence.supporting if index not in case.reached] if case.reached else []
-    if missed:
-        message = (
-            f"The reader's notes mention {mentioned}, but none is on supporting {case.named(missed)}: "
-            "retrieval may be at fault."
-        )
+    items = {"the gold": case.grade.match.gold, "the wrong item": case.grade.match.extra}
+    mentioned = " and ".join(name for name, own in items.items() if any(map(case.saw, own)))
+    lead = f"The reader's notes mention {mentioned or 'neither the gold nor the wrong item'}"
+    if case.reached and (missed := case.unreached(case.evidence.supporting)):
+        message = f"{lead}, but none is on supporting {case.named(missed)}: retrieval may be at fault."
         return Stage("unknown", message, case.ids(missed))
-    return Stage("unknown", f"The reader's notes mention {mentioned}, so either they or the reader may be at fault.")
+    return Stage("unknown", f"{lead}, so either they or the reader may be at fault.")

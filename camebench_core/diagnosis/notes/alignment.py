@@ -34,22 +34,21 @@ _ATTACHMENT = re.compile(r"\n\[[^\n]*\]$")
 def align(note: Note, trajectory: Trajectory) -> Note:
     named = [note.turn_id] if note.turn_id else note.covers or _ID.findall(note.text)
     by_id = [position for turn_id in named if (position := trajectory.locate(turn_id)) is not None]
-    if not by_id and (copied := cut_from(note.text, trajectory)):
+    if by_id:
+        turn_id = trajectory.turn_ids[by_id[0]] if note.turn_id else note.turn_id
+        whole = _whole_among(by_id, note, trajectory) if trajectory.turns else []
+        return replace(note, turn_id=turn_id, turns=tuple(dict.fromkeys(by_id)), tie="quoted", verbatim=tuple(whole))
+    if not trajectory.turns:
+        return note
+    if copied := cut_from(note.text, trajectory):
         copied = _likeliest(copied, [], note, trajectory)  # one that is cut within its caption is still whole
         return replace(note, turns=tuple(copied), tie="quoted", verbatim=tuple(_whole_among(copied, note, trajectory)))
-    whole = []
-    if trajectory.turns:
-        whole = _whole_among(by_id, note, trajectory) if by_id else _quoted_whole(note, trajectory)
-    is_quoted = dict.fromkeys([*by_id, *whole], True)
-    if trajectory.turns and not by_id:
-        is_dialogue = 2 * sum(len(trajectory.turns[position].utf8) for position in whole) > len(note.text)
-        found = _cut_turns(note, trajectory, whole) if is_dialogue else _by_words(note, trajectory)
-        is_quoted |= {position: quoted for position, quoted in found.items() if position not in is_quoted}
-    if not is_quoted:
-        return note
-    turn_id = trajectory.turn_ids[by_id[0]] if note.turn_id and by_id else note.turn_id
-    tie = "quoted" if all(is_quoted.values()) else "matched"
-    return replace(note, turn_id=turn_id, turns=tuple(is_quoted), tie=tie, verbatim=tuple(whole))
+    whole = _quoted_whole(note, trajectory)
+    is_dialogue = 2 * sum(len(trajectory.turns[position].utf8) for position in whole) > len(note.text)
+    found = _cut_turns(note, trajectory, whole) if is_dialogue else _by_words(note, trajectory)
+    tie = "quoted" if all(is_quoted or position in whole for position, is_quoted in found.items()) else "matched"
+    turns = tuple(dict.fromkeys([*whole, *found]))
+    return replace(note, turns=turns, tie=tie, verbatim=tuple(whole)) if turns else note
 
 
 def cut_from(text: str, trajectory: Trajectory) -> list[int]:
@@ -130,11 +129,7 @@ def _quoted_whole(note: Note, trajectory: Trajectory) -> list[int]:
     # A turn that is only a piece of a longer one was not quoted for itself.
     own = [said for said in alike if spaced.count(said) > sum(other.count(said) for other in alike if other != said)]
     sure = [alike[said][0] for said in own if len(alike[said]) == 1]
-    return [
-        position
-        for said in sorted(own, key=spaced.index)
-        for position in _likeliest(alike[said], sure, note, trajectory)
-    ]
+    return [at for said in sorted(own, key=spaced.index) for at in _likeliest(alike[said], sure, note, trajectory)]
 
 
 def _likeliest(alike: list[int], sure: list[int], note: Note, trajectory: Trajectory) -> list[int]:
@@ -189,16 +184,14 @@ def _sources(statement: str, day: date | None, speaker: str, trajectory: Traject
     if (role := speaker_of(statement, speaker, trajectory)) is not None:
         scores *= np.where(index.spoken_by[role], 1, _OTHER_SPEAKER_WEIGHT)
     by_words = int(scores.argmax())
+    if _runs_through(statement.partition(": ")[2] or statement, trajectory.turns[by_words].text):
+        return {by_words: True}
     scores[stamped] /= _OTHER_DAY_WEIGHT
     best = int(scores.argmax())
-    if _quotes_part(statement, trajectory.turns[by_words].text):
-        return {by_words: True}
-    found = []
     rivals = (scores >= scores[best] * _TIE_RATIO).nonzero()[0]
-    if len(rivals) <= _MOST_TURNS and shared[best] >= _LEAST_SHARE * whole * (
-        _OTHER_DAY_WEIGHT if best in stamped else 1
-    ):
-        found = sorted(map(int, rivals), key=lambda position: -scores[position])
+    least = _LEAST_SHARE * whole * (_OTHER_DAY_WEIGHT if best in stamped else 1)
+    is_clear = len(rivals) <= _MOST_TURNS and shared[best] >= least
+    found = sorted(map(int, rivals), key=lambda position: -scores[position]) if is_clear else []
     # A note that is revised keeps its words and gets a new stamp, or takes in what a later turn says.
     if shared[by_words] >= max(_LEAST_SHARE * whole, shared[best] + index.rarest / 2):
         found.append(by_words)
@@ -218,10 +211,6 @@ def speaker_of(statement: str, speaker: str, trajectory: Trajectory) -> str | No
     text = f"{speaker} {statement}".lower().replace("_", " ")
     named = [(at, role) for role in trajectory.roles if (at := text.find(role.lower().replace("_", " "))) >= 0]
     return min(named)[1] if named else None
-
-
-def _quotes_part(statement: str, turn: str) -> bool:
-    return _runs_through(statement.partition(": ")[2] or statement, turn)
 
 
 def _runs_through(said: str, turn: str) -> bool:

@@ -25,16 +25,13 @@ class Memory:
         self.store = store
         self._aligned = cache(lambda note: align(note, trajectory))
         self._notes_in = cache(self._read)
-        self._seen = cache(self._read_all)
+        self.seen = cache(self._read_all)
+        """What one question's reader was given, in rank order."""
 
     @property
     def is_whole(self) -> bool:
         """Whether the run's store is here, so that a turn without a note was never stored."""
         return bool(self.store)
-
-    def seen(self, question_id: str) -> tuple[Note, ...]:
-        """What one question's reader was given, in rank order."""
-        return self._seen(question_id)
 
     @property
     def sample(self) -> tuple[Note, ...]:

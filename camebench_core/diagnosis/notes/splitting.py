@@ -61,7 +61,7 @@ def _ends_list(item: str, following: str, trajectory: Trajectory) -> bool:
     """Whether a heading or a tag after a one-line item starts another section, and is not the item's own."""
     is_section = _HEADING.fullmatch(following) or _RULE.fullmatch(following)
     is_inner = hash(following.strip()) in _inner_lines(trajectory)
-    return bool(is_section) and not is_inner and _kind(item, trajectory) == "note" and not _stamp_alone(item)
+    return bool(is_section) and not is_inner and _kind(item, trajectory) == "note"
 
 
 @derived
@@ -89,13 +89,9 @@ def _by_lines(text: str, trajectory: Trajectory) -> Iterator[Note]:
     for block in _blocks(text, _inner_lines(trajectory)):
         stamps = [_stamp_alone(line) for line in block]
         time = headed if stamps[0] or sum(map(bool, stamps)) != 1 else next(filter(None, stamps))
-        kinds = [
-            _kind(line, trajectory) if stamp is None else "stamp" for line, stamp in zip(block, stamps, strict=True)
-        ]
-        for kind, group in groupby(zip(kinds, block, stamps, strict=True), key=lambda row: row[0]):
-            _, lines, times = zip(*group, strict=True)
+        for kind, lines in groupby(block, key=lambda line: _kind(line, trajectory)):
             if kind == "stamp":
-                time = times[-1]
+                time = _stamp_alone(list(lines)[-1])
                 headed = time if stamps[0] else headed
             elif kind == "heading":
                 headed = headed if stamps[0] else None
@@ -142,6 +138,8 @@ def _blocks(text: str, inner: frozenset[int]) -> list[list[str]]:
 
 
 def _kind(line: str, trajectory: Trajectory) -> str:
+    if _stamp_alone(line):
+        return "stamp"
     if _BULLET.match(line):
         return "note"
     if _HEADING.fullmatch(line) or _NUMBERED.fullmatch(line):
