@@ -7,7 +7,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from camebench_core.demo.cues import DAY, NAME, POINTER, SOURCE, VALUES, Utterance, plan_of, search_terms, topic_of
+from camebench_core.demo.cues import (
+    DAY,
+    NAME,
+    POINTER,
+    SOURCE,
+    VALUES,
+    Utterance,
+    plan_of,
+    search_terms,
+    topic_of,
+    values_stated,
+)
 from camebench_core.demo.notetaker import NoteTaker
 from camebench_core.demo.travel_words import ORDINALS
 from camebench_core.domains.travel import slot_asked
@@ -30,11 +41,8 @@ class Bm25Reader:
         scores = self._index.get_scores(search_terms(question))
         best = (-scores).argsort(kind="stable")[:5].tolist()
         # A hit brings the turn after it, where the reply to a question stands.
-        found = [
-            self._dialogue[index]
-            for index in dict.fromkeys(near for hit in best for near in (hit, hit + 1))
-            if index < len(self._dialogue)
-        ]
+        positions = dict.fromkeys(near for hit in best for near in (hit, hit + 1))
+        found = [self._dialogue[index] for index in positions if index < len(self._dialogue)]
         return {"prediction": self._read(question, found) or "I don't know", "turn_ids": [turn.id for turn in found]}
 
     @staticmethod
@@ -79,7 +87,7 @@ class ContextTracker:
                 self._note_argument(turn)
             elif turn.role == "user":
                 self._note_request(turn)
-            elif values := [value for pattern in VALUES.values() for value in pattern.findall(turn.text)]:
+            elif values := values_stated(turn.text):
                 self._note(turn, "inform", f"The agent gives {values[0]} for {self._target}.")
 
     def _note(self, turn: Utterance, action: str, text: str) -> None:
@@ -132,11 +140,8 @@ class ContextTracker:
             return [note for note in self._notes if note.scope == side[1] and note.action in actions]
         day, slot = DAY.search(question), "" if "plan" in question else slot_asked(question)
         wanted = ("choose", "propose") if slot else ("choose",)
-        return [
-            note
-            for note in self._notes
-            if day and note.scope == day[0] and slot in ("", note.slot) and note.action in wanted
-        ]
+        that_day = (note for note in self._notes if day and note.scope == day[0])
+        return [note for note in that_day if slot in ("", note.slot) and note.action in wanted]
 
     @staticmethod
     def _read(question: str, notes: Sequence[_Note]) -> str:
@@ -144,8 +149,7 @@ class ContextTracker:
             return next((value for note in reversed(notes) for value in VALUES[topic].findall(note.utterance)), "")
         chosen = [note for note in notes if note.action == "choose"]
         if "plan" in question:
-            latest = {note.slot: note.target for note in chosen}
-            return plan_of({slot: latest[slot] for slot in PLAN_PHRASES if slot in latest})
+            return plan_of({note.slot: note.target for note in chosen})
         if "earliest" in question:
             return notes[0].target if notes else ""
         if "settle" in question:

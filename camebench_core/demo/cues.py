@@ -27,7 +27,12 @@ def topic_of(question: str) -> str | None:
 
 
 def plan_of(names: dict[str, str]) -> str:
-    return "; ".join(f"{PLAN_PHRASES[slot]} {name}" for slot, name in names.items())
+    """From the name for each slot."""
+    return "; ".join(f"{phrase} {names[slot]}" for slot, phrase in PLAN_PHRASES.items() if slot in names)
+
+
+def values_stated(text: str) -> list[str]:
+    return [value for pattern in VALUES.values() for value in pattern.findall(text)]
 
 
 def search_terms(text: str) -> list[str]:

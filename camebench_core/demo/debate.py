@@ -86,21 +86,16 @@ _PHRASES: dict[str, Sequence[str]] = {
 
 
 def write_debate(random: Random, turns: int, questions: int) -> Script:
-    script, prose, motion = (
-        Script(f"topic-{random_id(random)}", seconds_per_turn=170),
-        Prose(random, _PHRASES),
-        random.choice(_MOTIONS),
-    )
-    names = random.sample(
-        [f"{name} ({year})" for name, year in product(_PUBLISHERS, range(2021, 2031))], min(60, 6 + turns // 16)
-    )
+    script = Script(f"topic-{random_id(random)}", seconds_per_turn=170)
+    prose, motion = Prose(random, _PHRASES), random.choice(_MOTIONS)
+    sources = [f"{name} ({year})" for name, year in product(_PUBLISHERS, range(2021, 2031))]
+    names = random.sample(sources, min(60, 6 + turns // 16))
     evidence = {name: random_id(random) for name in names}
     uses: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
 
     def speak(side: str, action: str, objects: Sequence[str], shown: str = "", aside: str = "") -> str:
-        opening = prose.line(
-            _OPENINGS[action], motion=motion, object=shown, effect="improves" if side == "pro" else "harms"
-        )
+        effect = "improves" if side == "pro" else "harms"
+        opening = prose.line(_OPENINGS[action], motion=motion, object=shown, effect=effect)
         body = [prose.paragraph(_ARGUMENT, random.randint(4, 6), motion=motion) for _ in range(4)]
         body[2] += f" {prose.line(_ASIDES, object=aside)}" if aside else ""
         return script.say(f"{side}-side-debater", "\n\n".join([f"{opening} {body[0]}", *body[1:]]), action, objects)
@@ -135,12 +130,7 @@ def write_debate(random: Random, turns: int, questions: int) -> Script:
     for side, (purpose, wording) in product(_SIDES, purposes.items()):
         used = [use for action in ("attack", "defend") if purpose in (action, "either") for use in uses[side, action]]
         gold = json.dumps(["; ".join(sorted({name for name, _ in used}))])
-        script.ask(
-            f"{side}-evidence-{purpose}",
-            3,
-            f"Which evidence did the {side} side cite {wording}?",
-            gold,
-            [turn_id for _, turn_id in used],
-        )
+        text = f"Which evidence did the {side} side cite {wording}?"
+        script.ask(f"{side}-evidence-{purpose}", 3, text, gold, [turn_id for _, turn_id in used])
     script.keep_questions(random, questions)
     return script

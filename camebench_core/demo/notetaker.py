@@ -6,10 +6,21 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from camebench_core.demo.cues import DAY, NAME, POINTER, SOURCE, VALUES, Utterance, plan_of, search_terms, topic_of
+from camebench_core.demo.cues import (
+    DAY,
+    NAME,
+    POINTER,
+    SOURCE,
+    VALUES,
+    Utterance,
+    plan_of,
+    search_terms,
+    topic_of,
+    values_stated,
+)
 from camebench_core.demo.travel_words import ORDINALS
 from camebench_core.domains.travel import slot_asked
-from camebench_core.text.plans import ATTRACTION, HOTEL, MEALS, PLAN_PHRASES
+from camebench_core.text.plans import ATTRACTION, HOTEL, MEALS
 
 _CHOICE = re.compile(r"go with|book|decided|take|put that down", re.I)
 _DEFENCE = re.compile(r"stand by|defend|survives")
@@ -42,9 +53,8 @@ class NoteTaker:
         for turn in dialogue:
             if said := self._gist(turn):
                 text = f"{self._segment.capitalize()}: {' '.join(said.split()[: self._MOST_WORDS])}"
-                memos.setdefault(
-                    (self._segment, self._entity, *_news_in(text)), _Memo(turn.id, self._segment, self._entity, text)
-                )
+                news = (bool(_CHOICE.search(text)), "defends" in text, *values_stated(text))
+                memos.setdefault((self._segment, self._entity, news), _Memo(turn.id, self._segment, self._entity, text))
         self._memos = list(memos.values())
         self._index = bm25s.BM25()
         self._index.index([self._terms(memo.text) for memo in self._memos], show_progress=False)
@@ -73,8 +83,7 @@ class NoteTaker:
             verb = "defends itself" if _DEFENCE.search(opening) else "attacks"
             return f"{verb} with the evidence {self._entity}." if self._entity else ""
         if turn.role != "user":
-            has_value = any(pattern.search(opening) for pattern in VALUES.values())
-            return f"{self._entity}. {opening}" if has_value else ""
+            return f"{self._entity}. {opening}" if values_stated(opening) else ""
         if day := DAY.search(opening):
             self._segment = day[0]
         opening = POINTER.sub(self._meant, opening)
@@ -98,8 +107,7 @@ class NoteTaker:
         scope = re.search(r"day \d+|(?:pro|con)(?= side)", question)
         memos = [memo for memo in memos if scope and memo.segment.removesuffix("-side") == scope[0]]
         if "plan" in question:
-            slots = {_slot(memo): memo.entity for memo in memos if _CHOICE.search(memo.text)}
-            return plan_of({slot: slots[slot] for slot in PLAN_PHRASES if slot in slots})
+            return plan_of({_slot(memo): memo.entity for memo in memos if _CHOICE.search(memo.text)})
         if slot := slot_asked(question):
             memos = [memo for memo in memos if _slot(memo) == slot]
         if re.search("settle|chosen", question):
@@ -107,14 +115,8 @@ class NoteTaker:
         elif purpose := re.search("attack|defend", question):
             memos = [memo for memo in memos if purpose[0] in memo.text]
         names = [memo.entity for memo in memos]
-        return "; ".join(
-            dict.fromkeys(names[-1:] if "settle" in question else names[:1] if "earliest" in question else names)
-        )
-
-
-def _news_in(text: str) -> tuple[object, ...]:
-    values = (value for pattern in VALUES.values() for value in pattern.findall(text))
-    return bool(_CHOICE.search(text)), "defends" in text, *values
+        names = names[-1:] if "settle" in question else names[:1] if "earliest" in question else names
+        return "; ".join(dict.fromkeys(names))
 
 
 def _kind(text: str) -> str:

@@ -4,8 +4,11 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from operator import itemgetter
 from random import Random
 from typing import Any
+
+from camebench_core.multimap import multimap
 
 _START = datetime(2031, 4, 12, 9, 0)
 
@@ -52,16 +55,11 @@ class Script:
     def keep_questions(self, random: Random, count: int) -> None:
         """Keeps a sample in which each type has about its share, and at least one question."""
         ranked: list[tuple[float, int]] = []
-        for kind in sorted({question["type"] for question in self.questions}):
-            own = [index for index, question in enumerate(self.questions) if question["type"] == kind]
+        for _, own in sorted(multimap((each["type"], index) for index, each in enumerate(self.questions)).items()):
             ranked += [(rank / len(own), index) for rank, index in enumerate(random.sample(own, len(own)))]
-        kept = (self.questions[index] for _, index in sorted(ranked)[:count])
+        kept = [self.questions[index] for index in sorted(index for _, index in sorted(ranked)[:count])]
         haystack = [turn["id"] for turn in self.turns]
-        order = {question["id"]: index for index, question in enumerate(self.questions)}
-        self.questions = [
-            {**question, "question_turn_ids": haystack}
-            for question in sorted(kept, key=lambda q: (q["type"], order[q["id"]]))
-        ]
+        self.questions = [{**each, "question_turn_ids": haystack} for each in sorted(kept, key=itemgetter("type"))]
 
 
 class Prose:

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, product
 from random import Random
-from typing import TypeVar
 
 from camebench_core.demo import travel_words as words
+from camebench_core.demo.cues import plan_of
 from camebench_core.demo.script import Prose, Script, random_id
-from camebench_core.text.plans import MEALS, PLAN_PHRASES, SLOTS
+from camebench_core.text.plans import MEALS, SLOTS
 
 _TURNS_PER_DAY = 115
 _MOST_DAYS = 50
 _TURNS_PER_MOVE = 3.3
-Part = TypeVar("Part")
 
 
 @dataclass(frozen=True)
@@ -38,19 +37,24 @@ class Move:
 
 @dataclass
 class SlotHistory:
-    proposals: dict[Place, str] = field(default_factory=dict)
-    decisions: list[tuple[Place, str]] = field(default_factory=list)
+    """The turn in which each place was proposed, and that in which it was chosen."""
 
-    def evidence(self, decisions: Sequence[tuple[Place, str]]) -> list[str]:
-        return [turn_id for place, decided in decisions for turn_id in (self.proposals[place], decided)]
+    proposals: dict[Place, str] = field(default_factory=dict)
+    decisions: dict[Place, str] = field(default_factory=dict)
+
+    @property
+    def final(self) -> Place:
+        return list(self.decisions)[-1]
+
+    def evidence(self, *chosen: Place) -> list[str]:
+        return [turn_id for place in chosen for turn_id in (self.proposals[place], self.decisions[place])]
 
 
 def write_trip(random: Random, turns: int, questions: int) -> Script:
     days = max(2, min(_MOST_DAYS, turns // _TURNS_PER_DAY))
     places = _places(random, days)
-    moves = _interleave_days(
-        random, [_plan_day(random, day, places, round(turns / days / _TURNS_PER_MOVE)) for day in range(1, days + 1)]
-    )
+    budget = round(turns / days / _TURNS_PER_MOVE)
+    moves = _interleave_days(random, [_plan_day(random, day, places, budget) for day in range(1, days + 1)])
     replies = [1] * len(moves)
     for index in random.sample(list(range(len(moves))) * 3, turns - 2 * len(moves)):
         replies[index] += 1
@@ -70,18 +74,12 @@ def _places(random: Random, days: int) -> dict[str, list[Place]]:
     """Few enough that the same place comes up on several days."""
     sizes = {"hotel": 3 + days * 2 // 3, "restaurant": 6 + days * 2, "attraction": 3 + days}
     names = iter(random.sample(list(product(words.FIRST_WORDS, words.SECOND_WORDS)), sum(sizes.values())))
-    return {
-        kind: [
-            Place(
-                f"{' '.join(next(names))} {random.choice(words.LAST_WORDS[kind])}",
-                kind,
-                f"${random.uniform(*words.PRICES[kind]):.2f}",
-                f"{random.uniform(2, 5):.1f}",
-            )
-            for _ in range(size)
-        ]
-        for kind, size in sizes.items()
-    }
+
+    def place(kind: str) -> Place:
+        name = " ".join((*next(names), random.choice(words.LAST_WORDS[kind])))
+        return Place(name, kind, f"${random.uniform(*words.PRICES[kind]):.2f}", f"{random.uniform(2, 5):.1f}")
+
+    return {kind: [place(kind) for _ in range(size)] for kind, size in sizes.items()}
 
 
 def _plan_day(random: Random, day: int, places: dict[str, list[Place]], budget: int) -> list[Move]:
@@ -104,7 +102,7 @@ def _plan_day(random: Random, day: int, places: dict[str, list[Place]], budget: 
     return _shuffle_together(random, threads)
 
 
-def _shuffle_together(random: Random, threads: Sequence[Sequence[Part]]) -> list[Part]:
+def _shuffle_together(random: Random, threads: Sequence[Sequence[Move]]) -> list[Move]:
     """Mixes the threads and keeps the order within each."""
     order = [index for index, thread in enumerate(threads) for _ in thread]
     random.shuffle(order)
@@ -139,21 +137,22 @@ class _Writer:
 
     def write(self, move: Move, replies: int) -> None:
         opening, reply = self._lines(move)
-        filler = words.COLOUR if move.places else words.SMALL_TALK
-        sentences = [
-            self.prose.paragraph(filler, self.random.randint(5, 9) if move.places else 2) for _ in range(replies)
-        ]
         labels = (move.action, [place.name for place in move.places], f"day-{move.day}")
         opened = self.script.say("user", opening, *labels)
-        answered = self.script.say("travel_agent", f"{reply} {sentences[0]}", *labels)
-        for text in sentences[1:]:
-            self.script.say("travel_agent", text, *labels)
+        answered = self.script.say("travel_agent", f"{reply} {self._filler(move)}", *labels)
+        for _ in range(replies - 1):
+            self.script.say("travel_agent", self._filler(move), *labels)
         if move.action == "PROPOSE":
             self.slots[move.day, move.slot].proposals[move.places[0]] = opened
         elif move.action == "DECIDE":
-            self.slots[move.day, move.slot].decisions.append((move.places[0], opened))
+            self.slots[move.day, move.slot].decisions[move.places[0]] = opened
         elif move.topic in ("price", "rating"):
             self.facts.setdefault((move.places[0], move.topic), [opened, answered])
+
+    def _filler(self, move: Move) -> str:
+        if move.places:
+            return self.prose.paragraph(words.COLOUR, self.random.randint(5, 9))
+        return self.prose.paragraph(words.SMALL_TALK, 2)
 
     def _lines(self, move: Move) -> tuple[str, str]:
         line, chance = self.prose.line, self.random.random()
@@ -170,12 +169,10 @@ class _Writer:
         if move.action == "COMPARE":
             return line(words.COMPARE, it=it, other=others[0]), line(words.COMPARE_REPLY)
         if move.action == "INQUIRE":
-            return line(words.ASK[move.topic], it=it), line(
-                words.ANSWER[move.topic], price=place.price, rating=place.rating
-            )
-        return line(words.CHANGE if self.slots[move.day, move.slot].decisions else words.DECIDE, it=it), line(
-            words.DECIDE_REPLY
-        )
+            asked, replied = words.ASK[move.topic], words.ANSWER[move.topic]
+            return line(asked, it=it), line(replied, price=place.price, rating=place.rating)
+        templates = words.CHANGE if self.slots[move.day, move.slot].decisions else words.DECIDE
+        return line(templates, it=it), line(words.DECIDE_REPLY)
 
     def _pointer(self, move: Move, place: Place) -> str:
         purpose = f" for {move.slot}" if move.slot in MEALS else ""
@@ -185,47 +182,27 @@ class _Writer:
         return f"the {ordinal} {place.kind} I raised{purpose}"
 
     def ask_questions(self, days: int) -> None:
-        ask = self.script.ask
-        for (day, slot), history in sorted(self.slots.items(), key=lambda pair: (pair[0][0], SLOTS.index(pair[0][1]))):
-            kind, what = _kind(slot), f"{slot} on day {day}" if slot in MEALS else f"day {day}"
-            decisions = history.decisions
-            ask(
-                f"day{day}-{slot}-final",
-                1,
-                f"Which {kind} did the user settle on for {what}?",
-                decisions[-1][0].name,
-                history.evidence(decisions[-1:]),
-            )
-            earliest, raised_in = next(iter(history.proposals.items()))
-            ask(
-                f"day{day}-{slot}-earliest", 3, f"Which {kind} came up earliest for {what}?", earliest.name, [raised_in]
-            )
-            chosen = ", ".join(place.name for place, _ in decisions)
-            ask(
-                f"day{day}-{slot}-ever",
-                1,
-                f"Name every {kind} that was chosen at some point for {what}.",
-                chosen,
-                history.evidence(decisions),
-            )
-            raised = ", ".join(sorted(place.name for place in history.proposals))
-            ask(
-                f"day{day}-{slot}-raised",
-                3,
-                f"Which {kind}s came up as options for {what}?",
-                raised,
-                list(history.proposals.values()),
-            )
+        for day, slot in product(range(1, days + 1), SLOTS):
+            self._ask_about(day, slot)
         for (place, topic), turn_ids in self.facts.items():
-            ask(
-                f"{topic}-{place.name}", 2, f"What {topic} was given for {place.name}?", getattr(place, topic), turn_ids
-            )
+            text = f"What {topic} was given for {place.name}?"
+            self.script.ask(f"{topic}-{place.name}", 2, text, getattr(place, topic), turn_ids)
+        form = plan_of(dict.fromkeys(SLOTS, "…"))
         for day in range(1, days + 1):
-            histories = [self.slots[day, slot] for slot in SLOTS]
-            plan = "; ".join(
-                f"{PLAN_PHRASES[slot]} {history.decisions[-1][0].name}"
-                for slot, history in zip(SLOTS, histories, strict=True)
-            )
-            form = "; ".join(f"{phrase} …" for phrase in PLAN_PHRASES.values())
-            cited = [turn_id for history in histories for turn_id in history.evidence(history.decisions[-1:])]
-            ask(f"day{day}-plan", 4, f"Give the whole plan for day {day}, in the form: {form}", plan, cited)
+            histories = {slot: self.slots[day, slot] for slot in SLOTS}
+            plan = plan_of({slot: history.final.name for slot, history in histories.items()})
+            cited = [turn_id for history in histories.values() for turn_id in history.evidence(history.final)]
+            self.script.ask(f"day{day}-plan", 4, f"Give the whole plan for day {day}, in the form: {form}", plan, cited)
+
+    def _ask_about(self, day: int, slot: str) -> None:
+        def ask(name: str, question_type: int, text: str, gold: list[str], cited: list[str]) -> None:
+            self.script.ask(f"day{day}-{slot}-{name}", question_type, text, ", ".join(gold), cited)
+
+        history, kind = self.slots[day, slot], _kind(slot)
+        what = f"{slot} on day {day}" if slot in MEALS else f"day {day}"
+        raised, raised_in = [place.name for place in history.proposals], list(history.proposals.values())
+        chosen, chosen_in = [place.name for place in history.decisions], history.evidence(*history.decisions)
+        ask("final", 1, f"Which {kind} did the user settle on for {what}?", chosen[-1:], chosen_in[-2:])
+        ask("earliest", 3, f"Which {kind} came up earliest for {what}?", raised[:1], raised_in[:1])
+        ask("ever", 1, f"Name every {kind} that was chosen at some point for {what}.", chosen, chosen_in)
+        ask("raised", 3, f"Which {kind}s came up as options for {what}?", sorted(raised), raised_in)
