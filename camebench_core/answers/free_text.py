@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from camebench_core.answers.abstention import declines
-from camebench_core.answers.normalising import normalised, original_spans
 from camebench_core.answers.overlap import token_score
-from camebench_core.answers.reply import as_parts, conclusion_within, spoken
+from camebench_core.answers.reply import as_parts, conclusion_within, normalised, spoken
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Figure, Item, Match, Prompt, Score, Verdict, WholeMatch
 
@@ -54,8 +53,8 @@ class FreeText:
             gold=(Item(question.gold),) if question.gold else (),
             answer=(Item(reply[start:end]),) if start < end else (),
             pairs=(),
-            parts=original_spans(answer or "", as_parts(reply, (start, end))),
-            judged_parts=original_spans(answer or "", as_parts(reply, said)),
+            parts=as_parts(answer or "", reply, (start, end)),
+            judged_parts=as_parts(answer or "", reply, said),
         )
 
     def abstained(self, question: Question, answer: str, match: Match) -> bool:

@@ -8,12 +8,11 @@ from typing import Any
 from camebench_core.answers.abstention import declines
 from camebench_core.answers.free_text import JUDGE_ROLE
 from camebench_core.answers.matching import match_items
-from camebench_core.answers.normalising import normalised
-from camebench_core.answers.reply import conclusion, spoken
+from camebench_core.answers.reply import conclusion, normalised, spoken
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Figure, Item, Match, Prompt, Score, Verdict
 from camebench_core.text.names import name_key
-from camebench_core.text.values import sole_value
+from camebench_core.text.numbers import sole_value
 
 _PAIRS = (
     "\nUse each gold item and each answer item at most once. Reply with one JSON object and nothing else:\n"

@@ -7,8 +7,8 @@ from camebench_core.caching import derived
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Item
 from camebench_core.text.finding import is_denied
-from camebench_core.text.names import Lexicon, Mention
-from camebench_core.text.values import sole_value, values_in
+from camebench_core.text.names import Lexicon, Mention, name_key
+from camebench_core.text.numbers import sole_value, values_in
 
 _JOINT = re.compile(r"(\s+(?:and|or|&)\s+|\s*[/|,]\s*)")
 _CAPITALISED = re.compile(r"(?:the )?((?:[A-Z][\w'’.-]*)(?: (?:of |the )*[A-Z(][\w'’.)-]*){0,5})\W*")
@@ -20,6 +20,11 @@ def lexicon(trajectory: Trajectory) -> Lexicon:
     entities = Lexicon(trajectory.entities)
     golds = (text for question in trajectory.questions for _, text in gold_pieces(question, entities))
     return Lexicon(trajectory.entities, (text for text in golds if sole_value(text) is None))
+
+
+def meaning_of(item: Item) -> object:
+    """Equal for items that mean the same name or number."""
+    return item.name or ((name_key(item.text),) if item.value is None else item.value)
 
 
 def gold_items(question: Question, trajectory: Trajectory) -> tuple[Item, ...]:
@@ -43,15 +48,12 @@ def _read_piece(slot: str, text: str, known: Lexicon, wants_value: bool, wants_n
     everything = known.mentions(text)
     mentions = list({mention.name: mention for mention in everything if not is_denied(text, mention.start)}.values())
     if wants_value and not (wants_name and mentions):
-        values = [
-            value
-            for value in values_in(text)
-            if not is_denied(text, value.start) and not any(m.start <= value.start < m.end for m in everything)
-        ]
+        offered = (value for value in values_in(text) if not is_denied(text, value.start))
+        values = [value for value in offered if not any(start <= value.start < end for start, end, _ in everything)]
+        if len(values) == 1:
+            return [Item(text, slot, value=values[0].number)]
         if values:
-            return [
-                Item(text if len(values) == 1 else text[start:end], slot, value=number) for number, start, end in values
-            ]
+            return [Item(text[start:end], slot, value=number) for number, start, end in values]
     named = sorted([*mentions, *_unknown_names(text, everything)]) if mentions and wants_name else []
     if len(named) > 1:
         return [Item(text[start:end], slot, name or None) for start, end, name in named]

@@ -17,8 +17,8 @@ from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Item
 from camebench_core.text.finding import is_denied
 from camebench_core.text.names import Lexicon
+from camebench_core.text.numbers import sole_value
 from camebench_core.text.sentences import sentence_spans
-from camebench_core.text.values import sole_value
 from camebench_core.text.words import Span, plain, trimmed
 
 _LONG = 1200

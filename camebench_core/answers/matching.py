@@ -1,43 +1,39 @@
 """The offline comparison of an answer with its gold."""
 
-from collections import defaultdict
-from dataclasses import replace
+import re
 
 from camebench_core.answers.abstention import abstains
-from camebench_core.answers.items import gold_items
+from camebench_core.answers.items import gold_items, meaning_of
 from camebench_core.answers.locating import Located, locate
-from camebench_core.answers.normalising import normalised, original_spans
-from camebench_core.answers.reply import as_parts, conclusion_within, spoken
-from camebench_core.answers.unspaced import given_parts, gold_parts
+from camebench_core.answers.reply import as_parts, conclusion_within, normalised, spoken
 from camebench_core.model import Question, Trajectory
+from camebench_core.multimap import multimap
 from camebench_core.scoring import Item, Match
-from camebench_core.text.names import name_key
-from camebench_core.text.words import Span, has_unspaced
+from camebench_core.text.words import fold, has_unspaced
+
+_GOLD_SEPARATOR = re.compile(r"[、，；,;\n]")
+_ANSWER_SEPARATOR = re.compile(r"[、；,;\n]|或者?|还是")
 
 
 def match_items(question: Question, answer: str | None, trajectory: Trajectory) -> Match:
     gold, reply = gold_items(question, trajectory), normalised(answer or "")
     if gold and all(has_unspaced(item.text) for item in gold):
-        gold, span = gold_parts(gold), conclusion_within(reply, spoken(reply))
-        said = reply[slice(*span)]
-        items = () if abstains(said, question) else given_parts(said, gold)
-        found = Located(items, (span,))
+        parts = (part.strip(" 。") for item in gold for part in _GOLD_SEPARATOR.split(item.text))
+        gold = tuple(Item(part) for part in parts if part)
+        found = _locate_unspaced(question, reply, gold)
     else:
         found = locate(question, reply, gold, trajectory)
-    match = paired(gold, found.items, original_spans(answer or "", as_parts(reply, *found.parts)))
-    return replace(match, unclear=True) if found.unclear else match
+    # Each item means one name or number, so pairing equal meanings in order is the best one-to-one match.
+    waiting = multimap(((item.slot, meaning_of(item)), index) for index, item in enumerate(found.items))
+    wanted = (waiting.get((item.slot, meaning_of(item))) for item in gold)
+    pairs = tuple((index, given.pop(0)) for index, given in enumerate(wanted) if given)
+    return Match(gold, found.items, pairs, as_parts(answer or "", reply, *found.parts), found.unclear)
 
 
-def paired(gold: tuple[Item, ...], given: tuple[Item, ...], parts: tuple[Span, ...] = ()) -> Match:
-    """Each item means one name or number, so pairing equal meanings in order is the best one-to-one match."""
-    waiting: dict[object, list[int]] = defaultdict(list)
-    for index, item in enumerate(given):
-        waiting[_meaning(item)].append(index)
-    pairs = tuple(
-        (index, waiting[meaning].pop(0)) for index, item in enumerate(gold) if waiting[meaning := _meaning(item)]
-    )
-    return Match(gold, given, pairs, parts)
-
-
-def _meaning(item: Item) -> object:
-    return item.slot, item.name if item.name else item.value if item.value is not None else (name_key(item.text),)
+def _locate_unspaced(question: Question, reply: str, gold: tuple[Item, ...]) -> Located:
+    """In a script such as Chinese a name has no edges, so a piece stands for the gold items in it, or itself."""
+    span = conclusion_within(reply, spoken(reply))
+    said = reply[slice(*span)]
+    pieces = () if abstains(said, question) else filter(None, map(str.strip, _ANSWER_SEPARATOR.split(said)))
+    held = ([item for item in gold if fold(item.text) in fold(piece)] or [Item(piece)] for piece in pieces)
+    return Located(tuple(dict.fromkeys(item for items in held for item in items)), (span,))

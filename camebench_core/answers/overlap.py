@@ -21,8 +21,5 @@ def token_score(gold: str, answer: str) -> Score:
 
 
 def _bag(text: str) -> Counter[str]:
-    bag = Counter(tokens(text))
-    if bag.keys() - _ARTICLES:
-        for article in _ARTICLES:
-            del bag[article]
-    return bag
+    found = tokens(text)
+    return Counter([word for word in found if word not in _ARTICLES] or found)

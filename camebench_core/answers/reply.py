@@ -3,6 +3,7 @@
 import json
 import re
 
+from camebench_core.text.numerals import NARROW_DIGITS
 from camebench_core.text.sentences import sentence_spans
 from camebench_core.text.thinking import outside_thinking
 from camebench_core.text.words import Span, lowered, trimmed
@@ -25,6 +26,10 @@ _CLOSING_REMARKS = (  # each starts with one character, which `re` finds many ti
 )
 _BOXED = re.compile(r"\\boxed\{(?:\\text\w*\{)?((?:[^{}]|\{[^{}]*\})*)\}")
 _DECODER = json.JSONDecoder(strict=False)
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-9;:?]*[A-Za-z]|\(B)")
+_TYPESET_SPACE = re.compile("[\u00a0\u2002-\u200a\u202f]")
+# Elsewhere these end a sentence or separate items.
+_WIDE_POINT, _WIDE_COMMA = re.compile(r"(?<=\d)．(?=\d)"), re.compile(r"(?<=[０-９])，(?=[０-９]{3}(?!\d))")
 
 
 def spoken(reply: str) -> Span:
@@ -39,12 +44,11 @@ def spoken(reply: str) -> Span:
 def labelled(reply: str, within: Span, *, stated: bool = False) -> Span | None:
     """What follows the last "Final answer:" or else "Answer:", in any markup. With `stated`, "the answer is" too."""
     offset, text = within[0], lowered(reply[within[0] : within[1]])
-    found = None
     if "\\" in text and (boxes := list(_BOXED.finditer(text))):
         found = boxes[0].span(1) if len(boxes) == 1 else (boxes[0].start(), boxes[-1].end())
     elif label := _last_label(text, stated):
         found = label.end(), _end_of_answer(text, label, stated)
-    if found is None:
+    else:
         return None
     start, end = trimmed(reply, offset + found[0], offset + found[1])
     if reply[start : start + 1] == '"' == reply[end - 1 : end] and not re.search(r'["\\]', reply[start + 1 : end - 1]):
@@ -59,11 +63,6 @@ def conclusion_within(reply: str, said: Span) -> Span:
 def conclusion(reply: str) -> str:
     """What a free-text reply is graded on: the answer that it labels, or else all that it says."""
     return reply[slice(*conclusion_within(reply, spoken(reply)))]
-
-
-def as_parts(reply: str, *spans: Span) -> tuple[Span, ...]:
-    """No parts stand for the whole reply."""
-    return () if spans == (trimmed(reply, 0, len(reply)),) else spans
 
 
 def _last_label(text: str, stated: bool) -> re.Match[str] | None:
@@ -88,9 +87,35 @@ def _end_of_answer(text: str, label: re.Match[str], stated: bool) -> int:
         except (ValueError, RecursionError):
             pass
     start = trimmed(text, label.end(), len(text))[0]
-    ends = [len(text)]
+    end = len(text)
     if stated and label["verb"]:  # a list may follow, so only a full stop ends it
-        ends[0] = next((end for _, end in sentence_spans(text, start) if text[end - 1] == "."), len(text))
-    for remark in _CLOSING_REMARKS:
-        ends += [hit.start() + 1 for hit in [remark.search(text, label.end(), ends[0])] if hit]
-    return min(ends)
+        end = next((stop for _, stop in sentence_spans(text, start) if text[stop - 1] == "."), end)
+    remarks = (remark.search(text, label.end(), end) for remark in _CLOSING_REMARKS)
+    return min((hit.start() + 1 for hit in remarks if hit), default=end)
+
+
+def normalised(reply: str) -> str:
+    """As it would be typed, which is what the rules read: no terminal codes, wide digits or typeset spaces."""
+    text = _TERMINAL_CODE.sub("", reply) if "\x1b" in reply else reply
+    if text.isascii():
+        return text
+    text = _WIDE_COMMA.sub(",", _WIDE_POINT.sub(".", text)) if "．" in text or "，" in text else text
+    for wide, narrow in NARROW_DIGITS.items():  # many times faster than `translate` in a long text
+        text = text.replace(chr(wide), chr(narrow))
+    return _TYPESET_SPACE.sub(" ", text)
+
+
+def as_parts(reply: str, text: str, *spans: Span) -> tuple[Span, ...]:
+    """Where spans of its normalised text stand in the reply itself. No parts stand for the whole reply."""
+    if spans == (trimmed(text, 0, len(text)),):
+        return ()
+    codes = [hit.span() for hit in _TERMINAL_CODE.finditer(reply)] if "\x1b" in reply else []
+
+    def place(position: int) -> int:
+        for start, end in codes:
+            if start > position:
+                break
+            position += end - start
+        return position
+
+    return tuple((place(start), place(end - 1) + 1 if end > start else place(start)) for start, end in spans)

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from camebench_core.domains.travel import PLAN_SLOT, slot_first
@@ -65,15 +66,11 @@ def plan_pieces(text: str, known: Lexicon) -> list[tuple[str, str]]:
     for segment in re.split(r"[;\n\r]", "\n".join(_leaves(text, keyed=True)).replace("**", "")):
         segment = slot_first(segment)
         phrases = list(PLAN_SLOT.finditer(segment))
+        stops = [*(phrase.start() for phrase in phrases), len(segment)][1:]
+        stretches = [(hit.lastgroup or "", segment[hit.end() : stop]) for hit, stop in zip(phrases, stops, strict=True)]
         if not phrases:  # it continues a list of attractions, or has no slot
             slot = slot if slot == ATTRACTION or not pieces or pieces[-1][0] != slot else ""
             stretches = [] if _bare(segment).endswith(":") else [(slot, segment)]
-        else:
-            stops = [*(phrase.start() for phrase in phrases[1:]), len(segment)]
-            stretches = [
-                (phrase.lastgroup or "", segment[phrase.end() : stop])
-                for phrase, stop in zip(phrases, stops, strict=True)
-            ]
         for slot, stretch in stretches:
             stretch = re.sub(r"(?:[,.]|\band|\bthen|\s){1,20}$", "", stretch.strip())
             parts = _attractions(stretch, known) if slot == ATTRACTION else [stretch]
@@ -93,8 +90,7 @@ def _attractions(text: str, known: Lexicon) -> Iterator[str]:
 
 
 def _bare(piece: str) -> str:
-    markup = _MARKUP.match(piece)
-    text = piece[markup.end() if markup else 0 :].strip().strip("*_`").strip()
+    text = _MARKUP.sub("", piece, count=1).strip().strip("*_`").strip()
     if len(text) > 1 and text[0] + text[-1] in ('""', "''", "“”"):
         text = text[1:-1].strip()
     return text if any(character.isalnum() for character in text) else ""
@@ -104,14 +100,10 @@ def _leaves(text: str, *, keyed: bool = False) -> Iterator[str]:
     """The strings of a JSON or Python list, or else the text itself."""
     fenced = _FENCE.fullmatch(text) if "```" in text[:20] else None
     text = (fenced[1] if fenced else text).strip()
-    value: Any = None
-    if text[:1] in ("[", "{", '"'):
-        value = parse_json(text)
+    value = parse_json(text) if text[:1] in ("[", "{", '"') else None
     if value is None and text.startswith("['") and text.count("[") < 20:
-        try:
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
             value = [str(part) for part in ast.literal_eval(text)]
-        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-            value = None
     return _flatten(text if value is None else value, keyed)
 
 
@@ -120,9 +112,8 @@ def _flatten(value: Any, keyed: bool) -> Iterator[str]:
         yield from _flatten(Fields(value).get("answer"), keyed)
     elif isinstance(value, dict):
         for key, child in value.items():
-            yield from (
-                f"{key}: {leaf}" if keyed and PLAN_SLOT.match(f"{key}:") else leaf for leaf in _flatten(child, keyed)
-            )
+            label = f"{key}: " if keyed and PLAN_SLOT.match(f"{key}:") else ""
+            yield from (label + leaf for leaf in _flatten(child, keyed))
     elif isinstance(value, list):
         for child in value:
             yield from _flatten(child, keyed)

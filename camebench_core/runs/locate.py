@@ -13,7 +13,7 @@ from camebench_core.formats.registry import benchmark_of
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import some_of
 from camebench_core.runs.paths import folder_name
-from camebench_core.text.values import sole_value
+from camebench_core.text.numbers import sole_value
 from camebench_core.text.words import words
 
 

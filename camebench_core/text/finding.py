@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from camebench_core.text.citations import is_source, written_out
 from camebench_core.text.names import name_words
-from camebench_core.text.values import sole_value
+from camebench_core.text.numbers import sole_value
 from camebench_core.text.words import Span, around, fold, has_unspaced, plain, without_unspaced, words
 
 _LONGEST_ITEM = 400

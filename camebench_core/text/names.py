@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from camebench_core.multimap import multimap
 from camebench_core.text.citations import DATE, written_out
 from camebench_core.text.words import Word, fold, words
 
@@ -30,10 +31,8 @@ class Mention(NamedTuple):
 def name_words(text: str) -> list[Word]:
     """The words that tell names apart: all but "the" and a leading "a" or "an"."""
     found = words(text)
-    kept = [
-        word for index, word in enumerate(found) if word.folded != "the" and (index or word.folded not in ("a", "an"))
-    ]
-    return kept or found
+    has_article = bool(found) and found[0].folded in ("a", "an")
+    return [word for word in found[has_article:] if word.folded != "the"] or found
 
 
 def name_key(text: str) -> str:
@@ -54,32 +53,20 @@ class Lexicon:
 
     def __init__(self, entities: Iterable[str], other_names: Iterable[str] = ()) -> None:
         """Entities stay distinct however alike; one of `other_names` that respells an entity is that entity."""
-        self._by_key: dict[str, list[str]] = defaultdict(list)
-        for name in dict.fromkeys(entities):
-            self._by_key[name_key(name)].append(name)
+        self._by_key = multimap((name_key(name), name) for name in dict.fromkeys(entities))
         for name in other_names:
             self._by_key.setdefault(name_key(name), [name])
-        self._by_key = dict(self._by_key)
-        self._words = {names[0]: {word.folded for word in name_words(names[0])} for names in self._by_key.values()}
-        self._by_first_word: dict[str, list[str]] = defaultdict(list)
-        for name in self._words:
-            self._by_first_word["".join(word.folded for word in name_words(name)[:1])].append(name)
         self._names = {name for names in self._by_key.values() for name in names}
-        self._prefixes = {key[:length] for key in self._by_key for length in range(1, min(len(key), 40) + 1)}
         self.names_with_commas = [name for names in self._by_key.values() for name in names if ", " in name]
-        self._openers = {
-            part
-            for key, names in self._by_key.items()
-            for word in name_words(names[0])[:1]
-            for part in (key, *_LETTERS_OR_DIGITS.findall(word.folded)[:1])
-        }
+        self._prefixes = {key[:length] for key in self._by_key for length in range(1, min(len(key), 40) + 1)}
         self._longest = max(map(len, self._by_key), default=0)
-        self._by_length: dict[int, list[str]] = defaultdict(list)
-        self._by_date: dict[str, list[str]] = defaultdict(list)
-        for key, names in self._by_key.items():
-            self._by_length[len(name_words(names[0]))].append(key)
-            if names[0].endswith(")") and (dates := _DATE.findall(names[0])):
-                self._by_date[name_key(dates[-1])].append(names[0])
+        self._words = {name: [word.folded for word in name_words(name)] for name, *_ in self._by_key.values()}
+        self._by_first_word = multimap(("".join(own[:1]), name) for name, own in self._words.items())
+        self._by_length = multimap((len(self._words[names[0]]), key) for key, names in self._by_key.items())
+        dated = ((_DATE.findall(name), name) for name in self._words if name.endswith(")"))
+        self._by_date = multimap((name_key(dates[-1]), name) for dates, name in dated if dates)
+        self._openers = {part for word in self._by_first_word for part in _LETTERS_OR_DIGITS.findall(word)[:1]}
+        self._openers.update(self._by_key)
         for name in self._words:  # a source that has no date is the same source without its "(n.d.)"
             if name.endswith(_NO_DATE) and self.shortened(bare := name.removesuffix(_NO_DATE)):
                 self._by_key.setdefault(name_key(bare), [name])
@@ -91,7 +78,7 @@ class Lexicon:
     def shortened(self, text: str) -> str | None:
         """The one known name that begins with the text's first word and has all its others."""
         own = [word.folded for word in name_words(text)]
-        fitting = [name for name in self._by_first_word.get("".join(own[:1]), ()) if self._words[name].issuperset(own)]
+        fitting = [name for name in self._by_first_word.get("".join(own[:1]), ()) if set(own) <= set(self._words[name])]
         return fitting[0] if len(fitting) == 1 else None
 
     def mentions(self, text: str, *, typos: bool = True) -> list[Mention]:
@@ -177,18 +164,11 @@ def _is_another(text: str, mention: Mention) -> bool:
 def _is_typo(text: str, window: list[Word], name: str) -> bool:
     """Numbers, acronyms and very short words carry too little to survive a changed letter."""
     for written, meant in zip(window, name_words(name), strict=False):
-        if written.folded == meant.folded:
-            continue
         original = name[meant.start : meant.end]
-        shortest = 4 if len(window) > 2 else 5
-        if (
-            original.isupper()
-            or not original[0].isalpha()
-            or not text[written.start].isalpha()
-            or len(original) < shortest
-        ):
-            return False
-        if OSA.distance(written.folded, meant.folded) > (2 if len(original) >= 9 else 1):
+        is_word = original[0].isalpha() and text[written.start].isalpha() and not original.isupper()
+        is_long = len(original) >= (4 if len(window) > 2 else 5)
+        most_typos = 0 if not (is_word and is_long) else 2 if len(original) >= 9 else 1
+        if OSA.distance(written.folded, meant.folded) > most_typos:
             return False
     return True
 

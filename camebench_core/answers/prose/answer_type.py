@@ -44,20 +44,14 @@ def topics_in(text: str) -> Topics:
     return found
 
 
-def answer_type(question: str, gold: tuple[Item, ...]) -> AnswerType:
-    wants_value, wants_name = (any((item.value is None) == named for item in gold) for named in (False, True))
-    wants_source = all(is_source(item.text) for item in gold)
-    return _answer_type(question, wants_name, wants_value, wants_source, any(item.slot for item in gold), len(gold) > 1)
-
-
 @lru_cache(maxsize=1024)
-def _answer_type(
-    question: str, wants_name: bool, wants_value: bool, wants_source: bool, is_plan: bool, has_many: bool
-) -> AnswerType:
-    text = fold(question)
+def answer_type(question: str, gold: tuple[Item, ...]) -> AnswerType:
+    text, is_plan = fold(question), any(item.slot for item in gold)
+    wants_name, wants_value = any(item.value is None for item in gold), any(item.value is not None for item in gold)
+    wants_source = all(is_source(item.text) for item in gold)
     ignored = ("slot", "kind") if is_plan else ("kind",) if wants_name else ("slot",)
     topics = {facet: values for facet, values in topics_in(text).items() if facet not in ignored}
-    many = not is_plan and (has_many or bool(wants_name and _MANY.search(text)))
+    many = not is_plan and (len(gold) > 1 or bool(wants_name and _MANY.search(text)))
     asked = AnswerType(question, topics, wants_name, wants_value, wants_source, is_plan, many, "final")
     if many and _EVER_CHOSEN.search(text):
         return asked._replace(counts="chosen")

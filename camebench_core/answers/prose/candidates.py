@@ -10,8 +10,7 @@ from camebench_core.scoring import Item
 from camebench_core.text.citations import DATE
 from camebench_core.text.finding import states
 from camebench_core.text.names import Lexicon
-from camebench_core.text.numbers import IN_WORDS, read_number
-from camebench_core.text.values import Value, numbers_in
+from camebench_core.text.numbers import IN_WORDS, Value, numbers_in, read_number
 from camebench_core.text.words import tokens
 
 CANDIDATE, SUBJECT, OTHER_NAME = "§", "@", "¤"
@@ -50,12 +49,12 @@ def candidates_in(text: str, known: Lexicon, asked: AnswerType, *, is_listed: bo
     rest = list(text)
     for start, end, *_ in found:
         rest[start:end] = "\0" * (end - start)
-    found += _other_names("".join(rest), known, asked)
+    unnamed = "".join(rest)
+    found += _other_names(unnamed, known, asked)
+    has_entries = (";" in text and (found or len(text) < 40)) or (is_listed and not found)
     if asked.wants_value:
-        found += _values("".join(rest), asked)
-    elif not asked.is_plan and (
-        (";" in text and (found or len(text) < 40)) or (is_listed and not found)
-    ):  # "the hostel by the pier", listed as names are
+        found += _values(unnamed, asked)
+    elif has_entries and not asked.is_plan:  # "the hostel by the pier", listed as names are
         for piece in _PHRASE.finditer(text):
             is_free = not any(piece.start() < each.end and each.start < piece.end() for each in found)
             if is_free and piece[0][0].isalpha() and ":" not in piece[0] and is_label(piece[0], in_list=True):
@@ -90,13 +89,10 @@ def _other_names(text: str, known: Lexicon, asked: AnswerType) -> Iterator[Candi
 
 
 def _values(text: str, asked: AnswerType) -> Iterator[Candidate]:
-    for (number, start, end), is_marked in numbers_in(text) or _numbers_in_words(text):
+    in_words = ((Value(read_number(hit[0]), *hit.span()), True) for hit in _IN_WORDS.finditer(text))
+    for (number, start, end), is_marked in numbers_in(text) or in_words:
         kind = "rat" if _RATING.match(text, start) else "price" if _PRICE.match(text, start) else ""
         is_whole, before = not (is_marked or kind), text[max(0, start - 20) : start]
         is_incidental = is_whole and "kind" in asked.topics and (_COUNTS.match(text, end) or _NUMBERS.search(before))
         if not is_incidental and "confidence" not in before.lower():
             yield Candidate(start, end, Item(text[start:end], value=number), is_sure=not is_whole, kind=kind)
-
-
-def _numbers_in_words(text: str) -> list[tuple[Value, bool]]:
-    return [(Value(read_number(hit[0]), *hit.span()), True) for hit in _IN_WORDS.finditer(text)]

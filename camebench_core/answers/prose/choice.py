@@ -63,9 +63,8 @@ def _is_credible(mention: Mention, role: Role) -> bool:
     clause, candidate = mention.left + mention.right, mention.candidate
     if candidate.is_sure or candidate.item.name or role == Role.POSSIBLE:
         return True
-    is_placed = (
-        (mention.is_entry and ":" not in clause) or SLOT.search(clause) or _DOUBTS.search(mention.before + clause)
-    )
+    is_listed = mention.is_entry and ":" not in clause
+    is_placed = is_listed or SLOT.search(clause) or _DOUBTS.search(mention.before + clause)
     is_put_forward = role >= Role.CHOSEN and (re.search("[a-z]", clause) or candidate.start < 3)
     return candidate.item.value is None and bool(is_placed or is_put_forward or _ADDS.search(clause))
 
@@ -120,15 +119,8 @@ def _all(roles: Roles, asked: AnswerType) -> Choice:
     is_open = has_verb(main) and not declared
     added = {each.meaning for each in others if is_open and has_verb(each)}
     doubtful = [each for each in others if each.meaning not in added and (is_open or roles[each] > Role.REPLACED)]
-    given = (
-        listed
-        | added
-        | {
-            each.meaning
-            for each in doubtful
-            if is_open and (roles[each] > Role.STATED or each.left.startswith(("and ", "then ")))
-        }
-    )
+    likely = [each for each in doubtful if roles[each] > Role.STATED or each.left.startswith(("and ", "then "))]
+    given = listed | added | {each.meaning for each in likely if is_open}
     chosen = [each for each in standing if each.meaning in given]
     is_reasoning = any(each.is_entry and roles[each] == Role.REJECTED and each.left for each in chosen) or (
         chosen[-1].group != main.group and not has_verb(chosen[-1]) and chosen[-1].left.endswith((" is ", " are "))
@@ -146,9 +138,8 @@ def _plan(roles: Roles) -> Choice | None:
     chosen = sorted((each for choice in choices for each in choice.mentions), key=lambda each: each.candidate.start)
     placed = {each.meaning for each in chosen}
     is_left_over = any(role >= Role.STATED and each.meaning not in placed for each, role in loose.items())
-    return (
-        Choice(chosen, is_left_over or any(each.unclear or not each.mentions for each in choices)) if chosen else None
-    )
+    is_open = any(each.unclear or not each.mentions for each in choices)
+    return Choice(chosen, is_left_over or is_open) if chosen else None
 
 
 def _despite_refusal(text: str, refusal: Span, choice: Choice, roles: Roles, asked: AnswerType) -> Choice:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from camebench_core.answers.items import meaning_of
 from camebench_core.answers.prose.answer_type import AnswerType
 from camebench_core.answers.prose.candidates import CANDIDATE, Candidate, candidates_in
 from camebench_core.answers.vocabulary import is_label
-from camebench_core.text.names import Lexicon, name_key
+from camebench_core.text.names import Lexicon
 from camebench_core.text.words import Span, lowered
 
 _BULLET = re.compile(r"[\s>]*(?:[-*+–·▪◦→]\s+|•\s*|\(?\d{1,2}[.)]\s+|\(?[a-d]\)\s+|(?=\|))", re.I)
@@ -52,8 +53,7 @@ class Mention(NamedTuple):
 
     @property
     def meaning(self) -> object:
-        item = self.candidate.item
-        return item.name or (name_key(item.text) if item.value is None else item.value)
+        return meaning_of(self.candidate.item)
 
     @property
     def before(self) -> str:
@@ -86,11 +86,10 @@ def mentions_in(text: str, sentences: Iterable[Span], known: Lexicon, asked: Ans
         for mention in _in_sentence(masked, own, f"{heading} {intro}", columns, list_start if bullet else -1):
             is_bold = text.endswith(("**", "**The "), 0, mention.candidate.start)
             yield mention._replace(is_bold=is_bold, group=mention.group if bare_start < 0 or bullet else bare_start)
+        is_heading = said.startswith("#") or (opens_line and not bullet and re.fullmatch(r"\*\*[^*]+\*\*:?", said))
         if masked.startswith("|"):
             columns = columns or masked.split("|")
-        elif not own and (
-            said.startswith("#") or (opens_line and re.fullmatch(r"\*\*[^*]+\*\*:?", said) and not bullet)
-        ):
+        elif is_heading and not own:
             heading, intro = masked, ""
         elif masked.endswith(":") and not (own and bullet):
             intro = masked.rpartition(CANDIDATE)[2][-_REACH:]

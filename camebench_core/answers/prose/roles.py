@@ -142,12 +142,8 @@ def _is_off_topic(mention: Mention, near: str, asked: AnswerType) -> bool:
         topics["kind"] = {mention.candidate.kind}
     if any(facet in asked.topics and values.isdisjoint(asked.topics[facet]) for facet, values in topics.items()):
         return True
-    texts = (
-        mention.left + (near if mention.tail.startswith(", for") else mention.right),
-        mention.before,
-        mention.opening,
-        mention.intro,
-    )
+    clause = mention.left + (near if mention.tail.startswith(", for") else mention.right)
+    texts = (clause, mention.before, mention.opening, mention.intro)
     owner = next((text for text in texts if SUBJECT in text or OTHER_NAME in text), SUBJECT)
     is_anothers = SUBJECT not in owner or (asked.wants_value and mention.left.startswith("other "))
     return is_anothers or bool(_ELSEWHERE.search(mention.left + near))

@@ -14,8 +14,8 @@ from camebench_core.grading.grades import Answer
 from camebench_core.grading.judge.prompts import JudgeRequest, answer_id
 from camebench_core.model import Rules, Trajectory
 from camebench_core.scoring import Item, Match, WholeMatch
+from camebench_core.text.numbers import numbers_in
 from camebench_core.text.plans import SLOTS
-from camebench_core.text.values import numbers_in
 
 _MOST_GUESSES = 1500
 _CAPITALISED = re.compile(r"[A-Z][\w'’-]*(?: (?:of |the |& )*[A-Z][\w'’-]*)*(?: \(\d{4}\))?")
