@@ -69,26 +69,15 @@ async def _plotly(request: Request) -> FileResponse:
     return FileResponse(folder / "package_data" / "plotly.min.js", headers={"Cache-Control": "max-age=86400"})
 
 
-class _OwnSiteOnly:
-    """Another site can point its own name at 127.0.0.1, or open a socket to it. Streamlit checks less than this."""
+class _Gate:
+    """Turns away other sites, and visitors without the token. A link brings it once, and a cookie from then on."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or not _listens_on_loopback() or _is_own(Headers(scope=scope)):
-            await self._app(scope, receive, send)
-        else:
-            await _refuse(_OTHER_SITE, scope, receive, send)
-
-
-class _TokenOnly:
-    """A link brings the token once, and a cookie stands for it from then on."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "lifespan" and _listens_on_loopback() and not _is_own(Headers(scope=scope)):
+            return await _refuse(_OTHER_SITE, scope, receive, send)
         if scope["type"] == "lifespan" or not _token():
             return await self._app(scope, receive, send)
         request, digest = HTTPConnection(scope), _digest(_token())
@@ -111,8 +100,7 @@ class _TokenOnly:
         # A browser loses the token from its address, so that no copied link holds it. A proxy may have cut the path.
         rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
         is_page = "text/html" in request.headers.get("accept", "")
-        await (RedirectResponse(f"?{rest}", 303) if is_page else self._app)(scope, receive, with_cookie)
-        return None
+        return await (RedirectResponse(f"?{rest}", 303) if is_page else self._app)(scope, receive, with_cookie)
 
 
 def _digest(text: str) -> str:
@@ -127,6 +115,7 @@ async def _refuse(reason: str, scope: Scope, receive: Receive, send: Send) -> No
 
 
 def _is_own(headers: Headers) -> bool:
+    """Another site can point its own name at 127.0.0.1, or open a socket to it. Streamlit checks less than this."""
     sites = [f"//{headers.get('host', '')}", *headers.getlist("origin")]
     try:
         names = [urlsplit(site).hostname or "" for site in sites]
@@ -137,4 +126,4 @@ def _is_own(headers: Headers) -> bool:
 
 # The page asks for it beside its own address, which has `server.baseUrlPath` in front.
 ROUTES = [Route("/{base:path}vendor/plotly.js", _plotly), Route("/{base:path}chart/{token}.json", chart_files)]
-MIDDLEWARE = [Middleware(_OwnSiteOnly), Middleware(_TokenOnly)]
+MIDDLEWARE = [Middleware(_Gate)]
