@@ -9,9 +9,8 @@ from camebench_core.experiments.run_scores import BREAKDOWNS
 from camebench_core.export import experiments
 from pages.panels.controls import filter_row
 from pages.panels.experiment_views import picture, row_link, run_link
-from pages.panels.judge import judge_study
-from pages.panels.measure import measure_controls
-from pages.panels.run_actions import experiment_menu
+from pages.panels.models import judge_study
+from pages.panels.run_actions import experiment_downloads
 from pages.panels.settings import edit_settings
 from pages.render import view
 from pages.state import url
@@ -30,7 +29,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
         row.choose("Baseline", "baseline", {"": "None", **study.baselines(url.get("baseline"))}, "", resets=["swapped"])
         row.choose("Break down by", "by", study.breakdowns, experiment.by)
         if any(each is not None for run in grid.runs for each in run.run_scores.record.ranks):
-            measure_controls(row, grid.retrieval, has_answers=bool(study.selection.graders))
+            row.choose_measure(grid.retrieval, has_answers=bool(study.selection.graders))
         if len(study.selection.graders) > 1 and not grid.retrieval:
             row.choose("Grader", "grader", study.selection.graders, grid.grader_id, resets=["page"])
         if not published.obstacle(grid):
@@ -39,7 +38,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
         edit_settings(study.comparable(study.scored_runs))
     if study.selection.graders and st.button("Grade with an LLM"):
         judge_study(scope, study.comparable(study.wanted))
-    experiment_menu(experiment)
+    view.menu("Export", "export-experiment", lambda: experiment_downloads(experiment, scope.benchmark()))
 
 view.show_template(
     "experiments",

@@ -8,7 +8,6 @@ from camebench_core.explore.search import has_all_words, words_search
 from pages.panels.controls import filter_row
 from pages.panels.transcript import selected_turn
 from pages.render import view
-from pages.render.marking import Highlights
 from pages.state import url
 from pages.state.paging import paged
 from pages.state.scope import current_scope
@@ -47,7 +46,6 @@ else:
         if (belief.wrong_entity or shown == "all") and has_all_words(query, belief.note.full_text)
     ]
 at = next((index for index, (position, _) in enumerate(rows) if turn is not None and position == turn), None)
-found = words_search(query)
 view.show_template(
     "memory",
     evaluation=evaluation,
@@ -60,7 +58,5 @@ view.show_template(
     turn=turn,
     absent=url.get("turn") if at is None else "",
     citing=questions_by_turn(trajectory),
-    highlights=lambda belief: (
-        Highlights(belief.true_entities, [belief.wrong_entity or ""], found) if belief else Highlights(search=found)
-    ),
+    found=words_search(query),
 )

@@ -1,7 +1,9 @@
 """How does day-1 differ from day-2?"""
 
+from markupsafe import Markup
+
 from camebench_core.explore.final_choices import slot_checks
-from camebench_core.explore.sides import choices, recurrence, row_names, side_kind, sides
+from camebench_core.explore.sides import Side, choices, recurrence, row_names, side_kind, sides
 from pages.panels.controls import filter_row
 from pages.panels.transcript import selected_turn, transcript
 from pages.render import view
@@ -10,6 +12,7 @@ from pages.state import url
 from pages.state.scope import current_scope
 
 MOST_ON_THE_MAP = 40
+RESETS = ["turn", "entity"]
 
 trajectory = current_scope().trajectory()
 everyone = sides(trajectory)
@@ -19,55 +22,43 @@ if len(everyone) < 2:
         ("Read it on the Timeline page", view.to("timeline")),
     )
 
+kind, names = side_kind(trajectory), list(everyone)
 with filter_row() as row:
-    left, right = (
-        everyone[
-            row.choose(
-                f"{place.capitalize()} {side_kind(trajectory)}",
-                place,
-                list(everyone),
-                default,
-                resets=[f"{place}_turn", "turn", "entity"],
-                width=220,
-            )
-        ]
-        for place, default in zip(("left", "right"), everyone, strict=False)
-    )
+    left = everyone[row.choose(f"Left {kind}", "left", names, names[0], resets=["left_turn", *RESETS], width=220)]
+    right = everyone[row.choose(f"Right {kind}", "right", names, names[1], resets=["right_turn", *RESETS], width=220)]
 for name in (url.get("left"), url.get("right")):
     if name and name not in everyone:
-        view.notice(f"{trajectory.id} has no {side_kind(trajectory)} “{name}”.", "warning")
+        view.notice(f"{trajectory.id} has no {kind} “{name}”.", "warning")
+
+
+def turns_of(side: Side, parameter: str) -> Markup:
+    entity, linked = url.get("entity"), selected_turn(trajectory)
+    return transcript(
+        trajectory,
+        [index for index in side.positions if not entity or entity in trajectory.turns[index].entities],
+        start_at=linked if linked in side.positions else None,
+        highlights=Highlights([entity] if entity else []),
+        parameter=parameter,
+        title=side.name,
+    )
 
 
 @view.following("entity", "turn", "left_turn", "right_turn")
 def side_by_side() -> None:
-    entity, linked_turn = url.get("entity"), selected_turn(trajectory)
-    transcripts = [
-        transcript(
-            trajectory,
-            [index for index in side.positions if entity in trajectory.turns[index].entities]
-            if entity
-            else side.positions,
-            start_at=linked_turn if linked_turn in side.positions else None,
-            highlights=Highlights(gold=[entity] if entity else []),
-            parameter=f"{place}_turn",
-            title=side.name,
-        )
-        for place, side in (("left", left), ("right", right))
-    ]
     view.show_template(
         "partitions",
         trajectory=trajectory,
-        kind=side_kind(trajectory),
-        names=list(everyone),
+        kind=kind,
+        names=names,
         left=left,
         right=right,
         rows=row_names(left, right),
         recurrence=list(recurrence(trajectory).items())[:MOST_ON_THE_MAP],
         choices=choices(trajectory),
         checks=slot_checks(trajectory),
-        entity=entity,
+        entity=url.get("entity"),
         is_linked=any(map(url.get, ("turn", "left_turn", "right_turn"))),
-        transcripts=transcripts,
+        transcripts=[turns_of(left, "left_turn"), turns_of(right, "right_turn")],
     )
 
 

@@ -23,25 +23,14 @@ lone = len(trajectory.questions) == 1 and len(benchmark.trajectories) > 1
 
 with filter_row() as row:
     query = row.search_box("Search questions", "Question, gold or id", resets=RESETS)
-    over = row.choose(
-        "Over",
-        "over",
-        {"one": "this trajectory", "all": "all trajectories"},
-        "all" if lone else "one",
-        resets=["page"],
-        width=140,
-    )
+    reaches = {"one": "this trajectory", "all": "all trajectories"}
+    over = row.choose("Over", "over", reaches, "all" if lone else "one", resets=["page"], width=140)
     sources = list(benchmark.trajectories.values()) if over == "all" else [trajectory]
     everything = [evidence for source in sources for evidence in evidence_by_question(source).values()]
     types = in_order({evidence.question.type for evidence in everything})
     kind = row.choose("Type", "type", {name: type_name(name) for name in types}, resets=RESETS, width=150)
-    partition = row.choose(
-        "Partition",
-        "partition",
-        in_order({name for source in sources for name in source.partitions}),
-        resets=RESETS,
-        width=120,
-    )
+    partitions = in_order({name for source in sources for name in source.partitions})
+    partition = row.choose("Partition", "partition", partitions, resets=RESETS, width=120)
     doubtful = row.switch("Gold not in its cited turns", "doubtful", resets=RESETS)
 
 listed = [
@@ -61,21 +50,19 @@ def list_and_evidence() -> None:
     own = [evidence for evidence in listed if evidence.trajectory is trajectory]
     selected = evidence_by_question(trajectory).get(asked) if asked else next(iter(own or listed), None)
     at = listed.index(selected) if selected in listed else None
-    page, reading = paged(listed, 50, at), None
+    page, turn, reading = paged(listed, 50, at), None, None
     up, down = (-1, -1) if at is None else page.around(at)
     if selected:
         url.resolve("questions", data=scope.data_id, trajectory=selected.trajectory.id, question=selected.question.id)
         gold = [item.sought for item in selected.gold] or [selected.question.gold or ""]
-        reading = transcript(
-            selected.trajectory, start_at=next(iter(selected.cited), None), highlights=Highlights(gold)
-        )
-
+        turn = selected_turn(selected.trajectory, otherwise=next(iter(selected.cited), None))
+        reading = transcript(selected.trajectory, start_at=turn, highlights=Highlights(gold))
     view.show_template(
         "questions",
         page=page,
         misplaced=uncited_gold(selected) if selected else {},
         selected=selected,
-        turn=selected_turn(selected.trajectory, otherwise=next(iter(selected.cited), None)) if selected else None,
+        turn=turn,
         neighbours=[listed[index] if 0 <= index < len(listed) else None for index in (up, down)],
         asked=asked,
         trajectory=trajectory,

@@ -3,6 +3,7 @@
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from camebench_core.grading.judge.pending import prompts_of
 from camebench_core.results.advice import advice_for
@@ -12,27 +13,42 @@ from camebench_core.results.retrieval import retrieval_figures
 from camebench_core.retrieval.measures import only_retrieves
 from camebench_core.reviews.facets import facets_with, reviewed_losses
 from camebench_core.reviews.review import NO_REVIEWS, reviewed_figures
+from camebench_core.services.score_catalog import IN_DOUBT
 from pages.panels.add_run import example_run, preview_and_keep
-from pages.panels.all_runs import all_runs
 from pages.panels.choose_reading import ask_about_kept_run
-from pages.panels.judge import judge_dialog
-from pages.panels.reader import reader_button
-from pages.panels.run_actions import export_menu, manage_menu
+from pages.panels.models import judge_dialog, reader_button
+from pages.panels.run_actions import rename_or_delete, run_downloads
 from pages.panels.run_reviews import review_exchange, review_summary
 from pages.panels.uploads import has_uploads, upload_boxes
 from pages.render import view
 from pages.state.reviews import reviews_of
 from pages.state.scope import current_scope
+from pages.state.shared import shared
 
 scope = current_scope()
 benchmark = scope.benchmark()
 
+
+def all_runs() -> Markup:
+    """Those about this data come first."""
+    all_scores, selected = scope.all_scores(), scope.ids.get("run")
+    all_scores.sort(key=lambda pair: 2 if isinstance(pair[1], str) else not pair[1].questions.has_turns)
+    return view.render(
+        "all_runs",
+        all_scores=all_scores,
+        selected=selected,
+        own=next((scores for info, scores in all_scores if info.id == selected and not isinstance(scores, str)), None),
+        data_id=scope.data_id,
+        in_doubt=IN_DOUBT,
+        data_names=shared().benchmarks.names(),
+    )
+
+
 with st.container(horizontal=True, key="page-actions"):
     if scope.runs and st.button("Add runs"):
         st.session_state["adding-runs"] = not st.session_state.get("adding-runs")
-    if (sharing := st.popover("Share reviews", key="share-reviews", on_change="rerun")).open:
-        with sharing:
-            review_exchange()
+    view.menu("Share reviews", "share-reviews", review_exchange)
+
 if not scope.runs or st.session_state.get("adding-runs") or has_uploads("run"):
     with st.container(horizontal=True, vertical_alignment="bottom", key="add-run"):
         uploads = upload_boxes(
@@ -53,13 +69,13 @@ if info:
             if not only_retrieves(run) and st.button("Grade with an LLM"):
                 judge_dialog(info.id, info.name, [prompts_of(run)])
             reader_button(scope, info, run)
-            export_menu(scope.measured(), reviews)
+            view.menu("Export", "export-run", lambda: run_downloads(scope.measured(), reviews, benchmark))
         if info.kept:
-            manage_menu(info)
+            view.menu("Rename or delete", f"manage-{info.id}", partial(rename_or_delete, scope, info))
 
 ask_about_kept_run(scope)
 if not run:
-    view.show_template("no_run", message=scope.faults["run"], run_table=all_runs(scope))
+    view.show_template("no_run", message=scope.faults["run"], run_table=all_runs())
     st.stop()
 
 evaluation = scope.measured()
@@ -67,7 +83,7 @@ reviews = NO_REVIEWS if evaluation.retrieval else reviews
 cost, reviewed = mean_cost(result.cost for result in evaluation.results), reviewed_figures(evaluation, reviews)
 tiles = partial(view.render, "runs_figures", evaluation=evaluation, cost=cost, reviewed=reviewed, retrieval={})
 with view.waiting("Diagnosing", scope.data_id, scope.run_id, evaluation.grader.id, meanwhile=tiles):
-    findings, retrieval, run_table = findings_of(evaluation), retrieval_figures(evaluation), all_runs(scope)
+    findings, retrieval, run_table = findings_of(evaluation), retrieval_figures(evaluation), all_runs()
 view.show("runs_figures", tiles(retrieval=retrieval))
 opening = st.container()
 view.show_template(
@@ -82,7 +98,7 @@ view.show_template(
     review_summary=review_summary(scope) if not evaluation.retrieval or reviews_of(scope).questions else "",
     run_table=run_table,
 )
-graders = [] if evaluation.retrieval else [other for other in scope.graded["run"].values() if other is not evaluation]
+graders = [] if evaluation.retrieval else scope.other_gradings()
 with opening:  # last, since the first visit waits here for the trials
     with view.progress_bar() as progress:
         advice = advice_for(evaluation, progress)

@@ -9,15 +9,14 @@ from camebench_core.charts.lanes import LaneChart
 from camebench_core.charts.timeline import timeline_chart
 from camebench_core.explore.search import search
 from camebench_core.explore.timeline import TurnFilter, among, clock, lane_kinds, panels, stepper, within
-from pages.panels.beliefs import notes_on_turn
+from pages.panels.beliefs import notes_on_turn, system_lanes
 from pages.panels.controls import filter_row
-from pages.panels.system_lanes import system_lanes
 from pages.panels.transcript import selected_turn, transcript
 from pages.render import view
 from pages.render.lanes import drawn, lane_downloads
 from pages.render.marking import Highlights
 from pages.state import url
-from pages.state.recent import recent
+from pages.state.memo import recent
 from pages.state.scope import current_scope
 
 scope = current_scope()

@@ -141,7 +141,6 @@ def _offer_benchmark(dropped: UploadedBenchmark, *, has_runs: bool) -> None:
             if not has_runs:
                 clear_uploads("run")
             url.go({"data": opened}, keep=())
-            st.rerun()
 
 
 def _regrouping_box(uploaded: list[UploadedRun], draft: _Draft, key: str) -> None:
@@ -189,7 +188,6 @@ def _keep(scope: Scope, uploaded: list[UploadedRun], names: dict[str, str], repl
     if len(kept) > 1 and len(rows := _in_one_table(scope, kept)) > 1:
         st.switch_page(view.PAGES / "experiments.py", query_params={"data": scope.data_id, "run": rows[0]})
     url.go({"run": kept[0]}, keep=("data",))
-    st.rerun()
 
 
 def _in_one_table(scope: Scope, run_ids: list[str]) -> list[str]:

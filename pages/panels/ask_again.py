@@ -16,8 +16,8 @@ from camebench_core.services.reader_jobs import AskAgainJob
 from camebench_core.systems.ask_again import Trial, Trials, as_run
 from camebench_core.systems.reader import DEFAULT_READER, Reader
 from camebench_core.workspace.database import WorkspaceError
-from pages.panels.endpoint import EndpointFields, endpoint_fields
-from pages.panels.jobs import dismiss, job_progress, start_job
+from pages.panels.jobs import dismiss, job_progress
+from pages.panels.models import EndpointFields, endpoint_fields
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state.scope import Scope
@@ -110,7 +110,7 @@ def _ask(scope: Scope, result: Result, trial: Trial, fields: EndpointFields) -> 
     judged = f" The answer then goes to the judge at {judge.host}." if judge else ""
     view.notice(f"{cost}{judged} The run's figures stay as they are.")
     if st.button("Ask", type="primary"):
-        start_job(job, fields)
+        fields.start(job)
         st.session_state[_JOB] = (scope.run_id, result.key), job
 
 

@@ -33,7 +33,7 @@ def audit_screen() -> None:
             "audit_result",
             evaluation=evaluation,
             audit=audit,
-            others=[each for each in audits if each.plan.reviewer],
+            audits=audits,
             between=between_reviewers(audits),
             offered=offered,
             size=min(offered.size if offered else _USUAL_SIZE, evaluation.summary.graded),

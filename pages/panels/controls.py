@@ -3,37 +3,33 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any
 
+from markupsafe import Markup
+
+from camebench_core.retrieval.measures import MEASURES, SCORE, Measure
+from camebench_core.text.words import sentence_case
 from pages.render import view
 from pages.state import url
+from pages.state.scope import chosen_k
 
 Options = Mapping[str, str] | Sequence[str]
 """Values, with their labels where those differ."""
 
 
-@dataclass(frozen=True)
-class Control:
-    kind: Literal["one", "filter", "several", "search", "switch"]
-    label: str
-    name: str
-    """Its parameter in the URL."""
-    values: Sequence[str]
-    resets: Sequence[str]
-    """The parameters that a change drops."""
-    options: Mapping[str, str] = field(default_factory=dict)
-    keep: Sequence[str] | None = None
-    """If given, the only other parameters that a change keeps."""
-    placeholder: str = ""
-    width: int | None = None
+_DEPTHS = (1, 3, 5, 10, 20, 50, 100)
 
 
-@dataclass
 class Controls:
-    """Each method adds a control, and returns what the URL says of it."""
+    """Each method adds a control, and returns what the URL says of it. A change drops the parameters in `resets`."""
 
-    added: list[Control] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.added: dict[str, Markup] = {}
+
+    def _add(self, kind: str, label: str, name: str, values: Sequence[str], resets: Sequence[str], **more: Any) -> None:
+        self.added[name] = view.render(
+            "control", kind=kind, label=label, name=name, values=values, resets=resets, **more
+        )
 
     def choose(
         self,
@@ -46,30 +42,43 @@ class Controls:
         keep: Sequence[str] | None = None,
         width: int | None = None,
     ) -> str:
-        """One of the options. Without a default the choice is a filter that can be cleared, and is then empty."""
+        """One of the options. Without a default the choice is a filter that can be cleared, and is then empty.
+
+        With `keep`, a change drops all but those parameters.
+        """
         labels, given = _labelled(options), url.get(name)
         if default is None and given:  # a filter that matches nothing here must still show, or it couldn't be cleared
             labels.setdefault(given, given)
         values = [value for value in (given, default) if value in labels][:1]
-        self.added.append(
-            Control("filter" if default is None else "one", label, name, values, resets, labels, keep, width=width)
-        )
+        kind = "filter" if default is None else "one"
+        self._add(kind, label, name, values, resets, options=labels, keep=keep, width=width)
         return "".join(values)
 
     def choose_several(
         self, label: str, name: str, options: Iterable[str], *, resets: Sequence[str] = ()
     ) -> tuple[str, ...]:
         values = url.get_all(name)
-        self.added.append(Control("several", label, name, values, resets, _labelled([*options, *values])))
+        self._add("several", label, name, values, resets, options=_labelled([*options, *values]))
         return values
 
     def search_box(self, label: str, placeholder: str, *, resets: Sequence[str] = ()) -> str:
-        self.added.append(Control("search", label, "q", [url.get("q")], resets, placeholder=placeholder))
+        self._add("search", label, "q", [url.get("q")], resets, placeholder=placeholder)
         return url.get("q")
 
     def switch(self, label: str, name: str, *, resets: Sequence[str] = ()) -> bool:
-        self.added.append(Control("switch", label, name, url.get_all(name), resets))
+        self._add("switch", label, name, url.get_all(name), resets)
         return bool(url.get(name))
+
+    def choose_measure(self, measure: Measure | None, *, has_answers: bool, stated_k: int | None = None) -> None:
+        """And k, if the measure is one of retrieval."""
+        resets = ("page", "question", "turn", "cause", "stage", "status")
+        names = {each.id: sentence_case(each.name) for each in MEASURES.values()}
+        options = ({SCORE: "Score of the answers"} if has_answers else {}) | names
+        self.choose("Measure", "measure", options, measure.id if measure else SCORE, resets=resets)
+        if measure:
+            depths = {str(depth): f"First {depth}" for depth in sorted({*_DEPTHS, chosen_k() or 1})}
+            whole = {"": f"First {stated_k}, as it states" if stated_k else "All retrieved"}
+            self.choose("k", "k", whole | depths, "", resets=resets)
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from camebench_core.workspace.runs import RunInfo
 from pages.panels.ask_again import second_answers
 from pages.panels.transcript import selected_turn, transcript
 from pages.render import view
-from pages.render.marking import Highlights, with_spans, with_turn_links, word_comparison
+from pages.render.marking import Highlights
 from pages.state import url
 from pages.state.scope import Scope
 
@@ -24,7 +24,7 @@ _MOST_SEEN = 30
 AllScores = Sequence[tuple[RunInfo, RunScores | str]]
 
 
-def failure_detail(scope: Scope, result: Result, *, all_scores: AllScores) -> Markup:
+def failure_detail(scope: Scope, result: Result, all_scores: AllScores) -> Markup:
     evaluation, trajectory, match = scope.measured(), result.trajectory, result.grade.match
     extra = match.extra[:_MOST_HIGHLIGHTED]
     highlights = Highlights([shorten(item.sought, 200) for item in match.gold[:60]], [item.sought for item in extra])
@@ -33,36 +33,19 @@ def failure_detail(scope: Scope, result: Result, *, all_scores: AllScores) -> Ma
     opening = next(iter((*at_fault, *marks.sources, *result.needed, *result.reached)), None)
     selected = selected_turn(trajectory, otherwise=opening)
 
-    def link(position: int) -> str:
-        return view.here(turn=trajectory.labels[position])
-
-    def linked(message: str, turn_ids: tuple[str, ...]) -> Markup:
-        return with_turn_links(
-            message, {trajectory.labels[index]: index for index in trajectory.positions(turn_ids)}, link
-        )
-
     noted = dict.fromkeys([*([] if selected is None else [selected]), *result.needed])
     return view.render(
         "failure",
         result=result,
-        grader=evaluation.grader,
-        measure=evaluation.measure,
-        by_retrieval=bool(evaluation.retrieval),
+        evaluation=evaluation,
         highlights=highlights,
-        marks=_strip(marks),
-        causes=marks.causes,
-        gold_seen=marks.gold_seen,
+        marks=marks,
+        strip=_strip(marks),
         selected=selected,
-        link=link,
-        linked=linked,
-        words=word_comparison,
-        with_spans=with_spans,
         graded_parts=match.parts if result.evidence.gold or evaluation.grader.kind != "recorded" else (),
         seen=_in_rank_order(marks),
         notes=[] if trajectory.turns else [belief_in(trajectory, note) for note in result.notes_on(noted)],
-        transcript=transcript(trajectory, start_at=opening, highlights=highlights, share=0.5)
-        if trajectory.turns
-        else None,
+        transcript=trajectory.turns and transcript(trajectory, start_at=opening, highlights=highlights, share=0.5),
         second_answers=second_answers(scope, result, beside_own=True),
         other_runs=_other_runs(scope, result, all_scores),
         baseline_id=url.get("baseline"),

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from camebench_core.experiments.run_scores import RunScores
+from markupsafe import Markup
+
 from camebench_core.results.evaluation import FAILED, Result
 from camebench_core.results.facets import FACETS, grouped
 from camebench_core.results.findings import differ
@@ -10,8 +11,7 @@ from camebench_core.reviews.facets import REVIEW_STATES, facets_with, select
 from camebench_core.reviews.review import Reviews
 from camebench_core.reviews.suspects import REASONS, Suspects
 from camebench_core.text.words import shorten
-from camebench_core.workspace.runs import RunInfo
-from pages.panels.controls import Control, Controls
+from pages.panels.controls import Controls
 from pages.state import comparison, url
 from pages.state.scope import Scope
 
@@ -28,19 +28,6 @@ _WITH_A_BOX = {
 }
 
 
-def suspects_of(scope: Scope, all_scores: Sequence[tuple[RunInfo, RunScores | str]]) -> Suspects:
-    evaluation = scope.evaluation()
-    return Suspects(
-        evaluation,
-        [other for other in scope.graded["run"].values() if other is not evaluation],
-        [
-            (info.name, run_scores)
-            for info, run_scores in all_scores
-            if isinstance(run_scores, RunScores) and info.id != scope.run_id
-        ],
-    )
-
-
 class Filters:
     def __init__(self, scope: Scope, suspects: Suspects) -> None:
         self._scope, self._evaluation, self._suspects = scope, scope.measured(), suspects
@@ -54,7 +41,7 @@ class Filters:
             self._listed = (filters, self._select(reviews))
         return self._listed[1]
 
-    def controls(self, reviews: Reviews) -> list[Control]:
+    def controls(self, reviews: Reviews) -> dict[str, Markup]:
         row, facets = Controls(), facets_with(reviews)
         if url.get("suspect"):
             row.choose("Suspect for", "suspect", {"any": "Any reason", **REASONS}, "any", resets=_RESETS, width=230)
@@ -95,10 +82,8 @@ class Filters:
 
     def _usual_status(self) -> str:
         """What a reviewer said of a question holds whatever its grade, and an unclear reply may have passed."""
-        by_review = any(map(url.get, ("cause", "tag", "suspect", "reply"))) or url.get("review") not in (
-            "",
-            "not reviewed",
-        )
+        is_reviewed = url.get("review") not in ("", "not reviewed")
+        by_review = is_reviewed or any(map(url.get, ("cause", "tag", "suspect", "reply")))
         return "all" if by_review or not self._evaluation.summary.graded else "failed"
 
     def _select(self, reviews: Reviews) -> list[Result]:

@@ -1,8 +1,7 @@
 """A list of a run's questions beside the one that is selected."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple
 from urllib.parse import urlencode
 
 from markupsafe import Markup
@@ -11,7 +10,6 @@ from camebench_core.results.evaluation import Evaluation, Result
 from camebench_core.reviews.review import Reviews
 from camebench_core.runs.run import QuestionKey
 from pages.panels.ask_again import ask_again_dialog
-from pages.panels.controls import Control
 from pages.panels.review import listen, review_state
 from pages.render import view
 from pages.state import url
@@ -19,18 +17,6 @@ from pages.state.paging import paged
 from pages.state.scope import Scope
 
 FOLLOWED = ("trajectory", "question", "turn", "page")
-
-
-class _Row(NamedTuple):
-    key: QuestionKey
-    text: str
-    is_reviewed: bool
-    score: float | None
-    is_doubted: bool = False
-    status: str = ""
-    status_name: str = ""
-    stage: str = ""
-    is_unclear: bool = False
 
 
 def asked_for(evaluation: Evaluation) -> Result | None:
@@ -43,12 +29,6 @@ def asked_for(evaluation: Evaluation) -> Result | None:
     return next((result for result in named if not (trajectory and result.trajectory.turns)), None)
 
 
-def resolve(scope: Scope, selected: Result) -> None:
-    """Makes the links that follow name the selected question."""
-    key = selected.key
-    url.resolve("failures", data=scope.data_id, run=scope.run_id, trajectory=key.trajectory, question=key.id)
-
-
 def show_list(
     scope: Scope,
     listed: Sequence[Result],
@@ -56,7 +36,7 @@ def show_list(
     reviews: Reviews,
     detail: Markup | None,
     queue: str,
-    controls: Sequence[Control] = (),
+    controls: Mapping[str, Markup] | None = None,
     chips: Sequence[tuple[str, Sequence[str]]] = (),
 ) -> None:
     """`queue` is "failures", "suspects" or "audit"."""
@@ -68,7 +48,7 @@ def show_list(
     view.show_template(
         "failures",
         page=page,
-        rows=[_drawn(_row(each, reviews, blind=queue == "audit"), stem, each is selected) for each in page.rows],
+        rows=[_row(each, reviews, stem, selected=each is selected, blind=queue == "audit") for each in page.rows],
         selected=selected,
         at=at,
         neighbours=_neighbours(scope.measured(), listed, selected, None if at is None else page.around(at)),
@@ -92,32 +72,19 @@ def _link(stem: str, key: QuestionKey) -> str:
     return f"{stem}&{urlencode({'trajectory': key.trajectory, 'question': key.id})}"
 
 
-def _row(result: Result, reviews: Reviews, *, blind: bool) -> _Row:
-    said, text = reviews.of(result.key), result.question.text
+def _row(result: Result, reviews: Reviews, stem: str, *, selected: bool, blind: bool) -> Markup:
+    said, row = reviews.of(result.key), partial(_drawn, stem, result.key, text=result.question.text, selected=selected)
     if blind:
-        return _Row(result.key, text, said.blind_score() is not None, said.blind_score())
-    stage = (
-        result.stage.name
-        if result.stage and result.stage.name != "unknown" and result.status == result.status_name
-        else ""
-    )
-    return _Row(
-        result.key,
-        text,
-        said.is_reviewed,
-        said.counted.score,
-        bool(said.doubts),
-        result.status,
-        result.status_name,
-        stage,
-        result.grade.unclear,
-    )
+        return row(is_reviewed=said.blind_score() is not None, score=said.blind_score())
+    stage = result.stage.name if result.stage and result.status == result.status_name else "unknown"
+    graded = (result.status, result.status_name, stage, result.grade.unclear)
+    return row(is_reviewed=said.is_reviewed, score=said.counted.score, is_doubted=bool(said.doubts), graded=graded)
 
 
 @lru_cache(maxsize=512)
-def _drawn(row: _Row, stem: str, selected: bool) -> Markup:
+def _drawn(stem: str, key: QuestionKey, **shown: Hashable) -> Markup:
     """A step to the next question changes two rows of fifty."""
-    return view.render("failure_row", row=row, href=_link(stem, row.key), selected=selected)
+    return view.render("failure_row", key=key, href=_link(stem, key), **shown)
 
 
 def _neighbours(

@@ -4,35 +4,23 @@ import streamlit as st
 
 from camebench_core.grading.judge.job import JudgeJob
 from camebench_core.llm.job import Job
-from camebench_core.llm.served import identify
 from camebench_core.problems import Level, counted
 from camebench_core.services.reader_jobs import AnswerJob, AskAgainJob
-from pages.panels.endpoint import MODEL_CHANGED, EndpointFields
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state import url
+from pages.state.memo import per_tab
 from pages.state.shared import shared
 
-_OUTCOMES = "job-outcomes"
 
-
-def start_job(job: Job, fields: EndpointFields) -> None:
-    """Unless the server turns out to have loaded another model: then the dialog first says what that will cost."""
-    workspace = shared().workspace
-    workspace.check_writable()
-    if identify(job.endpoint, workspace.replies, fields.key) != job.endpoint:
-        st.session_state[MODEL_CHANGED] = True
-        st.rerun(scope="fragment")
-    workspace.replies.note_endpoint(fields.role, fields.run_id, job.endpoint)
+def start_job(job: Job, key: str, owner: str) -> None:
     shared().job_links[job] = _watched()[job] = url.links()
-    shared().jobs.add(job, fields.key, fields.run_id)
+    shared().jobs.add(job, key, owner)
     job.wait(0.3)  # a job with nothing to send needs no progress bar
 
 
 def job_panel() -> None:
     """Nothing at all while there is no job. How one ended is shown until the user moves to another page."""
-    if st.session_state.get(_OUTCOMES, (None, []))[0] != url.links().page:
-        st.session_state[_OUTCOMES] = url.links().page, []
     _collect()
     if _watched() or _outcomes():
         st.fragment(_draw, run_every=0.5 if _watched() else None)()
@@ -53,7 +41,7 @@ def _draw() -> None:
 
 def _collect() -> None:
     """Only the page that started a job is redrawn for its result: elsewhere that would interrupt the user."""
-    watched, is_stale = _watched(), False
+    watched = _watched()
     for job in dict.fromkeys((*watched, *shared().jobs.jobs)):
         if not job.wait(0):
             watched.setdefault(job, None)
@@ -62,14 +50,12 @@ def _collect() -> None:
         started, links = watched.pop(job, None), shared().job_links.get(job)
         result = _result(job, links) if links else None
         is_here = started is not None and started.query == url.links().query and started.page == url.links().page
-        _outcomes().append(
-            (*_outcome(job), links.here(**result) if links and result is not None and not is_here else "")
-        )
+        link = links.here(**result) if links and result is not None and not is_here else ""
+        _outcomes().append((*_outcome(job), link))
         if is_here and result:
             url.go(result)
-        is_stale = is_stale or is_here
-    if is_stale:
-        st.rerun()
+        if is_here:
+            st.rerun()
 
 
 def job_progress(job: Job, place: str = "page") -> None:
@@ -86,13 +72,11 @@ def dismiss(job: Job) -> None:
 
 def _watched() -> dict[Job, url.Links | None]:
     """The jobs that this tab has shown, with the page on which it started them."""
-    watched: dict[Job, url.Links | None] = st.session_state.setdefault("watched-jobs", {})
-    return watched
+    return per_tab("watched-jobs", dict)
 
 
 def _outcomes() -> list[tuple[str, Level, str]]:
-    outcomes: list[tuple[str, Level, str]] = st.session_state[_OUTCOMES][1]
-    return outcomes
+    return per_tab("job-outcomes", list, url.links().page)
 
 
 def _result(job: Job, started_on: url.Links) -> dict[str, url.Change] | None:

@@ -78,7 +78,6 @@ def _open(opening: _Opening, keep: tuple[str, ...], doing: str = "Opening") -> I
     else:
         clear_uploads("data")
         url.go({"data": opened}, keep=keep)
-        st.rerun()
 
 
 def _find_moved(scope: Scope) -> None:
@@ -108,6 +107,5 @@ def _confirm_removal(data_id: str) -> None:
             with view.showing_errors():
                 catalog.forget(data_id)
                 url.go({}, keep=())
-                st.rerun()
         if st.button("Keep it"):
             st.rerun()

@@ -18,6 +18,7 @@ from camebench_core.runs.run import QuestionKey
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state import url
+from pages.state.memo import per_tab
 from pages.state.reviews import reviews_of
 from pages.state.scope import Scope
 from pages.state.shared import shared
@@ -59,8 +60,7 @@ class ReviewState:
 
 
 def review_state(scope: Scope) -> ReviewState:
-    state: ReviewState = st.session_state.setdefault(f"state-{scope.run_id}", ReviewState())
-    return state
+    return per_tab(f"state-{scope.run_id}", ReviewState)
 
 
 def listen(scope: Scope) -> None:
@@ -73,11 +73,9 @@ def _receive(scope: Scope, sent: str | None) -> None:
     if sent is None or (message := msgspec.json.decode(sent, type=_Message)).id == state.done:
         return
     state.done, state.wants_to_ask = message.id, message.ask
-    again: list[_Change] = []
+    retried = [] if message.unsaved in (None, "discard") else state.unsaved
+    again = [_resolved(scope, each, message.unsaved) for each in retried]
     if message.unsaved:
-        again = (
-            [] if message.unsaved == "discard" else [_resolved(scope, each, message.unsaved) for each in state.unsaved]
-        )
         state.unsaved = []
     if not state.unsaved:
         state.fault = ""
@@ -96,7 +94,7 @@ def _mine(scope: Scope, question: QuestionKey) -> Review:
     return reviews_of(scope).of(question).mine
 
 
-def _resolved(scope: Scope, change: _Change, how: str) -> _Change:
+def _resolved(scope: Scope, change: _Change, how: str | None) -> _Change:
     if not isinstance(change.edit, SetNote) or how == "retry":
         return change
     shown = _mine(scope, change.question).note
@@ -141,7 +139,6 @@ def review_bar(
         said=said,
         blind=blind,
         to_undo=to_undo,
-        score=said.mine.blind_score if blind else said.mine.score,
         run_id=scope.run_id,
         causes=KINDS,
         known_tags=[] if blind else reviews.tags[:12],

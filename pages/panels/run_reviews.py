@@ -12,6 +12,7 @@ from camebench_core.reviews.file import as_review_file, import_summary, read_rev
 from camebench_core.reviews.matching import questions_of
 from camebench_core.reviews.review import EMPTY, without_doubted
 from camebench_core.text.words import shorten
+from pages.panels.run_actions import download
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state.reviews import reviews_of, reviews_of_other_runs
@@ -41,7 +42,7 @@ def review_summary(scope: Scope) -> Markup:
         },
         tags=reviewed_groups(evaluation, "tag", reviews) if reviews.tags else {},
         audit=audit_of(evaluation, reviews),
-        others=[each for each in audits if each.plan.reviewer],
+        audits=audits,
         between=between_reviewers(audits),
         undoubted=without_doubted(evaluation, reviews),
         waiting=waiting,
@@ -49,7 +50,6 @@ def review_summary(scope: Scope) -> Markup:
 
 
 def review_exchange() -> None:
-    """Belongs in a popover that runs only while it is open."""
     kept = shared().workspace.reviewers
     try:
         name = st.text_input("Your name in the file", (before := kept.own()[1]), placeholder="Optional").strip()
@@ -59,18 +59,12 @@ def review_exchange() -> None:
     except InputError as error:
         view.notice(explained(error), "error")
         return
-    st.download_button(
-        "Export reviews",
-        lambda: as_review_file(kept.export()),
-        "reviews.jsonl",
-        "application/octet-stream",
-        on_click="ignore",
-        width="stretch",
-    )
+    download("Export reviews", "reviews", ".jsonl", lambda: as_review_file(kept.export()))
     st.caption("Of all runs: ids, hashes and your own words, and no benchmark text.", width=300)
-    st.file_uploader("Import reviews", key="reviews-file", on_change=_import, width=300)
-    if outcome := st.session_state.get("reviews-imported"):
-        view.notice(*outcome)
+    st.file_uploader("Import reviews", key="reviews-file", on_change=_change, args=(_import,), width=300)
+    message, level = st.session_state.get("reviews-changed", (None, "info"))
+    if message:
+        view.notice(message, level)
     for each in imported:
         st.text(f"{counted(each.reviews, 'review')} by {shorten(each.name, 30)}")
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -79,21 +73,16 @@ def review_exchange() -> None:
                 st.button("Claim as mine", f"claim-{each.id}", on_click=_change, args=(kept.claim, each.id))
 
 
-def _change(change: Callable[[str], None], reviewer: str) -> None:
+def _change(change: Callable[..., str | None], *arguments: str) -> None:
+    """In a callback, so that the page that follows already shows the change, and what it has to say."""
     try:
-        change(reviewer)
-        st.session_state.pop("reviews-imported", None)
+        st.session_state["reviews-changed"] = change(*arguments), "info"
     except InputError as error:
-        st.session_state["reviews-imported"] = (explained(error), "error")
+        st.session_state["reviews-changed"] = explained(error), "error"
 
 
-def _import() -> None:
-    """In a callback, so that the page that follows already shows the new reviews."""
-    st.session_state.pop("reviews-imported", None)
-    if upload := st.session_state["reviews-file"]:
-        try:
-            given = read_review_file(upload.name, upload.getvalue())
-            outcome = (import_summary(given.reviews, shared().workspace.reviewers.receive(given)), "info")
-        except InputError as error:
-            outcome = (explained(error), "error")
-        st.session_state["reviews-imported"] = outcome
+def _import() -> str | None:
+    if not (upload := st.session_state["reviews-file"]):
+        return None
+    given = read_review_file(upload.name, upload.getvalue())
+    return import_summary(given.reviews, shared().workspace.reviewers.receive(given))

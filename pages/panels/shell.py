@@ -1,8 +1,7 @@
 """Navigation and the sidebar, around whichever page the URL names."""
 
-from collections.abc import Mapping
-
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
 from camebench_core.model import Trajectory
 from camebench_core.problems import InputError, Progress
@@ -12,40 +11,41 @@ from camebench_core.services.launch import Launch
 from camebench_core.workspace.database import WorkspaceError
 from pages.panels.controls import Controls
 from pages.panels.jobs import job_panel
-from pages.panels.measure import measure_controls
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state import url
-from pages.state.measure import chosen_measure
+from pages.state.memo import per_tab
 from pages.state.page_table import PAGES, Page
-from pages.state.scope import Scope
+from pages.state.scope import Scope, chosen_measure
 from pages.state.shared import shared
 
 _KEPT_ACROSS_TRAJECTORIES = (*url.SCOPE, "view", "axis", "beliefs")
 
 
 def run_app() -> None:
-    if "scripts" not in st.session_state:
-        st.session_state["scripts"] = [
-            st.Page(view.PAGES / f"{page.title.lower()}.py", title=page.title, url_path=path or None, default=not path)
-            for path, page in PAGES.items()
-        ]
-    script = st.navigation(st.session_state["scripts"], position="hidden")
+    script = st.navigation(per_tab("scripts", _scripts), position="hidden")
     path = script.url_path
     st.set_page_config(f"{PAGES[path].title} · CAME-Bench Explorer", view.asset("icon.svg"), "wide", 216)
     st.html(f"<style>{view.styles()}</style>")
     scope = st.session_state["scope"] = _resolve(PAGES[path])
     # Links leave the grader out for as long as it is the default.
-    grader = scope.grader_id if scope.grader_id != next(iter(_graders(scope)), "") or url.get("grader") else ""
-    url.resolve(
-        path, data=scope.data_id, trajectory=scope.trajectory_id, grader=grader or url.get("grader"), **scope.ids
-    )
+    is_named = url.get("grader") or scope.grader_id != next(iter(scope.graders()), "")
+    grader = (scope.grader_id or url.get("grader")) if is_named else ""
+    url.resolve(path, data=scope.data_id, trajectory=scope.trajectory_id, grader=grader, **scope.ids)
+
     with st.sidebar:
         _sidebar(path, scope)
     st.html(view.render("title", page=PAGES[path]))
     job_panel()
     with view.showing_errors():
         script.run()
+
+
+def _scripts() -> list[StreamlitPage]:
+    return [
+        st.Page(view.PAGES / f"{page.title.lower()}.py", title=page.title, url_path=path or None, default=not path)
+        for path, page in PAGES.items()
+    ]
 
 
 def _resolve(page: Page) -> Scope:
@@ -65,7 +65,7 @@ def _resolve(page: Page) -> Scope:
     if "run" in page.selects or (page.shows_run_with and url.get(page.shows_run_with)):
         _resolve_runs(scope, ["run", "baseline"] if "baseline" in page.selects else ["run"])
     shared().benchmarks.note_used(scope.data_id, scope.run_id if "run" in scope.graded else "")
-    choices = _trajectories(page, scope)
+    choices = scope.trajectories(page)
     scope.trajectory_id = url.get("trajectory") or (next(iter(choices), "") if "trajectory" in page.selects else "")
     return scope
 
@@ -95,11 +95,8 @@ def _resolve_runs(scope: Scope, roles: list[str]) -> None:
     for role in roles:
         wanted = url.get(role) or _default_run(scope, role)
         if not wanted:
-            scope.faults[role] = (
-                f"There is no run yet for {benchmark.name}."
-                if role == "run"
-                else "A comparison needs a second run of the same questions."
-            )
+            no_run = f"There is no run yet for {benchmark.name}."
+            scope.faults[role] = no_run if role == "run" else "A comparison needs a second run of the same questions."
             continue
         scope.ids[role] = wanted
         if wanted not in scope.listed_runs:
@@ -110,13 +107,13 @@ def _resolve_runs(scope: Scope, roles: list[str]) -> None:
             continue
         try:
             with view.waiting("Reading the run", scope.data_id, wanted):
-                scope.runs[role] = catalog.get(scope.listed_runs[wanted], scope.data_id, benchmark)
+                scope.runs[role] = scope.read(scope.listed_runs[wanted])
                 scope.graded[role] = catalog.evaluations(scope.runs[role])
         except InputError as error:
             scope.faults[role] = explained(error)
             if isinstance(error, Ambiguous):
                 scope.doubts[role] = error
-    graders, last = _graders(scope), shared().last_graders
+    graders, last = scope.graders(), shared().last_graders
     # A link that names a run and no grader means the default grader.
     wanted = url.get("grader") or ("" if url.get("run") else last.choice(scope.ids.get("run", "")))
     scope.grader_id = wanted if wanted in graders else next(iter(graders), "")
@@ -124,41 +121,15 @@ def _resolve_runs(scope: Scope, roles: list[str]) -> None:
         last.note(scope.ids["run"], scope.grader_id)
 
 
-def _graders(scope: Scope) -> dict[str, str]:
-    """Those that all the selected runs have scores from."""
-    graded = list(scope.graded.values())
-    return (
-        {key: each.grader.label for key, each in graded[0].items() if all(key in other for other in graded)}
-        if graded
-        else {}
-    )
-
-
-def _trajectories(page: Page, scope: Scope) -> Mapping[str, Trajectory]:
-    source = scope.runs.get("run") if "run" in page.selects else scope.loaded
-    return source.trajectories if source else {}
-
-
 def _describe(trajectory: Trajectory) -> str:
     if len(trajectory.questions) == 1 and trajectory.questions[0].text:  # its question says more than its id
         return f"{trajectory.id} · {trajectory.questions[0].text[:70]}"
-    return " · ".join(
-        filter(
-            None,
-            (
-                trajectory.id,
-                (trajectory.domain or "").partition("_")[0],
-                f"{len(trajectory.turn_ids):,}" if trajectory.turn_ids else "",
-            ),
-        )
-    )
+    domain, turns = (trajectory.domain or "").partition("_")[0], len(trajectory.turn_ids)
+    return " · ".join(filter(None, (trajectory.id, domain, f"{turns:,}" if turns else "")))
 
 
 def _sidebar(path: str, scope: Scope) -> None:
-    page, links = PAGES[path], url.links()
-    groups: dict[str, list[tuple[str, str, bool]]] = {}
-    for target, href in _destinations(scope).items():
-        groups.setdefault(PAGES[target].group, []).append((PAGES[target].title, href, target == path))
+    page = PAGES[path]
     choices = Controls()
     choices.choose("Data", "data", shared().benchmarks.names(), scope.data_id, keep=scope.kept_with_other_data())
     if scope.listed_runs:
@@ -171,17 +142,18 @@ def _sidebar(path: str, scope: Scope) -> None:
         measure = chosen_measure(runs) or (default_measure(runs) if runs and path == "retrieval" else None)
         if runs and all(map(records_retrieval, runs)):
             has_answers = path != "retrieval" and not any(map(only_retrieves, runs))
-            measure_controls(choices, measure, has_answers=has_answers, stated_k=runs[0].k)
-        if "run" in page.selects and not measure and len(graders := _graders(scope)) > 1:
+            choices.choose_measure(measure, has_answers=has_answers, stated_k=runs[0].k)
+        if "run" in page.selects and not measure and len(graders := scope.graders()) > 1:
             choices.choose("Grader", "grader", graders, scope.grader_id, resets=("page", "disagree"))
-    trajectories = _trajectories(page, scope)
+    trajectories = scope.trajectories(page)
     if "trajectory" in page.selects and trajectories:
         described = {name: _describe(trajectory) for name, trajectory in trajectories.items()}
         choices.choose("Trajectory", "trajectory", described, scope.trajectory_id, keep=_KEPT_ACROSS_TRAJECTORIES)
     view.show_template(
         "navigation",
-        groups=groups,
-        scope_href=url.href(path, links.scope),
+        pages=PAGES,
+        current=path,
+        destinations=_destinations(scope),
         controls=choices.added,
         grader=next((each[scope.grader_id].grader for each in scope.graded.values() if scope.grader_id in each), None),
         synthetic=any(trajectory.synthetic for trajectory in trajectories.values()),
@@ -200,7 +172,7 @@ def _destinations(scope: Scope) -> dict[str, str]:
         query = dict(links.scope)
         if page.compares_runs and query.pop("swapped", None) == query.get("baseline", ()):
             query["run"], query["baseline"] = query["baseline"], query.get("run", [])
-        if scope.trajectory_id not in (_trajectories(page, scope) if "run" in page.selects else benchmark.trajectories):
+        if scope.trajectory_id not in (scope.trajectories(page) if "run" in page.selects else benchmark.trajectories):
             query.pop("trajectory", None)
         destinations[path] = url.href(path, query | url.last_seen().get(url.place(path, defaults | query), {}))
     return destinations

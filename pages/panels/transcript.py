@@ -48,9 +48,6 @@ def transcript(
     if selected is not None and outside:
         window = sorted([*window, selected])
 
-    def link(position: int) -> str:
-        return view.here(**{parameter: trajectory.labels[position]})
-
     return view.render(
         "transcript",
         trajectory=trajectory,
@@ -60,9 +57,8 @@ def transcript(
         outside=outside,
         unknown=url.get(parameter) if linked is None else "",
         total=len(positions),
-        earlier=link(positions[max(0, at - _AFTER)]) if at else None,
-        later=link(positions[at + _AFTER]) if at + _AFTER < len(positions) else None,
-        link=link,
+        earlier=positions[max(0, at - _AFTER)] if at else None,
+        later=positions[at + _AFTER] if at + _AFTER < len(positions) else None,
         highlights=highlights or Highlights(),
         questions=questions_by_turn(trajectory),
         parameter=parameter,

@@ -1,15 +1,18 @@
 """Text from the data, escaped, with parts of it highlighted or linked."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from markupsafe import Markup, escape
 
 from camebench_core.answers.overlap import scored_words
+from camebench_core.diagnosis.outcome import Cause, Stage
 from camebench_core.explore.search import Search
+from camebench_core.model import Trajectory
 from camebench_core.text.finding import finder
 from camebench_core.text.words import Span, fold
+from pages.state import url
 
 _FOLD_ABOVE = 700
 _SHOWN = 360
@@ -77,16 +80,15 @@ def word_comparison(text: str, other: str, unshared: str = "") -> Markup:
     return _marked(text, (span for span in spans if span[2]), 0, len(text))
 
 
-def with_turn_links(message: str, labels: Mapping[str, int], href: Callable[[int], str]) -> Markup:
-    """Turns the cited turn numbers in one of our sentences into links."""
+def with_turn_links(found: Stage | Cause, trajectory: Trajectory) -> Markup:
+    """Its message, with a link on the number of each turn that it cites."""
+    message, cited = found.message, {trajectory.labels[index] for index in trajectory.positions(found.turn_ids)}
     pieces, done = [], 0
     for listing in re.finditer(r"\bturns? ((?:[\w:]+(?:, | and )?)+)", message):
         for word in re.finditer(r"[\w:]+(?![\w:]| more)", message[listing.start(1) : listing.end(1) + 5]):
             start, end = listing.start(1) + word.start(), listing.start(1) + word.end()
-            if word[0] in labels and done <= start < listing.end(1):
-                pieces += [
-                    escape(message[done:start]),
-                    Markup('<a href="{}">{}</a>').format(href(labels[word[0]]), word[0]),
-                ]
+            if word[0] in cited and done <= start < listing.end(1):
+                link = Markup('<a href="{}">{}</a>').format(url.links().here(turn=word[0]), word[0])
+                pieces += [escape(message[done:start]), link]
                 done = end
     return Markup().join([*pieces, escape(message[done:])])

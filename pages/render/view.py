@@ -22,8 +22,10 @@ from camebench_core.problems import InputError, Level, Progress, counted
 from camebench_core.results.facets import FACETS
 from camebench_core.text.words import sentence_case, shorten
 from pages.render import downloads
+from pages.render.marking import Highlights, with_spans, with_turn_links, word_comparison
 from pages.render.remedies import explained
 from pages.state import url
+from pages.state.memo import per_tab
 
 _HERE = Path(__file__).resolve().parent
 PAGES = _HERE.parent
@@ -42,6 +44,10 @@ def to(page: str, /, **changes: url.Change) -> str:
     return url.links().to(page, **changes)
 
 
+def turn_here(trajectory: Trajectory, position: int, parameter: str = "turn") -> str:
+    return here(**{parameter: trajectory.labels[position]})
+
+
 def turn_link(trajectory: Trajectory, position: int) -> str:
     """To the turn or, where only a run knows it, to the run's note on it."""
     return to("timeline" if trajectory.turns else "memory", trajectory=trajectory.id, turn=trajectory.labels[position])
@@ -56,7 +62,10 @@ _TEMPLATES = Environment(
     auto_reload=False,
     bytecode_cache=FileSystemBytecodeCache(),  # compiling would add a tenth of a second to each first visit
 )
-_TEMPLATES.globals.update(here=here, to=to, turn_link=turn_link, facets=FACETS)
+_TEMPLATES.globals.update(
+    Highlights=Highlights, here=here, to=to, turn_here=turn_here, turn_link=turn_link, facets=FACETS
+)
+_TEMPLATES.globals.update(with_spans=with_spans, with_turn_links=with_turn_links, word_comparison=word_comparison)
 _TEMPLATES.filters.update(
     explained=explained,
     figure=lambda value, digits=DIGITS: figure(value, digits),
@@ -147,6 +156,14 @@ def showing_errors() -> Iterator[None]:
         notice(explained(error), "error")
 
 
+def menu(label: str, key: str, fill: Callable[[], None]) -> None:
+    """A pop-over that runs only while it is open, since each widget in it would slow every click."""
+    popover = st.popover(label, key=key, on_change="rerun")
+    if popover.open:
+        with popover:
+            fill()
+
+
 def go_to(href: str) -> NoReturn:
     """As a link does. After `st.switch_page`, Back would show this page with the next one's parameters."""
     show("go", Markup('<span data-go="{}"></span>').format(href))
@@ -162,7 +179,7 @@ def dead_end(message: str, *ways_on: tuple[str, str]) -> NoReturn:
 @contextmanager
 def waiting(doing: str, *about: str, meanwhile: Callable[[], Markup] | None = None) -> Iterator[None]:
     """A spinner for work that is slow only the first time. One that never shows still costs each click a redraw."""
-    done: set[tuple[str, ...]] = st.session_state.setdefault("waited-for", set())
+    done: set[tuple[str, ...]] = per_tab("waited-for", set)
     with ExitStack() as shown:
         if (doing, *about) not in done:
             if meanwhile:

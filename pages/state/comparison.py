@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import streamlit as st
-
 from camebench_core.experiments.grid import ScoredRun
 from camebench_core.experiments.settings import are_repeats
 from camebench_core.problems import InputError
@@ -11,7 +9,9 @@ from camebench_core.results.comparison import Comparison, compare
 from camebench_core.results.evaluation import Evaluation, retrieval_of
 from camebench_core.results.facets import FACETS
 from camebench_core.runs.run import QuestionKey
+from pages.render import view
 from pages.state import url
+from pages.state.memo import per_tab
 from pages.state.scope import Scope
 from pages.state.shared import shared
 
@@ -34,10 +34,7 @@ class ComparedList(NamedTuple):
 
 def comparison_of(baseline: Evaluation, run: Evaluation) -> Comparison:
     """Kept per tab, so that paging doesn't repeat the permutation tests."""
-    known: Comparison | None = st.session_state.get("comparison")
-    if known is None or known.run is not run or known.baseline is not baseline:
-        known = st.session_state["comparison"] = compare(baseline, run)
-    return known
+    return per_tab("comparison", lambda: compare(baseline, run), baseline, run)
 
 
 def repeats_of(scope: Scope) -> dict[str, list[ScoredRun]]:
@@ -56,13 +53,20 @@ def repeats_of(scope: Scope) -> dict[str, list[ScoredRun]]:
     }
 
 
-def list_parameters(outcome: str, chosen: dict[str, str], *, for_baseline: bool = False) -> dict[str, url.Change]:
-    """What makes Failures list the same questions as Compare does, for either run."""
-    return {
-        "changed": _REVERSED.get(outcome, outcome) if for_baseline else outcome,
-        "status": "all",
-        "among": [f"{facet}:{value}" for facet, value in chosen.items()],
-    }
+def failures_link(scope: Scope, outcome: str, chosen: dict[str, str], *, of_baseline: bool = False) -> str:
+    """To the questions that Compare lists. The baseline's link says which of the two is really the run."""
+    measure = scope.measured().retrieval
+    roles = {"run": scope.ids["baseline"], "baseline": scope.run_id, "swapped": scope.run_id}
+    return view.to(
+        "failures",
+        **roles if of_baseline else {"swapped": None},
+        grader=scope.grader_id,
+        measure=measure.id if measure else None,
+        trajectory=None,
+        changed=_REVERSED.get(outcome, outcome) if of_baseline else outcome,
+        status="all",
+        among=[f"{facet}:{value}" for facet, value in chosen.items()],
+    )
 
 
 def compared_list(scope: Scope) -> ComparedList | None:
@@ -73,11 +77,10 @@ def compared_list(scope: Scope) -> ComparedList | None:
     outcome = url.get("changed") if url.get("changed") in _OUTCOMES else "changed"
     filters = (each.partition(":") for each in url.get_all("among"))
     chosen = {facet: value for facet, _, value in filters if facet in FACETS}
-    catalog = shared().runs
     try:
-        run, own = catalog.get(baseline, scope.data_id, scope.benchmark()), scope.measured()
+        run, own = scope.read(baseline), scope.measured()
         measured = own.retrieval and retrieval_of(run, own.retrieval.by, own.k)
-        before = measured or catalog.evaluations(run).get(scope.grader_id)
+        before = measured or shared().runs.evaluations(run).get(scope.grader_id)
         pairs = comparison_of(before, own).listed(outcome, chosen) if before else []
     except InputError:
         pairs = []

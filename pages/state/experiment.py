@@ -16,9 +16,8 @@ from camebench_core.retrieval.measures import MEASURES
 from camebench_core.runs.run import QuestionKey
 from pages.render import view
 from pages.state import url
-from pages.state.measure import chosen_k
 from pages.state.reviews import doubts_of
-from pages.state.scope import Scope
+from pages.state.scope import Scope, chosen_k
 from pages.state.shared import shared
 
 UNGROUPED = "-"

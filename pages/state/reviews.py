@@ -1,24 +1,17 @@
 """The reviews that a page shows. A workspace that can't be read has none: the shell has reported it."""
 
-import streamlit as st
-
 from camebench_core.reviews.doubts import Doubts
 from camebench_core.reviews.review import NO_REVIEWS, Reviews, SavedReview
-from camebench_core.services.review_catalog import ReviewCatalog, run_reviews
+from camebench_core.services.review_catalog import run_reviews
 from camebench_core.workspace.database import WorkspaceError
 from pages.state.scope import Scope
 from pages.state.shared import shared
 
 
-@st.cache_resource(show_spinner=False)
-def review_catalog() -> ReviewCatalog:
-    return ReviewCatalog(shared().workspace, shared().runs)
-
-
 def reviews_of(scope: Scope) -> Reviews:
     """Of the selected run."""
     try:
-        review_catalog().update_subjects(scope.data_id, scope.benchmark(), scope.run_id)
+        shared().reviews.update_subjects(scope.data_id, scope.benchmark(), scope.run_id)
         return run_reviews(shared().workspace, scope.evaluation().run, scope.run_id)
     except WorkspaceError:
         return NO_REVIEWS
@@ -26,7 +19,7 @@ def reviews_of(scope: Scope) -> Reviews:
 
 def doubts_of(scope: Scope) -> Doubts:
     try:
-        review_catalog().update_subjects(scope.data_id, scope.benchmark())
+        shared().reviews.update_subjects(scope.data_id, scope.benchmark())
         return shared().workspace.reviews.doubts()
     except WorkspaceError:
         return Doubts()

@@ -1,12 +1,14 @@
 """The URL is the app's only state: links change it, and controls mirror it."""
 
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
+from typing import NoReturn
 from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
 
+from pages.state.memo import per_tab
 from pages.state.page_table import PAGES
 
 Change = str | int | Sequence[str] | None
@@ -94,8 +96,7 @@ def arrive(query: str | None) -> None:
 
 def last_seen() -> dict[tuple[str, ...], Query]:
     """The selection and filters with which this tab last showed each `place`."""
-    seen: dict[tuple[str, ...], Query] = st.session_state.setdefault("last-seen", {})
-    return seen
+    return per_tab("last-seen", dict)
 
 
 def place(page: str, scope: Query) -> tuple[str, ...]:
@@ -104,9 +105,8 @@ def place(page: str, scope: Query) -> tuple[str, ...]:
     return page, *scope.get("data", ()), *scope.get(about, ())
 
 
-def go(changes: Mapping[str, Change], keep: Iterable[str] | None = None) -> None:
-    """Changes the URL in one step of the browser's history. With `keep`, all other parameters are dropped."""
-    query = links().query
-    st.query_params.from_dict(
-        changed(query if keep is None else {name: query[name] for name in keep if name in query}, changes)
-    )
+def go(changes: Mapping[str, Change], keep: Collection[str] | None = None) -> NoReturn:
+    """Shows this page with a changed URL, in one step of the history. With `keep`, all other parameters are dropped."""
+    query = {name: values for name, values in links().query.items() if keep is None or name in keep}
+    st.query_params.from_dict(changed(query, changes))
+    st.rerun()

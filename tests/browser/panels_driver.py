@@ -1,6 +1,6 @@
 """Draws the two panels that depend on where the app listens, for `AppTest`, which opens no socket."""
 
-from pages.panels.judge import judge_dialog
+from pages.panels.models import judge_dialog
 from pages.panels.open_data import open_data_panel
 from pages.state.scope import Scope
 from tests.support.builders import benchmark_of, run_of
