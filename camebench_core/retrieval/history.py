@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
-from functools import cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from camebench_core.diagnosis.terms import terms
 from camebench_core.domains.travel import slot_asked
 from camebench_core.model import seconds
-from camebench_core.retrieval.topics import Topic, day_in, topics
+from camebench_core.retrieval.topics import day_in, topics
 
 Scores = NDArray[np.float64]
 """One for each turn."""
@@ -31,15 +30,11 @@ class Utterance(NamedTuple):
     time: datetime | None
 
 
-def _stems(text: str) -> list[str]:
-    return list(chain.from_iterable(map(terms, text.split())))
-
-
 class _Bm25:
     def __init__(self, texts: Iterable[str]) -> None:
         import bm25s
 
-        documents = list(map(_stems, texts))
+        documents = [list(chain.from_iterable(map(terms, text.split()))) for text in texts]
         self._size, self._index = len(documents), bm25s.BM25(b=0.5) if any(documents) else None
         if self._index:
             self._index.index(documents, show_progress=False)
@@ -66,6 +61,21 @@ class History:
         self.turns = turns
         self._roles = np.array([turn.role for turn in turns])
         self._shortness = np.minimum(1, _SHORT_TURN / np.array([len(turn.text) + 1 for turn in turns]))
+        again = [_SAME_SPEAKER_AGAIN if _continues(*pair) else 1.0 for pair in pairwise(turns)]
+        self._openings = np.array([1.0, *again])[: len(turns)]
+        words = {turn.role: terms(turn.role) for turn in turns}
+        self._speakers = {role: words[role].difference(*(words[r] for r in words if r != role)) for role in words}
+        """The words that tell each role from the others."""
+        about = topics([turn.role for turn in turns], [turn.text for turn in turns])
+        self._days = np.array([topic.day or 0 for topic in about], np.intp)
+        references = [(at, earlier) for at, topic in enumerate(about) for earlier in topic.introduced_in]
+        self._referring, self._naming = np.array(references, np.intp).reshape(-1, 2).T
+        self.has_topics = bool(self._days.any() or references)
+        self._words = _Bm25(turn.text for turn in turns)
+        self._contexts = _Bm25(
+            " ".join((*topic.names, topic.slot, f"{turn.time:%B %Y}" if turn.time else ""))
+            for turn, topic in zip(turns, about, strict=True)
+        )
 
     def by_words(self, question: str) -> Scores:
         """BM25 on stems. A speaker's name is left out, since it is the others who say it."""
@@ -84,16 +94,14 @@ class History:
     def for_speaker(self, scores: Scores, question: str) -> Scores:
         """Favours the speaker whom the question names, and the first of several turns in a row by one speaker."""
         named = [role for role, own in self._speakers.items() if own & terms(question)]
-        return (
-            scores * self._openings * (np.where(self._roles == named[0], 1, _OTHER_SPEAKER) if len(named) == 1 else 1)
-        )
+        by_role = np.where(self._roles == named[0], 1, _OTHER_SPEAKER) if len(named) == 1 else 1
+        return np.asarray(scores * self._openings * by_role)
 
     def on_topic(self, scores: Scores, question: str) -> Scores:
         """Favours the day asked about, and ranks the turn that named a thing with those that refer to it."""
         day = day_in(question)
         scores = scores * (np.where(self._days == day, 1, _OTHER_DAY) if day else 1)
-        referring, naming = self._references
-        np.maximum.at(scores, naming, scores[referring])
+        np.maximum.at(scores, self._naming, scores[self._referring])
         return scores
 
     def hybrid(self, question: str, others: Scores | float = 0.0) -> Scores:
@@ -101,47 +109,7 @@ class History:
         scores = scaled(self.by_words(question) + self.by_topic(question)) + others
         return self.on_topic(self.for_speaker(self.spread(scores), question), question)
 
-    @cached_property
-    def has_topics(self) -> bool:
-        return bool(self._days.any() or len(self._references[0]))
 
-    @cached_property
-    def _topics(self) -> list[Topic]:
-        return topics([turn.role for turn in self.turns], [turn.text for turn in self.turns])
-
-    @cached_property
-    def _days(self) -> NDArray[np.intp]:
-        return np.array([topic.day or 0 for topic in self._topics], np.intp)
-
-    @cached_property
-    def _references(self) -> NDArray[np.intp]:
-        pairs = [(at, earlier) for at, topic in enumerate(self._topics) for earlier in topic.introduced_in]
-        return np.array(pairs, np.intp).reshape(-1, 2).T
-
-    @cached_property
-    def _words(self) -> _Bm25:
-        return _Bm25(turn.text for turn in self.turns)
-
-    @cached_property
-    def _contexts(self) -> _Bm25:
-        return _Bm25(
-            " ".join((*topic.names, topic.slot, f"{turn.time:%B %Y}" if turn.time else ""))
-            for turn, topic in zip(self.turns, self._topics, strict=True)
-        )
-
-    @cached_property
-    def _speakers(self) -> dict[str, frozenset[str]]:
-        """The words that tell each role from the others."""
-        words = {turn.role: terms(turn.role) for turn in self.turns}
-        return {
-            role: own.difference(*(words[other] for other in words if other != role)) for role, own in words.items()
-        }
-
-    @cached_property
-    def _openings(self) -> Scores:
-        def continues(before: Utterance, turn: Utterance) -> bool:
-            paused = before.time and turn.time and abs(seconds(turn.time) - seconds(before.time)) > _PAUSE
-            return before.role == turn.role and not paused
-
-        weights = (_SAME_SPEAKER_AGAIN if continues(*pair) else 1.0 for pair in pairwise(self.turns))
-        return np.array([1.0, *weights])[: len(self.turns)]
+def _continues(before: Utterance, turn: Utterance) -> bool:
+    paused = before.time and turn.time and abs(seconds(turn.time) - seconds(before.time)) > _PAUSE
+    return before.role == turn.role and not paused

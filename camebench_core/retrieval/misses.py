@@ -70,7 +70,8 @@ class Misses:
             return "never_stored"
         # A ranking of the whole history has every turn somewhere, which says nothing about this one.
         rank = self.ranking.rank_of.get(turn_id)
-        if (rank and not (self.run.k and rank > 2 * (self.k or 0))) or turn_id in self._cut:
+        cut = self.run.predictions[QuestionKey(trajectory.id, question.id)].cut_turn_ids
+        if turn_id in cut or (rank and not (self.run.k and rank > 2 * (self.k or 0))):
             return "cut"
         if not self.ranking.turn_ids:
             return "nothing_retrieved"
@@ -85,10 +86,6 @@ class Misses:
             return "same_partition"
         words = terms(question.text) - terms(" ".join(trajectory.roles))
         return "no_shared_word" if words.isdisjoint(terms(turn.text)) else "outranked"
-
-    @property
-    def _cut(self) -> tuple[str, ...]:
-        return self.run.predictions[QuestionKey(self.ranking.trajectory.id, self.ranking.question.id)].cut_turn_ids
 
     @cached_property
     def _partitions_hit(self) -> set[str]:

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,51 +13,34 @@ from camebench_core.retrieval.history import History, Scores, Utterance, best_fi
 from camebench_core.retrieval.rankings import sessions_of
 
 
-class Dialogue:
+class Dialogue(History):
     """One trajectory for the trials. Only ceilings read `labelled`."""
 
     def __init__(self, trajectory: Trajectory) -> None:
+        super().__init__([Utterance(turn.role, turn.text, turn.time) for turn in trajectory.turns])
         self.labelled = trajectory
-        self.history = History([Utterance(turn.role, turn.text, turn.time) for turn in trajectory.turns])
         # Where turns have labels, their partitions are labels too. Elsewhere they are sessions, which a system knows.
         groups = () if trajectory.entities or trajectory.actions else sessions_of(trajectory).values()
         sessions = [trajectory.positions(tuple(turn_ids)) for turn_ids in groups]
         self.session_at = {position: session for session in sessions for position in session}
 
 
-@dataclass(frozen=True, eq=False)
 class Search:
     """One question, and the positions of the turns that the run found for it, best first."""
 
-    dialogue: Dialogue
-    question: str
-    hits: Sequence[int]
-
-    @property
-    def history(self) -> History:
-        return self.dialogue.history
-
-    @cached_property
-    def own(self) -> Scores:
-        """Runs record ranks and no scores."""
-        scores = np.zeros(len(self.history.turns))
-        scores[list(self.hits)] = 2.5 / (5 + np.arange(len(self.hits)))
-        return scores
-
-    @cached_property
-    def words(self) -> Scores:
-        return self.history.by_words(self.question)
-
-    @cached_property
-    def fused(self) -> Scores:
-        return scaled(self.words) + self.own
+    def __init__(self, dialogue: Dialogue, question: str, hits: Sequence[int]) -> None:
+        self.dialogue, self.question, self.hits = dialogue, question, hits
+        self.own = np.zeros(len(dialogue.turns))
+        self.own[list(hits)] = 2.5 / (5 + np.arange(len(hits)))  # runs record ranks and no scores
+        self.words = dialogue.by_words(question)
+        self.fused = scaled(self.words) + self.own
 
     def best(self, scores: Scores) -> list[int]:
         """More than can fit, so that the run's tokens can be filled."""
         return best_first(scores, 3 * len(self.hits) + 10)
 
     def with_neighbours(self, *steps: int) -> Iterable[int]:
-        return (at for hit in self.hits for step in (0, *steps) if 0 <= (at := hit + step) < len(self.history.turns))
+        return (at for hit in self.hits for step in (0, *steps) if 0 <= (at := hit + step) < len(self.dialogue.turns))
 
 
 class Trial(NamedTuple):
@@ -79,8 +60,8 @@ def _latest(search: Search) -> list[int]:
 
 
 def _carried(search: Search) -> list[int]:
-    scores = scaled(search.words + search.history.by_topic(search.question)) + search.own
-    return search.best(search.history.on_topic(scores, search.question))
+    scores = scaled(search.words + search.dialogue.by_topic(search.question)) + search.own
+    return search.best(search.dialogue.on_topic(scores, search.question))
 
 
 def _own_partition(search: Search) -> list[int]:
@@ -135,7 +116,7 @@ TRIALS = (
     Trial(
         "spread",
         "Spread each hit's score to its neighbours",
-        lambda each: each.best(each.history.spread(each.own)),
+        lambda each: each.best(each.dialogue.spread(each.own)),
         _OWN + _SPREAD + _FILL,
     ),
     Trial(
@@ -157,7 +138,7 @@ TRIALS = (
     Trial(
         "fuse-and-spread",
         "Fuse with BM25, and spread scores to neighbours",
-        lambda each: each.best(each.history.spread(each.fused)),
+        lambda each: each.best(each.dialogue.spread(each.fused)),
         _FUSED + _SPREAD + _FILL,
     ),
     Trial(
@@ -165,18 +146,18 @@ TRIALS = (
         "Fuse with BM25, and carry the day and the topic forward",
         _carried,
         _FUSED + _CARRY + _FILL,
-        applies=lambda dialogue: dialogue.history.has_topics,
+        applies=lambda dialogue: dialogue.has_topics,
     ),
     Trial(
         "fuse-hybrid",
         "Fuse with the built-in hybrid retriever",
-        lambda each: each.best(each.history.hybrid(each.question, each.own)),
+        lambda each: each.best(each.dialogue.hybrid(each.question, each.own)),
         _FUSED + _SPREAD + _SPEAKER + _CARRY + _FILL,
     ),
     Trial(
         "hybrid",
         "Switch to the built-in hybrid retriever",
-        lambda each: each.best(each.history.hybrid(each.question)),
+        lambda each: each.best(each.dialogue.hybrid(each.question)),
         "# `camebench run hybrid` does this:\nscore[i] = bm25[i] / max(bm25)  # BM25 on stemmed words\n"
         + _SPREAD
         + _SPEAKER

@@ -35,7 +35,6 @@ class Hybrid:
     def __init__(self, history: Sequence[Turn], k: int = DEFAULT_K) -> None:
         self._ids, self._k = [turn.id for turn in history], k
         self._history = History([Utterance(turn.role, turn.content, turn.time) for turn in history])
-        self._history.hybrid("index")  # builds it now, so that it counts as ingestion and not as a question's latency
 
     def __call__(self, question: Question) -> list[str]:
         return [self._ids[position] for position in best_first(self._history.hybrid(question.content), self._k)]

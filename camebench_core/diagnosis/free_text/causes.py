@@ -51,8 +51,7 @@ def _main_cause(case: Case) -> Cause:
         found = _duration(case) or _count(case) or _omitted(case) or _other_turn(case)
     if found:
         return found
-    gold = case.question.gold or ""
-    if len(gold) > 3 and not case.lacking and states(case.reply, gold):
+    if len(case.needs.gold) > 3 and not case.lacking and states(case.reply, case.needs.gold):
         message = "The answer holds the gold word for word. Check whether the rest of it makes it wrong."
         return Cause.of("unexplained", message)
     return NO_RULE_APPLIES
@@ -60,7 +59,7 @@ def _main_cause(case: Case) -> Cause:
 
 def agreeing(case: Case) -> bool:
     """Whether the answer holds all of the gold, and no denial, hedge, further item or number."""
-    gold, reply = case.question.gold or "", case.reply
+    gold, reply = case.needs.gold, case.reply
     hedges, due = (set(_NEGATION_OR_HEDGE.findall(text.lower())) for text in (reply, gold))
     if case.grade.answer.abstained or hedges != due:
         return False
@@ -81,7 +80,7 @@ def _not_abstained(case: Case) -> Cause:
 
 
 def _date(case: Case, gold: Period) -> Cause | None:
-    due = quoted(case.question.gold or "")
+    due = quoted(case.needs.gold)
     if not case.dates_given and (relative := relative_phrases(case.reply)):
         message = f"{quoted(relative[0])} is relative, and the answer doesn't say to which day. The gold is {due}."
         return Cause.of("unresolved_date", message, case.ids(case.needed))
@@ -109,9 +108,8 @@ def gives_date(case: Case, gold: Period) -> bool:
 
 
 def _duration(case: Case) -> Cause | None:
-    gold = case.question.gold or ""
-    due, given = durations_in(gold), durations_in(case.reply)
-    is_asked = case.needs.asks_count or relative_phrases(gold)
+    due, given = durations_in(case.needs.gold), durations_in(case.reply)
+    is_asked = case.needs.asks_count or relative_phrases(case.needs.gold)
     if not (is_asked and due and given) or {span.days for span in due} & {span.days for span in given}:
         return None
     gap = given[-1].days - due[0].days
@@ -123,7 +121,7 @@ def _count(case: Case) -> Cause | None:
     if not case.needs.asks_count:
         return None
     asked = _numbers(case.question.text)
-    due, given = _numbers(case.question.gold or ""), [n for n in _numbers(case.reply) if n not in asked]
+    due, given = _numbers(case.needs.gold), [n for n in _numbers(case.reply) if n not in asked]
     if not due or not given or given[0] in due or given[-1] in due:
         return None
     offered = given[0] if len(given) == 1 else "another number"
@@ -159,7 +157,7 @@ def _other_turn(case: Case) -> Cause | None:
     index = case.index
     given = terms(case.question.text) | index.names
     claims = (terms(without_dates(sentence)) - given - terms(_ABOUT_MEMORY) for sentence in statements(case.reply))
-    claim, gold = next(filter(None, claims), frozenset()), terms(case.question.gold or "") - given
+    claim, gold = next(filter(None, claims), frozenset()), terms(case.needs.gold) - given
     if not claim or 3 * len(claim & gold) > min(len(gold), len(claim)):
         return None
     source = _noted_in(case, claim)

@@ -38,23 +38,16 @@ class Fact:
     """Those of its terms that these turns use."""
 
 
-@dataclass(frozen=True, eq=False)
 class Needs:
-    trajectory: Trajectory
-    question: Question
-
-    @property
-    def cited(self) -> list[int]:
-        return evidence_of(self.trajectory, self.question).cited
-
-    @cached_property
-    def subjects(self) -> frozenset[str]:
+    def __init__(self, trajectory: Trajectory, question: Question) -> None:
+        self.trajectory, self.question, self.gold = trajectory, question, question.gold or ""
+        self.cited = evidence_of(trajectory, question).cited
+        self.subjects = terms(question.text) & terms(" ".join(trajectory.roles))
         """The terms of the speakers whom the question names."""
-        return terms(self.question.text) & terms(" ".join(self.trajectory.roles))
-
-    @cached_property
-    def topic(self) -> frozenset[str]:
-        return terms(self.question.text) - self.subjects
+        self.topic = terms(question.text) - self.subjects
+        self.asks_count = bool(_ASKS_COUNT.search(question.text))
+        self.asks_time_span = bool(_ASKS_TIME_SPAN.search(question.text))
+        self.is_opinion = bool(_IS_OPINION.match(self.gold))
 
     @cached_property
     def when(self) -> Period | None:
@@ -62,38 +55,25 @@ class Needs:
         if not _ASKS_TIME.search(self.question.text):
             return None
         said = self.trajectory.turns[self.cited[0]].time if self.cited and self.trajectory.turns else None
-        periods = periods_meant(self.question.gold or "", said)
+        periods = periods_meant(self.gold, said)
         return Period(min(periods).first, max(periods).last) if periods else None
-
-    @property
-    def asks_count(self) -> bool:
-        return bool(_ASKS_COUNT.search(self.question.text))
-
-    @property
-    def asks_time_span(self) -> bool:
-        return bool(_ASKS_TIME_SPAN.search(self.question.text))
-
-    @property
-    def is_opinion(self) -> bool:
-        return bool(_IS_OPINION.match(self.question.gold or ""))
 
     @cached_property
     def parts(self) -> Mapping[str, frozenset[str]]:
         """A list's items, or else the whole gold, each with its terms."""
-        gold = self.question.gold or ""
+        gold, asked = self.gold, terms(self.question.text)
         if self.asks_count and (counted := terms(first := gold.partition(". ")[0])) & _numbers(gold):
-            return {first: counted - terms(self.question.text) or counted}
+            return {first: counted - asked or counted}
         items = [item.strip(" .\"'") for item in _BETWEEN_ITEMS.split(gold)]
         longest = _MOST_WORDS_IN_AN_ITEM * (2 if len(self.cited) > 2 else 1)  # items gathered from several turns
         is_list = not self.is_opinion and all(len(item.split()) <= longest for item in items)
-        asked = terms(self.question.text)
         found = {item: terms(item) - asked for item in (items if is_list else [gold])}
         return {item: own for item, own in found.items() if own} or {gold: terms(gold)}
 
     @cached_property
     def facts(self) -> list[Fact]:
         if self.when:
-            return [Fact(self.question.gold or "", frozenset(), self._dating(self.when), frozenset())]
+            return [Fact(self.gold, frozenset(), self._dating(self.when), frozenset())]
         return [self._fact(text, own) for text, own in self.parts.items()]
 
     @cached_property
@@ -144,7 +124,7 @@ class Needs:
     def _counts_at(self, position: int) -> set[str]:
         """A turn's numbers that could be the gold: "two weeks ago" counts no dogs, and is no time between events."""
         text = self.trajectory.turns[position].text
-        is_duration = self.asks_time_span or durations_in(self.question.gold or "")
+        is_duration = self.asks_time_span or durations_in(self.gold)
         unrelated = () if is_duration and "between" not in self.question.text else durations_in(text)
         return _numbers(text).difference(*(_numbers(duration.words) for duration in unrelated))
 

@@ -38,7 +38,7 @@ def sentence(case: Case, traces: list[Trace]) -> str:
         case "detail_changed":
             return f"{note} has {quoted(first.instead)} in place of {_details(case, traces[:1])[0]}.{unseen}"
         case "date_changed":
-            truth = f"the gold is {quoted(case.question.gold or '')}" if case.needs.when else f"it was told on {day}"
+            truth = f"the gold is {quoted(case.needs.gold)}" if case.needs.when else f"it was told on {day}"
             return f"{note} dates the event {quoted(first.instead)}, but {truth}.{unseen}"
         case "date_lost":
             anchor = f", without which {quoted(first.detail)} names no date" if first.detail else ""
