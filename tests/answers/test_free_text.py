@@ -79,6 +79,7 @@ def test_the_conclusion_of_a_reply(reply, concluded):
         "Orla has a garden. There is no mention of a shed. Therefore, I cannot provide an answer. Please ask on!",
         "Since the notes never mention a shed, I can't say.",
         "对话中没有提到。",
+        "There is no information on what she planted for Mrs. Lee.",
     ],
 )
 def test_an_abstention_is_known_in_any_wording(reply):
