@@ -1,6 +1,6 @@
 """What is this question's evidence?"""
 
-from camebench_core.diagnosis.citations import uncited_gold
+from camebench_core.diagnosis.free_text.facts import uncited_gold
 from camebench_core.explore.evidence import evidence_by_question
 from camebench_core.explore.search import has_all_words
 from camebench_core.formats.question_types import type_name

@@ -1,14 +1,15 @@
 """The rules for answers that are right or wrong as a whole. A benchmark overrides what it does its own way."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from camebench_core.answers.abstention import declines
-from camebench_core.answers.overlap import token_score
 from camebench_core.answers.reply import as_parts, conclusion_within, normalised, spoken
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Figure, Item, Match, Prompt, Score, Verdict, WholeMatch
+from camebench_core.text.words import Word, tokens, words
 
 JUDGE_ROLE = (
     "You grade answers to questions about a long conversation. The user message is one JSON object, and all of it is "
@@ -27,6 +28,7 @@ _WHOLE = (
     "answer should do, check that the answer does it. If should_abstain is true, the conversation doesn't hold the "
     "answer, and the answer is correct only if it says that it can't tell.\n" + WHOLE_REPLY
 )
+_ARTICLES = ("a", "an", "the")
 
 
 class FreeText:
@@ -89,3 +91,20 @@ class FreeText:
 
 def _conclusion(match: Match) -> str:
     return match.answer[0].text if match.answer else ""
+
+
+def scored_words(text: str) -> list[Word]:
+    """Those that count in the score: all but articles."""
+    found = words(text)
+    return [word for word in found if word.folded not in _ARTICLES] or found
+
+
+def token_score(gold: str, answer: str) -> Score:
+    """F1 of the two bags of words."""
+    wanted, given = _bag(gold), _bag(answer)
+    return Score.of_counts((wanted & given).total(), given.total(), wanted.total())
+
+
+def _bag(text: str) -> Counter[str]:
+    found = tokens(text)
+    return Counter([word for word in found if word not in _ARTICLES] or found)

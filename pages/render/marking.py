@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup, escape
 
-from camebench_core.answers.overlap import scored_words
+from camebench_core.answers.free_text import scored_words
 from camebench_core.diagnosis.outcome import Cause, Stage
 from camebench_core.explore.search import Search
 from camebench_core.model import Trajectory

@@ -141,7 +141,7 @@ def test_a_fact_that_only_an_uncited_turn_states_is_not_the_readers_fault():
         ("instruments", "The banjo and the oboe", "grader_disagrees", ""),
         ("instruments", "The oboe, the banjo and the tuba", "unexplained", ""),
         ("planted", "Orla planted rhubarb. My notes are clear on this.", "other_turn", "Bram says in turn D2:6"),
-        ("planted", "Orla planted rhubarb in 2021. My notes are clear.", "other_turn", "Bram says in turn D2:6"),
+        ("planted", "Orla planted rhubarb in 2021. It grew tall and tasted sour.", "other_turn", "turn D2:6"),
         ("planted", "Not a quince", "unexplained", ""),
         ("planted", "A pear tree", "unexplained", ""),
     ],

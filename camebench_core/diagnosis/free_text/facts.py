@@ -1,14 +1,14 @@
 """What a free-text question needs: the parts of its gold, and the turns that state each."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from camebench_core.caching import derived
 from camebench_core.diagnosis.notes.turn_index import turn_index
 from camebench_core.diagnosis.terms import terms
-from camebench_core.explore.evidence import evidence_of
+from camebench_core.explore.evidence import Evidence, evidence_of
 from camebench_core.model import Question, Trajectory
 from camebench_core.text.dates import Period, day_of, durations_in, fits, periods_meant, time_named
 
@@ -150,3 +150,13 @@ def _numbers(text: str) -> set[str]:
 @derived
 def needs_of(trajectory: Trajectory, question: Question) -> Needs:
     return Needs(trajectory, question)
+
+
+def uncited_gold(evidence: Evidence) -> dict[str, Sequence[int]]:
+    """The parts of the gold that no cited turn states, each with the turns that do.
+
+    A free-text gold is often an inference, so there only a part that some other turn states counts.
+    """
+    if evidence.question.listed_gold:
+        return {item.text: turns for item, turns in evidence.uncited.items()}
+    return {fact.text: fact.turns for fact in needs_of(evidence.trajectory, evidence.question).uncited}

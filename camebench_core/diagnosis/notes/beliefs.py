@@ -10,6 +10,7 @@ from camebench_core.caching import derived
 from camebench_core.diagnosis.notes.memory import Memory, memories
 from camebench_core.explore.evidence import entities_at, slots_of_entities
 from camebench_core.model import Trajectory
+from camebench_core.multimap import multimap
 from camebench_core.runs.notes import Note
 from camebench_core.runs.run import Run
 from camebench_core.text.finding import states
@@ -77,13 +78,11 @@ class Beliefs:
 
     @cached_property
     def lanes(self) -> BeliefLanes | None:
-        entities: dict[int, tuple[str, ...]] = {}
-        for belief in self.listed:
-            if belief.position is not None and belief.note.entity:
-                name = belief.filed_under or belief.note.entity
-                entities[belief.position] = tuple(dict.fromkeys((*entities.get(belief.position, ()), name)))
+        tied = [(belief.position, belief) for belief in self.listed if belief.position is not None]
+        filed = multimap((at, belief.filed_under or belief.note.entity) for at, belief in tied if belief.note.entity)
+        entities = {at: tuple(dict.fromkeys(names)) for at, names in filed.items()}
         misplaced = (at for at, names in self.segments.items() if any(self.in_wrong_segment(at, n) for n in names))
-        misfiled = (belief.position for belief in self.listed if belief.wrong_entity and belief.position is not None)
+        misfiled = (at for at, belief in tied if belief.wrong_entity)
         lanes = {kind: own for kind, own in (("segment", self.segments), ("entity", entities)) if own}
         return BeliefLanes(lanes, {"segment": frozenset(misplaced), "entity": frozenset(misfiled)}) if lanes else None
 
