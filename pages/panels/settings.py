@@ -18,15 +18,13 @@ def settings_dialog(runs: Sequence[ScoredRun]) -> None:
     added = st.text_input("More settings, by name", placeholder="k, seed")
     known = (name for run in runs for name in run.settings)
     names = list(dict.fromkeys((*known, *filter(None, map(str.strip, added.split(","))))))
+    saved = [{name: written(value) for name, value in run.settings.items()} for run in runs]
     # A new column starts the grid afresh, so what was typed so far is carried over.
-    grid = st.session_state.setdefault("settings-grid", {"names": None, "edited": []})
+    grid = st.session_state.setdefault("settings-grid", {"names": None, "edited": saved})
     if grid["names"] != names:
-        typed_so_far = grid["edited"] or [
-            {name: written(value) for name, value in run.settings.items()} for run in runs
-        ]
         rows = [
             {_RUN: run.name, **{name: row.get(name) or "" for name in names}}
-            for run, row in zip(runs, typed_so_far, strict=True)
+            for run, row in zip(runs, grid["edited"], strict=True)
         ]
         grid.update(names=names, rows=rows)
     columns = {_RUN: st.column_config.Column(width="medium", disabled=True, pinned=True)}
@@ -34,9 +32,9 @@ def settings_dialog(runs: Sequence[ScoredRun]) -> None:
     st.caption("Double-click a cell to change it, or paste from a spreadsheet. An empty cell is no setting.")
     if st.button("Save", type="primary"):
         changed = {}
-        for run, row in zip(runs, grid["edited"], strict=True):
+        for run, before, row in zip(runs, saved, grid["edited"], strict=True):
             texts = {name: text for name in names if (text := (row[name] or "").strip())}
-            if texts != {name: written(value) for name, value in run.settings.items()}:
+            if texts != before:
                 changed[run.id] = {name: typed(text) for name, text in texts.items()}
         with view.showing_errors():
             shared().workspace.runs.set_settings(changed)
