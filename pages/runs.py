@@ -19,7 +19,7 @@ from pages.panels.choose_reading import ask_about_kept_run
 from pages.panels.models import judge_dialog, reader_button
 from pages.panels.run_actions import rename_or_delete, run_downloads
 from pages.panels.run_reviews import review_exchange, review_summary
-from pages.panels.uploads import has_uploads, upload_boxes
+from pages.panels.uploads import has_uploads, show_refusal, upload_boxes
 from pages.render import view
 from pages.state.reviews import reviews_of
 from pages.state.scope import current_scope
@@ -55,6 +55,7 @@ if not scope.runs or st.session_state.get("adding-runs") or has_uploads("run"):
             "run", "Drop runs here: JSONL, JSON, CSV, Excel or a zip", "Or a folder of one run or many"
         )
         st.download_button("Example file", lambda: example_run(benchmark), "example-run.jsonl", on_click="ignore")
+    show_refusal("run")
     if uploads:
         st.session_state["adding-runs"] = False
         preview_and_keep(scope, uploads)

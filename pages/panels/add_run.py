@@ -22,10 +22,11 @@ from camebench_core.services.upload import (
 from camebench_core.workspace.runs import RunInfo
 from pages.panels.choose_reading import chosen_reading
 from pages.panels.field_roles import field_roles_panel
-from pages.panels.uploads import clear_uploads, held_with_uploads, uploads_key
+from pages.panels.uploads import clear_uploads, read_once, refuse_uploads, uploads_key
 from pages.render import view
 from pages.render.remedies import explained
 from pages.state import url
+from pages.state.memo import per_tab
 from pages.state.scope import Scope
 from pages.state.shared import shared
 
@@ -34,17 +35,16 @@ class _Found(NamedTuple):
     uploaded: list[UploadedRun]
     problems: list[Problem]
     tables: list[Preview]
-    fault: InputError | None = None
-    dropped: UploadedBenchmark | None = None
+    fault: InputError | None
+    dropped: UploadedBenchmark | None
 
 
 @dataclass
 class _Draft:
-    """The user's choices about the files in the boxes, and what was last found with them."""
+    """The user's choices about the files in the boxes."""
 
     fields: dict[str, str] = field(default_factory=dict)
     grouping: Grouping = Grouping.BY_CONTENT
-    found: tuple[object, _Found] | None = None
 
 
 def example_run(benchmark: Benchmark) -> str:
@@ -64,20 +64,21 @@ def example_run(benchmark: Benchmark) -> str:
 
 
 def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
-    draft, key = held_with_uploads("run", _Draft), uploads_key("run")
+    key = uploads_key("run")
+    draft = per_tab("run-draft", _Draft, key)
+    choices = (scope.data_id, dict(draft.fields), draft.grouping)
     with st.container():
-        uploaded, problems, tables, fault, dropped = _found(scope, uploads, draft)
+        uploaded, problems, tables, fault, dropped = read_once("run", lambda: _read(uploads, scope, draft), choices)
         keepable = [each for each in uploaded if each.can_be_kept]
         if dropped and dropped.fingerprint != scope.benchmark().fingerprint:
             _offer_benchmark(dropped, has_runs=not (fault and is_data(fault)))
         if fault:
             view.notice(str(fault) if dropped and is_data(fault) else explained(fault), "error")
         unclear = next((each for each in uploaded if each.doubt), None)
-        if (
-            unclear
-            and unclear.doubt
-            and (choice := chosen_reading(unclear.doubt, unclear.choices, f"{key}-{len(draft.fields)}"))
-        ):
+        choice = (
+            unclear and unclear.doubt and chosen_reading(unclear.doubt, unclear.choices, f"{key}-{len(draft.fields)}")
+        )
+        if unclear and choice:
             is_alone = len({each.proposal.files for each in uploaded}) == 1
             draft.fields.update(choice.fields if is_alone else unclear.for_its_files(choice.fields))
             st.rerun()
@@ -110,23 +111,21 @@ def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
     field_roles_panel(tables, draft.fields, key, is_needed=not keepable and not unclear)
 
 
-def _found(scope: Scope, uploads: Uploads, draft: _Draft) -> _Found:
-    """Reads the files again only when a choice has changed, and not for each keystroke in the name."""
+def _read(uploads: Uploads, scope: Scope, draft: _Draft) -> _Found:
     benchmark, fields = scope.benchmark(), dict(draft.fields)
-    choices = (scope.data_id, fields, draft.grouping)
-    if draft.found is None or draft.found[0] != choices:
-        tables: list[Preview] = []
+    tables: list[Preview] = []
+    with view.progress_bar() as progress, st.spinner("Reading"):
         try:
-            with view.progress_bar() as progress, st.spinner("Reading"):
-                tables = previews(from_uploads(uploads), fields, benchmark)
-                found = _Found(
-                    *uploaded_runs(uploads, fields, draft.grouping, scope.data_id, benchmark, progress), tables
-                )
+            files = from_uploads(uploads)
         except InputError as error:
-            found = _Found([], [], tables, error)
-        with view.progress_bar() as progress:
-            draft.found = (choices, found._replace(dropped=benchmark_among(uploads, found.uploaded, progress)))
-    return draft.found[1]
+            st.session_state["adding-runs"] = True
+            refuse_uploads("run", error)
+        try:
+            tables = previews(files, fields, benchmark)
+            uploaded, problems = uploaded_runs(uploads, fields, draft.grouping, scope.data_id, benchmark, progress)
+        except InputError as error:
+            return _Found([], [], tables, error, benchmark_among(uploads, [], progress))
+        return _Found(uploaded, problems, tables, None, benchmark_among(uploads, uploaded, progress))
 
 
 def _offer_benchmark(dropped: UploadedBenchmark, *, has_runs: bool) -> None:
@@ -185,12 +184,7 @@ def _keep(scope: Scope, uploaded: list[UploadedRun], names: dict[str, str], repl
         view.notice(explained(error) + before, "error")
         return
     clear_uploads("run")
-    if len(kept) > 1 and len(rows := _in_one_table(scope, kept)) > 1:
-        st.switch_page(view.PAGES / "experiments.py", query_params={"data": scope.data_id, "run": rows[0]})
+    selection = select_runs([each for each in scope.scored_runs() if each.id in kept]) if len(kept) > 1 else None
+    if selection and len(selection.grid.runs) > 1:
+        view.go_to(url.href("experiments", {"data": [scope.data_id], "run": [selection.grid.runs[0].id]}))
     url.go({"run": kept[0]}, keep=("data",))
-
-
-def _in_one_table(scope: Scope, run_ids: list[str]) -> list[str]:
-    """Those of these runs that Experiments would set side by side."""
-    selection = select_runs([each for each in scope.scored_runs() if each.id in run_ids])
-    return [each.id for each in selection.grid.runs] if selection else []

@@ -9,7 +9,7 @@ from camebench_core.export.tables import escape_markdown
 from camebench_core.formats import hub
 from camebench_core.problems import InputError, Progress, counted, some_of
 from camebench_core.services.benchmark_catalog import OtherData
-from pages.panels.uploads import clear_uploads, upload_boxes
+from pages.panels.uploads import clear_uploads, refuse_uploads, show_refusal, upload_boxes
 from pages.render import view
 from pages.render.remedies import explained
 from pages.render.server import is_local
@@ -33,30 +33,18 @@ def open_data_panel(scope: Scope) -> None:
             hint = "A folder, zip or file: CAME-Bench, LoCoMo or LongMemEval"
             if path := _path_form("open-path", "Path on this machine", hint, "Open"):
                 opening = partial(catalog.add_path, path)
-        if st.button(
-            "Download CAME-Bench",
-            type="primary",
-            help="Gets the encoded benchmark from Hugging Face, verifies it and opens it.",
-        ):
+        about = "Gets the encoded benchmark from Hugging Face, verifies it and opens it."
+        if st.button("Download CAME-Bench", type="primary", help=about):
             opening, doing = catalog.fetch, escape_markdown(f"Downloading {hub.REPOSITORY} from {hub.hub_host()}")
     with st.container(horizontal=True):
         uploads = upload_boxes("data", "Or upload its files, or a zip", "Or upload its folder")
     if uploads and st.button("Open the upload", type="primary"):
-        # Files that can't be opened leave the boxes, or they would spoil the next upload too.
-        st.session_state["upload-fault"] = explained(
-            _open(partial(catalog.add_uploads, uploads), scope.kept_with_other_data())
-        )
-        clear_uploads("data")
-        st.rerun()
-    if fault := st.session_state.pop("upload-fault", ""):
-        view.notice(fault, "error")
+        refuse_uploads("data", _open(partial(catalog.add_uploads, uploads), scope.kept_with_other_data()))
+    show_refusal("data")
     if opening:
         _open(opening, scope.kept_with_other_data(), doing)
-    if (
-        catalog.can_forget(scope.data_id)
-        and scope.data_id in catalog.names()
-        and st.button("Remove this data from the list", type="tertiary")
-    ):
+    can_remove = catalog.can_forget(scope.data_id) and scope.data_id in catalog.names()
+    if can_remove and st.button("Remove this data from the list", type="tertiary"):
         _confirm_removal(scope.data_id)
 
 

@@ -1,5 +1,7 @@
 """Navigation and the sidebar, around whichever page the URL names."""
 
+from pathlib import Path
+
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
@@ -42,8 +44,9 @@ def run_app() -> None:
 
 
 def _scripts() -> list[StreamlitPage]:
+    folder = Path(__file__).resolve().parents[1]
     return [
-        st.Page(view.PAGES / f"{page.title.lower()}.py", title=page.title, url_path=path or None, default=not path)
+        st.Page(folder / f"{page.title.lower()}.py", title=page.title, url_path=path or None, default=not path)
         for path, page in PAGES.items()
     ]
 

@@ -28,7 +28,6 @@ from pages.state import url
 from pages.state.memo import per_tab
 
 _HERE = Path(__file__).resolve().parent
-PAGES = _HERE.parent
 _VIEW_PARTS = ("internals", "redraw", "controls", "lanes", "chart")
 DIGITS = 3
 """More would claim a precision that a few hundred questions don't have."""
