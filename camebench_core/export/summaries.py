@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from camebench_core.export.advice import kind_tables, trial_table
-from camebench_core.export.tables import Table, caption, escape_markdown, markdown_table, marked, score_table
+from camebench_core.export.tables import Table, caption, escape_markdown, markdown_table, marked, p_figure, score_table
 from camebench_core.results.advice import Advice
 from camebench_core.results.ceiling import evidence_gain
 from camebench_core.results.comparison import Comparison
@@ -37,7 +37,7 @@ def comparison_table(comparison: Comparison) -> Table:
                 f"{test.run:.4f}",
                 f"{test.difference:+.4f}",
                 "{:+.3f} to {:+.3f}".format(*test.interval),
-                f"{test.p_value:.2g}",
+                p_figure(test.p_value),
                 f"{test.wins}/{test.ties}/{test.losses}",
             ]
             for name, test in tests.items()

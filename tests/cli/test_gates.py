@@ -84,6 +84,11 @@ def test_a_run_that_stopped_between_trajectories_is_incomplete(gate, tmp_path):
     assert "12 of 17 questions graded, 5 in trajectories" in gate("score good --require-complete", 3).stderr
 
 
+def test_a_tiny_p_value_is_not_printed_to_more_digits_than_the_test_has(camebench, tmp_path):
+    data = write_study(tmp_path, {"all.jsonl": "1" * 12, "none.jsonl": "0" * 12})
+    assert "< 0.001" in camebench("compare", tmp_path / "none.jsonl", tmp_path / "all.jsonl", "--data", data).stdout
+
+
 def test_the_summaries_hold_no_benchmark_text(gate):
     for command in ("score good --markdown", "compare bad good --markdown"):
         printed = gate(command, 0).stdout
