@@ -152,6 +152,17 @@ def test_the_cause(question, answer, kind, words):
     assert words in cause.message
 
 
+def test_no_turn_is_named_for_words_that_turns_elsewhere_have_too(monkeypatch):
+    assert failure(row("planted", "Rhubarb")).causes[0].kind == "other_turn"
+    monkeypatch.setitem(SESSIONS, MARCH, [*SESSIONS[MARCH][:2], ("Orla", "I planted rhubarb."), *SESSIONS[MARCH][3:]])
+    assert failure(row("planted", "Rhubarb")).causes[0].kind == "unexplained"
+
+
+def test_a_cited_turn_is_not_another_turn(monkeypatch):
+    monkeypatch.setitem(ASKED, "planted", (*ASKED["planted"][:2], ["D2:1", "D2:6"]))
+    assert failure(row("planted", "Rhubarb")).causes[0].kind == "unexplained"
+
+
 @pytest.fixture(scope="module")
 def locomo(samples):
     return open_paths([str(samples / "locomo/locomo10.json")])

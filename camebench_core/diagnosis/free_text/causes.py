@@ -27,6 +27,7 @@ _NEGATION_OR_HEDGE = re.compile(r"\b(?:not|no|never|neither|or|but|either|instea
 _MOST_EXTRA_TERMS = 3
 _MOST_RELATIVE_TIMES = 20
 _LEAST_COPIED = 0.6
+_NEAR = 2
 _ABOUT_MEMORY = "answer based context conversation indicated information memory provided recently recorded specifically"
 NO_RULE_APPLIES = Cause.of("unexplained", "No date, number or other turn shows what the answer was confused with.")
 
@@ -164,7 +165,7 @@ def _other_turn(case: Case) -> Cause | None:
     source = _stated_in(case, claim) if source is None else source
     stating = sorted({turn for fact in needs.facts for turn in fact.turns}) or needs.turns
     # What the turns around the answer say is the same matter, told less exactly.
-    if source is None or any(abs(source - turn) <= 2 for turn in stating):
+    if source is None or source in needs.cited or any(abs(source - turn) <= _NEAR for turn in stating):
         return None
     shared = index.shared(claim)
     if max(shared[turn] for turn in stating) > max(index.weight(claim) / 3, shared[source] / 2):
@@ -189,12 +190,16 @@ def _noted_in(case: Case, claim: frozenset[str]) -> int | None:
 
 
 def _stated_in(case: Case, claim: frozenset[str]) -> int | None:
-    """The turn that makes this claim. Common words prove it only on the question's topic, or if the reader had it."""
+    """The turn that makes this claim.
+
+    Common words prove it if the reader had it, or if it is on the question's topic and no turn elsewhere has them.
+    """
     index = case.index
     shared, on_topic = index.shared(claim), index.shared(case.needs.topic)
     on_topic[1:] = np.maximum(on_topic[1:], on_topic[:-1])  # a reply is on the topic of its question
     scores = (shared + on_topic / 4) * (shared >= _LEAST_COPIED * index.weight(claim))
     scores[case.reached] *= 1.25
     best = int(scores.argmax())
-    is_proof = shared[best] >= 1.5 * index.rarest or best in case.reached or on_topic[best]
+    is_alone = all(abs(np.flatnonzero(shared >= shared[best]) - best) <= _NEAR)
+    is_proof = shared[best] >= 1.5 * index.rarest or best in case.reached or (on_topic[best] and is_alone)
     return best if scores[best] and is_proof else None
