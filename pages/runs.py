@@ -68,7 +68,8 @@ if info:
         view.show_template("run_title", name=info.name, evaluation=scope.measured() if run else None)
         if run:
             if not only_retrieves(run) and st.button("Grade with an LLM"):
-                judge_dialog(info.id, info.name, [prompts_of(run)])
+                with view.showing_errors():
+                    judge_dialog(info.id, info.name, [prompts_of(run)])
             reader_button(scope, info, run)
             view.menu("Export", "export-run", lambda: run_downloads(scope.measured(), reviews, benchmark))
         if info.kept:

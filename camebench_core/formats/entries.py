@@ -125,6 +125,8 @@ class Reading:
     doubt: Doubt | None = None
     trials: int = 1
     """Above 1, each recorded score is the mean of so many trials, and each answer is that of the worst."""
+    rival_answers: tuple[str, ...] = ()
+    """Fields that hold different answers, in a file whose recorded scores don't depend on the choice."""
 
     @property
     def answers(self) -> bool:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from camebench_core.formats.entries import Prediction
 from camebench_core.grading.grades import Answer, Grade, Grader, shared_measure, ungradable
-from camebench_core.problems import InputError
+from camebench_core.problems import InputError, Need, Remedy
 from camebench_core.runs.run import Run
+from camebench_core.text.words import listed
 
 
 class RecordedGrader:
@@ -51,28 +52,37 @@ class FuzzyGrader:
 RECORDED, FUZZY = RecordedGrader(), FuzzyGrader()
 
 
-def has_trials(run: Run) -> bool:
-    """Such a run has their mean scores, but only one answer to each question."""
-    return any(reading.trials > 1 for reading in run.readings)
+def _why_only_recorded(run: Run) -> InputError | None:
+    """A run with several answers to a question has its recorded scores, and no one answer to grade anew."""
+    for reading in run.readings:
+        if reading.trials > 1:
+            fault = f"The run {run.name} holds several trials, which have to be graded one by one"
+            return InputError(fault, advice="Choose one with the field “only”, or set them in a table.")
+        if reading.rival_answers:
+            fields = listed([f"“{name}”" for name in reading.rival_answers])
+            fault = f"{fields} hold different answers, so it isn't known which to grade"
+            return InputError(fault, reading.file, remedy=Remedy(Need.NAME_A_FIELD, "prediction"))
+    return None
 
 
 def offline_graders(*runs: Run) -> list[Grader]:
     """Those that have scores for all these runs, the default first."""
-    graders: list[Grader] = [RECORDED] if all(run.has_recorded_scores for run in runs) else []
-    return graders if any(map(has_trials, runs)) else [*graders, FUZZY]
+    graders: list[Grader] = (
+        [RECORDED] if all(run.has_recorded_scores or _why_only_recorded(run) for run in runs) else []
+    )
+    return graders if any(map(_why_only_recorded, runs)) else [*graders, FUZZY]
 
 
-def check_single_trials(*runs: Run) -> None:
-    if run := next(filter(has_trials, runs), None):
-        advice = "Choose one with the field “only”, or set them in a table."
-        raise InputError(f"The run {run.name} holds several trials, which have to be graded one by one", advice=advice)
+def check_gradable(*runs: Run) -> None:
+    if error := next(filter(None, map(_why_only_recorded, runs)), None):
+        raise error
 
 
 def offline_grader(kind: str, *runs: Run) -> Grader:
     if kind == "auto" and (shared := offline_graders(*runs)):
         return shared[0]
     if kind != RECORDED.kind:
-        check_single_trials(*runs)
+        check_gradable(*runs)
         return FUZZY
     if lacking := [run.name for run in runs if not run.has_recorded_scores]:
         raise InputError(f"The run {lacking[0]} has no {RECORDED.label}. Use the fuzzy or the llm grader.")

@@ -10,7 +10,7 @@ from camebench_core.grading.judge.endpoint import Judge, judge_template
 from camebench_core.grading.judge.grader import llm_grader
 from camebench_core.grading.judge.job import JudgeJob
 from camebench_core.grading.judge.pending import prompts_of
-from camebench_core.grading.offline import check_single_trials, offline_grader
+from camebench_core.grading.offline import check_gradable, offline_grader
 from camebench_core.llm.endpoint import configured_url
 from camebench_core.llm.served import identify
 from camebench_core.problems import InputError, Progress, no_progress
@@ -53,7 +53,7 @@ def evaluate(
         return [retrieval_of(run, MEASURES[measure], k) for run in runs]
     if grader != "llm":
         return [Evaluation(run, offline_grader(grader, *runs), k) for run in runs]
-    check_single_trials(*runs)
+    check_gradable(*runs)
     template = judge_template(judge_prompt) if judge_prompt else None
     judge = identify(replace(Judge.at(configured_url(), model), template=template), Workspace().replies)
     return [Evaluation(run, _judge(run, judge, progress, announce or partial(progress, 0)), k) for run in runs]

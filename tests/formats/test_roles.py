@@ -1,9 +1,13 @@
 """Which field is the question, the prediction or the gold is read rightly, or asked about."""
 
+from functools import partial
+
 import pytest
 
 from camebench_core.cli.grading import reading_lines
 from camebench_core.files.sources import SourceFile
+from camebench_core.grading.judge.pending import prompts_of
+from camebench_core.grading.offline import FUZZY, RECORDED, offline_grader, offline_graders
 from camebench_core.problems import InputError, Need
 from camebench_core.runs.reading import previews
 from tests.support import wild
@@ -89,6 +93,16 @@ def test_two_predictions_beside_a_recorded_score_leave_the_score_as_it_is():
     evaluation = graded(rows(lambda o: {"output": "A kite", "correct": o.right}), wild.locomo())
     assert evaluation.summary.f1 == ACCURACY
     assert "“response” and “output” hold different answers" in warnings(evaluation.run)
+
+
+def test_neither_of_two_predictions_is_graded_anew_until_one_is_named():
+    table = rows(lambda o: {"output": "A kite", "correct": o.right})
+    run = run_of(table, wild.locomo())
+    assert offline_graders(run) == [RECORDED]
+    for grade_anew in (partial(offline_grader, "fuzzy"), prompts_of):
+        with pytest.raises(InputError, match="“response” and “output” hold different answers"):
+            grade_anew(run)
+    assert offline_graders(run_of(table, wild.locomo(), {"prediction": "output"})) == [RECORDED, FUZZY]
 
 
 def test_of_two_predictions_the_one_with_our_own_name_is_taken_and_otherwise_both_are_offered():

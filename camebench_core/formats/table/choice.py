@@ -68,14 +68,18 @@ class TableReading:
         rivals = find_answers(fields)
         self._scores = score_fields(fields)
         self._score = choose_score(fields, self._scores)
+        self._rivals = tuple(column.name for column in rivals) if self._score and rivals[1:] else ()
         if not self._score and len(self._trials) > 1:
             fields.ask("Its trials have no scores to average. Which one?", ({ONLY: each.name} for each in self._trials))
         if not self._score and rivals:
             options = [{"prediction": column.name} for column in rivals]
             as_context = [{"prediction": "", "memory_snippets": rivals[0].name}] * (len(rivals) == 1)
             fields.ask("Which field holds the system's answers?", options + as_context)
-        elif rivals[1:]:
-            fields.warn(f"{quoted(rivals)} hold different answers. The first is taken as the scored one", "prediction")
+        elif self._rivals:
+            fields.warn(
+                f"{quoted(rivals)} hold different answers. The first is shown, and neither is graded anew",
+                "prediction",
+            )
         if not self._score and "prediction" in fields.roles and not any(fields.loaded):
             fields.ask_which("gold", fields.rivals("gold", golds))
         find_remarks(fields, self._scores)
@@ -120,7 +124,7 @@ class TableReading:
         if self._score and self._score.right:
             roles["verdict"] = (self._score.option["verdict"],)
         used = {role: names for role, names in roles.items() if names}
-        return Reading(file, self.fields.table.format, used, self.fields.doubt, len(self._trials) or 1)
+        return Reading(file, self.fields.table.format, used, self.fields.doubt, len(self._trials) or 1, self._rivals)
 
     @cached_property
     def files(self) -> list[RunFile]:

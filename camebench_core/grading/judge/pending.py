@@ -7,6 +7,7 @@ from typing import NamedTuple
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import VerdictStore, answers_id, stored_verdicts
 from camebench_core.grading.judge.prompts import JudgedAnswer, JudgeRequest, judge_requests
+from camebench_core.grading.offline import check_gradable
 from camebench_core.runs.run import Run
 from camebench_core.scoring import Prompt, Verdict
 
@@ -19,6 +20,7 @@ class RunPrompts(NamedTuple):
 
 
 def prompts_of(run: Run) -> RunPrompts:
+    check_gradable(run)
     return RunPrompts(answers_id(run), list(judge_requests(run).values()))
 
 
