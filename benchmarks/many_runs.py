@@ -20,7 +20,7 @@ from camebench_core.model import Benchmark
 from camebench_core.runs.proposals import propose
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
 from camebench_core.services.run_catalog import RunCatalog
-from camebench_core.workspace.store import Workspace
+from camebench_core.services.workspace import Workspace
 
 _SYSTEMS, _DEPTHS, _SEEDS = ("graph", "notes", "dense", "hybrid"), (2, 5, 10, 20, 40), range(5)
 _PAGES = {"runs": ".all-runs", "failures": ".detail"}

@@ -8,7 +8,7 @@ from benchmarks.figures import report
 from camebench_core.reviews.edits import SetScore
 from camebench_core.services.benchmark_catalog import DEMO_ID, BenchmarkCatalog
 from camebench_core.services.run_catalog import RunCatalog
-from camebench_core.workspace.store import Workspace
+from camebench_core.services.workspace import Workspace
 
 _RUN = "demo-bm25"
 

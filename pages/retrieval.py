@@ -9,7 +9,6 @@ from camebench_core.results.evaluation import retrieval_of
 from camebench_core.results.retrieval import count_turns, retrieval_summary
 from camebench_core.retrieval.measures import MEASURES
 from camebench_core.retrieval.misses import MISSED, RETRIEVED
-from camebench_core.services.trials import keep_trial
 from pages.panels.models import reader_dialog
 from pages.render import view
 from pages.state import url
@@ -41,7 +40,7 @@ def trial_actions(trial: TrialResult) -> None:
         return
     with st.spinner("Keeping"):
         shared().benchmarks.keep_if_started_with(scope.data_id)
-        kept = keep_trial(shared().runs, advice, trial, scope.data_id, scope.benchmark())
+        kept = shared().runs.keep_trial(advice, trial, scope.data_id, scope.benchmark())
     if not is_answered:
         view.go_to(
             view.to("runs" if is_kept else "compare", run=kept, baseline=scope.run_id, grader=None, swapped=None)

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
-from camebench_core.grading.judge.pending import prompts_of
+from camebench_core.grading.judge.job import prompts_of
 from camebench_core.results.advice import advice_for
 from camebench_core.results.cost import mean_cost
 from camebench_core.results.findings import disagreements, findings_of
@@ -13,7 +13,7 @@ from camebench_core.results.retrieval import retrieval_figures
 from camebench_core.retrieval.measures import only_retrieves
 from camebench_core.reviews.facets import facets_with, reviewed_losses
 from camebench_core.reviews.review import NO_REVIEWS, reviewed_figures
-from camebench_core.services.score_catalog import IN_DOUBT
+from camebench_core.services.score_cache import IN_DOUBT
 from pages.panels.add_run import example_run, preview_and_keep
 from pages.panels.choose_reading import ask_about_kept_run
 from pages.panels.models import judge_dialog, reader_button

@@ -23,9 +23,8 @@ from camebench_core.problems import InputError, Problem, counted, some_of
 from camebench_core.results import advice, comparison, evaluation
 from camebench_core.results.remarks import remarks_on
 from camebench_core.runs import run as run_model
-from camebench_core.services.review_catalog import readable_reviews
+from camebench_core.services.workspace import Workspace
 from camebench_core.text.words import sentence_case
-from camebench_core.workspace.store import Workspace
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -168,7 +167,7 @@ class Grades(_Shown):
     def questions(self) -> "DataFrame":
         """One row per question, with its scores, stage and causes, what it retrieved and cost, and its reviews."""
         graded = self._rows
-        rows = records.result_rows(graded, graded.results, readable_reviews(Workspace(), graded.run, "", tell))
+        rows = records.result_rows(graded, graded.results, Workspace().reviews.for_export(graded.run, "", tell))
         for row, result in zip(rows, graded.results, strict=True):
             ids, cost = result.prediction.turn_ids, result.cost
             row["turn_ids"] = None if ids is None else list(ids)

@@ -7,10 +7,9 @@ import click
 from camebench_core.cli.terminal import PATH, say
 from camebench_core.files.output import write_file
 from camebench_core.problems import InputError, counted
-from camebench_core.reviews.file import as_review_file, import_summary, read_review_file
+from camebench_core.reviews.import_export import Reviewer, as_review_file, import_summary, read_review_file
 from camebench_core.reviews.review import EMPTY
-from camebench_core.workspace.reviewers import Reviewer
-from camebench_core.workspace.store import Workspace
+from camebench_core.services.workspace import Workspace
 
 
 @click.group()

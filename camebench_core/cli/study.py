@@ -12,8 +12,7 @@ from camebench_core.experiments.grid import ScoredRun
 from camebench_core.files.output import check_file, write_file, write_folder
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.reviews.review import Reviews
-from camebench_core.services.review_catalog import readable_reviews
-from camebench_core.workspace.store import Workspace
+from camebench_core.services.workspace import Workspace
 
 
 @click.command()
@@ -33,7 +32,7 @@ def study(paths: Paths, layout: Layout, options: Grading, out: Path, figures: Pa
         check_renderer()
 
     def reviews_of(_: ScoredRun, evaluation: Evaluation) -> Reviews:
-        return readable_reviews(Workspace(), evaluation.run, "", note)
+        return Workspace().reviews.for_export(evaluation.run, "", note)
 
     experiment, _ = experiment_of(paths, benchmark := options.benchmark(), layout, options)
     if figures:
@@ -58,7 +57,7 @@ def report(paths: Paths, options: Grading, out: Path) -> None:
     benchmark = options.benchmark()
     evaluation = diagnosed(*evaluate_paths([paths], options, benchmark))
     with progress_line(after=1) as progress:
-        page = html_report(evaluation, readable_reviews(Workspace(), evaluation.run, "", note), benchmark, progress)
+        page = html_report(evaluation, Workspace().reviews.for_export(evaluation.run, "", note), benchmark, progress)
     write_file(out, page.encode(errors="replace"), is_report)
     note("\n".join([*reading_lines(evaluation.run), REMINDER]))
     say(str(out))

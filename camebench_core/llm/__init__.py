@@ -1,1 +1,1 @@
-"""Asking a language model: its endpoint, the client, and the job that collects its replies."""
+"""Asking a language model: its endpoint, the client, the job that collects its replies, and their store."""

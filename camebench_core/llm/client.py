@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from camebench_core.files.fields import Fields
 from camebench_core.files.records import parse_json
-from camebench_core.llm.completion import CUT_OFF, first_choice, read_completion
-from camebench_core.llm.dialect import ROOM_FOR_REASONING, Dialect
 from camebench_core.llm.endpoint import Endpoint
-from camebench_core.llm.messages import Reply, Request
+from camebench_core.llm.reply import CUT_OFF, Reply, first_choice, read_completion
+from camebench_core.llm.request import ROOM_FOR_REASONING, Dialect, Request
 from camebench_core.llm.transport import LONGEST_PAUSE, RetryPolicy, open_client, pause_asked
 from camebench_core.problems import InputError
 from camebench_core.text.thinking import without_thinking

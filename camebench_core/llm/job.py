@@ -1,30 +1,49 @@
-"""Collects a model's replies in the background, and has each stored as it arrives."""
+"""Jobs collect a model's replies in the background, and have each stored as it arrives."""
 
 import threading
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from queue import Empty, SimpleQueue
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from camebench_core.llm.client import Connection, Refused
 from camebench_core.llm.endpoint import Endpoint
-from camebench_core.llm.in_flight import claimed
-from camebench_core.llm.messages import Reply, Request
-from camebench_core.llm.served import ModelStore, identify
+from camebench_core.llm.reply import Reply
+from camebench_core.llm.request import Request
+from camebench_core.llm.served import identify
+from camebench_core.llm.store import ReplyStore
 from camebench_core.llm.transport import RetryPolicy
 from camebench_core.model import estimate_tokens
 from camebench_core.problems import InputError, Progress, counted
 
+_in_flight: set[str] = set()
+_changed = threading.Condition()
+
+
+@contextmanager
+def claimed(keys: Collection[str]) -> Iterator[None]:
+    """Waits for whoever holds one of these, so that no request is on its way twice.
+
+    Look in the store again inside the block, and save before leaving it.
+    """
+    with _changed:
+        _changed.wait_for(lambda: _in_flight.isdisjoint(keys))
+        _in_flight.update(keys)
+    try:
+        yield
+    finally:
+        with _changed:
+            _in_flight.difference_update(keys)
+            _changed.notify_all()
+
 
 class Job(ABC):
     def __init__(
-        self, title: str, endpoint: Endpoint, pending: Mapping[str, Request], stored: int, models: ModelStore
+        self, title: str, endpoint: Endpoint, pending: Mapping[str, Request], stored: int, models: ReplyStore
     ) -> None:
         """`pending` holds the requests by the key that their replies are stored under."""
         self.title, self.endpoint, self.stored, self._models = title, endpoint, stored, models
-        self._pending: SimpleQueue[tuple[str, Request]] = SimpleQueue()
-        for pair in pending.items():
-            self._pending.put(pair)
+        self._pending = iter(list(pending.items()))  # shared by the workers, each of which takes the next
         self.requests = len(pending)
         self.tokens = estimate_tokens(sum(len(each.system) + len(each.user) for each in pending.values()))
         self.finished: list[str] = []
@@ -121,11 +140,11 @@ class Job(ABC):
         self._check_model()
         with Connection(self.endpoint, self._key, self._policy, self._stop) as connection:
             # The first request goes alone: a wrong key costs one, and the server's limits are learnt once.
-            self._work(connection, most=1)
+            self._work(connection, once=True)
             if connection.is_guessing:
-                self._work(connection, most=1)
+                self._work(connection, once=True)
             workers = [
-                threading.Thread(target=self._work, args=(connection, self.requests), daemon=True)
+                threading.Thread(target=self._work, args=(connection,), daemon=True)
                 for _ in range(self._policy.concurrency)
             ]
             for worker in workers:
@@ -133,20 +152,19 @@ class Job(ABC):
             for worker in workers:
                 worker.join()
 
-    def _work(self, connection: Connection, most: int) -> None:
+    def _work(self, connection: Connection, *, once: bool = False) -> None:
         try:
-            while most and not self._stop.is_set():
-                key, request = self._pending.get_nowait()
+            while not self._stop.is_set() and (pending := next(self._pending, None)):
+                key, request = pending
                 with claimed([key]):
                     if self._load(key):
                         self.finished.append("")
-                    elif (reply := connection.ask(request)) is not None:
+                    elif reply := connection.ask(request):
                         if reply.model and reply.model != self._replied:
                             self._check_model(reply.model)
                         self.finished.append(self._save(key, reply))
-                        most -= 1
-        except Empty:
-            return
+                        if once:
+                            return
         except InputError as refusal:
             self.refusal = refusal
             self.cancel()
@@ -158,3 +176,36 @@ class Job(ABC):
                 "never mixed. Start again to use the new one, or load the earlier one."
             )
         self._replied = replied
+
+
+class JobQueue:
+    """The workspace's jobs, which every page of every tab can watch and cancel."""
+
+    def __init__(self) -> None:
+        self._run_ids: dict[Job, str] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def jobs(self) -> list[Job]:
+        """The oldest first, with those that are over until they are collected."""
+        with self._lock:
+            return list(self._run_ids)
+
+    def add(self, job: Job, key: str = "", run_id: str = "") -> None:
+        """It waits for the earlier jobs at its host, unless it is a single request."""
+        with self._lock:
+            earlier = [each for each in self._run_ids if each.endpoint.host == job.endpoint.host and job.requests > 1]
+            job.start(key, after=earlier)
+            self._run_ids[job] = run_id
+
+    def collect(self, job: Job) -> None:
+        """Once somebody has been told how it ended."""
+        with self._lock:
+            self._run_ids.pop(job, None)
+
+    def forget(self, run_id: str) -> None:
+        """Cancels the jobs of a run that is being deleted."""
+        for job in self.jobs:
+            if self._run_ids.get(job) == run_id:
+                job.cancel()
+                self.collect(job)

@@ -3,30 +3,24 @@
 import re
 import threading
 from dataclasses import replace
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from camebench_core.files.fields import Fields
 from camebench_core.llm.client import Connection
 from camebench_core.llm.endpoint import Endpoint
+from camebench_core.llm.store import ReplyStore
 from camebench_core.llm.transport import RetryPolicy
 
 AnyEndpoint = TypeVar("AnyEndpoint", bound=Endpoint)
 _QUICK = RetryPolicy(timeout=10, attempts=1)
 
 
-class ModelStore(Protocol):
-    def served(self, endpoint: Endpoint) -> str:
-        """The model that last answered under this name. Empty for the first that ever did."""
-
-    def note_served(self, endpoint: Endpoint, model: str) -> None: ...
-
-
-def as_last_seen(endpoint: AnyEndpoint, store: ModelStore) -> AnyEndpoint:
+def as_last_seen(endpoint: AnyEndpoint, store: ReplyStore) -> AnyEndpoint:
     """Sends nothing."""
     return replace(endpoint, served=store.served(endpoint))
 
 
-def identify(endpoint: AnyEndpoint, store: ModelStore, key: str = "", replied: str = "") -> AnyEndpoint:
+def identify(endpoint: AnyEndpoint, store: ReplyStore, key: str = "", replied: str = "") -> AnyEndpoint:
     """Goes by the server's list of models, and where that tells nothing by the name that a reply gave."""
     with Connection(endpoint, key, _QUICK, threading.Event()) as connection:
         listed = connection.models()

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from camebench_core.files.fields import Fields
 from camebench_core.files.records import parse_json
-from camebench_core.llm.completion import first_choice
 from camebench_core.llm.endpoint import Endpoint
+from camebench_core.llm.reply import first_choice
 
 if TYPE_CHECKING:
     from openai import OpenAI

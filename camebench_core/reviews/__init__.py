@@ -1,1 +1,1 @@
-"""People's own verdicts: reviews, audits and suspect grades. `workspace/reviews.py` stores them."""
+"""People's own verdicts: reviews, audits and suspect grades. `store.py` saves them."""

@@ -1,10 +1,11 @@
 """Finds the reviews and the audits that are about a run. A review counts wherever its answer was given."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from camebench_core.model import Benchmark, Question, Trajectory
 from camebench_core.reviews.review import EMPTY, AuditPlan, QuestionReviews, Reviews, SavedReview
-from camebench_core.reviews.subjects import subjects_of
+from camebench_core.reviews.subjects import subject_of, subjects_of
 from camebench_core.runs.run import QuestionKey, Run
 
 
@@ -20,7 +21,7 @@ def holds_answer(run: Run, run_id: str, saved: SavedReview) -> bool:
     return saved.subject is not None and saved.subject.answer in answers
 
 
-def match_reviews(current: Sequence[SavedReview], run: Run, run_id: str, plans: Sequence[AuditPlan] = ()) -> Reviews:
+def match_reviews(current: Sequence[SavedReview], run: Run, run_id: str, plans: Sequence[AuditPlan]) -> Reviews:
     """Takes the workspace's current reviews and audits, the oldest first."""
     about: dict[QuestionKey, list[SavedReview]] = defaultdict(list)
     unmatched = []
@@ -70,3 +71,29 @@ def _unplanned(blind: Sequence[SavedReview], plans: Sequence[AuditPlan]) -> Iter
         own = [plan for plan in plans if plan.reviewer == reviewer]
         if not any(plan.run_id == run_id or plan.run_name == saved.run_name for plan in own):
             yield AuditPlan(sizes[reviewer, run_id], None, (), run_id, saved.run_name, reviewer, saved.reviewer_name)
+
+
+class Doubts:
+    """About the gold. They belong to a question and not to a run."""
+
+    def __init__(self, current: Iterable[SavedReview] = ()) -> None:
+        self._by: dict[tuple[str, ...], list[SavedReview]] = defaultdict(list)
+        for saved in current:
+            if saved.review.gold_looks_wrong and (subject := saved.subject):
+                self._by[subject.question,].append(saved)
+                if subject.text and subject.gold and not subject.joined:
+                    self._by[subject.text, subject.gold].append(saved)
+
+    def about(self, trajectory: Trajectory, question: Question) -> list[SavedReview]:
+        if not self._by:
+            return []
+        subject = subject_of(trajectory, question)
+        return self._by.get((subject.question,)) or self._by.get((subject.text, subject.gold), [])
+
+    def within(self, benchmark: Benchmark) -> frozenset[QuestionKey]:
+        return frozenset(
+            QuestionKey(trajectory.id, question.id)
+            for trajectory in benchmark.trajectories.values()
+            for question in trajectory.questions
+            if self.about(trajectory, question)
+        )

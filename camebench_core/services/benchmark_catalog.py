@@ -13,10 +13,10 @@ from camebench_core.formats import hub
 from camebench_core.formats.loading import open_paths, read_benchmark
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Need, Progress, Remedy, no_progress
+from camebench_core.services.workspace import Workspace
 from camebench_core.workspace.benchmarks import KeptBenchmark
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.last_used import LastUsed
-from camebench_core.workspace.store import Workspace
 
 DEMO_ID = "demo"
 FETCHED_ID = "came-bench"

@@ -8,13 +8,13 @@ from camebench_core.llm.endpoint import Endpoint, configured_url
 from camebench_core.llm.served import identify
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import InputError, some_of
+from camebench_core.services.workspace import Workspace
 from camebench_core.systems import inputs
 from camebench_core.systems.answers import FULL_CONTEXT
 from camebench_core.systems.bm25 import DEFAULT_K, Bm25, Hybrid
 from camebench_core.systems.context import evidence_ids
 from camebench_core.systems.embeddings import DEFAULT_MODEL, Embeddings
 from camebench_core.systems.system import Settings, System
-from camebench_core.workspace.store import Workspace
 
 BUILT_IN = ("bm25", "hybrid", "embeddings", "mem0", FULL_CONTEXT, "oracle")
 
@@ -51,7 +51,7 @@ def _embeddings(workspace: Workspace) -> System:
         served = identify(endpoint, workspace.replies).served
         return {**settings, "served": served} if served else settings
 
-    workspace.check_writable()
+    workspace.database.check_writable()
     return System(
         "embeddings",
         Embeddings,

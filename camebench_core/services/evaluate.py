@@ -8,8 +8,8 @@ from camebench_core.files.sources import StrPath
 from camebench_core.grading.grades import Grader
 from camebench_core.grading.judge.endpoint import Judge, judge_template
 from camebench_core.grading.judge.grader import llm_grader
-from camebench_core.grading.judge.job import JudgeJob
-from camebench_core.grading.judge.pending import prompts_of
+from camebench_core.grading.judge.job import JudgeJob, prompts_of
+from camebench_core.grading.judge.migration import convert_verdicts
 from camebench_core.grading.offline import check_gradable, offline_grader
 from camebench_core.llm.endpoint import configured_url
 from camebench_core.llm.served import identify
@@ -17,8 +17,7 @@ from camebench_core.problems import InputError, Progress, no_progress
 from camebench_core.results.evaluation import Evaluation, retrieval_of
 from camebench_core.retrieval.measures import MEASURES, SCORE, default_measure, only_retrieves, records_retrieval
 from camebench_core.runs.run import Run
-from camebench_core.services.migration.verdicts import convert_verdicts
-from camebench_core.workspace.store import Workspace
+from camebench_core.services.workspace import Workspace
 
 GRADERS = ("auto", "recorded", "fuzzy", "llm")
 MEASURE_NAMES = (SCORE, *MEASURES)
@@ -67,9 +66,9 @@ def of_answers(evaluation: Evaluation) -> Evaluation:
 
 def _judge(run: Run, judge: Judge, progress: Progress, announce: Callable[[str], None]) -> Grader:
     workspace = Workspace()
-    convert_verdicts(run, workspace)
+    convert_verdicts(run, workspace.verdicts)
     job = JudgeJob(f"Judging {run.name}", [prompts_of(run)], judge, workspace.verdicts, workspace.replies)
     if job.requests:
-        workspace.check_writable()
+        workspace.database.check_writable()
     job.complete(progress, announce)
     return llm_grader(run, judge, workspace.verdicts)

@@ -19,6 +19,7 @@ from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import InputError, Progress, counted, no_progress, some_of
 from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.services.built_in_systems import BUILT_IN, built_in_system
+from camebench_core.services.workspace import Workspace
 from camebench_core.systems.answers import FULL_CONTEXT, AnswerPlan, usual_budget
 from camebench_core.systems.budget import Budget, default_budget
 from camebench_core.systems.calls import DEFAULT_TIMEOUT, Caller
@@ -31,7 +32,6 @@ from camebench_core.systems.secrets import Secrets
 from camebench_core.systems.selection import chosen_questions
 from camebench_core.systems.system import Settings, System
 from camebench_core.workspace.secret_key import secret_key
-from camebench_core.workspace.store import Workspace
 
 _RESERVED = ("system", "reader", "budget", "budget_unit", "evidence")
 
@@ -175,7 +175,7 @@ def _read(
     workspace, title = Workspace(), f"Reading with {reader.endpoint.name}"
     job = ReaderJob(title, (row for row in rows if row.key in chosen), trajectories, reader, workspace.replies)
     if job.requests:
-        workspace.check_writable()
+        workspace.database.check_writable()
     due = 0.0
 
     def save() -> None:

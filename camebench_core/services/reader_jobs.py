@@ -8,16 +8,16 @@ import msgspec
 from camebench_core.diagnosis.case import Case
 from camebench_core.experiments.settings import describe, varying
 from camebench_core.grading.judge.endpoint import Judge
-from camebench_core.grading.judge.job import JudgeJob
-from camebench_core.grading.judge.pending import prompts_of
-from camebench_core.llm.queue import JobQueue
+from camebench_core.grading.judge.job import JudgeJob, prompts_of
+from camebench_core.llm.job import JobQueue
+from camebench_core.llm.store import SecondAnswer
 from camebench_core.problems import InputError
+from camebench_core.services.workspace import Workspace
 from camebench_core.systems.answers import AnswerPlan
-from camebench_core.systems.ask_again import SecondAnswer, Trial, as_run
+from camebench_core.systems.ask_again import Trial, as_run
 from camebench_core.systems.reader import Reader, ReaderJob
 from camebench_core.systems.rows import PlainRow, RunSpec, as_jsonl
 from camebench_core.workspace.runs import RunInfo, run_id
-from camebench_core.workspace.store import Workspace
 
 _FILE = "answers.jsonl"
 

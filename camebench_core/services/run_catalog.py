@@ -16,13 +16,18 @@ from camebench_core.demo.baselines import BASELINES
 from camebench_core.demo.files import baseline_files
 from camebench_core.experiments.grid import ScoredRun
 from camebench_core.experiments.run_scores import RunScores
+from camebench_core.export.advice import trial_run
 from camebench_core.files.sources import SourceFile, Uploads, from_paths, from_uploads
 from camebench_core.grading.grades import Status
-from camebench_core.grading.judge.grader import VerdictStore, judge_graders
+from camebench_core.grading.judge.grader import judge_graders
+from camebench_core.grading.judge.migration import convert_verdicts
+from camebench_core.grading.judge.store import VerdictStore
 from camebench_core.grading.offline import offline_graders
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Need, Progress, Remedy, no_progress
+from camebench_core.results.advice import Advice, TrialResult
 from camebench_core.results.evaluation import Evaluation, Result
+from camebench_core.reviews.matching import holds_answer
 from camebench_core.runs.join import join
 from camebench_core.runs.matching import NoQuestionMatches
 from camebench_core.runs.named_settings import merged, settings_from_names
@@ -30,13 +35,13 @@ from camebench_core.runs.proposals import Proposal, propose_from_paths
 from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import Run
 from camebench_core.services.benchmark_catalog import DEMO_ID
-from camebench_core.services.migration.verdicts import convert_verdicts
-from camebench_core.services.score_catalog import IN_DOUBT, ScoreCatalog, verdicts_revision
+from camebench_core.services.score_cache import IN_DOUBT, ScoreCache, verdicts_revision
+from camebench_core.services.workspace import Workspace
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.runs import RunInfo, Settings, run_id
-from camebench_core.workspace.store import Workspace
 
 _DEMO_RUNS = {f"demo-{name}": name for name in reversed(BASELINES)}
+_NO_DATA = Benchmark("no data", "", {})
 
 
 class OtherAnswer(NamedTuple):
@@ -77,7 +82,8 @@ class RunCatalog:
         self._workspace = workspace
         self._start_paths = start_paths
         self._open: LRUCache[tuple[str, str], tuple[Benchmark, Run]] = LRUCache(3)
-        self._scores = ScoreCatalog(workspace, self.evaluations)
+        self._scores = ScoreCache(workspace, self.evaluations)
+        self._tried_reviews: set[tuple[str, int]] = set()
         self._lock = threading.RLock()
 
     @cached_property
@@ -155,7 +161,7 @@ class RunCatalog:
                 return known[1]
         run = self._join(info, benchmark_id, benchmark)
         with suppress(WorkspaceError):  # the shell reports it, and the next opening tries again
-            convert_verdicts(run, self._workspace, info.id)
+            convert_verdicts(run, self._workspace.verdicts, info.id)
         return run
 
     def evaluations(self, run: Run) -> dict[str, Evaluation]:
@@ -211,7 +217,7 @@ class RunCatalog:
             info = replace(info, benchmark_id=benchmark_id, benchmark_name=benchmark.name)
         self._workspace.runs.keep(info, uploads, run.settings)
         self._scores.forget(info.id)
-        convert_verdicts(run, self._workspace, info.id)
+        convert_verdicts(run, self._workspace.verdicts, info.id)
         self._scores.of([self.listed(benchmark_id)[info.id]], benchmark_id, benchmark, lambda *_: run)
         return info.id
 
@@ -228,6 +234,14 @@ class RunCatalog:
         self._workspace.runs.keep(info, uploads, settings)
         return info.id
 
+    def keep_trial(self, advice: Advice, trial: TrialResult, benchmark_id: str, benchmark: Benchmark) -> str:
+        """A retrieval trial as a run of its own. One that is kept already stays as it is, under its present name."""
+        uploads = [(f"{trial.trial.name}.jsonl", trial_run(advice, trial))]
+        if (known := run_id(uploads, {})) in self.listed(benchmark_id):
+            return known
+        read = read_run(from_uploads(uploads), {}, f"{advice.evaluation.run.name} + {trial.trial.name}")
+        return self.keep(uploads, {}, join(read, benchmark), benchmark_id, benchmark)
+
     def choose_reading(self, info: RunInfo, fields: Mapping[str, str]) -> None:
         if info.kept:
             self._workspace.runs.set_fields(info.id, {**info.fields, **fields})
@@ -238,6 +252,51 @@ class RunCatalog:
     def delete(self, run_id: str) -> None:
         self._workspace.runs.delete(run_id)
         self._scores.forget(run_id)
+
+    def delete_with_reviews(self, run_id: str, benchmark_id: str, benchmark: Benchmark) -> None:
+        """Those of the answers that no other run holds. Where that can't be told, they stay."""
+        reviews, listed, run = self._workspace.reviews, self.listed(benchmark_id), None
+        with suppress(InputError, KeyError):
+            run = self.peek(listed.pop(run_id), benchmark_id, benchmark)
+            reviews.convert_old(run, run_id)
+        self.delete(run_id)
+        if run is None:
+            return
+        deleted = reviews.deleted_runs()
+        orphans = [
+            saved
+            for saved in reviews.current()
+            if saved.run_id == run_id or (saved.run_id in deleted and holds_answer(run, run_id, saved))
+        ]
+        for info in listed.values():
+            try:
+                other = self.peek(info, benchmark_id, benchmark) if orphans else run
+            except InputError:  # it is about other data, which a review made without a benchmark may be too
+                orphans = [saved for saved in orphans if saved.subject and saved.subject.joined]
+            else:
+                orphans = [saved for saved in orphans if not holds_answer(other, info.id, saved)]
+        reviews.delete(orphans)
+
+    def update_reviews(self, benchmark_id: str, benchmark: Benchmark, run_id: str = "") -> None:
+        """Ties reviews to this benchmark's questions: the given run's, and all doubts about the gold."""
+        reviews, tried = self._workspace.reviews, self._tried_reviews
+        waiting = [
+            saved
+            for saved in reviews.current()
+            if saved.run_id == run_id or saved.review.gold_looks_wrong
+            if not (saved.subject and saved.subject.joined) and (benchmark_id, saved.number) not in tried
+        ]
+        listed = self.listed(benchmark_id) if waiting else {}
+        for info in (listed[each] for each in {saved.run_id for saved in waiting} if each in listed):
+            with suppress(InputError):  # the run doesn't fit this data, or the workspace can't be written
+                run = self.get(info, benchmark_id, benchmark)
+                reviews.convert_old(run, info.id)
+                reviews.tie_to_benchmark(run, info.id)
+                if any(saved.run_id == info.id and not saved.subject for saved in reviews.current()):
+                    # They may have been made before the run's benchmark was opened.
+                    reviews.convert_old(self.get(info, info.benchmark_id or "", _NO_DATA), info.id)
+                    reviews.tie_to_benchmark(run, info.id)
+        tried.update((benchmark_id, saved.number) for saved in waiting if saved.subject or saved.run_id in listed)
 
     def _join(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Run:
         if not info.waits_for:

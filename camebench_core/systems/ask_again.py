@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from camebench_core.diagnosis.case import Case
 from camebench_core.formats.entries import Prediction
@@ -10,13 +9,6 @@ from camebench_core.runs.run import Run
 from camebench_core.systems.answers import lacks_turns, records_retrieval
 from camebench_core.systems.context import Context, evidence_ids
 from camebench_core.text.words import shorten
-
-
-class SecondAnswer(NamedTuple):
-    reader: str
-    given: str
-    """What the reader was given, in words."""
-    answer: str
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,15 @@
 """The built-in dense retriever, through any OpenAI-compatible `/embeddings`."""
 
 import threading
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from camebench_core.llm.client import Connection
 from camebench_core.llm.endpoint import Endpoint, configured_url
-from camebench_core.llm.in_flight import claimed
+from camebench_core.llm.job import claimed
+from camebench_core.llm.store import ReplyStore
 from camebench_core.llm.transport import RetryPolicy
 from camebench_core.systems.inputs import Question, Turn
 
@@ -18,12 +19,6 @@ _LONGEST = 20_000
 """In characters. OpenAI refuses a text of more than 8,192 tokens."""
 
 
-class VectorStore(Protocol):
-    def find_vectors(self, keys: Iterable[str]) -> dict[str, bytes]: ...
-
-    def save_vectors(self, vectors: Mapping[str, bytes]) -> None: ...
-
-
 class Embeddings:
     """The `k` turns that are closest to the question, by cosine. Questions are embedded in batches too."""
 
@@ -31,7 +26,7 @@ class Embeddings:
         self,
         history: Sequence[Turn],
         questions: Sequence[str],
-        store: VectorStore,
+        store: ReplyStore,
         model: str,
         base_url: str = "",
         served: str = "",
@@ -47,7 +42,7 @@ class Embeddings:
         return [self._ids[position] for position in best]
 
 
-def _embed(texts: Sequence[str], endpoint: Endpoint, store: VectorStore) -> Any:
+def _embed(texts: Sequence[str], endpoint: Endpoint, store: ReplyStore) -> Any:
     """A row of length 1 for each text. Each batch is stored as it arrives."""
     sent = [text[:_LONGEST].strip() or "(empty)" for text in texts]
     keys = {text: endpoint.digest("embedding", text) for text in sent}

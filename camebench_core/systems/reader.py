@@ -4,15 +4,16 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from msgspec.structs import replace
 
 from camebench_core.files.sources import StrPath
 from camebench_core.llm.endpoint import Endpoint
 from camebench_core.llm.job import Job
-from camebench_core.llm.messages import Reply, Request
-from camebench_core.llm.served import ModelStore
+from camebench_core.llm.reply import Reply
+from camebench_core.llm.request import Request
+from camebench_core.llm.store import ReplyStore
 from camebench_core.llm.template import Template
 from camebench_core.model import Trajectory
 from camebench_core.systems.rows import PlainRow
@@ -26,12 +27,6 @@ _INSTRUCTIONS = (
     "Separate several items with semicolons. Name things in full, never as in 'the second one', and turn words such "
     "as 'yesterday' into dates. If the answer is not there, reply: I don't know"
 )
-
-
-class ReplyStore(ModelStore, Protocol):
-    def find(self, keys: Iterable[str]) -> dict[str, Reply]: ...
-
-    def save(self, key: str, reply: Reply) -> None: ...
 
 
 @dataclass(frozen=True)

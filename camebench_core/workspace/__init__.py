@@ -1,1 +1,1 @@
-"""Storage alone: benchmarks, runs, reviews, verdicts and replies in SQLite."""
+"""The SQLite file and its formats, and the runs and benchmarks in it. Other packages have a `store.py` for theirs."""

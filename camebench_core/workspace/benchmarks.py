@@ -1,11 +1,11 @@
 """The data that was opened by path or uploaded."""
 
 import uuid
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from camebench_core.files.sources import Uploads
 from camebench_core.formats.codec import xor
-from camebench_core.workspace.database import Database
+from camebench_core.workspace.database import Store
 
 
 @dataclass(frozen=True)
@@ -16,43 +16,30 @@ class KeptBenchmark:
     """None for one that was uploaded."""
 
 
-class BenchmarkStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class BenchmarkStore(Store):
     def listed(self) -> list[KeptBenchmark]:
-        return [
-            KeptBenchmark(*row) for row in self._database.read("SELECT id, name, path FROM benchmarks ORDER BY rowid")
-        ]
+        return [KeptBenchmark(*row) for row in self.db.read("SELECT id, name, path FROM benchmarks ORDER BY rowid")]
 
     def keep(self, benchmark: KeptBenchmark, uploads: Uploads = (), replacing: str = "") -> None:
         """Uploads are stored under the benchmark's own obfuscation, so that its plain text stays off the disk.
 
         The data with the id `replacing` leaves the list, and its runs go to this one.
         """
-        with self._database.write() as connection:
-            connection.execute(
-                "DELETE FROM benchmarks WHERE id IN (?, ?) OR path = ?", (benchmark.id, replacing, benchmark.path)
-            )
-            connection.execute(
-                "UPDATE runs SET benchmark_id = ?1, benchmark_name = ?2 WHERE benchmark_id IN (?1, ?3)",
-                (benchmark.id, benchmark.name, replacing),
-            )
-            connection.execute(
-                "INSERT INTO benchmarks VALUES (?, ?, ?)", (benchmark.id, benchmark.name, benchmark.path)
-            )
-            for name, content in uploads:
+        key, name, path = astuple(benchmark)
+        with self.db.transaction():
+            self.db.write("DELETE FROM benchmarks WHERE id IN (?, ?) OR path = ?", key, replacing, path)
+            update = "UPDATE runs SET benchmark_id = ?1, benchmark_name = ?2 WHERE benchmark_id IN (?1, ?3)"
+            self.db.write(update, key, name, replacing)
+            self.db.write("INSERT INTO benchmarks VALUES (?, ?, ?)", key, name, path)
+            for file, plain in uploads:
                 canary = str(uuid.uuid4())
-                connection.execute(
-                    "INSERT INTO benchmark_files VALUES (?, ?, ?, ?)",
-                    (benchmark.id, name, canary, xor(content, canary)),
-                )
+                self.db.write("INSERT INTO benchmark_files VALUES (?, ?, ?, ?)", key, file, canary, xor(plain, canary))
 
     def files(self, benchmark_id: str) -> Uploads:
-        rows = self._database.read(
+        rows = self.db.read(
             "SELECT name, canary, content FROM benchmark_files WHERE benchmark_id = ? ORDER BY rowid", benchmark_id
         )
         return [(name, xor(content, canary)) for name, canary, content in rows]
 
     def forget(self, benchmark_id: str) -> None:
-        self._database.execute("DELETE FROM benchmarks WHERE id = ?", (benchmark_id,))
+        self.db.write("DELETE FROM benchmarks WHERE id = ?", benchmark_id)

@@ -4,10 +4,12 @@ import errno
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+import threading
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import msgspec
 from platformdirs import user_data_path
 
 from camebench_core.problems import InputError
@@ -22,40 +24,60 @@ def default_home() -> Path:
     return Path(os.environ.get("CAMEBENCH_HOME") or user_data_path("camebench", appauthor=False)).expanduser()
 
 
+class _Transaction(threading.local):
+    connection: sqlite3.Connection | None = None
+
+
 class Database:
     """Every use has a connection and a transaction of its own, so tabs and commands can share the file."""
 
     def __init__(self, home: Path) -> None:
         self.path = home / "workspace.sqlite"
         self._checked = False
+        self._open = _Transaction()
+
+    @property
+    def in_transaction(self) -> bool:
+        return self._open.connection is not None
 
     def read(self, query: str, *values: object) -> list[sqlite3.Row]:
         """Creates nothing: a workspace that doesn't exist yet is empty."""
-        if not self.path.exists():
-            return []
-        with self._connect("BEGIN") as connection:
-            version = self._version(connection)
-            if version in (0, FORMAT_VERSION):
-                return connection.execute(query, values).fetchall() if version else []
-        with self.write() as connection:
+        if not self.in_transaction:
+            if not self.path.exists():
+                return []
+            with self._connect("BEGIN") as connection:
+                if (version := self._version(connection)) in (0, FORMAT_VERSION):
+                    return connection.execute(query, values).fetchall() if version else []
+        with self.transaction() as connection:
             return connection.execute(query, values).fetchall()
 
     def find(self, select: str, keys: Iterable[str]) -> list[sqlite3.Row]:
         """The rows of a `SELECT … FROM …` whose `key` is one of these, however many they are."""
         return self.read(f"{select} WHERE key IN (SELECT value FROM json_each(?))", json.dumps([*keys]))
 
-    def execute(self, statement: str, *rows: Sequence[object]) -> None:
-        """Once for each row of values, in one transaction."""
-        with self.write() as connection:
-            connection.executemany(statement, rows)
+    def write(self, statement: str, *values: object) -> sqlite3.Cursor:
+        with self.transaction() as connection:
+            return connection.execute(statement, values)
+
+    def check_writable(self) -> None:
+        """Raises now what a later save would, before a reply has been paid for."""
+        with self.transaction():
+            pass
 
     @contextmanager
-    def write(self) -> Iterator[sqlite3.Connection]:
-        """All of the block's changes are saved, or none. A workspace of an earlier format is migrated with them."""
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """The block's reads and writes join it, and all are saved or none. An earlier format is migrated with them."""
+        if self._open.connection:
+            yield self._open.connection
+            return
         with self._connect("BEGIN IMMEDIATE") as connection:
             if (version := self._version(connection)) < FORMAT_VERSION:
                 migrate(connection, self.path, version)
-            yield connection
+            self._open.connection = connection
+            try:
+                yield connection
+            finally:
+                self._open.connection = None
             connection.execute("COMMIT")
 
     @contextmanager
@@ -104,6 +126,17 @@ class Database:
             f"the workspace {fault} and was left untouched. {remedy}, or set CAMEBENCH_HOME to another folder.",
             str(self.path),
         )
+
+
+class Store:
+    """Reads and writes the tables about one kind of thing."""
+
+    def __init__(self, database: Database) -> None:
+        self.db = database
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def _is_full_disk(error: Exception) -> bool:

@@ -2,13 +2,12 @@
 
 import hashlib
 import json
-import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from camebench_core.files.sources import Uploads, fingerprint, without_binaries
 from camebench_core.formats.entries import Setting
-from camebench_core.workspace.database import Database
+from camebench_core.workspace.database import Store
 
 Settings = Mapping[str, Setting]
 _SAME_SOURCE = "SELECT id FROM runs WHERE id = ?1 OR source = (SELECT source FROM runs WHERE id = ?1)"
@@ -34,65 +33,60 @@ def run_id(uploads: Uploads, fields: Mapping[str, str]) -> str:
     return fingerprint((*sorted(files), json.dumps(fields, sort_keys=True)))
 
 
-class RunStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class RunStore(Store):
     def listed(self) -> list[RunInfo]:
         """The newest first."""
-        rows = self._database.read(
+        rows = self.db.read(
             "SELECT id, name, fields, benchmark_id, benchmark_name, waits_for, kept_at FROM runs ORDER BY rowid DESC"
         )
         return [RunInfo(**{**row, "fields": json.loads(row["fields"])}, kept=True) for row in rows]
 
     def keep(self, run: RunInfo, uploads: Uploads, settings: Settings | None = None) -> None:
         """Keeping the same files again only renames their run; its reviews and settings stay."""
-        source = run_id(uploads, {}) if run.fields else None
-        with self._database.write() as connection:
-            _remove(connection, run.id)
-            is_stored = connection.execute("SELECT 1 FROM runs WHERE source = ?", (source,)).fetchone()
-            connection.execute(
+        fields, source = json.dumps(run.fields), run_id(uploads, {}) if run.fields else None
+        with self.db.transaction():
+            self._remove(run.id)
+            is_stored = self.db.read("SELECT 1 FROM runs WHERE source = ?", source)
+            self.db.write(
                 "INSERT INTO runs (id, name, fields, benchmark_id, benchmark_name, waits_for, source) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (run.id, run.name, json.dumps(run.fields), run.benchmark_id, run.benchmark_name, run.waits_for, source),
+                *(run.id, run.name, fields, run.benchmark_id, run.benchmark_name, run.waits_for, source),
             )
             if not is_stored:
-                files = ((run.id, *each) for each in without_binaries(uploads))
-                connection.executemany("INSERT INTO run_files VALUES (?, ?, ?)", files)
+                for name, content in without_binaries(uploads):
+                    self.db.write("INSERT INTO run_files VALUES (?, ?, ?)", run.id, name, content)
             if settings:
-                connection.execute(
-                    "INSERT OR IGNORE INTO run_settings VALUES (?, ?)", (run.id, json.dumps(dict(settings)))
-                )
+                self.db.write("INSERT OR IGNORE INTO run_settings VALUES (?, ?)", run.id, json.dumps(dict(settings)))
 
     def files(self, run_id: str) -> Uploads:
         query = f"SELECT name, content FROM run_files WHERE run_id IN ({_SAME_SOURCE}) ORDER BY rowid"
-        return [(name, content) for name, content in self._database.read(query, run_id)]
+        return [(name, content) for name, content in self.db.read(query, run_id)]
 
     def rename(self, run_id: str, name: str) -> None:
-        self._database.execute("UPDATE runs SET name = ? WHERE id = ?", (name, run_id))
+        self.db.write("UPDATE runs SET name = ? WHERE id = ?", name, run_id)
 
     def set_fields(self, run_id: str, fields: Mapping[str, str]) -> None:
-        self._database.execute("UPDATE runs SET fields = ? WHERE id = ?", (json.dumps(fields), run_id))
+        self.db.write("UPDATE runs SET fields = ? WHERE id = ?", json.dumps(fields), run_id)
 
     def settings(self) -> dict[str, Settings]:
         """By run id. They stand in place of those in the run's files."""
-        return {key: json.loads(settings) for key, settings in self._database.read("SELECT * FROM run_settings")}
+        return {key: json.loads(settings) for key, settings in self.db.read("SELECT * FROM run_settings")}
 
     def set_settings(self, settings: Mapping[str, Settings]) -> None:
-        rows = [(key, json.dumps(dict(each))) for key, each in settings.items()]
-        self._database.execute("INSERT OR REPLACE INTO run_settings VALUES (?, ?)", *rows)
+        with self.db.transaction():
+            for key, each in settings.items():
+                self.db.write("INSERT OR REPLACE INTO run_settings VALUES (?, ?)", key, json.dumps(dict(each)))
 
     def delete(self, run_id: str) -> None:
         """Its reviews stay, since another run may hold their answers."""
-        with self._database.write() as connection:
-            _remove(connection, run_id)
-            connection.execute("INSERT OR IGNORE INTO deleted_runs VALUES (?)", (run_id,))
+        with self.db.transaction():
+            self._remove(run_id)
+            self.db.write("INSERT OR IGNORE INTO deleted_runs VALUES (?)", run_id)
             for table in ("run_settings", "second_answers"):
-                connection.execute(f"DELETE FROM {table} WHERE run_id = ?", (run_id,))
+                self.db.write(f"DELETE FROM {table} WHERE run_id = ?", run_id)
 
-
-def _remove(connection: sqlite3.Connection, run_id: str) -> None:
-    """Its files go with it, unless another run is read from them."""
-    if sharer := connection.execute(f"SELECT id FROM ({_SAME_SOURCE}) WHERE id != ?1", (run_id,)).fetchone():
-        connection.execute("UPDATE run_files SET run_id = ? WHERE run_id = ?", (sharer["id"], run_id))
-    connection.execute("DELETE FROM runs WHERE id = ?", (run_id,))
+    def _remove(self, run_id: str) -> None:
+        """Its files go with it, unless another run is read from them."""
+        if sharers := self.db.read(f"SELECT id FROM ({_SAME_SOURCE}) WHERE id != ?1", run_id):
+            self.db.write("UPDATE run_files SET run_id = ? WHERE run_id = ?", sharers[0]["id"], run_id)
+        self.db.write("DELETE FROM runs WHERE id = ?", run_id)

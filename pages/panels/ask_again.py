@@ -6,12 +6,12 @@ from markupsafe import Markup
 from camebench_core.grading.grades import Grade, Grader, answers, grade_answer
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import JudgeGrader, llm_grader
+from camebench_core.grading.judge.migration import convert_verdicts
 from camebench_core.grading.offline import FUZZY
 from camebench_core.llm.endpoint import Endpoint
 from camebench_core.llm.job import Job
 from camebench_core.problems import InputError
 from camebench_core.results.evaluation import Result
-from camebench_core.services.migration.verdicts import convert_verdicts
 from camebench_core.services.reader_jobs import AskAgainJob
 from camebench_core.systems.ask_again import Trial, Trials, as_run
 from camebench_core.systems.reader import DEFAULT_READER, Reader
@@ -121,6 +121,6 @@ def _judge(scope: Scope) -> Judge | None:
 
 def _grade(result: Result, answer: str, judge: Judge | None) -> Grade:
     run = as_run(result, answer)
-    convert_verdicts(run, shared().workspace)
+    convert_verdicts(run, shared().workspace.verdicts)
     grader: Grader = llm_grader(run, judge, shared().workspace.verdicts) if judge else FUZZY
     return grade_answer(next(each for each in answers(run) if each.prediction), grader)

@@ -8,8 +8,7 @@ import streamlit as st
 
 from camebench_core.experiments.grid import ScoredRun
 from camebench_core.grading.judge.endpoint import DEFAULT_MODEL, Judge
-from camebench_core.grading.judge.job import JudgeJob
-from camebench_core.grading.judge.pending import RunPrompts, prompts_of
+from camebench_core.grading.judge.job import JudgeJob, RunPrompts, prompts_of
 from camebench_core.llm.endpoint import Endpoint, checked_url, configured_url
 from camebench_core.llm.job import Job
 from camebench_core.llm.served import AnyEndpoint, as_last_seen, identify
@@ -44,7 +43,7 @@ class EndpointFields:
     def start(self, job: Job) -> None:
         """Unless the server turns out to have loaded another model: then the dialog first says what that will cost."""
         workspace = shared().workspace
-        workspace.check_writable()
+        workspace.database.check_writable()
         if identify(job.endpoint, workspace.replies, self.key) != job.endpoint:
             st.session_state[_MODEL_CHANGED] = True
             st.rerun(scope="fragment")

@@ -14,7 +14,6 @@ from camebench_core.export.study.page import REMINDER, html_report, html_study
 from camebench_core.model import Benchmark
 from camebench_core.results.evaluation import Evaluation, Result
 from camebench_core.reviews.review import Reviews
-from camebench_core.services.review_catalog import readable_reviews
 from camebench_core.workspace.runs import RunInfo
 from pages.render import view
 from pages.state import url
@@ -58,7 +57,7 @@ def experiment_downloads(experiment: Experiment, benchmark: Benchmark) -> None:
     workspace = shared().workspace
 
     def saved(run: ScoredRun, evaluation: Evaluation) -> Reviews:
-        return readable_reviews(workspace, evaluation.run, run.id, print)
+        return workspace.reviews.for_export(evaluation.run, run.id, print)
 
     study = partial(html_study, experiment, saved, benchmark)
     download("Study as HTML", "study", ".html", study)
@@ -78,5 +77,5 @@ def rename_or_delete(scope: Scope, info: RunInfo) -> None:
     st.caption("A review stays if another run gave the same answer.")
     if st.button("Delete run", disabled=not sure):
         shared().jobs.forget(info.id)
-        shared().reviews.delete_run(info.id, scope.data_id, scope.benchmark())
+        shared().runs.delete_with_reviews(info.id, scope.data_id, scope.benchmark())
         url.go({}, keep=("data",))

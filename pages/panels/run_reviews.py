@@ -8,7 +8,7 @@ from markupsafe import Markup
 from camebench_core.problems import InputError, counted
 from camebench_core.reviews.audit import audit_of, audits_of, between_reviewers
 from camebench_core.reviews.facets import reviewed_groups
-from camebench_core.reviews.file import as_review_file, import_summary, read_review_file
+from camebench_core.reviews.import_export import as_review_file, import_summary, read_review_file
 from camebench_core.reviews.matching import questions_of
 from camebench_core.reviews.review import EMPTY, without_doubted
 from camebench_core.text.words import shorten
@@ -52,7 +52,7 @@ def review_summary(scope: Scope) -> Markup:
 def review_exchange() -> None:
     kept = shared().workspace.reviewers
     try:
-        name = st.text_input("Your name in the file", (before := kept.own()[1]), placeholder="Optional").strip()
+        name = st.text_input("Your name in the file", (before := kept.own_name()), placeholder="Optional").strip()
         if name != before:
             kept.rename(name)
         imported = kept.imported()

@@ -1,8 +1,7 @@
 """The reviews that a page shows. A workspace that can't be read has none: the shell has reported it."""
 
-from camebench_core.reviews.doubts import Doubts
+from camebench_core.reviews.matching import Doubts
 from camebench_core.reviews.review import NO_REVIEWS, Reviews, SavedReview
-from camebench_core.services.review_catalog import run_reviews
 from camebench_core.workspace.database import WorkspaceError
 from pages.state.scope import Scope
 from pages.state.shared import shared
@@ -11,15 +10,15 @@ from pages.state.shared import shared
 def reviews_of(scope: Scope) -> Reviews:
     """Of the selected run."""
     try:
-        shared().reviews.update_subjects(scope.data_id, scope.benchmark(), scope.run_id)
-        return run_reviews(shared().workspace, scope.evaluation().run, scope.run_id)
+        shared().runs.update_reviews(scope.data_id, scope.benchmark(), scope.run_id)
+        return shared().workspace.reviews.of(scope.evaluation().run, scope.run_id)
     except WorkspaceError:
         return NO_REVIEWS
 
 
 def doubts_of(scope: Scope) -> Doubts:
     try:
-        shared().reviews.update_subjects(scope.data_id, scope.benchmark())
+        shared().runs.update_reviews(scope.data_id, scope.benchmark())
         return shared().workspace.reviews.doubts()
     except WorkspaceError:
         return Doubts()

@@ -5,14 +5,12 @@ from weakref import WeakKeyDictionary
 
 import streamlit as st
 
-from camebench_core.llm.job import Job
-from camebench_core.llm.queue import JobQueue
+from camebench_core.llm.job import Job, JobQueue
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
 from camebench_core.services.launch import Launch
-from camebench_core.services.review_catalog import ReviewCatalog
 from camebench_core.services.run_catalog import RunCatalog
+from camebench_core.services.workspace import Workspace
 from camebench_core.workspace.last_used import LastUsed
-from camebench_core.workspace.store import Workspace
 from pages.state.url import Links
 
 
@@ -21,7 +19,6 @@ class Shared:
     workspace: Workspace
     benchmarks: BenchmarkCatalog
     runs: RunCatalog
-    reviews: ReviewCatalog
     last_graders: LastUsed
     jobs: JobQueue = field(default_factory=JobQueue)
     job_links: WeakKeyDictionary[Job, Links] = field(default_factory=WeakKeyDictionary)
@@ -32,6 +29,4 @@ class Shared:
 def shared() -> Shared:
     workspace, launch = Workspace(), Launch.from_environment()
     benchmarks, runs = BenchmarkCatalog(workspace, launch.data), RunCatalog(workspace, launch.runs)
-    return Shared(
-        workspace, benchmarks, runs, ReviewCatalog(workspace, runs), LastUsed(workspace.home / "last-graders.json")
-    )
+    return Shared(workspace, benchmarks, runs, LastUsed(workspace.home / "last-graders.json"))

@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from camebench_core.workspace.store import Workspace
+from camebench_core.services.workspace import Workspace
 from tests.support.servers import judge_server
 from tests.support.studies import write_study
 

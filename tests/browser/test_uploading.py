@@ -5,8 +5,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from camebench_core.services.workspace import Workspace
 from camebench_core.workspace.runs import RunInfo
-from camebench_core.workspace.store import Workspace
 from tests.support.builders import ASKED, jsonl, trajectory_files, write
 
 

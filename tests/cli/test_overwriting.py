@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from camebench_core.workspace.store import Workspace
+from camebench_core.services.workspace import Workspace
 from tests.release.released import DATA, NEWER, OLDER
 from tests.support.servers import hub_server
 
@@ -17,7 +17,7 @@ def test_a_report_replaces_a_report_and_nothing_else(camebench, tmp_path, home):
     runs, data = tmp_path / "runs", shutil.copytree(DATA, tmp_path / "data")
     runs.mkdir()
     shutil.copy(OLDER, runs)
-    Workspace().check_writable()
+    Workspace().database.check_writable()
     (tmp_path / "paper.html").write_text("<!doctype html><title>Mine</title>")
     (tmp_path / "link.html").symlink_to(runs / OLDER.name)
     before = contents(tmp_path)

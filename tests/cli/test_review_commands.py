@@ -7,9 +7,8 @@ from camebench_core.cli import main
 from camebench_core.reviews.facets import select
 from camebench_core.reviews.review import Review, reviewed_figures
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
-from camebench_core.services.review_catalog import run_reviews
 from camebench_core.services.run_catalog import RunCatalog
-from camebench_core.workspace.store import Workspace
+from camebench_core.services.workspace import Workspace
 from tests.release.test_released_links import restore
 from tests.support.builders import benchmark_of, graded, jsonl
 from tests.support.reviewing import key_of, review, reviews_of, said_of
@@ -116,7 +115,7 @@ def test_reviews_of_the_first_release_travel_before_their_runs_were_opened(home,
     reviews(tmp_path / "other", "import", file)
     benchmark, catalog = BenchmarkCatalog(Workspace()).get("0f683ee6a254"), RunCatalog(Workspace())
     run = catalog.get(catalog.listed("0f683ee6a254")["74b043d21ca5"], "0f683ee6a254", benchmark)
-    arrived = run_reviews(Workspace(tmp_path / "other"), run, "74b043d21ca5")
+    arrived = Workspace(tmp_path / "other").reviews.of(run, "74b043d21ca5")
     assert sorted(key.id for key, said in arrived.questions.items() if said.others) == ["hotel", "hotels", "price"]
 
 
@@ -163,11 +162,11 @@ def test_claimed_reviews_are_ones_own_from_then_on(theirs, home, tmp_path, has_o
     if has_own:
         review(evaluation, "hotel", note="Here too")
     reviews(home, "import", theirs)
-    assert reviews(home, "claim", Workspace(ada).reviewers.own()[0]).exit_code == 0
+    assert reviews(home, "claim", Workspace(ada).reviews.own_reviewer()[0]).exit_code == 0
     said = said_of(evaluation, "hotel")
     note = "Here too\n" * has_own + "Fair – enough"
     assert (said.mine, said.others) == (Review(1.0, note=note, tags=("lenient",)), ())
-    assert (Workspace().reviewers.own() == Workspace(ada).reviewers.own()) != has_own
+    assert (Workspace().reviews.own_reviewer() == Workspace(ada).reviews.own_reviewer()) != has_own
 
     review(evaluation, "hotel", score=0.5)
     review(evaluation, "price", home=ada, note="Later")

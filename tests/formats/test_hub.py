@@ -7,7 +7,7 @@ import pytest
 from benchmarks.driving import free_port
 from camebench_core.formats import codec
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
-from camebench_core.workspace.store import Workspace
+from camebench_core.services.workspace import Workspace
 from tests.support.builders import trajectory_files
 from tests.support.servers import hub_server
 

@@ -6,7 +6,7 @@ import pytest
 
 from camebench_core.cli.grading import reading_lines
 from camebench_core.files.sources import SourceFile
-from camebench_core.grading.judge.pending import prompts_of
+from camebench_core.grading.judge.job import prompts_of
 from camebench_core.grading.offline import FUZZY, RECORDED, offline_grader, offline_graders
 from camebench_core.problems import InputError, Need
 from camebench_core.runs.reading import previews

@@ -4,13 +4,12 @@ import pytest
 
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import judge_graders, llm_grader
-from camebench_core.grading.judge.job import JudgeJob
-from camebench_core.grading.judge.pending import prompts_of
+from camebench_core.grading.judge.job import JudgeJob, prompts_of
 from camebench_core.grading.judge.prompts import read_label
-from camebench_core.llm.queue import JobQueue
+from camebench_core.llm.job import JobQueue
 from camebench_core.llm.transport import RetryPolicy
 from camebench_core.results.evaluation import Evaluation
-from camebench_core.workspace.store import Workspace
+from camebench_core.services.workspace import Workspace
 from tests.support.builders import benchmark_of, jsonl, run_of, trajectory_files, write
 from tests.support.servers import completion, error, judge_server
 

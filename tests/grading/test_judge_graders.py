@@ -3,10 +3,10 @@ import pytest
 from camebench_core.answers.item_lists import ItemLists
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import judge_graders, llm_grader
-from camebench_core.grading.judge.pending import PendingVerdicts, prompts_of
+from camebench_core.grading.judge.job import JudgeJob, prompts_of
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.scoring import Verdict
-from camebench_core.workspace.store import Workspace
+from camebench_core.services.workspace import Workspace
 from tests.support.builders import benchmark_of, run_of
 
 JUDGE = Judge("http://127.0.0.1:9/v1", "small")
@@ -24,10 +24,10 @@ def run_with(**answers):
 
 
 def judge(run, *verdicts):
-    verdicts_due = PendingVerdicts([prompts_of(run)], JUDGE, Workspace().verdicts)
-    for key, verdict in zip(verdicts_due.pending, verdicts, strict=False):
-        verdicts_due.save(key, verdict)
-    return verdicts_due
+    job = JudgeJob("", [prompts_of(run)], JUDGE, Workspace().verdicts, Workspace().replies)
+    for key, verdict in zip(job.prompts, verdicts, strict=False):
+        job.save_verdict(key, verdict)
+    return job
 
 
 def graders(run):
@@ -45,9 +45,9 @@ def test_shared_verdicts_give_a_run_a_grader_only_once_it_is_judged():
     judge(run_with(**ANSWERS), FIRST_PAIR, FIRST_PAIR)
     other = run_with(price="$1,250.00")
     assert graders(other) == {}
-    verdicts_due = judge(other)
-    verdicts_due.start()
-    assert (verdicts_due.pending, list(graders(other))) == ({}, [JUDGE.id])
+    job = judge(other)
+    job.save_reused()
+    assert (job.prompts, list(graders(other))) == ({}, [JUDGE.id])
 
 
 def test_a_partial_grading_says_so_until_it_is_complete():
@@ -63,10 +63,10 @@ def test_a_partial_grading_says_so_until_it_is_complete():
 def test_runs_judged_together_share_requests_and_each_gains_the_judge_with_its_first_verdict():
     first, second = run_with(hotel="Elm Court Hotel"), run_with(hotel="Elm Court Hotel", price="$90")
     third = run_with(hotel="Birch Bay Inn")
-    verdicts_due = PendingVerdicts(map(prompts_of, (first, second, third)), JUDGE, Workspace().verdicts)
-    assert len(verdicts_due.pending) == 3
-    verdicts_due.start()
-    verdicts_due.save(next(iter(verdicts_due.pending)), FIRST_PAIR)
+    job = JudgeJob("", map(prompts_of, (first, second, third)), JUDGE, Workspace().verdicts, Workspace().replies)
+    assert len(job.prompts) == 3
+    job.save_reused()
+    job.save_verdict(next(iter(job.prompts)), FIRST_PAIR)
     assert [[each.unjudged for each in graders(run).values()] for run in (first, second, third)] == [[0], [1], []]
 
 
@@ -74,10 +74,10 @@ def test_runs_judged_together_share_requests_and_each_gains_the_judge_with_its_f
 def test_a_verdict_keeps_its_items_and_score_when_replies_are_read_differently(monkeypatch, is_shared):
     if is_shared:
         judge(run_with(hotel="Elm Court Hotel"), FIRST_PAIR)
-    judge(run_with(hotel=ANSWERS["hotel"]), FIRST_PAIR).start()
+    judge(run_with(hotel=ANSWERS["hotel"]), FIRST_PAIR).save_reused()
     read = ItemLists.match
     monkeypatch.setattr(ItemLists, "match", lambda self, question, _, data: read(self, question, "A Inn; B Inn", data))
     run = run_with(hotel=ANSWERS["hotel"])
     grade = Evaluation(run, graders(run)[JUDGE.id]).results[0].grade
     assert (grade.score.f1, [item.text for item in grade.match.answer]) == (1, ["Elm Court Hotel"])
-    assert judge(run).pending == {}
+    assert judge(run).prompts == {}

@@ -3,14 +3,13 @@ import threading
 import pytest
 
 from benchmarks.driving import free_port
-from camebench_core.llm.completion import read_completion
 from camebench_core.llm.endpoint import Endpoint
-from camebench_core.llm.job import Job
-from camebench_core.llm.messages import Reply, Request
-from camebench_core.llm.queue import JobQueue
+from camebench_core.llm.job import Job, JobQueue
+from camebench_core.llm.reply import Reply, read_completion
+from camebench_core.llm.request import Request
 from camebench_core.llm.transport import RetryPolicy
 from camebench_core.problems import InputError
-from camebench_core.workspace.store import Workspace
+from camebench_core.services.workspace import Workspace
 from tests.support.servers import completion, error, judge_server
 
 KEY = "sk-secret-0123456789"

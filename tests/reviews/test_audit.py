@@ -5,9 +5,9 @@ import pytest
 from camebench_core.export.study.page import html_report
 from camebench_core.reviews.audit import audit_of, audits_of, between_reviewers, corrected_score, draw
 from camebench_core.reviews.edits import SetScore
-from camebench_core.reviews.file import as_review_file, read_review_file
+from camebench_core.reviews.import_export import as_review_file, read_review_file
 from camebench_core.reviews.review import NO_REVIEWS, AuditPlan, Review, reviewed_figures
-from camebench_core.workspace.store import Workspace
+from camebench_core.services.workspace import Workspace
 from tests.support.builders import graded, jsonl
 from tests.support.reviewing import review, reviews_of, said_of
 
@@ -135,6 +135,6 @@ def test_a_claimed_audit_is_ones_own(tmp_path, with_plan):
     audited(evaluation, 10, lambda number, result: result.f1, ada.home)
     file = ada.reviewers.export()
     Workspace().reviewers.receive(file if with_plan else file._replace(audits=[]))
-    Workspace().reviewers.claim(ada.reviewers.own()[0])
+    Workspace().reviewers.claim(ada.reviews.own_reviewer()[0])
     (audit,) = audits_of(evaluation, reviews_of(evaluation))
     assert (audit.plan.by, len(audit.sample), audit.open) == ("you", 10, [])

@@ -9,15 +9,14 @@ import pytest
 from camebench_core.answers.item_lists import ItemLists
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.grader import answers_id, judge_graders
-from camebench_core.grading.judge.pending import PendingVerdicts, prompts_of
+from camebench_core.grading.judge.job import JudgeJob, prompts_of
+from camebench_core.grading.judge.migration import asked_by_1_0, convert_verdicts
 from camebench_core.grading.judge.prompts import gradable
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.scoring import Item, Match, Verdict
-from camebench_core.services.migration.old_prompts import asked_by_1_0
-from camebench_core.services.migration.verdicts import convert_verdicts
+from camebench_core.services.workspace import Workspace
 from camebench_core.workspace import migration
 from camebench_core.workspace.runs import RunInfo
-from camebench_core.workspace.store import Workspace
 from tests.support.builders import benchmark_of, run_of
 
 JUDGE = Judge("http://judge.invalid/v1", "small")
@@ -38,7 +37,7 @@ def old_workspace(home, monkeypatch):
     def write(judged_run, *verdicts):
         with monkeypatch.context() as patch:
             patch.setattr(migration, "FORMAT_VERSION", 2)
-            Workspace().check_writable()
+            Workspace().database.check_writable()
         answers = {answer.key.id: answer for answer in gradable(judged_run)}
         with closing(sqlite3.connect(home / "workspace.sqlite")) as connection, connection:
             for release, name, items, pairs in verdicts:
@@ -56,7 +55,7 @@ def old_workspace(home, monkeypatch):
 
 
 def scores(run, run_id="started"):
-    convert_verdicts(run, Workspace(), run_id)
+    convert_verdicts(run, Workspace().verdicts, run_id)
     return {
         grader.id: [result.f1 for result in Evaluation(run, grader).results if result.status != "missing"]
         for grader in judge_graders(run, Workspace().verdicts)
@@ -91,10 +90,10 @@ def test_judging_again_reuses_unchanged_requests_and_leaves_the_old_figures(old_
     run = run_with(hotel=WORDY, price="$1,250.00")
     old_workspace(run, *BY_1_0)
     assert list(scores(run)) == [JUDGE.id]
-    verdicts_due = PendingVerdicts([prompts_of(run)], JUDGE, Workspace().verdicts)
-    (key,) = verdicts_due.pending
-    verdicts_due.save(key, Verdict())
-    assert scores(run) == {JUDGE.id: [pytest.approx(2 / 3), 1], verdicts_due.grader_id: [0, 1]}
+    job = JudgeJob("", [prompts_of(run)], JUDGE, Workspace().verdicts, Workspace().replies)
+    (key,) = job.prompts
+    job.save_verdict(key, Verdict())
+    assert scores(run) == {JUDGE.id: [pytest.approx(2 / 3), 1], job.grader_id: [0, 1]}
 
 
 def test_a_few_verdicts_of_1_0_count_only_for_a_run_that_it_may_have_judged(old_workspace):

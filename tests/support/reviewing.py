@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from camebench_core.services.review_catalog import run_reviews
-from camebench_core.workspace.store import Workspace
+from camebench_core.services.workspace import Workspace
 
 
 def key_of(evaluation, question_id):
@@ -16,7 +15,7 @@ def review(evaluation, question_id, run_id="a", home=None, **changes):
 
 
 def reviews_of(evaluation, run_id="a", home=None):
-    return run_reviews(Workspace(home), evaluation.run, run_id)
+    return Workspace(home).reviews.of(evaluation.run, run_id)
 
 
 def said_of(evaluation, question_id, run_id="a", home=None):

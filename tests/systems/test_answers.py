@@ -7,17 +7,17 @@ from hypothesis import strategies as st
 
 from camebench_core.formats.entries import Prediction
 from camebench_core.llm.endpoint import Endpoint
-from camebench_core.llm.queue import JobQueue
+from camebench_core.llm.job import JobQueue
 from camebench_core.results.ceiling import evidence_gain
 from camebench_core.results.comparison import compare
 from camebench_core.services.reader_jobs import AnswerJob, AskAgainJob
+from camebench_core.services.workspace import Workspace
 from camebench_core.systems.answers import AnswerPlan
 from camebench_core.systems.ask_again import Trials
 from camebench_core.systems.budget import Budget
 from camebench_core.systems.context import Context
 from camebench_core.systems.reader import Reader
 from camebench_core.workspace.runs import RunInfo
-from camebench_core.workspace.store import Workspace
 from tests.support.builders import benchmark_of, graded_path, ids, jsonl, result_of, run_of, trajectory_files, write
 from tests.support.servers import completion, error
 

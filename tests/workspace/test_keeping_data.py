@@ -13,8 +13,8 @@ from camebench_core.runs.proposals import Grouping
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog, OtherData
 from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.services.upload import uploaded_runs
+from camebench_core.services.workspace import Workspace
 from camebench_core.workspace.runs import RunInfo
-from camebench_core.workspace.store import Workspace
 from tests.support.builders import ids, jsonl, trajectory_files, write
 from tests.support.packing import zipped
 from tests.support.reviewing import review, said_of

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from camebench_core.services.workspace import Workspace
 from camebench_core.workspace.migration import FORMAT_VERSION
 from camebench_core.workspace.runs import RunInfo
-from camebench_core.workspace.store import Workspace
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def contents(path):
 
 
 def python(code):
-    start = "from camebench_core.workspace import migration, store, runs\n"
+    start = "from camebench_core.workspace import migration, runs\nfrom camebench_core.services import workspace\n"
     return subprocess.Popen([sys.executable, "-c", start + code], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
 
@@ -34,7 +34,7 @@ def test_a_migration_leaves_a_backup_and_the_tables_of_a_new_workspace(old, tmp_
     assert [run.name for run in Workspace().runs.listed()] == ["my run"]
     assert contents(old.with_name("workspace.format-1.sqlite")) == before
     assert sorted(path.name for path in old.parent.iterdir()) == ["workspace.format-1.sqlite", "workspace.sqlite"]
-    Workspace(tmp_path / "new").check_writable()
+    Workspace(tmp_path / "new").database.check_writable()
     migrated, new = (
         (version, [line.split() for line in dump if line.startswith("CREATE")])
         for version, dump in map(contents, (old, tmp_path / "new" / old.name))
@@ -53,7 +53,7 @@ def test_a_migration_that_is_killed_half_way_changes_nothing_and_is_done_again(o
         "    print(flush=True); import time; time.sleep(60)\n"
         "migration._statements = halting\n"
     )
-    with python(halting + "store.Workspace().runs.listed()") as process:
+    with python(halting + "workspace.Workspace().runs.listed()") as process:
         process.stdout.readline()
         process.kill()
     assert old.stat().st_size > 1_000_000
@@ -65,7 +65,7 @@ def test_a_full_disk_is_reported_as_one_and_loses_nothing():
     pytest.importorskip("resource")
     Workspace().runs.keep(RunInfo("a", "first"), [])
     limited = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))\n"
-    with python(limited + "store.Workspace().runs.keep(runs.RunInfo('b', ''), [('f', bytes(10**6))])") as process:
+    with python(limited + "workspace.Workspace().runs.keep(runs.RunInfo('b', ''), [('f', bytes(10**6))])") as process:
         said = process.stdout.read().decode().splitlines()[-1]
     assert "the disk is full" in said
     assert "Restore" not in said

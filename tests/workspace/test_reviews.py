@@ -11,10 +11,9 @@ from camebench_core.model import Benchmark
 from camebench_core.reviews.facets import reviewed_losses, select
 from camebench_core.reviews.review import Review, reviewed_figures, without_doubted
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
-from camebench_core.services.review_catalog import ReviewCatalog
 from camebench_core.services.run_catalog import RunCatalog
+from camebench_core.services.workspace import Workspace
 from camebench_core.workspace.runs import RunInfo
-from camebench_core.workspace.store import Workspace
 from tests.release.test_released_links import restore
 from tests.support.builders import ASKED, benchmark_of, graded, harness_files, jsonl, trajectory_files
 from tests.support.reviewing import key_of, review, reviews_of, said_of
@@ -155,7 +154,7 @@ def keep(run_id, rows):
 
 def delete(run_id, benchmark):
     workspace = Workspace()
-    ReviewCatalog(workspace, RunCatalog(workspace)).delete_run(run_id, "data", benchmark)
+    RunCatalog(workspace).delete_with_reviews(run_id, "data", benchmark)
     return [saved.review for saved in Workspace().reviews.current()]
 
 
@@ -186,7 +185,7 @@ def test_a_doubt_from_the_first_release_shows_without_its_run_being_chosen(home)
     restore(home)
     workspace = Workspace()
     benchmark = BenchmarkCatalog(workspace).get("0f683ee6a254")
-    ReviewCatalog(workspace, RunCatalog(workspace)).update_subjects("0f683ee6a254", benchmark)
+    RunCatalog(workspace).update_reviews("0f683ee6a254", benchmark)
     assert [key.id for key in Workspace().reviews.doubts().within(benchmark)] == ["price"]
 
 
@@ -194,12 +193,12 @@ def test_every_review_of_a_run_that_the_first_release_kept_is_recognised(home):
     restore(home)
     workspace = Workspace()
     catalog, data, runs = (
-        ReviewCatalog(workspace, RunCatalog(workspace)),
+        RunCatalog(workspace),
         BenchmarkCatalog(workspace),
         workspace.runs.listed(),
     )
     for info in (each for each in runs if each.benchmark_id != "41c0566f1e95"):  # that data was only named at the start
-        catalog.update_subjects(info.benchmark_id or "demo", data.get(info.benchmark_id or "demo"), info.id)
+        catalog.update_reviews(info.benchmark_id or "demo", data.get(info.benchmark_id or "demo"), info.id)
     of_kept = [saved for saved in workspace.reviews.current() if saved.run_id in {info.id for info in runs}]
     assert (len(of_kept), [saved.review.note for saved in of_kept if not saved.subject]) == (15, [])
 
@@ -213,7 +212,7 @@ def test_a_review_that_the_first_release_lost_at_the_join_comes_back(home):
         connection.execute("UPDATE reviews SET subject = NULL, answer = ''")
     joined = graded(rows, benchmark)
     assert len(reviews_of(joined).unmatched) == 1
-    ReviewCatalog(workspace, RunCatalog(workspace)).update_subjects("data", benchmark, "a")
+    RunCatalog(workspace).update_reviews("data", benchmark, "a")
     assert (said_of(joined, "hotel").mine.note, reviews_of(joined).unmatched) == ("made alone", ())
 
 

@@ -7,13 +7,13 @@ import pytest
 
 from camebench_core.experiments.run_scores import RunScores
 from camebench_core.grading.judge.endpoint import Judge
-from camebench_core.grading.judge.pending import PendingVerdicts, prompts_of
+from camebench_core.grading.judge.job import JudgeJob, prompts_of
 from camebench_core.problems import InputError
 from camebench_core.scoring import Verdict
+from camebench_core.services import score_cache
 from camebench_core.services.run_catalog import RunCatalog, other_answers
-from camebench_core.workspace import score_cache
+from camebench_core.services.workspace import Workspace
 from camebench_core.workspace.runs import RunInfo, run_id
-from camebench_core.workspace.store import Workspace
 from tests.support.builders import benchmark_of, jsonl, run_of, trajectory_files
 from tests.support.studies import ASKED, BENCHMARK, GOLD, evaluated, rows_of
 
@@ -35,10 +35,10 @@ def start(benchmark=BENCHMARK, data_id="data", catalog=None):
 
 
 def judge(marks, count=99):
-    verdicts_due = PendingVerdicts([prompts_of(evaluated(marks).run)], JUDGE, Workspace().verdicts)
-    for key in list(verdicts_due.pending)[:count]:
-        verdicts_due.save(key, Verdict())
-    return verdicts_due.grader_id
+    job = JudgeJob("", [prompts_of(evaluated(marks).run)], JUDGE, Workspace().verdicts, Workspace().replies)
+    for key in list(job.prompts)[:count]:
+        job.save_verdict(key, Verdict())
+    return job.grader_id
 
 
 def test_a_restart_reads_no_run_and_gives_the_same_scores(home):

@@ -10,11 +10,10 @@ import pytest
 from camebench_core.problems import InputError
 from camebench_core.reviews.review import reviewed_figures
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
-from camebench_core.services.review_catalog import run_reviews
 from camebench_core.services.run_catalog import RunCatalog
+from camebench_core.services.workspace import Workspace
 from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.runs import RunInfo
-from camebench_core.workspace.store import Workspace
 from tests.support.builders import benchmark_of, jsonl, run_of, trajectory_files, write
 
 FILES = [("run.jsonl", b"\xff\xfe any bytes")]
@@ -69,7 +68,7 @@ def python(code):
         [
             sys.executable,
             "-c",
-            f"from camebench_core.workspace.store import *; from camebench_core.workspace.runs import *\n{code}",
+            f"from camebench_core.services.workspace import *; from camebench_core.workspace.runs import *\n{code}",
         ],
         stdout=subprocess.PIPE,
     )
@@ -129,4 +128,4 @@ def test_a_workspace_of_format_1_opens_whole(home):
     catalog = RunCatalog(workspace)
     fuzzy, judged = catalog.evaluations(catalog.get(info, data.id, BenchmarkCatalog(workspace).get(data.id))).values()
     assert (info.name, fuzzy.summary.f1, judged.summary.f1, judged.summary.graded) == ("my run", 0.5, 0, 2)
-    assert reviewed_figures(fuzzy, run_reviews(workspace, fuzzy.run, info.id)).f1 == 0.75
+    assert reviewed_figures(fuzzy, workspace.reviews.of(fuzzy.run, info.id)).f1 == 0.75

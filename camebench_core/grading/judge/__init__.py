@@ -1,1 +1,1 @@
-"""The LLM judge: its prompts, its endpoint, and the job that collects its verdicts."""
+"""The LLM judge: its prompts, its endpoint, the job that collects its verdicts, and their store."""

@@ -1,9 +1,8 @@
 """An LLM judge's stored verdicts, as a grader."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
 
 from camebench_core.caching import derived
 from camebench_core.files.sources import fingerprint
@@ -11,23 +10,9 @@ from camebench_core.formats.entries import Prediction
 from camebench_core.grading.grades import Answer, Grade, answers, shared_measure, ungradable
 from camebench_core.grading.judge.endpoint import Judge
 from camebench_core.grading.judge.prompts import JudgedAnswer, JudgeRequest, judge_requests
+from camebench_core.grading.judge.store import VerdictStore
 from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.scoring import Match, Prompt, Score, Verdict, WholeMatch
-
-
-class VerdictStore(Protocol):
-    def find(self, keys: Iterable[str]) -> dict[str, Verdict]:
-        """By the key of the request. Failures too."""
-
-    def find_answers(self, keys: Iterable[str]) -> dict[str, JudgedAnswer]: ...
-
-    def save(self, judge: Judge, verdicts: Mapping[str, Verdict], answers: Mapping[str, JudgedAnswer]) -> None: ...
-
-    def note_judged(self, judge: Judge, answers_id: str) -> None: ...
-
-    def judges_of(self, answers_id: str) -> list[Judge]: ...
-
-    def grader_id(self, judge: Judge) -> str: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,27 +79,10 @@ def _as_judged(request: JudgeRequest, verdict: JudgedAnswer) -> Match | None:
     return Match(match.gold, verdict.items, verdict.pairs)
 
 
-def stored_verdicts(requests: Iterable[JudgeRequest], judge: Judge, store: VerdictStore) -> dict[str, Verdict]:
-    """By answer id: the verdict on that answer, or else on an equal request, which another answer may have made."""
-    by_key = {judge.answer_key(request.answer_id): request for request in requests}
-    found: dict[str, Verdict] = {by_key[key].answer_id: each for key, each in store.find_answers(by_key).items()}
-    rest = [
-        (request, judge.key_of(request.prompt))
-        for request in by_key.values()
-        if request.answer_id not in found and isinstance(request.prompt, Prompt)
-    ]
-    cached = store.find(key for _, key in rest)
-    return found | {
-        request.answer_id: cached[key] if cached[key].error else request.judged(cached[key])
-        for request, key in rest
-        if key in cached
-    }
-
-
 def llm_grader(run: Run, judge: Judge, store: VerdictStore) -> JudgeGrader:
     """The judge's stored verdicts on this run. It sends nothing."""
     requests = {key: each.under(judge.template) for key, each in judge_requests(run).items()}
-    stored = stored_verdicts(requests.values(), judge, store)
+    stored = store.verdicts_on(requests.values(), judge)
     verdicts = {key: stored[each.answer_id] for key, each in requests.items() if each.answer_id in stored}
     return JudgeGrader(store.grader_id(judge), judge, requests, verdicts)
 

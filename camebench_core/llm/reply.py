@@ -1,14 +1,29 @@
-"""Reads a chat completion, in the forms that real servers give it."""
+"""A model's reply, read from a chat completion in the forms that real servers give it."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 from camebench_core.files.fields import Fields
-from camebench_core.llm.messages import Reply, Request
+from camebench_core.llm.request import Request
 from camebench_core.model import estimate_tokens
 from camebench_core.text.words import shorten
 
 CUT_OFF = "the reply was cut off at the token limit"
 _SMALLEST_CONTEXT = 32
+_TEXT_PARTS = ("text", "output_text", None)
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What the model said, or in `error` why it said nothing usable."""
+
+    text: str = ""
+    error: str = ""
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    """As the server counted them."""
+    model: str = field(default="", compare=False)
+    """What the server calls the model that answered."""
 
 
 def read_completion(body: Any, request: Request) -> Reply:
@@ -46,9 +61,6 @@ def _text(content: Any) -> str:
         parts = (part for part in content if not isinstance(part, dict) or part.get("type") in _TEXT_PARTS)
         return "".join(_text(part.get("text") if isinstance(part, dict) else part) for part in parts)
     return content if isinstance(content, str) else ""
-
-
-_TEXT_PARTS = ("text", "output_text", None)
 
 
 def _count(usage: Fields, name: str) -> int | None:

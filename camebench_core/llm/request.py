@@ -1,32 +1,37 @@
-"""Servers differ in which optional parts of a request they take."""
+"""What is asked of a model, in the dialect that its server takes."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from camebench_core.llm.messages import Request
-
 ROOM_FOR_REASONING = 16_384
-_CHOICES: dict[str, tuple[Any, ...]] = {
-    "format": ("json_schema", "json_object", None),
-    "limit": ("max_tokens", "max_completion_tokens", None),
-    "temperature": (0, None),
-    "system": ("system", None),
-    "seed": ("seed", None),
-}
-"""For each part, what to try in turn."""
-_NAMED = {
+_PARTS = {
     "format": r"response.?format|json.?(?:schema|object|mode)|structured|grammar|guided",
     "limit": r"max_(?:completion_)?tokens",
     "temperature": r"temperature",
     "system": r"\bsystem\b",
     "seed": r"\bseed\b",
 }
+"""The optional parts of a request, and how a server's complaint names each."""
+_FALLBACKS = {"json_schema": "json_object", "max_tokens": "max_completion_tokens"}
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    """Empty to send the user's message alone."""
+    user: str
+    schema: Mapping[str, Any] | None = None
+    """The JSON schema of the reply; None asks for plain text."""
+    max_tokens: int = 2048
+    """Room for the reply. A model that spends it on reasoning is given more."""
+    seed: int | None = None
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """None leaves a part out."""
+    """Servers differ in which optional parts they take. None leaves a part out."""
 
     format: str | None = "json_schema"
     limit: str | None = "max_tokens"
@@ -36,13 +41,14 @@ class Dialect:
 
     def _parts_in(self, request: Request) -> list[str]:
         is_asked = {"format": request.schema, "system": request.system, "seed": request.seed is not None}
-        return [part for part in _CHOICES if getattr(self, part) is not None and is_asked.get(part, True)]
+        return [part for part in _PARTS if getattr(self, part) is not None and is_asked.get(part, True)]
 
     def avoiding(self, complaint: str, request: Request) -> "Dialect | None":
         """With the next choice for the part that a server's complaint names, if it names one."""
         for part in self._parts_in(request):
-            if re.search(_NAMED[part], complaint):
-                return replace(self, **{part: _CHOICES[part][_CHOICES[part].index(getattr(self, part)) + 1]})
+            if re.search(_PARTS[part], complaint):
+                fallback: Any = _FALLBACKS.get(getattr(self, part))
+                return replace(self, **{part: fallback})
         return None
 
     def guesses(self, request: Request) -> list["Dialect"]:

@@ -7,16 +7,10 @@ from camebench_core.caching import derived
 from camebench_core.files.sources import fingerprint
 from camebench_core.reviews.subjects import review_key
 from camebench_core.runs.run import QuestionKey, Run
-from camebench_core.workspace.store import Workspace
 
 
-def convert_reviews(run: Run, run_id: str, workspace: Workspace) -> None:
-    found = [
-        (saved, keys[0])
-        for saved in workspace.reviews.current()
-        if saved.subject is None and (keys := (_own_keys if saved.run_id == run_id else _keys)(run).get(saved.key))
-    ]
-    workspace.reviews.set_subjects(run, run_id, found)
+def questions_by_old_key(key: str, run: Run, *, is_own_run: bool) -> list[QuestionKey]:
+    return (_own_keys if is_own_run else _keys)(run).get(key, [])
 
 
 @derived
