@@ -43,6 +43,11 @@ def to(page: str, /, **changes: url.Change) -> str:
     return url.links().to(page, **changes)
 
 
+def to_failures(**filters: url.Change) -> str:
+    """To the run's questions in all trajectories."""
+    return to("failures", trajectory=None, **filters)
+
+
 def turn_here(trajectory: Trajectory, position: int, parameter: str = "turn") -> str:
     return here(**{parameter: trajectory.labels[position]})
 
@@ -61,10 +66,9 @@ _TEMPLATES = Environment(
     auto_reload=False,
     bytecode_cache=FileSystemBytecodeCache(),  # compiling would add a tenth of a second to each first visit
 )
-_TEMPLATES.globals.update(
-    Highlights=Highlights, here=here, to=to, turn_here=turn_here, turn_link=turn_link, facets=FACETS
-)
+_TEMPLATES.globals.update(here=here, to=to, to_failures=to_failures, turn_here=turn_here, turn_link=turn_link)
 _TEMPLATES.globals.update(with_spans=with_spans, with_turn_links=with_turn_links, word_comparison=word_comparison)
+_TEMPLATES.globals.update(Highlights=Highlights, facets=FACETS)
 _TEMPLATES.filters.update(
     explained=explained,
     figure=lambda value, digits=DIGITS: figure(value, digits),
@@ -79,6 +83,7 @@ _TEMPLATES.filters.update(
     signed=lambda value: signed(value, DIGITS),
     p_figure=p_figure,
 )
+_TEMPLATES.globals["parts"] = _TEMPLATES.get_template("parts.html").module
 
 
 @cache
