@@ -95,7 +95,7 @@ def asset(name: str) -> str:
 def styles() -> str:
     """Every style sheet, the frame's and the shared parts' before each page's own."""
     own = sorted(path.name for path in (_HERE / "static").glob("*.css"))
-    return "".join(map(asset, dict.fromkeys(("base.css", "parts.css", "layouts.css", *own))))
+    return "".join(map(asset, dict.fromkeys(("base.css", "parts.css", *own))))
 
 
 @cache
