@@ -39,7 +39,8 @@ by_time = url.get("axis") == "time" and trajectory.period is not None
 zoom = re.fullmatch(r"([0-9]{1,9})-([0-9]{1,9})", url.get("range"))
 first, last = sorted(map(int, zoom.groups())) if zoom else (1, len(trajectory.turns))
 if first > len(trajectory.turns) or not last:
-    view.notice(f"{trajectory.id} has no turns {first:,} to {last:,}, so all {len(trajectory.turns):,} are shown.")
+    shown = "its one turn is" if len(trajectory.turns) == 1 else f"all {len(trajectory.turns):,} are"
+    view.notice(f"{trajectory.id} has no turns {first:,} to {last:,}, so {shown} shown.")
     zoom, first, last = None, 1, len(trajectory.turns)
 first, last = max(1, first), min(len(trajectory.turns), last)
 about = (scope.benchmark().fingerprint, trajectory.id, chosen)

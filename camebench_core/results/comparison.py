@@ -244,9 +244,10 @@ class Comparison:
         found = []
         graded = self.baseline.summary.graded, self.run.summary.graded
         if self.pairs and set(graded) != {len(self.pairs)}:
+            verb = "is" if len(self.pairs) == 1 else "are"
             found.append(
-                f"Coverage differs: the baseline has {graded[0]:,} graded questions and the run {graded[1]:,}. "
-                f"Only the {len(self.pairs):,} graded in both are compared."
+                f"Coverage differs: the baseline has {counted(graded[0], 'graded question')} and the run "
+                f"{graded[1]:,}. Only the {len(self.pairs):,} graded in both {verb} compared."
             )
         for side in (self.baseline, self.run):
             if side.grader.unjudged:

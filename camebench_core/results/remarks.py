@@ -93,7 +93,8 @@ def _about_coverage(evaluation: Evaluation) -> list[Sentence]:
         sentences.append(Sentence(text, {"status": "missing"}))
     if summary.errors:
         step = "Retrieval" if evaluation.retrieval else "Generation"
-        text = f"{step} failed on {summary.errors:,} of {counted(summary.graded, 'question')}, which score 0."
+        score = "scores" if summary.errors == 1 else "score"
+        text = f"{step} failed on {summary.errors:,} of {counted(summary.graded, 'question')}, which {score} 0."
         sentences.append(Sentence(text, {"status": "error"}, is_warning=True))
     if evaluation.run.unknown:
         sentences.append(

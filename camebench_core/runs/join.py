@@ -9,7 +9,7 @@ from camebench_core.formats.entries import Doubt, Entry, Prediction, RunFile, Se
 from camebench_core.formats.registry import benchmark_of
 from camebench_core.formats.table.roles import FieldMapping
 from camebench_core.model import Benchmark, Trajectory
-from camebench_core.problems import InputError, Problem, capped
+from camebench_core.problems import InputError, Problem, capped, counted
 from camebench_core.runs.ambiguity import Ambiguous, Option
 from camebench_core.runs.depth import as_retrieved
 from camebench_core.runs.error_texts import with_error_text
@@ -121,7 +121,7 @@ def _last_of_each_file(
             repeats.append(row.entry.warning(f"question {row.entry.name} is repeated{where}; the last one is used"))
             repeated.add(key)
         by_question[key][row.entry.file] = row
-    problems += capped(repeats, lambda count: f"{count:,} more rows repeat a question")
+    problems += capped(repeats, lambda count: f"{counted(count, 'more row repeats', 'more rows repeat')} a question")
     return by_question, len(repeated)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from camebench_core.formats.format import Reference
 from camebench_core.formats.registry import benchmark_of
 from camebench_core.model import Trajectory
-from camebench_core.problems import Problem, capped, some_of
+from camebench_core.problems import Problem, capped, counted, some_of
 from camebench_core.runs.locate import Matched
 
 
@@ -26,7 +26,9 @@ def with_known_ids(matched: list[Matched], problems: list[Problem]) -> list[Matc
         for (file, trajectory), rows in groups.items()
         for row in _resolved(rows, trajectory, found, retrieves_turns=file in retrieving)
     ]
-    problems += capped(found, lambda count: f"the same holds for {count:,} more trajectories")
+    problems += capped(
+        found, lambda count: f"the same holds for {counted(count, 'more trajectory', 'more trajectories')}"
+    )
     return result
 
 

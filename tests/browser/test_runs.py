@@ -204,3 +204,11 @@ def test_a_first_visit_leads_from_a_pattern_to_its_proof_and_on_to_the_timeline(
     tab.shows("Questions that cite it")
     tab.click("See them on the timeline")
     tab.shows("notetaker (demo) on turn", ".turn-notes")
+
+
+def test_a_single_note_takes_a_singular_verb(serve, visit, tmp_path):
+    notes = ["The Birch Bay Inn was proposed for day 2.", "Zebras graze quietly."]
+    row = {"id": "hotel", "prediction": "Elm Court Hotel", "memory_snippets": notes}
+    write(tmp_path, trajectory_files() | {"run.jsonl": jsonl([row])})
+    tab = visit(serve("--data", tmp_path / "traj-0", "--run", tmp_path / "run.jsonl"), "memory")
+    tab.shows("1 is matched to its turn by shared words, and 1 matches no turn.")

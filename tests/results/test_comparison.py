@@ -27,6 +27,7 @@ def test_only_questions_graded_in_both_count_and_differences_are_warned_of():
     )
     comparison = compare(baseline, run)
     assert (comparison.score.questions, comparison.score.difference, comparison.recall.difference) == (1, 1, -0.5)
+    assert comparison.warnings[0].endswith("Only the 1 graded in both is compared.")
     assert [warning.partition(":")[0] for warning in comparison.warnings] == [
         "Coverage differs",
         "Context size differs",
