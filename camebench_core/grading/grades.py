@@ -45,14 +45,6 @@ class Answer:
         return self.question.rules.abstained(self.question, self.text or "", self.match)
 
     @property
-    def obstacle(self) -> str:
-        """Why no grader of ours can score this."""
-        if self.text is None:
-            return "The run gives no answer here."
-        is_known = self.match.gold or (self.question.expects_abstention and self.question.text)
-        return "" if is_known else "The gold answer is not known: open the run's benchmark."
-
-    @property
     def evident_score(self) -> Score | None:
         """The score of an answer that needs no judging."""
         if self.match.unclear:
@@ -60,11 +52,8 @@ class Answer:
         start, end = spoken(self.text or "")
         if self.abstained and end - start < _PLAINLY_SHORT:
             return self.question.rules.flat_score(float(self.question.expects_abstention))
-        return (
-            None
-            if self.match.answer or (self.question.expects_abstention and start < end)
-            else self.question.rules.flat_score(0.0)
-        )
+        is_answered = self.match.answer or (self.question.expects_abstention and start < end)
+        return None if is_answered else self.question.rules.flat_score(0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +123,10 @@ def ungradable(answer: Answer, prediction: Prediction) -> Grade | None:
     """The grade of an answer that leaves a grader of ours nothing to compare."""
     if prediction.error:
         return Grade.of_failed_generation(answer, prediction.error)
-    return Grade.of(answer, None, answer.obstacle) if answer.obstacle else None
+    if answer.text is None:
+        return Grade.of(answer, None, "The run gives no answer here.")
+    is_known = answer.match.gold or (answer.question.expects_abstention and answer.question.text)
+    return None if is_known else Grade.of(answer, None, "The gold answer is not known: open the run's benchmark.")
 
 
 def shared_measure(names: Iterable[str]) -> str:

@@ -93,24 +93,19 @@ class Connection:
         import openai
 
         try:
-            return self._ask(request)
+            completion, max_tokens = self._complete(request)
+            reply = read_completion(completion, request)
         except openai.APIStatusError as error:
             return Reply(error=self._failure(error))
         except (openai.OpenAIError, ValueError) as error:
             return None if self._stop.is_set() else Reply(error=self._broken(error))
-
-    def _ask(self, request: Request) -> Reply:
-        completion, max_tokens = self._complete(request)
-        reply = read_completion(completion, request)
         # Under a character a token: they were spent on reasoning. A model that merely rambles is not given more.
         if reply.error == CUT_OFF and len(without_thinking(reply.text)) < max_tokens < ROOM_FOR_REASONING:
             self._reasons = True
-            return self._ask(request)
-        return (
-            Reply(error=self._without_key(reply.error))
-            if reply.error
-            else replace(reply, text=self._without_key(reply.text))
-        )
+            return self.ask(request)
+        if reply.error:
+            return Reply(error=self._without_key(reply.error))
+        return replace(reply, text=self._without_key(reply.text))
 
     def _broken(self, error: Exception) -> str:
         import openai
@@ -159,9 +154,8 @@ class Connection:
     def _failure(self, error: "APIStatusError") -> str:
         body = Fields(error.body)
         if body.has("choices"):
-            said = (
-                Fields(first_choice(body).get("error")).text("message") or 'the reply ended with finish_reason "error"'
-            )
+            failure = Fields(first_choice(body).get("error"))
+            said = failure.text("message") or 'the reply ended with finish_reason "error"'
         else:
             said = body.text("message") or str(error.body or "")
         return f"HTTP {error.status_code}: {shorten(self._without_key(said), 200)}"

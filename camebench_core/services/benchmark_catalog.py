@@ -34,28 +34,25 @@ class BenchmarkCatalog:
         self._started: KeptBenchmark | None = None
         self._open: LRUCache[str, Benchmark] = LRUCache(3)
         self._lock = threading.RLock()
-        self._last_used = LastUsed(workspace.home / "last-used.json")
+        self.last_used = LastUsed(workspace.home / "last-used.json")
+        """Each data's id, with the run that was last shown with it. That may have been deleted since."""
 
     def default_id(self, progress: Progress = no_progress) -> str:
         """What the app was started with, else the data that was used, downloaded or opened last, else the demo."""
         if self._start_paths and self._started is None:
             with self._lock:
-                self._started = self._started or self._open_start_paths(progress)
+                if self._started is None:  # another tab may have opened it meanwhile
+                    benchmark = open_paths(self._start_paths, progress)
+                    self._open[benchmark.fingerprint] = benchmark
+                    self._started = KeptBenchmark(benchmark.fingerprint, benchmark.name, self._start_paths[0])
         if self._started:
             return self._started.id
-        if hub.fetched_at(self._workspace.home) > self._last_used.saved_at:
+        if hub.fetched_at(self._workspace.home) > self.last_used.saved_at:
             return FETCHED_ID
         names = self.names()
-        if used := [key for key in self._last_used.ids() if key in names]:
+        if used := [key for key in self.last_used.ids() if key in names]:
             return used[0]
         return next((kept.id for kept in reversed(self._kept())), next(iter(names)))
-
-    def note_used(self, benchmark_id: str, run_id: str = "") -> None:
-        self._last_used.note(benchmark_id, run_id)
-
-    def last_run(self, benchmark_id: str) -> str:
-        """The id of the run that was last shown with this data, if any. It may have been deleted since."""
-        return self._last_used.choice(benchmark_id)
 
     def names(self) -> dict[str, str]:
         names = {FETCHED_ID: _FETCHED_NAME} if hub.fetched(self._workspace.home) else {}
@@ -68,8 +65,7 @@ class BenchmarkCatalog:
             return self._open[benchmark_id]
 
     def add_path(self, path: str, progress: Progress = no_progress) -> str:
-        benchmark = open_paths([path], progress)
-        return self._keep(benchmark, _absolute(path))
+        return self._keep(open_paths([path], progress), _absolute(path))
 
     def add_uploads(self, uploads: Uploads, progress: Progress = no_progress) -> str:
         name = PurePosixPath(min(name for name, _ in uploads)).parts[0]
@@ -122,11 +118,6 @@ class BenchmarkCatalog:
             self._open[benchmark.fingerprint] = benchmark
         return benchmark.fingerprint
 
-    def _open_start_paths(self, progress: Progress) -> KeptBenchmark:
-        benchmark = open_paths(self._start_paths, progress)
-        self._open[benchmark.fingerprint] = benchmark
-        return KeptBenchmark(benchmark.fingerprint, benchmark.name, self._start_paths[0])
-
     def _kept(self) -> list[KeptBenchmark]:
         try:
             kept = self._workspace.benchmarks.listed()
@@ -141,13 +132,10 @@ class BenchmarkCatalog:
             return replace(open_paths([folder], progress), name=_FETCHED_NAME)
         kept = next((kept for kept in self._kept() if kept.id == benchmark_id), None)
         if kept is None:
-            raise InputError(
-                f"This link is about the data “{benchmark_id}”, which isn't loaded here",
-                advice=""
-                if benchmark_id == FETCHED_ID
-                else "Open the same files that its sender had, and the link will work.",
-                remedy=Remedy(Need.DOWNLOAD_AGAIN) if benchmark_id == FETCHED_ID else None,
-            )
+            fault = f"This link is about the data “{benchmark_id}”, which isn't loaded here"
+            if benchmark_id == FETCHED_ID:
+                raise InputError(fault, remedy=Remedy(Need.DOWNLOAD_AGAIN))
+            raise InputError(fault, advice="Open the same files that its sender had, and the link will work.")
         if kept.path is None:
             return read_benchmark(from_uploads(self._workspace.benchmarks.files(kept.id)), kept.name, progress)
         if not Path(kept.path).expanduser().exists():

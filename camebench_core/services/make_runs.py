@@ -2,8 +2,8 @@
 
 import re
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -16,22 +16,20 @@ from camebench_core.llm.endpoint import Endpoint, configured_url
 from camebench_core.llm.served import identify
 from camebench_core.llm.transport import RetryPolicy
 from camebench_core.model import Benchmark, Trajectory
-from camebench_core.problems import InputError, Progress, counted, no_progress, some_of
+from camebench_core.problems import InputError, Progress, no_progress, some_of
 from camebench_core.runs.run import QuestionKey, Run
-from camebench_core.services.built_in_systems import BUILT_IN, built_in_system
 from camebench_core.services.workspace import Workspace
 from camebench_core.systems.answers import FULL_CONTEXT, AnswerPlan, usual_budget
 from camebench_core.systems.budget import Budget, default_budget
 from camebench_core.systems.calls import DEFAULT_TIMEOUT, Caller
-from camebench_core.systems.loading import load_system, system_of
+from camebench_core.systems.loading import load_system
 from camebench_core.systems.out_file import OutFile, open_out_file
 from camebench_core.systems.reader import Reader, ReaderJob, reader_template
 from camebench_core.systems.rows import Origin, PlainRow, RunSpec
 from camebench_core.systems.runner import Runner, Target
-from camebench_core.systems.secrets import Secrets
+from camebench_core.systems.secrets import Secrets, secret_key
 from camebench_core.systems.selection import chosen_questions
-from camebench_core.systems.system import Settings, System
-from camebench_core.workspace.secret_key import secret_key
+from camebench_core.systems.system import Settings
 
 _RESERVED = ("system", "reader", "budget", "budget_unit", "evidence")
 
@@ -62,7 +60,7 @@ def run_system(
     keys, reader = chosen_questions(benchmark, trajectories, limit), _reader(options, workspace)
     usual = None if code == FULL_CONTEXT else default_budget(benchmark.trajectories.values())
     budget = Budget(options.budget) if options.budget else usual
-    system = _system(code, workspace, has_budget=bool(budget))
+    system = load_system(code, workspace.replies, has_budget=bool(budget))
     secrets = Secrets(lambda: secret_key(workspace.home))
     ours = {**(reader.settings if reader else {}), **(budget.settings if budget else {})}
     origin = Origin(benchmark.fingerprint, system.version.digest if system.version else "")
@@ -80,10 +78,10 @@ def run_system(
     if len(keys) < (total := sum(len(each.questions) for each in benchmark.trajectories.values())):
         options.tell(f"Asking {len(keys):,} of {total:,} questions.")
     with ExitStack() as stack:
-        targets = [
-            Target(arguments, stack.enter_context(_opened(path, spec, options, system)))
-            for arguments, path, spec in plans
-        ]
+        targets = []
+        for arguments, path, spec in plans:
+            opening = open_out_file(path, spec, system.version, options.tell, overwrite=options.overwrite)
+            targets.append(Target(arguments, stack.enter_context(opening), keys))
         with closing(Caller(options.workers or 1, timeout)) as caller:
             Runner(system, benchmark, budget, secrets, caller).run(targets, keys, options.tell)
         for target in targets:
@@ -100,23 +98,12 @@ def answer_run(source: Run, options: RunOptions, *, add_evidence: bool) -> OutFi
     assert reader
     budget = Budget(options.budget) if options.budget else usual_budget(source)
     plan = AnswerPlan(source, reader, budget, add_evidence=add_evidence)
-    with _opened(options.out, plan.spec, options) as file:
+    with open_out_file(options.out, plan.spec, None, options.tell, overwrite=options.overwrite) as file:
         kept = {key: row for key, row in file.rows.items() if not row.system_failed}
         file.stores = plan.stores
         rows = [kept.get(row.key, row) for row in plan.rows()]
         _read(rows, source.predictions, source.trajectories, reader, file, options)
     return file
-
-
-def _system(code: str | Callable[..., Any], workspace: Workspace, *, has_budget: bool) -> System:
-    if not isinstance(code, str):
-        return system_of(code)
-    if code in BUILT_IN:
-        return built_in_system(code, workspace, has_budget=has_budget)
-    where, _, attribute = code.rpartition(":")
-    if not where or not attribute.isidentifier():
-        raise InputError(f"{code!r} is no system. Name one as FILE.py:NAME or MODULE:NAME, or {some_of(BUILT_IN, 9)}.")
-    return load_system(where, attribute)
 
 
 def _reader(options: RunOptions, workspace: Workspace) -> Reader | None:
@@ -151,16 +138,6 @@ def _file_name(swept: Settings) -> str:
     name = ",".join(f"{setting}={text}" for setting, text in zip(swept, texts, strict=True))
     safe = re.sub(r"[^a-z0-9=,._-]+", "_", name.lower()).lstrip(".")[:100]
     return f"{name}.jsonl" if safe == name else f"{safe}-{fingerprint([name])[:6]}.jsonl"
-
-
-@contextmanager
-def _opened(path: Path, spec: RunSpec, options: RunOptions, system: System | None = None) -> Iterator[OutFile]:
-    with open_out_file(path, spec, system.version if system else None, overwrite=options.overwrite) as file:
-        for warning in file.warnings:
-            options.tell(f"warning: {warning}")
-        if file.rows:
-            options.tell(f"Resuming {path}, which holds {counted(len(file.rows), 'question')}.")
-        yield file
 
 
 def _read(

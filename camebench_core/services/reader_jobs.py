@@ -14,7 +14,7 @@ from camebench_core.llm.store import SecondAnswer
 from camebench_core.problems import InputError
 from camebench_core.services.workspace import Workspace
 from camebench_core.systems.answers import AnswerPlan
-from camebench_core.systems.ask_again import Trial, as_run
+from camebench_core.systems.ask_again import ContextChoice, as_run
 from camebench_core.systems.reader import Reader, ReaderJob
 from camebench_core.systems.rows import PlainRow, RunSpec, as_jsonl
 from camebench_core.workspace.runs import RunInfo, run_id
@@ -81,15 +81,15 @@ class AskAgainJob(ReaderJob):
         self,
         run_id: str,
         case: Case,
-        trial: Trial,
+        choice: ContextChoice,
         reader: Reader,
         judge: Judge | None,
         workspace: Workspace,
         queue: JobQueue,
     ) -> None:
-        row = RunSpec({}).row(case.trajectory, case.question, trial.context)
+        row = RunSpec({}).row(case.trajectory, case.question, choice.context)
         super().__init__("Asking again", [row], case.run.trajectories, reader, workspace.replies)
-        self._run_id, self._case, self._given, self._judge = run_id, case, trial.given, judge
+        self._run_id, self._case, self._given, self._judge = run_id, case, choice.given, judge
         self._workspace, self._queue = workspace, queue
         self.follow_up: JudgeJob | None = None
 

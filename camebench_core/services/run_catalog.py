@@ -180,22 +180,15 @@ class RunCatalog:
 
     def scored_runs(self, benchmark_id: str, benchmark: Benchmark, progress: Progress = no_progress) -> list[ScoredRun]:
         """Those that can be shown, with the settings that they were given, or else those of their rows and names."""
-        shown = [pair for pair in self.all_scores(benchmark_id, benchmark, progress) if isinstance(pair[1], RunScores)]
+        all_scores = self.all_scores(benchmark_id, benchmark, progress)
+        shown = [(info, scores) for info, scores in all_scores if isinstance(scores, RunScores)]
         given = self.given_settings()
         named: dict[str, Settings] = {key: proposal.settings for key, proposal in self._started.items()}
         named |= {key: {"system": name} for key, name in _DEMO_RUNS.items()}
         if rest := [info for info, _ in shown if info.id not in given and info.id not in named]:
             named |= zip((info.id for info in rest), settings_from_names([[info.name] for info in rest]), strict=True)
-        return [
-            ScoredRun(
-                info.id,
-                info.name,
-                given[info.id] if info.id in given else merged(named[info.id], run_scores.record.settings),
-                run_scores,
-            )
-            for info, run_scores in shown
-            if isinstance(run_scores, RunScores)
-        ]
+        found = {info.id: merged(named.get(info.id, {}), scores.record.settings) for info, scores in shown} | given
+        return [ScoredRun(info.id, info.name, found[info.id], scores) for info, scores in shown]
 
     def given_settings(self) -> dict[str, Settings]:
         try:
@@ -213,7 +206,7 @@ class RunCatalog:
     ) -> str:
         """With the run's name and settings. It is scored now, while it is at hand."""
         info = RunInfo(run_id(uploads, fields), run.name, fields, kept=True)
-        if any(benchmark.trajectories.get(name) is trajectory for name, trajectory in run.trajectories.items()):
+        if is_about(run, benchmark):
             info = replace(info, benchmark_id=benchmark_id, benchmark_name=benchmark.name)
         self._workspace.runs.keep(info, uploads, run.settings)
         self._scores.forget(info.id)
@@ -319,6 +312,10 @@ class RunCatalog:
                 f"and nothing in it shows that it also fits {benchmark.name}."
             )
         return read
+
+
+def is_about(run: Run, benchmark: Benchmark) -> bool:
+    return any(benchmark.trajectories.get(name) is trajectory for name, trajectory in run.trajectories.items())
 
 
 def other_answers(

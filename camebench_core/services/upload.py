@@ -22,7 +22,7 @@ from camebench_core.runs.proposals import Grouping, Proposal, propose
 from camebench_core.runs.reading import is_data, open_files, previews
 from camebench_core.runs.run import Run
 from camebench_core.services.readings import Choice, choices_of
-from camebench_core.services.run_catalog import RunCatalog
+from camebench_core.services.run_catalog import RunCatalog, is_about
 from camebench_core.text.words import natural_key, shorten
 from camebench_core.workspace.runs import RunInfo, Settings, run_id
 
@@ -65,8 +65,7 @@ class UploadedRun:
 
     @property
     def is_about_the_data(self) -> bool:
-        own = self.run.trajectories.items() if self.run else ()
-        return any(self.benchmark.trajectories.get(name) is trajectory for name, trajectory in own)
+        return self.run is not None and is_about(self.run, self.benchmark)
 
     @property
     def settings(self) -> Settings:

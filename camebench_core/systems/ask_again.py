@@ -12,14 +12,14 @@ from camebench_core.text.words import shorten
 
 
 @dataclass(frozen=True)
-class Trial:
+class ContextChoice:
     given: str
     context: Context
 
 
 @dataclass(frozen=True, eq=False)
-class Trials:
-    """The trials that one question allows. No budget applies: each differs from the run in one thing only."""
+class ContextChoices:
+    """Those that one question allows. No budget applies: each differs from the run in one thing only."""
 
     case: Case
 
@@ -31,17 +31,17 @@ class Trials:
         return Context.retrieved(trajectory, prediction)
 
     @property
-    def as_retrieved(self) -> Trial | None:
-        return Trial("what the run retrieved", self._retrieved) if self._retrieved else None
+    def as_retrieved(self) -> ContextChoice | None:
+        return ContextChoice("what the run retrieved", self._retrieved) if self._retrieved else None
 
     @property
-    def with_evidence(self) -> Trial | None:
+    def with_evidence(self) -> ContextChoice | None:
         trajectory, question = self.case.trajectory, self.case.question
         if not trajectory.turns or not evidence_ids(trajectory, question):
             return None
         if self._retrieved is None:
-            return Trial("the evidence alone", Context.of_turns(trajectory, ()).with_evidence(question))
-        return Trial("the evidence added", self._retrieved.with_evidence(question))
+            return ContextChoice("the evidence alone", Context.of_turns(trajectory, ()).with_evidence(question))
+        return ContextChoice("the evidence added", self._retrieved.with_evidence(question))
 
     @cached_property
     def notes(self) -> list[str]:
@@ -55,9 +55,9 @@ class Trials:
             names.append(f"{name}: “{shorten(' '.join(words.split()), 90)}”")
         return names
 
-    def without(self, place: int) -> Trial:
+    def without(self, place: int) -> ContextChoice:
         context = Context.retrieved(self.case.trajectory, self.case.prediction)
-        return Trial(f"all but {self.notes[place]}", context.without(context.notes[place]))
+        return ContextChoice(f"all but {self.notes[place]}", context.without(context.notes[place]))
 
 
 def as_run(case: Case, answer: str) -> Run:

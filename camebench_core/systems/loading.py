@@ -1,4 +1,4 @@
-"""Loads a user's system from its file or module."""
+"""Finds a system: a built-in one, or a user's in its file or module."""
 
 import importlib
 import sys
@@ -9,19 +9,23 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from camebench_core.llm.store import ReplyStore
 from camebench_core.problems import InputError, some_of
+from camebench_core.systems.built_in import BUILT_IN, built_in_system
 from camebench_core.systems.calls import CAUGHT
 from camebench_core.systems.system import System
 from camebench_core.systems.version import CodeVersion, file_digest, object_digest
 
 
-def system_of(code: Callable[..., Any]) -> System:
-    name = getattr(code, "__name__", type(code).__name__)
-    return System(name, code, CodeVersion(object_digest(code), Path.cwd(), [getattr(code, "__module__", "")]))
-
-
-def load_system(where: str, attribute: str) -> System:
-    """`where` is a file or a module."""
+def load_system(named: str | Callable[..., Any], store: ReplyStore, *, has_budget: bool) -> System:
+    if not isinstance(named, str):
+        version = CodeVersion(object_digest(named), Path.cwd(), [getattr(named, "__module__", "")])
+        return System(getattr(named, "__name__", type(named).__name__), named, version)
+    if named in BUILT_IN:
+        return built_in_system(named, store, has_budget=has_budget)
+    where, _, attribute = named.rpartition(":")
+    if not where or not attribute.isidentifier():
+        raise InputError(f"{named!r} is no system. Name one as FILE.py:NAME or MODULE:NAME, or {', '.join(BUILT_IN)}.")
     before = set(sys.modules)
     module = _import(where)
     code = getattr(module, attribute, None)

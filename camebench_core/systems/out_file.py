@@ -1,6 +1,6 @@
 """The file that a run is written to as it goes, and from which the same run resumes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
 from camebench_core.files.output import writing
-from camebench_core.problems import InputError, some_of
+from camebench_core.problems import InputError, counted, some_of
 from camebench_core.systems.rows import Origin, PlainRow, RunSpec, as_jsonl
 from camebench_core.systems.version import CodeVersion
 
@@ -28,7 +28,7 @@ class OutFile:
             if self._path.exists() and not self._path.is_file():
                 raise self._refusal("is not a file", is_ours=False)
             self._written: bytes | None = self._path.read_bytes() if self._path.exists() else b""
-        self.warnings: list[str] = []
+        self.reader_change = ""
         found = self._parse(self._written)
         try:
             self._resume([] if overwrite else found)
@@ -92,7 +92,7 @@ class OutFile:
         # A mistyped reader shows only after retrieval, which must not be lost to it.
         may_switch = all("reader" in row.settings and row.prediction is None for row in rows)
         if list(changes) == ["reader"] and may_switch and "reader" in spec.settings:
-            self.warnings.append(f"{self.path} has no answers yet, so its reader changes: {changes['reader']}.")
+            self.reader_change = changes["reader"]
             rows = [replace(row, settings=spec.settings) for row in rows]
         elif changes:
             raise self._refusal(f"holds a run with other settings ({some_of(list(changes.values()))})")
@@ -110,7 +110,7 @@ class OutFile:
 
 @contextmanager
 def open_out_file(
-    path: Path, spec: RunSpec, version: CodeVersion | None = None, *, overwrite: bool = False
+    path: Path, spec: RunSpec, version: CodeVersion | None, tell: Callable[[str], None], *, overwrite: bool
 ) -> Iterator[OutFile]:
     """Refuses a file that holds anything but this same run, or that another process is writing."""
     real = path.resolve()
@@ -122,7 +122,12 @@ def open_out_file(
         except Timeout:
             raise InputError("is being written by another command", str(path)) from None
     try:
-        yield OutFile(path, spec, version, overwrite=overwrite)
+        file = OutFile(path, spec, version, overwrite=overwrite)
+        if file.reader_change:
+            tell(f"warning: {path} has no answers yet, so its reader changes: {file.reader_change}.")
+        if file.rows:
+            tell(f"Resuming {path}, which holds {counted(len(file.rows), 'question')}.")
+        yield file
     finally:
         with suppress(OSError):
             Path(lock.lock_file).unlink()

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from camebench_core.files.fields import Fields, as_ids, as_text, plain_key
 from camebench_core.model import Trajectory, seconds
@@ -27,25 +27,20 @@ class WrongReturn(Exception):
         super().__init__(f"returned {what}{f', {value!r}' if value != '' else ''}")
 
 
-class Output(NamedTuple):
-    answer: str | None
-    context: Context | None
-
-
-def read_output(returned: object, trajectory: Trajectory, clean: Clean) -> Output:
-    """`clean` is applied to every text that will be recorded."""
+def read_output(returned: object, trajectory: Trajectory, clean: Clean) -> tuple[str | None, Context | None]:
+    """Its own answer and what it retrieved. `clean` is applied to every text that will be recorded."""
     if isinstance(returned, str):
         if returned in trajectory.position:
             raise WrongReturn("a turn id of type str, and not a list", returned)
-        return Output(clean(returned), None)
+        return clean(returned), None
     if not isinstance(returned, Mapping) or "answer" not in returned:
-        return Output(None, _context(_items(returned), trajectory, clean))
+        return None, _context(_items(returned), trajectory, clean)
     answer, retrieved = returned["answer"], returned.get("retrieved", returned.get("results"))
     parts = answer if isinstance(answer, list | tuple) else [answer]
     if not all(isinstance(part, str | int | float) for part in parts):
         raise WrongReturn(f"an answer that is {_kind(answer)}", answer)
     context = None if retrieved is None else _context(_items(retrieved), trajectory, clean)
-    return Output(clean("; ".join(map(as_text, parts))), context)
+    return clean("; ".join(map(as_text, parts))), context
 
 
 def read_store(returned: object, trajectory: Trajectory, clean: Clean) -> tuple[dict[str, Any], ...]:

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from camebench_core.llm.client import Refused
 from camebench_core.model import Benchmark, Question
+from camebench_core.multimap import multimap
 from camebench_core.runs.run import QuestionKey
 from camebench_core.systems.budget import Budget
 from camebench_core.systems.calls import CAUGHT, Caller, TimedOut
@@ -22,7 +23,6 @@ from camebench_core.systems.loading import traceback_of
 from camebench_core.systems.memory import Memory
 from camebench_core.systems.out_file import OutFile
 from camebench_core.systems.outputs import EXPECTED, WrongReturn, read_output, read_store
-from camebench_core.systems.progress import progress_bar
 from camebench_core.systems.rows import PlainRow
 from camebench_core.systems.secrets import Secrets
 from camebench_core.systems.system import Arguments, System
@@ -39,10 +39,10 @@ _Task = Callable[[], Callable[[], None]]
 class Target:
     """One combination of settings, and the file of its run."""
 
-    def __init__(self, arguments: Arguments, file: OutFile) -> None:
+    def __init__(self, arguments: Arguments, file: OutFile, keys: Sequence[QuestionKey]) -> None:
         self.arguments, self.file = arguments, file
         self.has_worked = not all(row.system_failed for row in file.rows.values())
-        self.todo: set[QuestionKey] = set()
+        self.todo = {key for key in keys if key not in file.rows or file.rows[key].system_failed}
         # Failures that were seen before don't stop it again, or it could never get past them.
         self._seen_before = set(file.rows)
         self._failures = 0.0
@@ -83,23 +83,18 @@ class Runner:
 
     def run(self, targets: Sequence[Target], keys: Sequence[QuestionKey], tell: Callable[[str], None]) -> None:
         """Asks what each file lacks or holds a failure for. `tell` gets the first failure, with its traceback."""
-        for target in targets:
-            rows = target.file.rows
-            target.todo = {key for key in keys if key not in rows or rows[key].system_failed}
         planned = list(self._plan(targets, keys))
         turns = sum(len(each.memory.trajectory.turns) for each in planned if self._system.shape != "function")
         self._tell = tell
-        self._turns = progress_bar("Ingestion", turns, "turn")
-        self._questions = progress_bar("Questions", sum(len(each.asked) for each in planned), "question")
+        self._turns = _progress_bar("Ingestion", turns, "turn")
+        self._questions = _progress_bar("Questions", sum(len(each.asked) for each in planned), "question")
         with self._turns, self._questions:
             self._work(deque(planned))
         for target in targets:
             target.file.replace(self._in_order(target.file.rows))
 
     def _plan(self, targets: Sequence[Target], keys: Sequence[QuestionKey]) -> Iterator[_Ingestion]:
-        sharing: dict[str, list[Target]] = {}
-        for target in targets:
-            sharing.setdefault(repr(target.arguments.ingestion), []).append(target)
+        sharing = multimap((repr(target.arguments.ingestion), target) for target in targets)
         for name, group in groupby(keys, lambda key: key.trajectory):
             trajectory, its = self._benchmark.trajectories[name], list(group)
             for same in sharing.values():
@@ -136,8 +131,7 @@ class Runner:
             memory.ingest(list(dict.fromkeys(question for _, question in asked)), self._advance)
         except CAUGHT as error:
             self._close(memory)
-            message = self._failure(error, memory.trajectory.id)
-            return partial(self._fail_all, memory, asked, message)
+            return partial(self._fail_all, memory, asked, self._failure(error, memory.trajectory.id))
         try:
             store = read_store(memory.notes(), memory.trajectory, self._clean)
             ingestion.stores = {target: store for target, _ in asked}
@@ -218,3 +212,19 @@ class Runner:
                 if row := rows.get(QuestionKey(trajectory.id, question.id)):
                     is_empty = of_texts and row.turn_ids == ()
                     yield replace(row, turn_ids=None, memory_snippets=()) if is_empty else row
+
+
+class _Lines:
+    """In a log, a progress bar becomes an occasional plain line."""
+
+    def write(self, text: str) -> None:
+        if line := text.replace("\x1b[A", "").strip():
+            print(line, file=sys.stderr)
+
+
+def _progress_bar(title: str, total: int, unit: str) -> Any:
+    from tqdm import tqdm
+
+    is_live = sys.stderr.isatty() or "ipykernel" in sys.modules
+    file, interval = (sys.stderr, 0.1) if is_live else (_Lines(), 10)
+    return tqdm(desc=title, total=total, unit=unit, disable=not total, file=file, mininterval=interval)

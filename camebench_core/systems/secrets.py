@@ -4,8 +4,11 @@ import hmac
 import json
 import os
 import re
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -82,3 +85,16 @@ def _replaced(text: str, secrets: set[str], by: Callable[[str], str]) -> str:
     present = sorted((each for each in secrets if each in text), key=len, reverse=True)
     forms = (re.escape(each) if len(each) > 5 else rf"(?<!\w){re.escape(each)}(?!\w)" for each in present)
     return re.sub("|".join(forms), lambda hit: by(hit[0]), text) if present else text
+
+
+def secret_key(home: Path) -> bytes:
+    """It never leaves this machine. Where it can't be kept, a run with a secret doesn't resume."""
+    path, key = home / "secret.key", os.urandom(32)
+    with suppress(OSError):
+        if not path.exists():
+            home.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=home, delete=False) as draft:  # only its owner can read it
+                draft.write(key)
+            os.replace(draft.name, path)
+        return path.read_bytes()
+    return key

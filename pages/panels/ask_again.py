@@ -13,7 +13,7 @@ from camebench_core.llm.job import Job
 from camebench_core.problems import InputError
 from camebench_core.results.evaluation import Result
 from camebench_core.services.reader_jobs import AskAgainJob
-from camebench_core.systems.ask_again import Trial, Trials, as_run
+from camebench_core.systems.ask_again import ContextChoice, ContextChoices, as_run
 from camebench_core.systems.reader import DEFAULT_READER, Reader
 from camebench_core.workspace.database import WorkspaceError
 from pages.panels.jobs import dismiss, job_progress
@@ -58,9 +58,9 @@ def second_answers(scope: Scope, result: Result, *, beside_own: bool = False) ->
 def ask_again_dialog(scope: Scope, result: Result) -> None:
     so_far = st.container()
     with view.showing_errors():
-        trial = _chosen_trial(Trials(result))
+        choice = _choose_context(ContextChoices(result))
         fields = endpoint_fields("reader", scope.run_id, str(result.run.settings.get("reader", DEFAULT_READER)))
-        _ask(scope, result, trial, fields)
+        _ask(scope, result, choice, fields)
     with so_far:
         st.fragment(_so_far, run_every=0.5 if _last_job(scope, result) else None)(scope, result)
 
@@ -86,26 +86,26 @@ def _last_job(scope: Scope, result: Result) -> Job | None:
     return job if about == (scope.run_id, result.key) else None
 
 
-def _chosen_trial(possible: Trials) -> Trial:
+def _choose_context(possible: ContextChoices) -> ContextChoice:
     named = {"With the evidence added": possible.with_evidence, "With what the run retrieved": possible.as_retrieved}
-    trials = {name: trial for name, trial in named.items() if trial}
-    if not trials or not possible.case.question.text:
+    choices = {name: choice for name, choice in named.items() if choice}
+    if not choices or not possible.case.question.text:
         raise InputError("There is nothing to give a reader: this needs the run's snippets, or its benchmark's turns.")
-    names = [*trials, *([_WITHOUT] if possible.notes else [])]
+    names = [*choices, *([_WITHOUT] if possible.notes else [])]
     chosen = st.radio("Context", names, horizontal=True, label_visibility="collapsed")
     if not possible.with_evidence:
         st.caption(_CITES_NOTHING if possible.case.trajectory.turns else _NO_TURNS)
     if not possible.as_retrieved:
         st.caption(_NO_RETRIEVAL)
     if chosen != _WITHOUT:
-        return trials[chosen]
+        return choices[chosen]
     notes = possible.notes
     return possible.without(st.selectbox("Leave out", range(len(notes)), format_func=notes.__getitem__))
 
 
-def _ask(scope: Scope, result: Result, trial: Trial, fields: EndpointFields) -> None:
+def _ask(scope: Scope, result: Result, choice: ContextChoice, fields: EndpointFields) -> None:
     reader, judge = Reader(fields.endpoint(Endpoint)), _judge(scope)
-    job = AskAgainJob(scope.run_id, result, trial, reader, judge, shared().workspace, shared().jobs)
+    job = AskAgainJob(scope.run_id, result, choice, reader, judge, shared().workspace, shared().jobs)
     cost = f"{job.cost}." if job.requests else "This reply is stored, so the reader isn't asked."
     judged = f" The answer then goes to the judge at {judge.host}." if judge else ""
     view.notice(f"{cost}{judged} The run's figures stay as they are.")

@@ -67,7 +67,7 @@ def _resolve(page: Page) -> Scope:
         return scope
     if "run" in page.selects or (page.shows_run_with and url.get(page.shows_run_with)):
         _resolve_runs(scope, ["run", "baseline"] if "baseline" in page.selects else ["run"])
-    shared().benchmarks.note_used(scope.data_id, scope.run_id if "run" in scope.graded else "")
+    shared().benchmarks.last_used.note(scope.data_id, scope.run_id if "run" in scope.graded else "")
     choices = scope.trajectories(page)
     scope.trajectory_id = url.get("trajectory") or (next(iter(choices), "") if "trajectory" in page.selects else "")
     return scope
@@ -84,7 +84,8 @@ def _default_data(progress: Progress) -> str:
 def _default_run(scope: Scope, role: str) -> str:
     """The run that was shown last when this tab first asked, unless the app was started with runs."""
     if role == "run" and not Launch.from_environment().runs:
-        last = st.session_state.setdefault(f"default-run-{scope.data_id}", shared().benchmarks.last_run(scope.data_id))
+        last = shared().benchmarks.last_used.choice(scope.data_id)
+        last = st.session_state.setdefault(f"default-run-{scope.data_id}", last)
         if last in scope.listed_runs:
             return str(last)
     with view.progress_bar() as progress:

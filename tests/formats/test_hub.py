@@ -102,8 +102,8 @@ def test_a_second_download_replaces_the_first_only_when_it_is_whole(hub, home, c
 
 
 def test_a_download_becomes_the_default_although_other_data_was_used_before(hub, camebench):
-    BenchmarkCatalog(Workspace()).note_used("demo")
+    BenchmarkCatalog(Workspace()).last_used.note("demo")
     camebench("fetch")
     assert BenchmarkCatalog(Workspace()).default_id() == "came-bench"
-    BenchmarkCatalog(Workspace()).note_used("demo")
+    BenchmarkCatalog(Workspace()).last_used.note("demo")
     assert BenchmarkCatalog(Workspace()).default_id() == "demo"

@@ -13,7 +13,7 @@ from camebench_core.results.comparison import compare
 from camebench_core.services.reader_jobs import AnswerJob, AskAgainJob
 from camebench_core.services.workspace import Workspace
 from camebench_core.systems.answers import AnswerPlan
-from camebench_core.systems.ask_again import Trials
+from camebench_core.systems.ask_again import ContextChoices
 from camebench_core.systems.budget import Budget
 from camebench_core.systems.context import Context
 from camebench_core.systems.reader import Reader
@@ -126,7 +126,7 @@ def test_no_context_is_over_its_budget_and_none_that_fits_is_changed(snippets, s
     ],
 )
 def test_one_question_is_asked_again_with_each_context(reader, retrieval):
-    asking = Trials(result_of(BENCHMARK, "hotel", "Wrong", **retrieval))
+    asking = ContextChoices(result_of(BENCHMARK, "hotel", "Wrong", **retrieval))
     assert ["Café Río Lodge" in name for name in asking.notes] == [True, False]
     for trial in (asking.as_retrieved, asking.with_evidence, asking.without(0)):
         job = AskAgainJob(

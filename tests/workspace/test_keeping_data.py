@@ -48,11 +48,11 @@ def trip(tmp_path):
 
 def test_what_was_used_last_opens_after_a_restart(trip, home, tmp_path):
     assert data().default_id() == trip
-    data().note_used(trip, "a-run")
-    data().note_used("demo")
+    data().last_used.note(trip, "a-run")
+    data().last_used.note("demo")
     assert data().default_id() == "demo"
-    data().note_used(trip)
-    assert (data().default_id(), data().last_run(trip), data().last_run("demo")) == (trip, "a-run", "")
+    data().last_used.note(trip)
+    assert (data().default_id(), data().last_used.choice(trip), data().last_used.choice("demo")) == (trip, "a-run", "")
     other = BenchmarkCatalog(Workspace(), [str(write(tmp_path / "other", trajectory_files(prefix="b")))])
     assert other.default_id() != trip
     data().forget(trip)

@@ -28,10 +28,6 @@ class JudgeGrader:
     def _judged(self) -> dict[QuestionKey, JudgedAnswer]:
         return {key: verdict for key, verdict in self.verdicts.items() if isinstance(verdict, JudgedAnswer)}
 
-    @property
-    def judged(self) -> int:
-        return len(self._judged)
-
     @cached_property
     def unjudged(self) -> int:
         return sum(isinstance(each.prompt, Prompt) and key not in self._judged for key, each in self.asked.items())
@@ -39,7 +35,7 @@ class JudgeGrader:
     @property
     def is_blank(self) -> bool:
         """It has no verdict. A mean of the answers that need none would be made of abstentions alone."""
-        return bool(self.unjudged) and not self.judged
+        return bool(self.unjudged) and not self._judged
 
     @property
     def name(self) -> str:
@@ -48,7 +44,7 @@ class JudgeGrader:
 
     @property
     def label(self) -> str:
-        partial = f" (partial: {self.judged:,} of {self.judged + self.unjudged:,} judged)"
+        partial = f" (partial: {len(self._judged):,} of {len(self._judged) + self.unjudged:,} judged)"
         return self.name + partial if self.unjudged else self.name
 
     def grade(self, answer: Answer, prediction: Prediction) -> Grade:

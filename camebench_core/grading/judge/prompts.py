@@ -101,9 +101,9 @@ def judge_requests(run: Run) -> Mapping[QuestionKey, JudgeRequest]:
     return {
         answer.key: JudgeRequest(
             answer_id(answer),
-            rules := answer.question.rules,
+            answer.question.rules,
             answer.match,
-            answer.evident_score or rules.prompt(answer.question, answer.text or "", answer.match),
+            answer.evident_score or answer.question.rules.prompt(answer.question, answer.text or "", answer.match),
             (answer.question.text, answer.question.gold or _NO_GOLD, answer.text or ""),
         )
         for answer in gradable(run)
@@ -150,9 +150,8 @@ def read_label(reply: str) -> Verdict:
     said = without_thinking(reply)
     keys = ("correct", "is_correct", "label", "verdict", "grade", "result", "score")
     labels = {as_truth(_last_object(said, key).get(key)) for key in keys} - {None}
-    labels = labels or {as_truth(word) for word in (said, *(w for form in _LABELS for w in form.findall(said)))} - {
-        None
-    }
+    words = (said, *(word for form in _LABELS for word in form.findall(said)))
+    labels = labels or set(map(as_truth, words)) - {None}
     if len(labels) != 1:
         return Verdict(error=f"unreadable reply, with no one label such as yes or CORRECT: {shorten(reply, 160)!r}")
     return Verdict(correct=labels.pop(), reason=shorten(said, 600))
