@@ -49,7 +49,7 @@ def fill(home: Path, count: int, size: str = "benchmark") -> None:
     benchmark = benchmarks.get(data_id)
     for upload in list(study_files(benchmark))[-count:]:
         (proposal,) = propose(from_uploads([upload]), {}).runs
-        runs.keep([upload], {}, proposal.joined(benchmark), data_id, benchmark)
+        runs.keep([upload], {}, proposal.joined(benchmark), benchmark)
 
 
 def _first_page(browser: Browser, home: Path, page: str) -> float:

@@ -16,7 +16,7 @@ _RUN = "demo-bm25"
 def _review_every_question(home: Path) -> int:
     workspace = Workspace(home)
     catalog = RunCatalog(workspace)
-    run = catalog.get(catalog.listed(DEMO_ID)[_RUN], DEMO_ID, BenchmarkCatalog(workspace).get(DEMO_ID))
+    run = catalog.get(catalog.listed(DEMO_ID)[_RUN], BenchmarkCatalog(workspace).get(DEMO_ID))
     for key in run.predictions:
         workspace.reviews.change(run, _RUN, key, SetScore(0.5))
     return len(run.predictions)

@@ -257,9 +257,15 @@ class Benchmark:
     fingerprint: str
     trajectories: Mapping[str, Trajectory]
     problems: tuple[Problem, ...] = ()
+    listed_as: str = ""
 
     def __repr__(self) -> str:
         return f"<Benchmark {self.name}: {len(self.trajectories)} trajectories>"
+
+    @property
+    def id(self) -> str:
+        """Its name in links and in the workspace."""
+        return self.listed_as or self.fingerprint
 
     @property
     def synthetic(self) -> bool:

@@ -40,7 +40,7 @@ def trial_actions(trial: TrialResult) -> None:
         return
     with st.spinner("Keeping"):
         shared().benchmarks.keep_if_started_with(scope.data_id)
-        kept = shared().runs.keep_trial(advice, trial, scope.data_id, scope.benchmark())
+        kept = shared().runs.keep_trial(advice, trial, scope.benchmark())
     if not is_answered:
         view.go_to(
             view.to("runs" if is_kept else "compare", run=kept, baseline=scope.run_id, grader=None, swapped=None)

@@ -61,7 +61,7 @@ class BenchmarkCatalog:
     def get(self, benchmark_id: str, progress: Progress = no_progress) -> Benchmark:
         with self._lock:
             if benchmark_id not in self._open:
-                self._open[benchmark_id] = self._read(benchmark_id, progress)
+                self._open[benchmark_id] = replace(self._read(benchmark_id, progress), listed_as=benchmark_id)
             return self._open[benchmark_id]
 
     def add_path(self, path: str, progress: Progress = no_progress) -> str:

@@ -67,7 +67,7 @@ def of_answers(evaluation: Evaluation) -> Evaluation:
 def _judge(run: Run, judge: Judge, progress: Progress, announce: Callable[[str], None]) -> Grader:
     workspace = Workspace()
     convert_verdicts(run, workspace.verdicts)
-    job = JudgeJob(f"Judging {run.name}", [prompts_of(run)], judge, workspace.verdicts, workspace.replies)
+    job = JudgeJob(f"Judging {run.name}", [prompts_of(run)], judge, workspace.verdicts)
     if job.requests:
         workspace.database.check_writable()
     job.complete(progress, announce)

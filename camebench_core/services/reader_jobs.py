@@ -94,13 +94,12 @@ class AskAgainJob(ReaderJob):
         self.follow_up: JudgeJob | None = None
 
     def _finish(self) -> None:
-        replies, judge = self._workspace.replies, self._judge
+        judge = self._judge
         if (answer := self.rows()[0].prediction) is None:
             raise InputError(f"{self.endpoint.model} gave no usable reply: {self.finished[0]}")
-        replies.keep_second_answer(
-            self._run_id, self._case.question, SecondAnswer(self.endpoint.name, self._given, answer)
-        )
+        second = SecondAnswer(self.endpoint.name, self._given, answer)
+        self._store.keep_second_answer(self._run_id, self._case.question, second)
         if judge and not self._stop.is_set():
             prompts = [prompts_of(as_run(self._case, answer))]
-            self.follow_up = JudgeJob("Judging the new answer", prompts, judge, self._workspace.verdicts, replies)
+            self.follow_up = JudgeJob("Judging the new answer", prompts, judge, self._workspace.verdicts)
             self._queue.add(self.follow_up, self._key if judge.url == self.endpoint.url else "", self._run_id)

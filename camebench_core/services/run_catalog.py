@@ -41,7 +41,6 @@ from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.runs import RunInfo, Settings, run_id
 
 _DEMO_RUNS = {f"demo-{name}": name for name in reversed(BASELINES)}
-_NO_DATA = Benchmark("no data", "", {})
 
 
 class OtherAnswer(NamedTuple):
@@ -115,21 +114,21 @@ class RunCatalog:
         return {info.id: info for info in (*started, *kept, *demo)}
 
     def default_id(
-        self, benchmark_id: str, benchmark: Benchmark, beside: RunInfo | None = None, progress: Progress = no_progress
+        self, benchmark: Benchmark, beside: RunInfo | None = None, progress: Progress = no_progress
     ) -> str | None:
         """The first run about this benchmark, else one that stands alone; as a baseline, the first comparable one."""
 
         def scores_of(info: RunInfo) -> RunScores | str:
-            return self._scores.of([info], benchmark_id, benchmark, self.get)[info.id]
+            return self._scores.of([info], benchmark, self.get)[info.id]
 
-        alone, in_doubt, listed = None, None, self.listed(benchmark_id)
+        alone, in_doubt, listed = None, None, self.listed(benchmark.id)
         for done, info in enumerate(listed.values()):
             progress(done / len(listed), f"Reading {info.name}")
-            if info == beside or info.benchmark_id not in (None, benchmark_id):
+            if info == beside or info.benchmark_id not in (None, benchmark.id):
                 continue
             if info.id in self._started and not beside:  # its scores are not stored, and its page needn't wait for them
                 with suppress(InputError):
-                    if any(each.turns for each in self.get(info, benchmark_id, benchmark).trajectories.values()):
+                    if any(each.turns for each in self.get(info, benchmark).trajectories.values()):
                         return info.id
             if not isinstance(run_scores := scores_of(info), RunScores):
                 in_doubt = in_doubt or (info.id if run_scores == IN_DOUBT and not beside else None)
@@ -137,15 +136,15 @@ class RunCatalog:
             if beside:
                 if isinstance(other := scores_of(beside), RunScores) and run_scores.shares_questions_with(other):
                     return info.id
-            elif run_scores.questions.has_turns or benchmark_id == DEMO_ID:
+            elif run_scores.questions.has_turns or benchmark.id == DEMO_ID:
                 return in_doubt if in_doubt and info.id in _DEMO_RUNS else info.id  # the user's own run comes first
             else:
                 alone = alone or info.id
         return alone or in_doubt
 
-    def get(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Run:
+    def get(self, info: RunInfo, benchmark: Benchmark) -> Run:
         with self._lock:
-            run = self.peek(info, benchmark_id, benchmark)
+            run = self.peek(info, benchmark)
             key = (benchmark.fingerprint, info.id)
             evicts = key not in self._open and len(self._open) == self._open.maxsize
             self._open[key] = (benchmark, run)
@@ -153,13 +152,13 @@ class RunCatalog:
                 gc.collect()
             return run
 
-    def peek(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Run:
+    def peek(self, info: RunInfo, benchmark: Benchmark) -> Run:
         """The run, without pushing out one that a tab is showing."""
         with self._lock:
             known = self._open.get((benchmark.fingerprint, info.id))
             if known and known[0] is benchmark and known[1].name == info.name:
                 return known[1]
-        run = self._join(info, benchmark_id, benchmark)
+        run = self._join(info, benchmark)
         with suppress(WorkspaceError):  # the shell reports it, and the next opening tries again
             convert_verdicts(run, self._workspace.verdicts, info.id)
         return run
@@ -171,16 +170,16 @@ class RunCatalog:
             return _gradings(run).current(revision, self._workspace.verdicts)
 
     def all_scores(
-        self, benchmark_id: str, benchmark: Benchmark, progress: Progress = no_progress
+        self, benchmark: Benchmark, progress: Progress = no_progress
     ) -> list[tuple[RunInfo, RunScores | str]]:
         """Every listed run's scores, or why it can't be shown with this benchmark."""
-        listed = self.listed(benchmark_id)
-        all_scores = self._scores.of(list(listed.values()), benchmark_id, benchmark, self.peek, progress)
+        listed = self.listed(benchmark.id)
+        all_scores = self._scores.of(list(listed.values()), benchmark, self.peek, progress)
         return [(info, all_scores[key]) for key, info in listed.items()]
 
-    def scored_runs(self, benchmark_id: str, benchmark: Benchmark, progress: Progress = no_progress) -> list[ScoredRun]:
+    def scored_runs(self, benchmark: Benchmark, progress: Progress = no_progress) -> list[ScoredRun]:
         """Those that can be shown, with the settings that they were given, or else those of their rows and names."""
-        all_scores = self.all_scores(benchmark_id, benchmark, progress)
+        all_scores = self.all_scores(benchmark, progress)
         shown = [(info, scores) for info, scores in all_scores if isinstance(scores, RunScores)]
         given = self.given_settings()
         named: dict[str, Settings] = {key: proposal.settings for key, proposal in self._started.items()}
@@ -196,22 +195,15 @@ class RunCatalog:
         except WorkspaceError:
             return {}
 
-    def keep(
-        self,
-        uploads: Uploads,
-        fields: Mapping[str, str],
-        run: Run,
-        benchmark_id: str,
-        benchmark: Benchmark,
-    ) -> str:
+    def keep(self, uploads: Uploads, fields: Mapping[str, str], run: Run, benchmark: Benchmark) -> str:
         """With the run's name and settings. It is scored now, while it is at hand."""
         info = RunInfo(run_id(uploads, fields), run.name, fields, kept=True)
         if is_about(run, benchmark):
-            info = replace(info, benchmark_id=benchmark_id, benchmark_name=benchmark.name)
+            info = replace(info, benchmark_id=benchmark.id, benchmark_name=benchmark.name)
         self._workspace.runs.keep(info, uploads, run.settings)
         self._scores.forget(info.id)
         convert_verdicts(run, self._workspace.verdicts, info.id)
-        self._scores.of([self.listed(benchmark_id)[info.id]], benchmark_id, benchmark, lambda *_: run)
+        self._scores.of([self.listed(benchmark.id)[info.id]], benchmark, lambda *_: run)
         return info.id
 
     def keep_waiting(
@@ -227,13 +219,13 @@ class RunCatalog:
         self._workspace.runs.keep(info, uploads, settings)
         return info.id
 
-    def keep_trial(self, advice: Advice, trial: TrialResult, benchmark_id: str, benchmark: Benchmark) -> str:
+    def keep_trial(self, advice: Advice, trial: TrialResult, benchmark: Benchmark) -> str:
         """A retrieval trial as a run of its own. One that is kept already stays as it is, under its present name."""
         uploads = [(f"{trial.trial.name}.jsonl", trial_run(advice, trial))]
-        if (known := run_id(uploads, {})) in self.listed(benchmark_id):
+        if (known := run_id(uploads, {})) in self.listed(benchmark.id):
             return known
         read = read_run(from_uploads(uploads), {}, f"{advice.evaluation.run.name} + {trial.trial.name}")
-        return self.keep(uploads, {}, join(read, benchmark), benchmark_id, benchmark)
+        return self.keep(uploads, {}, join(read, benchmark), benchmark)
 
     def choose_reading(self, info: RunInfo, fields: Mapping[str, str]) -> None:
         if info.kept:
@@ -246,11 +238,11 @@ class RunCatalog:
         self._workspace.runs.delete(run_id)
         self._scores.forget(run_id)
 
-    def delete_with_reviews(self, run_id: str, benchmark_id: str, benchmark: Benchmark) -> None:
+    def delete_with_reviews(self, run_id: str, benchmark: Benchmark) -> None:
         """Those of the answers that no other run holds. Where that can't be told, they stay."""
-        reviews, listed, run = self._workspace.reviews, self.listed(benchmark_id), None
+        reviews, listed, run = self._workspace.reviews, self.listed(benchmark.id), None
         with suppress(InputError, KeyError):
-            run = self.peek(listed.pop(run_id), benchmark_id, benchmark)
+            run = self.peek(listed.pop(run_id), benchmark)
             reviews.convert_old(run, run_id)
         self.delete(run_id)
         if run is None:
@@ -263,50 +255,51 @@ class RunCatalog:
         ]
         for info in listed.values():
             try:
-                other = self.peek(info, benchmark_id, benchmark) if orphans else run
+                other = self.peek(info, benchmark) if orphans else run
             except InputError:  # it is about other data, which a review made without a benchmark may be too
                 orphans = [saved for saved in orphans if saved.subject and saved.subject.joined]
             else:
                 orphans = [saved for saved in orphans if not holds_answer(other, info.id, saved)]
         reviews.delete(orphans)
 
-    def update_reviews(self, benchmark_id: str, benchmark: Benchmark, run_id: str = "") -> None:
+    def update_reviews(self, benchmark: Benchmark, run_id: str = "") -> None:
         """Ties reviews to this benchmark's questions: the given run's, and all doubts about the gold."""
         reviews, tried = self._workspace.reviews, self._tried_reviews
         waiting = [
             saved
             for saved in reviews.current()
             if saved.run_id == run_id or saved.review.gold_looks_wrong
-            if not (saved.subject and saved.subject.joined) and (benchmark_id, saved.number) not in tried
+            if not (saved.subject and saved.subject.joined) and (benchmark.id, saved.number) not in tried
         ]
-        listed = self.listed(benchmark_id) if waiting else {}
+        listed = self.listed(benchmark.id) if waiting else {}
         for info in (listed[each] for each in {saved.run_id for saved in waiting} if each in listed):
             with suppress(InputError):  # the run doesn't fit this data, or the workspace can't be written
-                run = self.get(info, benchmark_id, benchmark)
+                run = self.get(info, benchmark)
                 reviews.convert_old(run, info.id)
                 reviews.tie_to_benchmark(run, info.id)
                 if any(saved.run_id == info.id and not saved.subject for saved in reviews.current()):
                     # They may have been made before the run's benchmark was opened.
-                    reviews.convert_old(self.get(info, info.benchmark_id or "", _NO_DATA), info.id)
+                    no_data = Benchmark("no data", "", {}, listed_as=info.benchmark_id or "")
+                    reviews.convert_old(self.get(info, no_data), info.id)
                     reviews.tie_to_benchmark(run, info.id)
-        tried.update((benchmark_id, saved.number) for saved in waiting if saved.subject or saved.run_id in listed)
+        tried.update((benchmark.id, saved.number) for saved in waiting if saved.subject or saved.run_id in listed)
 
-    def _join(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> Run:
+    def _join(self, info: RunInfo, benchmark: Benchmark) -> Run:
         if not info.waits_for:
-            return join(self._read(info, benchmark_id, benchmark), benchmark)
-        if benchmark_id != DEMO_ID:  # the demo borrows the benchmark's ids
+            return join(self._read(info, benchmark), benchmark)
+        if benchmark.id != DEMO_ID:  # the demo borrows the benchmark's ids
             with suppress(NoQuestionMatches):
-                return join(self._read(info, benchmark_id, benchmark), benchmark)
+                return join(self._read(info, benchmark), benchmark)
         raise NoQuestionMatches(f"This run waits for {info.waits_for}", remedy=Remedy(Need.OPEN_ITS_DATA))
 
-    def _read(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> RunFiles:
+    def _read(self, info: RunInfo, benchmark: Benchmark) -> RunFiles:
         if info.id in _DEMO_RUNS:
             files = baseline_files(benchmark, _DEMO_RUNS[info.id])
             return read_run([SourceFile.of(*file) for file in files.items()], {}, info.name)
         if not info.kept:
             return replace(self._started[info.id].read, name=info.name)
         read = read_run(from_uploads(self._workspace.runs.files(info.id)), info.fields, info.name)
-        if info.benchmark_id not in (None, benchmark_id, benchmark.fingerprint) and not read.can_be_checked:
+        if info.benchmark_id not in (None, benchmark.id, benchmark.fingerprint) and not read.can_be_checked:
             raise NoQuestionMatches(
                 f"This run was uploaded for {info.benchmark_name}, "
                 f"and nothing in it shows that it also fits {benchmark.name}."

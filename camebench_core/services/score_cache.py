@@ -32,7 +32,7 @@ from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.runs import RunInfo
 
 IN_DOUBT = "Its files can be read in several ways."
-Read = Callable[[RunInfo, str, Benchmark], Run]
+Read = Callable[[RunInfo, Benchmark], Run]
 _RECORD = msgspec.json.Decoder(ScoreRecord)
 
 
@@ -94,22 +94,16 @@ class ScoreCache:
         self._lock = threading.RLock()
 
     def of(
-        self,
-        runs: Sequence[RunInfo],
-        benchmark_id: str,
-        benchmark: Benchmark,
-        read: Read,
-        progress: Progress = no_progress,
+        self, runs: Sequence[RunInfo], benchmark: Benchmark, read: Read, progress: Progress = no_progress
     ) -> dict[str, RunScores | str]:
         """By run id: its scores, or why it can't be shown with this benchmark."""
         revision = verdicts_revision(self._workspace)
-        found = {info.id: self._recall(info, benchmark_id, benchmark, revision) for info in runs}
+        found = {info.id: self._recall(info, benchmark, revision) for info in runs}
         lacking = [info for info in runs if found[info.id] is None]
         for done, info in enumerate(lacking):
             progress(done / len(lacking), f"Scoring run {done + 1} of {len(lacking)}, only this once: {info.name}")
-            with self._lock:
-                known = self._recall(info, benchmark_id, benchmark, revision)  # another tab may have done it meanwhile
-                found[info.id] = known or self._score(info, benchmark_id, benchmark, read)
+            with self._lock:  # another tab may have done it meanwhile
+                found[info.id] = self._recall(info, benchmark, revision) or self._score(info, benchmark, read)
         return {key: entry.scores for key, entry in found.items() if entry}
 
     def forget(self, run_id: str) -> None:
@@ -119,8 +113,8 @@ class ScoreCache:
             for path in self._folder.glob(f"{run_id}.*"):
                 path.unlink()
 
-    def _recall(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark, revision: int) -> _Entry | None:
-        stamp = _stamp(info, benchmark_id, benchmark)
+    def _recall(self, info: RunInfo, benchmark: Benchmark, revision: int) -> _Entry | None:
+        stamp = _stamp(info, benchmark)
         with self._lock:
             held = self._held.setdefault(benchmark.fingerprint, {})
             entry = held.get(info.id)
@@ -131,10 +125,10 @@ class ScoreCache:
             held[info.id], entry.checked = entry, revision
             return entry
 
-    def _score(self, info: RunInfo, benchmark_id: str, benchmark: Benchmark, read: Read) -> _Entry:
-        revision, stamp = verdicts_revision(self._workspace), _stamp(info, benchmark_id, benchmark)
+    def _score(self, info: RunInfo, benchmark: Benchmark, read: Read) -> _Entry:
+        revision, stamp = verdicts_revision(self._workspace), _stamp(info, benchmark)
         try:
-            run = read(info, benchmark_id, benchmark)
+            run = read(info, benchmark)
         except WorkspaceError as error:  # says nothing about the run, so it is not remembered
             return _Entry(str(error), stamp)
         except InputError as error:
@@ -166,9 +160,9 @@ class ScoreCache:
         return self._folder / f"{info.id}.{benchmark.fingerprint}"
 
 
-def _stamp(info: RunInfo, benchmark_id: str, benchmark: Benchmark) -> str:
+def _stamp(info: RunInfo, benchmark: Benchmark) -> str:
     """The run's id stands for its files and their mapping, and when it was kept for the workspace and its verdicts."""
-    return repr((_CODE_VERSION, replace(info, name=""), benchmark_id, benchmark.name))
+    return repr((_CODE_VERSION, replace(info, name=""), benchmark.id, benchmark.name))
 
 
 def _save(path: Path, entry: _Entry) -> None:

@@ -33,7 +33,6 @@ class UploadedRun:
 
     proposal: Proposal
     uploads: Uploads
-    data_id: str
     benchmark: Benchmark
     evaluation: Evaluation | None
     fault: InputError | None = None
@@ -97,7 +96,7 @@ class UploadedRun:
         was_tied, now = earlier.benchmark_id is not None, self.benchmark.name
         if self.is_about_the_data and not was_tied:
             return f"{kept}, with no data. Keeping them again ties that run to {now}."
-        if self.is_about_the_data and earlier.benchmark_id != self.data_id:
+        if self.is_about_the_data and earlier.benchmark_id != self.benchmark.id:
             return (
                 f"{kept}, for {earlier.benchmark_name}. Keeping them again moves that run to {now}, "
                 "whose questions it is then graded on."
@@ -109,18 +108,15 @@ class UploadedRun:
     def namesake_among(self, kept: Sequence[RunInfo], settings: Mapping[str, Settings], name: str) -> RunInfo | None:
         """The kept run that it may be a newer version of: one of its name, or of its settings on the same data."""
         others = [info for info in kept if info.kept and info.id != self.id]
-        alike = (
-            info
-            for info in others
-            if self.settings and settings.get(info.id) == self.settings and info.benchmark_id in (None, self.data_id)
-        )
+        on_this_data = (info for info in others if info.benchmark_id in (None, self.benchmark.id))
+        alike = (info for info in on_this_data if self.settings and settings.get(info.id) == self.settings)
         return next((info for info in others if info.name == name), None) or next(alike, None)
 
     def keep(self, catalog: RunCatalog, name: str) -> str:
         fields = self.proposal.fields
         if self.run is None:
             return catalog.keep_waiting(self.uploads, fields, name, self.settings, self.waits_for)
-        return catalog.keep(self.uploads, fields, replace(self.run, name=name), self.data_id, self.benchmark)
+        return catalog.keep(self.uploads, fields, replace(self.run, name=name), self.benchmark)
 
 
 class UploadedBenchmark(NamedTuple):
@@ -141,12 +137,7 @@ def shared_settings(uploaded: Sequence[UploadedRun]) -> Settings:
 
 
 def uploaded_runs(
-    uploads: Uploads,
-    fields: FieldMapping,
-    grouping: Grouping,
-    data_id: str,
-    benchmark: Benchmark,
-    progress: Progress = no_progress,
+    uploads: Uploads, fields: FieldMapping, grouping: Grouping, benchmark: Benchmark, progress: Progress = no_progress
 ) -> tuple[list[UploadedRun], list[Problem]]:
     """The runs in these uploads, and the problems of files that belong to none."""
     files = from_uploads(uploads)
@@ -159,9 +150,9 @@ def uploaded_runs(
         own = uploads if is_all else [(file.name, file.bytes_to_keep()) for file in proposal.files]
         try:
             run = proposal.joined(benchmark)
-            uploaded.append(UploadedRun(proposal, own, data_id, benchmark, _graded(run)))
+            uploaded.append(UploadedRun(proposal, own, benchmark, _graded(run)))
         except InputError as error:
-            uploaded.append(UploadedRun(proposal, own, data_id, benchmark, None, error))
+            uploaded.append(UploadedRun(proposal, own, benchmark, None, error))
     return uploaded, problems
 
 

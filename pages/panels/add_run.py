@@ -122,7 +122,7 @@ def _read(uploads: Uploads, scope: Scope, draft: _Draft) -> _Found:
             refuse_uploads("run", error)
         try:
             tables = previews(files, fields, benchmark)
-            uploaded, problems = uploaded_runs(uploads, fields, draft.grouping, scope.data_id, benchmark, progress)
+            uploaded, problems = uploaded_runs(uploads, fields, draft.grouping, benchmark, progress)
         except InputError as error:
             return _Found([], [], tables, error, benchmark_among(uploads, [], progress))
         return _Found(uploaded, problems, tables, None, benchmark_among(uploads, uploaded, progress))

@@ -81,7 +81,7 @@ def judge_study(scope: Scope, runs: Sequence[ScoredRun]) -> None:
     with view.progress_bar() as progress:
         for done, run in enumerate(runs):
             progress(done / len(runs), f"Reading {run.name}")
-            prompts.append(prompts_of(catalog.peek(listed[run.id], scope.data_id, scope.benchmark())))
+            prompts.append(prompts_of(catalog.peek(listed[run.id], scope.benchmark())))
     judge_dialog(scope.data_id, counted(len(runs), "run"), prompts)
 
 
@@ -91,7 +91,7 @@ def judge_dialog(owner: str, name: str, runs: Sequence[RunPrompts]) -> None:
     workspace = shared().workspace
     fields = endpoint_fields("judge", owner, DEFAULT_MODEL)
     with view.showing_errors():
-        job = JudgeJob(f"Judging {name}", runs, fields.endpoint(Judge), workspace.verdicts, workspace.replies)
+        job = JudgeJob(f"Judging {name}", runs, fields.endpoint(Judge), workspace.verdicts)
         if job.requests:
             whose = "the run's answer" if len(runs) == 1 else f"an answer of one of the {len(runs):,} runs"
             view.notice(f"{job.cost}. Each holds a question, its gold and {whose}.")

@@ -77,5 +77,5 @@ def rename_or_delete(scope: Scope, info: RunInfo) -> None:
     st.caption("A review stays if another run gave the same answer.")
     if st.button("Delete run", disabled=not sure):
         shared().jobs.forget(info.id)
-        shared().runs.delete_with_reviews(info.id, scope.data_id, scope.benchmark())
+        shared().runs.delete_with_reviews(info.id, scope.benchmark())
         url.go({}, keep=("data",))

@@ -90,7 +90,7 @@ def _default_run(scope: Scope, role: str) -> str:
             return str(last)
     with view.progress_bar() as progress:
         beside = scope.listed_runs.get(scope.ids.get("run", ""))
-        return shared().runs.default_id(scope.data_id, scope.benchmark(), beside, progress) or ""
+        return shared().runs.default_id(scope.benchmark(), beside, progress) or ""
 
 
 def _resolve_runs(scope: Scope, roles: list[str]) -> None:

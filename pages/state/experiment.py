@@ -31,7 +31,7 @@ def table_runs(scope: Scope) -> list[ScoredRun]:
     benchmark, catalog = scope.benchmark(), shared().runs
 
     def evaluate(run_id: str, grader: str, k: int | None) -> Evaluation:
-        run = catalog.peek(catalog.listed(scope.data_id)[run_id], scope.data_id, benchmark)
+        run = catalog.peek(catalog.listed(scope.data_id)[run_id], benchmark)
         return retrieval_of(run, MEASURES[grader], k) if grader in MEASURES else catalog.evaluations(run)[grader]
 
     return [replace(run, evaluate=partial(evaluate, run.id)) for run in scope.scored_runs()]
@@ -39,7 +39,7 @@ def table_runs(scope: Scope) -> list[ScoredRun]:
 
 def selection_of(scope: Scope, runs: list[ScoredRun]) -> RunSelection | None:
     """The selected run, and those of the others that can stand beside it."""
-    first = url.get("run") or shared().runs.default_id(scope.data_id, scope.benchmark())
+    first = url.get("run") or shared().runs.default_id(scope.benchmark())
     measure = url.get("measure") if url.get("measure") in MEASURES else url.get("grader") or url.get("measure")
     chosen = (sorted(runs, key=lambda run: run.id != first), measure, chosen_k())
     return per_tab("selection", lambda: select_runs(*chosen), chosen)

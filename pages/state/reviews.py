@@ -10,7 +10,7 @@ from pages.state.shared import shared
 def reviews_of(scope: Scope) -> Reviews:
     """Of the selected run."""
     try:
-        shared().runs.update_reviews(scope.data_id, scope.benchmark(), scope.run_id)
+        shared().runs.update_reviews(scope.benchmark(), scope.run_id)
         return shared().workspace.reviews.of(scope.evaluation().run, scope.run_id)
     except WorkspaceError:
         return NO_REVIEWS
@@ -18,7 +18,7 @@ def reviews_of(scope: Scope) -> Reviews:
 
 def doubts_of(scope: Scope) -> Doubts:
     try:
-        shared().runs.update_reviews(scope.data_id, scope.benchmark())
+        shared().runs.update_reviews(scope.benchmark())
         return shared().workspace.reviews.doubts()
     except WorkspaceError:
         return Doubts()

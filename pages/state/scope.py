@@ -88,15 +88,15 @@ class Scope:
         return source.trajectories if source else {}
 
     def read(self, info: RunInfo) -> Run:
-        return shared().runs.get(info, self.data_id, self.benchmark())
+        return shared().runs.get(info, self.benchmark())
 
     def all_scores(self) -> list[tuple[RunInfo, RunScores | str]]:
         with view.progress_bar() as progress:
-            return shared().runs.all_scores(self.data_id, self.benchmark(), progress)
+            return shared().runs.all_scores(self.benchmark(), progress)
 
     def scored_runs(self) -> list[ScoredRun]:
         with view.progress_bar() as progress:
-            return shared().runs.scored_runs(self.data_id, self.benchmark(), progress)
+            return shared().runs.scored_runs(self.benchmark(), progress)
 
     def kept_with_other_data(self) -> tuple[str, ...]:
         """A run that stands alone stays selected when the data changes, since that is how it gains its turns."""

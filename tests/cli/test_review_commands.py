@@ -114,7 +114,7 @@ def test_reviews_of_the_first_release_travel_before_their_runs_were_opened(home,
     assert sum(bool(json.loads(line).get("review", {}).get("note")) for line in file.read_bytes().splitlines()) == 18
     reviews(tmp_path / "other", "import", file)
     benchmark, catalog = BenchmarkCatalog(Workspace()).get("0f683ee6a254"), RunCatalog(Workspace())
-    run = catalog.get(catalog.listed("0f683ee6a254")["74b043d21ca5"], "0f683ee6a254", benchmark)
+    run = catalog.get(catalog.listed("0f683ee6a254")["74b043d21ca5"], benchmark)
     arrived = Workspace(tmp_path / "other").reviews.of(run, "74b043d21ca5")
     assert sorted(key.id for key, said in arrived.questions.items() if said.others) == ["hotel", "hotels", "price"]
 

@@ -31,7 +31,7 @@ def server():
 
 def job_for(server, rows=ROWS, model="small"):
     run, judge = run_of(rows, benchmark_of()), Judge.at(f"{server.url}/v1", model)
-    return run, JudgeJob("", [prompts_of(run)], judge, Workspace().verdicts, Workspace().replies)
+    return run, JudgeJob("", [prompts_of(run)], judge, Workspace().verdicts)
 
 
 def judged(server, rows=ROWS, policy=HASTY, model="small"):

@@ -24,7 +24,7 @@ def run_with(**answers):
 
 
 def judge(run, *verdicts):
-    job = JudgeJob("", [prompts_of(run)], JUDGE, Workspace().verdicts, Workspace().replies)
+    job = JudgeJob("", [prompts_of(run)], JUDGE, Workspace().verdicts)
     for key, verdict in zip(job.prompts, verdicts, strict=False):
         job.save_verdict(key, verdict)
     return job
@@ -63,7 +63,7 @@ def test_a_partial_grading_says_so_until_it_is_complete():
 def test_runs_judged_together_share_requests_and_each_gains_the_judge_with_its_first_verdict():
     first, second = run_with(hotel="Elm Court Hotel"), run_with(hotel="Elm Court Hotel", price="$90")
     third = run_with(hotel="Birch Bay Inn")
-    job = JudgeJob("", map(prompts_of, (first, second, third)), JUDGE, Workspace().verdicts, Workspace().replies)
+    job = JudgeJob("", map(prompts_of, (first, second, third)), JUDGE, Workspace().verdicts)
     assert len(job.prompts) == 3
     job.save_reused()
     job.save_verdict(next(iter(job.prompts)), FIRST_PAIR)

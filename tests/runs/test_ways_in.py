@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -58,7 +59,9 @@ def test_a_benchmark_folder_given_as_a_run_is_called_one(camebench, demo_folder,
 def test_a_benchmark_among_a_runs_files_is_found_under_its_usual_id(demo):
     def found(files):
         uploads = list(files.items())
-        return benchmark_among(uploads, uploaded_runs(uploads, {}, Grouping.BY_CONTENT, "demo", demo)[0])
+        return benchmark_among(
+            uploads, uploaded_runs(uploads, {}, Grouping.BY_CONTENT, replace(demo, listed_as="demo"))[0]
+        )
 
     assert found({**trajectory_files(), "mine.jsonl": ANSWERS}).fingerprint == benchmark_of().fingerprint
     assert found({"mine.jsonl": ANSWERS, "readme.txt": b"Hello"}) is None

@@ -90,7 +90,7 @@ def test_judging_again_reuses_unchanged_requests_and_leaves_the_old_figures(old_
     run = run_with(hotel=WORDY, price="$1,250.00")
     old_workspace(run, *BY_1_0)
     assert list(scores(run)) == [JUDGE.id]
-    job = JudgeJob("", [prompts_of(run)], JUDGE, Workspace().verdicts, Workspace().replies)
+    job = JudgeJob("", [prompts_of(run)], JUDGE, Workspace().verdicts)
     (key,) = job.prompts
     job.save_verdict(key, Verdict())
     assert scores(run) == {JUDGE.id: [pytest.approx(2 / 3), 1], job.grader_id: [0, 1]}

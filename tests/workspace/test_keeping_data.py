@@ -29,7 +29,7 @@ def data():
 
 
 def arriving(uploads, data_id, fields=None):
-    return uploaded_runs(uploads, fields or {}, Grouping.BY_CONTENT, data_id, data().get(data_id))[0]
+    return uploaded_runs(uploads, fields or {}, Grouping.BY_CONTENT, data().get(data_id))[0]
 
 
 def keep(uploads, data_id):
@@ -38,7 +38,7 @@ def keep(uploads, data_id):
 
 def shown(run_id, data_id):
     runs = RunCatalog(Workspace())
-    return runs.get(runs.listed(data_id)[run_id], data_id, data().get(data_id))
+    return runs.get(runs.listed(data_id)[run_id], data().get(data_id))
 
 
 @pytest.fixture
@@ -176,7 +176,7 @@ def test_a_kept_run_whose_reading_is_in_doubt_asks_and_keeps_its_id(trip):
     Workspace().runs.keep(info := RunInfo("earlier", "mine", kept=True), uploads)
     with pytest.raises(Ambiguous) as asked:
         shown(info.id, trip)
-    assert RunCatalog(Workspace()).default_id(trip, data().get(trip)) == info.id
+    assert RunCatalog(Workspace()).default_id(data().get(trip)) == info.id
     RunCatalog(Workspace()).choose_reading(info, asked.value.options[1].fields)
     assert shown(info.id, trip).predictions["traj-0", "hotel"].recorded.f1 == 0
 

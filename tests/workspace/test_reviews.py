@@ -154,7 +154,7 @@ def keep(run_id, rows):
 
 def delete(run_id, benchmark):
     workspace = Workspace()
-    RunCatalog(workspace).delete_with_reviews(run_id, "data", benchmark)
+    RunCatalog(workspace).delete_with_reviews(run_id, replace(benchmark, listed_as="data"))
     return [saved.review for saved in Workspace().reviews.current()]
 
 
@@ -185,7 +185,7 @@ def test_a_doubt_from_the_first_release_shows_without_its_run_being_chosen(home)
     restore(home)
     workspace = Workspace()
     benchmark = BenchmarkCatalog(workspace).get("0f683ee6a254")
-    RunCatalog(workspace).update_reviews("0f683ee6a254", benchmark)
+    RunCatalog(workspace).update_reviews(benchmark)
     assert [key.id for key in Workspace().reviews.doubts().within(benchmark)] == ["price"]
 
 
@@ -198,7 +198,7 @@ def test_every_review_of_a_run_that_the_first_release_kept_is_recognised(home):
         workspace.runs.listed(),
     )
     for info in (each for each in runs if each.benchmark_id != "41c0566f1e95"):  # that data was only named at the start
-        catalog.update_reviews(info.benchmark_id or "demo", data.get(info.benchmark_id or "demo"), info.id)
+        catalog.update_reviews(data.get(info.benchmark_id or "demo"), info.id)
     of_kept = [saved for saved in workspace.reviews.current() if saved.run_id in {info.id for info in runs}]
     assert (len(of_kept), [saved.review.note for saved in of_kept if not saved.subject]) == (15, [])
 
@@ -212,7 +212,7 @@ def test_a_review_that_the_first_release_lost_at_the_join_comes_back(home):
         connection.execute("UPDATE reviews SET subject = NULL, answer = ''")
     joined = graded(rows, benchmark)
     assert len(reviews_of(joined).unmatched) == 1
-    RunCatalog(workspace).update_reviews("data", benchmark, "a")
+    RunCatalog(workspace).update_reviews(replace(benchmark, listed_as="data"), "a")
     assert (said_of(joined, "hotel").mine.note, reviews_of(joined).unmatched) == ("made alone", ())
 
 

@@ -1,6 +1,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -17,25 +18,26 @@ from camebench_core.workspace.runs import RunInfo, run_id
 from tests.support.builders import benchmark_of, jsonl, run_of, trajectory_files
 from tests.support.studies import ASKED, BENCHMARK, GOLD, evaluated, rows_of
 
+DATA = replace(BENCHMARK, listed_as="data")
 JUDGE = Judge.at("http://127.0.0.1:1/v1", "judge")
 
 
 def keep(name, marks, **more):
     files = {f"{name}.jsonl": jsonl(rows_of(marks, **more))}
-    return RunCatalog(Workspace()).keep(list(files.items()), {}, run_of(files, BENCHMARK), "data", BENCHMARK)
+    return RunCatalog(Workspace()).keep(list(files.items()), {}, run_of(files, BENCHMARK), DATA)
 
 
 def start(benchmark=BENCHMARK, data_id="data", catalog=None):
     """The scores by name after a restart, and the names of the runs that had to be read for them."""
     read = []
     all_scores = (catalog or RunCatalog(Workspace())).all_scores(
-        data_id, benchmark, lambda _, doing: read.append(doing.split()[-1])
+        replace(benchmark, listed_as=data_id), lambda _, doing: read.append(doing.split()[-1])
     )
     return {info.name: run_scores for info, run_scores in all_scores}, read
 
 
 def judge(marks, count=99):
-    job = JudgeJob("", [prompts_of(evaluated(marks).run)], JUDGE, Workspace().verdicts, Workspace().replies)
+    job = JudgeJob("", [prompts_of(evaluated(marks).run)], JUDGE, Workspace().verdicts)
     for key in list(job.prompts)[:count]:
         job.save_verdict(key, Verdict())
     return job.grader_id
@@ -115,7 +117,7 @@ def test_other_runs_are_under_the_selected_grader_or_say_that_they_are_not():
     keep("judged", "1", f1=0, precision=0, recall=0)
     keep("plain", "0")
     keep("absent", "-1")
-    all_scores, result = RunCatalog(Workspace()).all_scores("data", BENCHMARK), evaluated("1").results[0]
+    all_scores, result = RunCatalog(Workspace()).all_scores(DATA), evaluated("1").results[0]
 
     def statuses(grader):
         return {each.run.name: (each.status, each.other_grader) for each in other_answers(all_scores, result, grader)}
@@ -126,10 +128,10 @@ def test_other_runs_are_under_the_selected_grader_or_say_that_they_are_not():
 
 def test_edited_settings_outlast_a_restart_and_keeping_again():
     key = keep("a", "1", settings={"k": 5, "seed": 1})
-    assert RunCatalog(Workspace()).scored_runs("data", BENCHMARK)[0].settings == {"k": 5, "seed": 1}
+    assert RunCatalog(Workspace()).scored_runs(DATA)[0].settings == {"k": 5, "seed": 1}
     Workspace().runs.set_settings({key: {"k": 6}})
     keep("a", "1", settings={"k": 5, "seed": 1})
-    assert RunCatalog(Workspace()).scored_runs("data", BENCHMARK)[0].settings == {"k": 6}
+    assert RunCatalog(Workspace()).scored_runs(DATA)[0].settings == {"k": 6}
 
 
 def test_a_waiting_run_joins_its_data_and_never_the_demo():
@@ -137,7 +139,7 @@ def test_a_waiting_run_joins_its_data_and_never_the_demo():
     catalog = RunCatalog(Workspace())
     (info,) = catalog.listed("data").values()
     with pytest.raises(InputError, match="waits for its trips"):
-        catalog.get(info, "demo", BENCHMARK)
+        catalog.get(info, replace(BENCHMARK, listed_as="demo"))
     assert isinstance(start()[0]["a"], RunScores)
 
 

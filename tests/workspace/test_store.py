@@ -56,11 +56,11 @@ def test_a_run_with_only_question_ids_stays_with_the_data_it_was_kept_for():
     uploads = [("run.jsonl", jsonl([{"trajectory": "traj-0", "id": "hotel", "prediction": "X"}]))]
     own, other = benchmark_of(), benchmark_of(trajectory_files(prefix="trip-b"))
     catalog = RunCatalog(Workspace())
-    kept = catalog.keep(uploads, {}, run_of(dict(uploads), own), "own", own)
-    info = catalog.listed("own")[kept]
-    assert len(catalog.get(info, "own", own).predictions) == 1
+    kept = catalog.keep(uploads, {}, run_of(dict(uploads), own), own)
+    info = catalog.listed(own.id)[kept]
+    assert len(catalog.get(info, own).predictions) == 1
     with pytest.raises(InputError, match="was uploaded for test data"):
-        catalog.get(info, "other", other)
+        catalog.get(info, other)
 
 
 def python(code):
@@ -126,6 +126,6 @@ def test_a_workspace_of_format_1_opens_whole(home):
     workspace = Workspace()
     (data,), (info,) = workspace.benchmarks.listed(), workspace.runs.listed()
     catalog = RunCatalog(workspace)
-    fuzzy, judged = catalog.evaluations(catalog.get(info, data.id, BenchmarkCatalog(workspace).get(data.id))).values()
+    fuzzy, judged = catalog.evaluations(catalog.get(info, BenchmarkCatalog(workspace).get(data.id))).values()
     assert (info.name, fuzzy.summary.f1, judged.summary.f1, judged.summary.graded) == ("my run", 0.5, 0, 2)
     assert reviewed_figures(fuzzy, workspace.reviews.of(fuzzy.run, info.id)).f1 == 0.75

@@ -40,9 +40,7 @@ def prompts_of(run: Run) -> RunPrompts:
 class JudgeJob(Job):
     """An answer that several runs share is asked about once."""
 
-    def __init__(
-        self, title: str, runs: Iterable[RunPrompts], judge: Judge, store: VerdictStore, models: ReplyStore
-    ) -> None:
+    def __init__(self, title: str, runs: Iterable[RunPrompts], judge: Judge, store: VerdictStore) -> None:
         self.judge, self._store, self.grader_id = judge, store, store.grader_id(judge)
         self.prompts: dict[str, Prompt] = {}
         """Those that have no verdict yet, by key."""
@@ -68,7 +66,7 @@ class JudgeJob(Job):
             key: Request(prompt.system, prompt.user, None if judge.template else reply_schema(prompt))
             for key, prompt in self.prompts.items()
         }
-        super().__init__(title, judge, pending, len(stored), models)
+        super().__init__(title, judge, pending, len(stored), ReplyStore(store.db))
 
     def start(self, key: str = "", policy: RetryPolicy | None = None, after: Sequence[Job] = ()) -> None:
         self.save_reused()
