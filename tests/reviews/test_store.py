@@ -1,7 +1,7 @@
 """A review follows its question and answer, and nothing overwrites or hides it."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 
 import pytest
@@ -224,3 +224,14 @@ def test_undoing_a_first_step_uncovers_the_review_that_another_run_shares_and_is
     assert said_of(evaluation, "hotel", "b").counted.score == 1
     Workspace().reviews.undo(evaluation.run, "a", key_of(evaluation, "hotel"))
     assert said_of(evaluation, "hotel", "b").own is None
+
+
+def test_a_change_that_was_rolled_back_is_not_shown_in_place_of_a_later_one():
+    evaluation, workspace = graded(ROWS, benchmark_of()), Workspace()
+    review(evaluation, "hotel", note="first")
+    with suppress(KeyboardInterrupt), workspace.database.transaction():
+        workspace.reviews.change(evaluation.run, "a", key_of(evaluation, "hotel"), lambda _: Review(note="lost"))
+        assert [saved.review.note for saved in workspace.reviews.current()] == ["lost"]
+        raise KeyboardInterrupt
+    review(evaluation, "hotel", note="later")
+    assert [saved.review.note for saved in workspace.reviews.current()] == ["later"]

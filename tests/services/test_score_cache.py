@@ -158,7 +158,7 @@ def test_runs_from_one_file_share_it_until_the_last_is_deleted():
 def test_a_run_of_format_1_keeps_its_files_and_takes_settings(home):
     home.mkdir()
     with closing(sqlite3.connect(home / "workspace.sqlite")) as connection:
-        connection.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
+        connection.executescript((Path(__file__).parents[1] / "workspace/format_1.sql").read_text(encoding="utf-8"))
         files = connection.execute("SELECT name, content FROM run_files").fetchall()
     (info,) = Workspace().runs.listed()
     Workspace().runs.set_settings({info.id: {"k": 5}})
