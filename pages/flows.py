@@ -27,12 +27,11 @@ if not trajectory.actions:
         ("See each question's evidence", view.to("questions")),
     )
 
-with filter_row() as row:
-    partition = row.choose("Partition", "partition", list(trajectory.partitions), resets=["turn", "page"], width=200)
-    speaker = row.choose("Speaker", "speaker", list(trajectory.roles), resets=["turn", "page"], width=200)
-    entity = row.choose(
-        "Entity", "entity", list(trajectory.entities), resets=["turn", "page", "from", "to", "view"], width=300
-    )
+with filter_row("turn", "page") as row:
+    partition = row.choose("Partition", "partition", list(trajectory.partitions), width=200)
+    speaker = row.choose("Speaker", "speaker", list(trajectory.roles), width=200)
+    resets = ["turn", "page", "from", "to", "view"]
+    entity = row.choose("Entity", "entity", list(trajectory.entities), resets=resets, width=300)
 
 shown = url.get("view") if url.get("view") in VIEWS else "lives" if entity else "actions"
 selected = selection(trajectory, partition, speaker)

@@ -30,8 +30,8 @@ own = pooled[scope.trajectory_id]
 memory, trajectory = own.memory, own.memory.trajectory
 with view.waiting("Tying the run's notes to their turns", scope.data_id, scope.run_id, trajectory.id):
     everything = own.listed
-with filter_row() as row:
-    query = row.search_box("Search notes", "Words of a note or of its fields", resets=["page", "turn"])
+with filter_row("page", "turn") as row:
+    query = row.search_box("Search notes", "Words of a note or of its fields")
 
 shown = "unnoted" if url.get("unnoted") else "wrong" if url.get("wrong") else "all"
 turn = selected_turn(trajectory)

@@ -7,20 +7,21 @@ from camebench_core.results.facets import in_order
 from pages.panels.controls import filter_row
 from pages.panels.open_data import open_data_panel
 from pages.render import view
+from pages.render.remedies import explained
 from pages.state.paging import paged
 from pages.state.scope import current_scope
 
 scope = current_scope()
 benchmark = scope.loaded
 if benchmark is None:
-    view.notice(scope.faults["data"], "error")
+    view.notice(explained(scope.faults["data"]), "error")
 else:
     trajectories = list(benchmark.trajectories.values())
     types = Counter(question.type for trajectory in trajectories for question in trajectory.questions)
     view.show_template("overview_summary", benchmark=benchmark, trajectories=trajectories, questions=types.total())
     if len(trajectories) > 20:
-        with filter_row() as row:
-            query = row.search_box("Find a trajectory", "Its id, or words of a question or its type", resets=["page"])
+        with filter_row("page") as row:
+            query = row.search_box("Find a trajectory", "Its id, or words of a question or its type")
         trajectories = [
             each
             for each in trajectories

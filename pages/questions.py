@@ -14,24 +14,22 @@ from pages.state.paging import paged
 from pages.state.reviews import doubts_of
 from pages.state.scope import current_scope
 
-RESETS = ["question", "turn", "page"]
-
 scope = current_scope()
 benchmark = scope.benchmark()
 trajectory = benchmark.trajectories.get(scope.trajectory_id) or scope.trajectory()
 lone = len(trajectory.questions) == 1 and len(benchmark.trajectories) > 1
 
-with filter_row() as row:
-    query = row.search_box("Search questions", "Question, gold or id", resets=RESETS)
+with filter_row("question", "turn", "page") as row:
+    query = row.search_box("Search questions", "Question, gold or id")
     reaches = {"one": "this trajectory", "all": "all trajectories"}
     over = row.choose("Over", "over", reaches, "all" if lone else "one", resets=["page"], width=140)
     sources = list(benchmark.trajectories.values()) if over == "all" else [trajectory]
     everything = [evidence for source in sources for evidence in evidence_by_question(source).values()]
     types = in_order({evidence.question.type for evidence in everything})
-    kind = row.choose("Type", "type", {name: type_name(name) for name in types}, resets=RESETS, width=150)
+    kind = row.choose("Type", "type", {name: type_name(name) for name in types}, width=150)
     partitions = in_order({name for source in sources for name in source.partitions})
-    partition = row.choose("Partition", "partition", partitions, resets=RESETS, width=120)
-    doubtful = row.switch("Gold not in its cited turns", "doubtful", resets=RESETS)
+    partition = row.choose("Partition", "partition", partitions, width=120)
+    doubtful = row.switch("Gold not in its cited turns", "doubtful")
 
 listed = [
     evidence

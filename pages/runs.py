@@ -21,6 +21,7 @@ from pages.panels.run_actions import rename_or_delete, run_downloads
 from pages.panels.run_reviews import review_exchange, review_summary
 from pages.panels.uploads import has_uploads, show_refusal, upload_boxes
 from pages.render import view
+from pages.render.remedies import explained
 from pages.state.reviews import reviews_of
 from pages.state.scope import current_scope
 from pages.state.shared import shared
@@ -77,7 +78,7 @@ if info:
 
 ask_about_kept_run(scope)
 if not run:
-    view.show_template("no_run", message=scope.faults["run"], run_table=all_runs())
+    view.show_template("no_run", message=explained(scope.faults["run"]), run_table=all_runs())
     st.stop()
 
 evaluation = scope.measured()

@@ -22,14 +22,14 @@ from pages.state.scope import current_scope
 scope = current_scope()
 trajectory = scope.trajectory()
 
-with filter_row() as row:
-    query = row.search_box("Search all turns", "A word or phrase", resets=["turn"])
-    typos = row.switch("Forgive typos", "typos", resets=["turn"])
+with filter_row("turn") as row:
+    query = row.search_box("Search all turns", "A word or phrase")
+    typos = row.switch("Forgive typos", "typos")
     chosen = TurnFilter(
-        row.choose_several("Partition", "partition", trajectory.partitions, resets=["turn"]),
-        row.choose_several("Speaker", "speaker", trajectory.roles, resets=["turn"]),
-        row.choose_several("Action", "action", trajectory.actions, resets=["turn"]),
-        row.choose_several("Entity", "entity", trajectory.entities, resets=["turn"]),
+        row.choose_several("Partition", "partition", trajectory.partitions),
+        row.choose_several("Speaker", "speaker", trajectory.roles),
+        row.choose_several("Action", "action", trajectory.actions),
+        row.choose_several("Entity", "entity", trajectory.entities),
     )
 
 system = system_lanes(scope, trajectory)

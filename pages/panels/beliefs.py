@@ -10,6 +10,7 @@ from camebench_core.model import Trajectory
 from camebench_core.runs.run import Run
 from camebench_core.services.benchmark_catalog import DEMO_ID
 from pages.render import view
+from pages.render.remedies import explained
 from pages.state import url
 from pages.state.scope import Scope
 from pages.state.shared import shared
@@ -37,7 +38,7 @@ def system_lanes(scope: Scope, trajectory: Trajectory) -> SystemLanes:
         run_id = url.get("run") or (_DEMO_RUN if scope.data_id == DEMO_ID else "")
         return SystemLanes(_KINDS if run_id or shared().runs.listed(scope.data_id) else {}, run_id)
     if run is None:
-        return SystemLanes(_KINDS, kind=kind, lack=scope.faults["run"])
+        return SystemLanes(_KINDS, kind=kind, lack=explained(scope.faults["run"]))
     found = belief_lanes(run, trajectory)
     if found is None or kind not in found.lanes:
         lack = f"The notes of {run.name} on {trajectory.id} name no {_KINDS[kind]}. Choose another run in the sidebar."

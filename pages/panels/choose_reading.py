@@ -25,7 +25,7 @@ def chosen_reading(doubt: Ambiguous, choices: Sequence[Choice], key: str) -> Cho
 
 def ask_about_kept_run(scope: Scope) -> None:
     """Ends the page. The run keeps its id, and with it its reviews and links."""
-    if doubt := scope.doubts.get("run"):
+    if isinstance(doubt := scope.faults.get("run"), Ambiguous):
         if choice := chosen_reading(doubt, choices_of(doubt), scope.run_id):
             shared().runs.choose_reading(scope.listed_runs[scope.run_id], choice.fields)
             st.rerun()

@@ -21,12 +21,19 @@ _DEPTHS = (1, 3, 5, 10, 20, 50, 100)
 
 
 class Controls:
-    """Each method adds a control, and returns what the URL says of it. A change drops the parameters in `resets`."""
+    """Each method adds a control, and returns what the URL says of it.
 
-    def __init__(self) -> None:
+    A change drops the parameters in `resets`: the row's, unless the control names its own.
+    """
+
+    def __init__(self, resets: Sequence[str] = ()) -> None:
+        self._resets = resets
         self.added: dict[str, Markup] = {}
 
-    def _add(self, kind: str, label: str, name: str, values: Sequence[str], resets: Sequence[str], **more: Any) -> None:
+    def _add(
+        self, kind: str, label: str, name: str, values: Sequence[str], resets: Sequence[str] = (), **more: Any
+    ) -> None:
+        resets = resets or self._resets
         self.added[name] = view.render(
             "control", kind=kind, label=label, name=name, values=values, resets=resets, **more
         )
@@ -54,15 +61,13 @@ class Controls:
         self._add(kind, label, name, values, resets, options=labels, keep=keep, width=width)
         return "".join(values)
 
-    def choose_several(
-        self, label: str, name: str, options: Iterable[str], *, resets: Sequence[str] = ()
-    ) -> tuple[str, ...]:
+    def choose_several(self, label: str, name: str, options: Iterable[str]) -> tuple[str, ...]:
         values = url.get_all(name)
-        self._add("several", label, name, values, resets, options=_labelled([*options, *values]))
+        self._add("several", label, name, values, options=_labelled([*options, *values]))
         return values
 
-    def search_box(self, label: str, placeholder: str, *, resets: Sequence[str] = ()) -> str:
-        self._add("search", label, "q", [url.get("q")], resets, placeholder=placeholder)
+    def search_box(self, label: str, placeholder: str) -> str:
+        self._add("search", label, "q", [url.get("q")], placeholder=placeholder)
         return url.get("q")
 
     def switch(self, label: str, name: str, *, resets: Sequence[str] = ()) -> bool:
@@ -82,9 +87,9 @@ class Controls:
 
 
 @contextmanager
-def filter_row() -> Iterator[Controls]:
+def filter_row(*resets: str) -> Iterator[Controls]:
     """Shows the controls side by side when the block ends."""
-    row = Controls()
+    row = Controls(resets)
     yield row
     view.show_template("filters", controls=row.added)
 

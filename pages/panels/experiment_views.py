@@ -5,9 +5,8 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup
 
-from camebench_core.charts.experiments import heat_map, trend_figure
+from camebench_core.charts.experiments import heat_map, scale_figure, trend_figure
 from camebench_core.charts.losses import stage_figure
-from camebench_core.charts.published import scale_figure
 from camebench_core.experiments.difficulty import PATTERNS, difficulty_of
 from camebench_core.experiments.grid import ScoredRun
 from camebench_core.experiments.rows import ScoreRow

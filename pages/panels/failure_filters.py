@@ -17,7 +17,6 @@ from pages.state.scope import Scope
 
 _FACETS = (*FACETS, "tag", "review")
 PARAMETERS = (*_FACETS, "q", "suspect", "disagree", *comparison.PARAMETERS)
-_RESETS = ("question", "turn", "page")
 _WITH_A_BOX = {
     "type": "Type",
     "within": "Trajectory",
@@ -42,17 +41,17 @@ class Filters:
         return self._listed[1]
 
     def controls(self, reviews: Reviews) -> dict[str, Markup]:
-        row, facets = Controls(), facets_with(reviews)
+        row, facets = Controls(("question", "turn", "page")), facets_with(reviews)
         if url.get("suspect"):
-            row.choose("Suspect for", "suspect", {"any": "Any reason", **REASONS}, "any", resets=_RESETS, width=230)
+            row.choose("Suspect for", "suspect", {"any": "Any reason", **REASONS}, "any", width=230)
         else:
-            row.choose("Status", "status", self._statuses(), self._usual_status(), resets=_RESETS)
+            row.choose("Status", "status", self._statuses(), self._usual_status())
         for facet, label in _WITH_A_BOX.items():
             values = self._values(facet, reviews)
             if url.get(facet) or len(values) > (facet == "within"):
-                row.choose(label, facet, {value: facets[facet].name(value) for value in values}, resets=_RESETS)
-        row.choose("Review", "review", REVIEW_STATES, resets=_RESETS)
-        row.search_box("Search", "Any text", resets=_RESETS)
+                row.choose(label, facet, {value: facets[facet].name(value) for value in values})
+        row.choose("Review", "review", REVIEW_STATES)
+        row.search_box("Search", "Any text")
         return row.added
 
     def chips(self, reviews: Reviews) -> list[tuple[str, Sequence[str]]]:

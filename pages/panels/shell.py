@@ -6,19 +6,14 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from camebench_core.model import Trajectory
-from camebench_core.problems import InputError, Progress
 from camebench_core.retrieval.measures import default_measure, only_retrieves, records_retrieval
-from camebench_core.runs.ambiguity import Ambiguous
-from camebench_core.services.launch import Launch
-from camebench_core.workspace.database import WorkspaceError
 from pages.panels.controls import Controls
 from pages.panels.jobs import job_panel
 from pages.render import view
-from pages.render.remedies import explained
 from pages.state import url
 from pages.state.memo import per_tab
-from pages.state.page_table import PAGES, Page
-from pages.state.scope import Scope, chosen_measure
+from pages.state.page_table import PAGES
+from pages.state.scope import Scope, chosen_measure, resolve_scope
 from pages.state.shared import shared
 
 _KEPT_ACROSS_TRAJECTORIES = (*url.SCOPE, "view", "axis", "beliefs")
@@ -29,7 +24,7 @@ def run_app() -> None:
     path = script.url_path
     st.set_page_config(f"{PAGES[path].title} · CAME-Bench Explorer", view.asset("icon.svg"), "wide", 216)
     st.html(f"<style>{view.styles()}</style>")
-    scope = st.session_state["scope"] = _resolve(PAGES[path])
+    scope = resolve_scope(PAGES[path])
     # Links leave the grader out for as long as it is the default.
     is_named = url.get("grader") or scope.grader_id != next(iter(scope.graders()), "")
     grader = (scope.grader_id or url.get("grader")) if is_named else ""
@@ -49,80 +44,6 @@ def _scripts() -> list[StreamlitPage]:
         st.Page(folder / f"{page.title.lower()}.py", title=page.title, url_path=path or None, default=not path)
         for path, page in PAGES.items()
     ]
-
-
-def _resolve(page: Page) -> Scope:
-    scope = Scope(url.get("data"))
-    try:
-        shared().workspace.benchmarks.listed()
-    except WorkspaceError as error:
-        view.notice(f"{error} Until then nothing can be kept.", "error")
-    try:
-        with view.progress_bar() as progress:
-            default = _default_data(progress)
-            scope.data_id = scope.data_id or default
-            scope.loaded = shared().benchmarks.get(scope.data_id, progress)
-    except InputError as error:
-        scope.faults["data"] = explained(error)
-        return scope
-    if "run" in page.selects or (page.shows_run_with and url.get(page.shows_run_with)):
-        _resolve_runs(scope, ["run", "baseline"] if "baseline" in page.selects else ["run"])
-    shared().benchmarks.last_used.note(scope.data_id, scope.run_id if "run" in scope.graded else "")
-    choices = scope.trajectories(page)
-    scope.trajectory_id = url.get("trajectory") or (next(iter(choices), "") if "trajectory" in page.selects else "")
-    return scope
-
-
-def _default_data(progress: Progress) -> str:
-    """What was used last when this tab opened: another tab's choice doesn't move it."""
-    catalog, default = shared().benchmarks, st.session_state.get("default-data")
-    if default is None or (not url.get("data") and default not in catalog.names()):
-        default = st.session_state["default-data"] = catalog.default_id(progress)
-    return str(default)
-
-
-def _default_run(scope: Scope, role: str) -> str:
-    """The run that was shown last when this tab first asked, unless the app was started with runs."""
-    if role == "run" and not Launch.from_environment().runs:
-        last = shared().benchmarks.last_used.choice(scope.data_id)
-        last = st.session_state.setdefault(f"default-run-{scope.data_id}", last)
-        if last in scope.listed_runs:
-            return str(last)
-    with view.progress_bar() as progress:
-        beside = scope.listed_runs.get(scope.ids.get("run", ""))
-        return shared().runs.default_id(scope.benchmark(), beside, progress) or ""
-
-
-def _resolve_runs(scope: Scope, roles: list[str]) -> None:
-    catalog, benchmark = shared().runs, scope.benchmark()
-    scope.listed_runs = catalog.listed(scope.data_id)
-    for role in roles:
-        wanted = url.get(role) or _default_run(scope, role)
-        if not wanted:
-            no_run = f"There is no run yet for {benchmark.name}."
-            scope.faults[role] = no_run if role == "run" else "A comparison needs a second run of the same questions."
-            continue
-        scope.ids[role] = wanted
-        if wanted not in scope.listed_runs:
-            scope.faults[role] = (
-                f"This link is about the run “{wanted}”, which isn't loaded here. Upload the same files, "
-                "and the link will work."
-            )
-            continue
-        try:
-            with view.waiting("Reading the run", scope.data_id, wanted):
-                scope.runs[role] = scope.read(scope.listed_runs[wanted])
-                scope.graded[role] = catalog.evaluations(scope.runs[role])
-        except InputError as error:
-            scope.faults[role] = explained(error)
-            if isinstance(error, Ambiguous):
-                scope.doubts[role] = error
-    graders, last = scope.graders(), shared().last_graders
-    # A link that names a run and no grader means the default grader.
-    wanted = url.get("grader") or ("" if url.get("run") else last.choice(scope.ids.get("run", "")))
-    scope.grader_id = wanted if wanted in graders else next(iter(graders), "")
-    if len(graders) > 1:
-        last.note(scope.ids["run"], scope.grader_id)
 
 
 def _describe(trajectory: Trajectory) -> str:

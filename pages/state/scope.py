@@ -8,12 +8,16 @@ import streamlit as st
 from camebench_core.experiments.grid import ScoredRun
 from camebench_core.experiments.run_scores import RunScores
 from camebench_core.model import Benchmark, Trajectory
+from camebench_core.problems import InputError, Progress
 from camebench_core.results.evaluation import Evaluation, retrieval_of
 from camebench_core.retrieval.measures import MEASURES, Measure, default_measure, only_retrieves, records_retrieval
 from camebench_core.runs.ambiguity import Ambiguous
 from camebench_core.runs.run import Run
+from camebench_core.services.launch import Launch
+from camebench_core.workspace.database import WorkspaceError
 from camebench_core.workspace.runs import RunInfo
 from pages.render import view
+from pages.render.remedies import explained
 from pages.state import url
 from pages.state.page_table import Page
 from pages.state.shared import shared
@@ -30,13 +34,12 @@ class Scope:
     runs: dict[str, Run] = field(default_factory=dict)
     graded: dict[str, dict[str, Evaluation]] = field(default_factory=dict)
     grader_id: str = ""
-    faults: dict[str, str] = field(default_factory=dict)
+    faults: dict[str, InputError] = field(default_factory=dict)
     """Why the `data`, the `run` or the `baseline` can't be shown."""
-    doubts: dict[str, Ambiguous] = field(default_factory=dict)
 
     def benchmark(self) -> Benchmark:
         if self.loaded is None:
-            view.dead_end(self.faults["data"], ("Open data on the Overview page", "./"))
+            view.dead_end(explained(self.faults["data"]), ("Open data on the Overview page", "./"))
         return self.loaded
 
     def trajectory(self) -> Trajectory:
@@ -53,16 +56,18 @@ class Scope:
 
     def evaluation(self, role: str = "run") -> Evaluation:
         self.benchmark()
-        if role in self.doubts:
-            view.dead_end(self.faults[role], ("Choose its reading", view.to("runs", run=self.ids[role], baseline=None)))
-        if role not in self.graded:
+        if fault := self.faults.get(role):
+            if isinstance(fault, Ambiguous):
+                view.dead_end(
+                    explained(fault), ("Choose its reading", view.to("runs", run=self.ids[role], baseline=None))
+                )
             info = self.listed_runs.get(self.ids.get(role, ""))
             ways = []
             if info and info.benchmark_id in shared().benchmarks.names().keys() - {self.data_id}:
                 own_data = view.to("runs", data=info.benchmark_id, trajectory=None)
                 ways.append((f"Show it with {info.benchmark_name}", own_data))
             upload = ("Upload a run on the Runs page", view.to("runs", run=None, baseline=None, grader=None))
-            view.dead_end(self.faults[role], *ways, upload)
+            view.dead_end(explained(fault), *ways, upload)
         return self.graded[role][self.grader_id]
 
     def measured(self, role: str = "run") -> Evaluation:
@@ -126,3 +131,75 @@ def chosen_measure(runs: Collection[Run]) -> Measure | None:
     if not runs or not all(map(records_retrieval, runs)):
         return None
     return MEASURES.get(url.get("measure")) or (default_measure(runs) if any(map(only_retrieves, runs)) else None)
+
+
+def resolve_scope(page: Page) -> Scope:
+    scope = st.session_state["scope"] = Scope(url.get("data"))
+    try:
+        shared().workspace.benchmarks.listed()
+    except WorkspaceError as error:
+        view.notice(f"{error} Until then nothing can be kept.", "error")
+    try:
+        with view.progress_bar() as progress:
+            default = _default_data(progress)
+            scope.data_id = scope.data_id or default
+            scope.loaded = shared().benchmarks.get(scope.data_id, progress)
+    except InputError as error:
+        scope.faults["data"] = error
+        return scope
+    if "run" in page.selects or (page.shows_run_with and url.get(page.shows_run_with)):
+        _resolve_runs(scope, ["run", "baseline"] if "baseline" in page.selects else ["run"])
+    shared().benchmarks.last_used.note(scope.data_id, scope.run_id if "run" in scope.graded else "")
+    choices = scope.trajectories(page)
+    scope.trajectory_id = url.get("trajectory") or (next(iter(choices), "") if "trajectory" in page.selects else "")
+    return scope
+
+
+def _default_data(progress: Progress) -> str:
+    """What was used last when this tab opened: another tab's choice doesn't move it."""
+    catalog, default = shared().benchmarks, st.session_state.get("default-data")
+    if default is None or (not url.get("data") and default not in catalog.names()):
+        default = st.session_state["default-data"] = catalog.default_id(progress)
+    return str(default)
+
+
+def _default_run(scope: Scope, role: str) -> str:
+    """The run that was shown last when this tab first asked, unless the app was started with runs."""
+    if role == "run" and not Launch.from_environment().runs:
+        last = shared().benchmarks.last_used.choice(scope.data_id)
+        last = st.session_state.setdefault(f"default-run-{scope.data_id}", last)
+        if last in scope.listed_runs:
+            return str(last)
+    with view.progress_bar() as progress:
+        beside = scope.listed_runs.get(scope.ids.get("run", ""))
+        return shared().runs.default_id(scope.benchmark(), beside, progress) or ""
+
+
+def _read_run(scope: Scope, role: str, run_id: str) -> None:
+    if not run_id and role == "run":
+        raise InputError(f"There is no run yet for {scope.benchmark().name}.")
+    if not run_id:
+        raise InputError("A comparison needs a second run of the same questions.")
+    scope.ids[role] = run_id
+    if run_id not in scope.listed_runs:
+        advice = "Upload the same files, and the link will work."
+        raise InputError(f"This link is about the run “{run_id}”, which isn't loaded here.", advice=advice)
+    with view.waiting("Reading the run", scope.data_id, run_id):
+        scope.runs[role] = scope.read(scope.listed_runs[run_id])
+        scope.graded[role] = shared().runs.evaluations(scope.runs[role])
+
+
+def _resolve_runs(scope: Scope, roles: list[str]) -> None:
+    scope.listed_runs = shared().runs.listed(scope.data_id)
+    for role in roles:
+        run_id = url.get(role) or _default_run(scope, role)
+        try:
+            _read_run(scope, role, run_id)
+        except InputError as error:
+            scope.faults[role] = error
+    graders, last = scope.graders(), shared().last_graders
+    # A link that names a run and no grader means the default grader.
+    wanted = url.get("grader") or ("" if url.get("run") else last.choice(scope.ids.get("run", "")))
+    scope.grader_id = wanted if wanted in graders else next(iter(graders), "")
+    if len(graders) > 1:
+        last.note(scope.ids["run"], scope.grader_id)
