@@ -17,7 +17,7 @@ from benchmarks.figures import report
 from camebench_core.demo.files import baseline_files, benchmark_files
 from camebench_core.files.sources import from_uploads
 from camebench_core.model import Benchmark
-from camebench_core.runs.proposals import propose
+from camebench_core.runs.discovery import find_runs
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog
 from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.services.workspace import Workspace
@@ -48,8 +48,8 @@ def fill(home: Path, count: int, size: str = "benchmark") -> None:
     data_id = benchmarks.add_uploads([(f"data/{name}", content) for name, content in benchmark_files(size)])
     benchmark = benchmarks.get(data_id)
     for upload in list(study_files(benchmark))[-count:]:
-        (proposal,) = propose(from_uploads([upload]), {}).runs
-        runs.keep([upload], {}, proposal.joined(benchmark), benchmark)
+        (found,) = find_runs(from_uploads([upload]), {}).runs
+        runs.keep([upload], {}, found.joined(benchmark), benchmark)
 
 
 def _first_page(browser: Browser, home: Path, page: str) -> float:

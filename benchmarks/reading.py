@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.figures import report
 from camebench_core.files.records import read_records
-from camebench_core.runs.proposals import propose_from_paths
+from camebench_core.runs.discovery import find_runs_at
 
 _ROWS = 10_000
 
@@ -42,8 +42,8 @@ def measure(scratch: Path) -> None:
     folder.mkdir()
     (folder / "run.jsonl").write_text("".join(json.dumps(row) + "\n" for row in _rows(1000)))
     (folder / "index.faiss").write_bytes(bytes(64))
-    small = _seconds(lambda: propose_from_paths([folder], {}))
+    small = _seconds(lambda: find_runs_at([folder], {}))
     with (folder / "index.faiss").open("r+b") as sparse:
         sparse.truncate(2**31)
-    large = _seconds(lambda: propose_from_paths([folder], {}))
+    large = _seconds(lambda: find_runs_at([folder], {}))
     report("A results folder with a 2 GiB index", f"{large:.2f} s against {small:.2f} s", large / small, 1.5)

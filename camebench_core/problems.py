@@ -1,4 +1,4 @@
-"""What a reader has to say about its input."""
+"""Warnings and errors about input, each with its file, line and cause."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

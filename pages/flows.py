@@ -1,9 +1,9 @@
-"""What was done to what?"""
+"""Which action follows which, and on which entity?"""
 
 import streamlit as st
 
+from camebench_core.charts.entities import entity_chart
 from camebench_core.charts.flows import sankey_figure
-from camebench_core.charts.lives import lives_chart
 from camebench_core.domains.travel import is_decision
 from camebench_core.explore.flows import positions_of, selection, turns_behind
 from pages.panels.controls import filter_row
@@ -37,23 +37,23 @@ shown = url.get("view") if url.get("view") in VIEWS else "lives" if entity else 
 selected = selection(trajectory, partition, speaker)
 source, target = url.get("from"), url.get("to")
 flows = selected.object_flows if shown == "objects" else selected.action_flows if shown == "actions" else {}
-lives = selected.lives if shown == "lives" or entity else {}
-life = lives.get(entity, [])
-page = paged(list(lives), 20, list(lives).index(entity) if life else None)
+histories = selected.histories if shown == "lives" or entity else {}
+history = histories.get(entity, [])
+page = paged(list(histories), 20, list(histories).index(entity) if history else None)
 
 if flows and (source or target):
     title, positions = f"{source or 'any'} → {target or 'any'}", turns_behind(flows, source, target)
 else:
-    title, positions = entity, positions_of(life) if entity else selected.positions
+    title, positions = entity, positions_of(history) if entity else selected.positions
 
 chart, left_out = None, 0
 if flows:
     about = ", ".join(filter(None, (trajectory.id, partition, speaker)))
     chart = view.plotted(shown, sankey_figure(flows, about, targets_are_actions=shown == "actions"))
 elif shown == "lives" and page.rows:
-    lines = lives_chart(trajectory, {name: lives[name] for name in page.rows})
+    lines = entity_chart(trajectory, {name: histories[name] for name in page.rows})
     chart = lane_downloads(shown, lines) + drawn(lines, entity)
-    left_out = sum(len(lives[name]) for name in page.rows) - len(lines.points)
+    left_out = sum(len(histories[name]) for name in page.rows) - len(lines.points)
 
 
 @view.following("turn")
@@ -61,8 +61,8 @@ def turns() -> None:
     view.show_template(
         "flow_turns",
         trajectory=trajectory,
-        steps=[step for rank, step in enumerate(life) if rank < MOST_LISTED_STEPS or is_decision(step.action)],
-        total=len(life),
+        steps=[step for rank, step in enumerate(history) if rank < MOST_LISTED_STEPS or is_decision(step.action)],
+        total=len(history),
         transcript=transcript(trajectory, positions, highlights=Highlights([entity] if entity else []), title=title),
     )
 

@@ -3,7 +3,7 @@
 import re
 
 from camebench_core.model import Question
-from camebench_core.text.finding import states
+from camebench_core.text.item_search import states
 from camebench_core.text.sentences import sentences
 from camebench_core.text.words import fold
 

@@ -6,7 +6,7 @@ from camebench_core.answers.splitting import gold_pieces, list_pieces, plan_piec
 from camebench_core.caching import derived
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Item
-from camebench_core.text.finding import is_denied
+from camebench_core.text.item_search import is_denied
 from camebench_core.text.names import Lexicon, Mention, name_key
 from camebench_core.text.numbers import sole_value, values_in
 

@@ -3,8 +3,8 @@
 import re
 
 from camebench_core.answers.abstention import abstains
+from camebench_core.answers.extraction import Extracted, extract_answer
 from camebench_core.answers.items import gold_items, meaning_of
-from camebench_core.answers.locating import Located, locate
 from camebench_core.answers.reply import as_parts, conclusion_within, normalised, spoken
 from camebench_core.model import Question, Trajectory
 from camebench_core.multimap import multimap
@@ -20,9 +20,9 @@ def match_items(question: Question, answer: str | None, trajectory: Trajectory) 
     if gold and all(has_unspaced(item.text) for item in gold):
         parts = (part.strip(" 。") for item in gold for part in _GOLD_SEPARATOR.split(item.text))
         gold = tuple(Item(part) for part in parts if part)
-        found = _locate_unspaced(question, reply, gold)
+        found = _extract_unspaced(question, reply, gold)
     else:
-        found = locate(question, reply, gold, trajectory)
+        found = extract_answer(question, reply, gold, trajectory)
     # Each item means one name or number, so pairing equal meanings in order is the best one-to-one match.
     waiting = multimap(((item.slot, meaning_of(item)), index) for index, item in enumerate(found.items))
     wanted = (waiting.get((item.slot, meaning_of(item))) for item in gold)
@@ -30,10 +30,10 @@ def match_items(question: Question, answer: str | None, trajectory: Trajectory) 
     return Match(gold, found.items, pairs, as_parts(answer or "", reply, *found.parts), found.unclear)
 
 
-def _locate_unspaced(question: Question, reply: str, gold: tuple[Item, ...]) -> Located:
+def _extract_unspaced(question: Question, reply: str, gold: tuple[Item, ...]) -> Extracted:
     """In a script such as Chinese a name has no edges, so a piece stands for the gold items in it, or itself."""
     span = conclusion_within(reply, spoken(reply))
     said = reply[slice(*span)]
     pieces = () if abstains(said, question) else filter(None, map(str.strip, _ANSWER_SEPARATOR.split(said)))
     held = ([item for item in gold if fold(item.text) in fold(piece)] or [Item(piece)] for piece in pieces)
-    return Located(tuple(dict.fromkeys(item for items in held for item in items)), (span,))
+    return Extracted(tuple(dict.fromkeys(item for items in held for item in items)), (span,))

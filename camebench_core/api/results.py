@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from camebench_core import model
+from camebench_core.charts.entities import entity_chart
+from camebench_core.charts.exporting import SCREEN, printed
 from camebench_core.charts.flows import sankey_figure
 from camebench_core.charts.lanes import lane_figure
-from camebench_core.charts.lives import lives_chart
 from camebench_core.charts.losses import loss_figure
-from camebench_core.charts.printing import SCREEN, printed
 from camebench_core.charts.timeline import timeline_chart
 from camebench_core.experiments.table import Experiment
 from camebench_core.experiments.trends import axes_of
@@ -21,7 +21,7 @@ from camebench_core.export.figures import figure_names, figure_of
 from camebench_core.export.notebook import Overview
 from camebench_core.problems import InputError, Problem, counted, some_of
 from camebench_core.results import advice, comparison, evaluation
-from camebench_core.results.remarks import remarks_on
+from camebench_core.results.caveats import caveats_on
 from camebench_core.runs import run as run_model
 from camebench_core.services.workspace import Workspace
 from camebench_core.text.words import sentence_case
@@ -103,12 +103,12 @@ class Benchmark(_Shown):
     ) -> "Figure":
         """From each action to the next, from actions to their objects, or the steps on each entity."""
         if view not in ("actions", "objects", "lives"):
-            raise ValueError("view must be 'actions', 'objects' or 'lives'")
+            raise ValueError("view must be 'actions', 'objects' or 'histories'")
         steps = flows.selection(chosen := self._trajectory(trajectory))
-        if not chosen.actions or (view == "lives" and not steps.lives):
+        if not chosen.actions or (view == "lives" and not steps.histories):
             raise InputError(f"{trajectory} has no {'entity' if chosen.actions else 'action'} labels, so no flows.")
         if view == "lives":
-            return _figure(lane_figure(lives_chart(chosen, steps.lives)), width)
+            return _figure(lane_figure(entity_chart(chosen, steps.histories)), width)
         counts = steps.action_flows if view == "actions" else steps.object_flows
         return _figure(sankey_figure(counts, trajectory, targets_are_actions=view == "actions"), width)
 
@@ -183,7 +183,7 @@ class Grades(_Shown):
     def _overview(self) -> Overview:
         graded = self._evaluation
         return Overview(
-            tables.caption(graded), tables.score_table(graded, ["type"]), [each.text for each in remarks_on(graded)]
+            tables.caption(graded), tables.score_table(graded, ["type"]), [each.text for each in caveats_on(graded)]
         )
 
 

@@ -23,10 +23,10 @@ from camebench_core.export.summaries import score_summary, stage_table
 from camebench_core.problems import counted
 from camebench_core.results import gates
 from camebench_core.results.advice import require_retrieval
+from camebench_core.results.caveats import caveats_on
 from camebench_core.results.cost import mean_cost
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.results.findings import findings_of
-from camebench_core.results.remarks import remarks_on
 from camebench_core.retrieval.measures import MEASURES
 from camebench_core.services.evaluate import of_answers
 
@@ -47,7 +47,7 @@ def score(paths: Paths, options: Grading, form: str, min_score: float | None, re
     checks = [] if min_score is None else [gates.reaches(evaluation, min_score)]
     checks += [gates.is_complete(evaluation)] if require_complete else []
     if form:  # these have no room for what the text says of the files and the figure
-        warnings = (f"warning: {remark.text}" for remark in remarks_on(evaluation) if remark.is_warning)
+        warnings = (f"warning: {caveat.text}" for caveat in caveats_on(evaluation) if caveat.is_warning)
         note_after("\n".join([*reading_lines(evaluation.run), *warnings]))
     rows = evaluation if options.measure else of_answers(evaluation)
     if form == "markdown":
@@ -67,7 +67,7 @@ def _blocks(evaluation: Evaluation) -> Iterator[str]:
     yield tables.as_text(tables.score_table(evaluation))
     for facet in ("cause",) if evaluation.retrieval else ("stage", "cause"):
         yield tables.as_text(stage_table(evaluation, facet))
-    sentences = findings.remarks if evaluation.retrieval else findings.sentences
+    sentences = findings.caveats if evaluation.retrieval else findings.sentences
     yield "\n".join(sentence.text for sentence in sentences)
     if (advice := advised(evaluation)) and advice.trials:
         yield f"What would help retrieval: {advice.verdict}\n`camebench advise` lists all that was tried."

@@ -42,12 +42,12 @@ def serve(data: tuple[Path, ...], runs: tuple[Path, ...], host: str, port: int |
 def _check(data: tuple[Path, ...], runs: tuple[Path, ...]) -> None:
     """Bad input should end here, with a message and status 1, and not in a browser tab."""
     from camebench_core.cli.data import open_data
-    from camebench_core.runs.proposals import propose_from_paths
+    from camebench_core.runs.discovery import find_runs_at
 
     benchmark = open_data(data, with_notes=False) if data else None
-    for proposal in propose_from_paths(runs, {}).runs:
+    for found in find_runs_at(runs, {}).runs:
         if benchmark:
-            proposal.joined(benchmark)
+            found.joined(benchmark)
 
 
 def _app_script() -> Path:

@@ -17,7 +17,7 @@ from camebench_core.experiments.table import Experiment
 from camebench_core.export import experiments
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, printable
-from camebench_core.runs.proposals import Proposal, propose_from_paths
+from camebench_core.runs.discovery import FoundRun, find_runs_at
 
 
 @dataclass(frozen=True)
@@ -58,20 +58,20 @@ def experiment_of(
     if unpaired := [pair for pair in layout.labels if "=" not in pair]:
         raise click.UsageError(f"--label {unpaired[0]!r} is not NAME=TEXT.")
     with progress_line(after=1) as progress:
-        proposals, problems = propose_from_paths(dict.fromkeys(paths), options.fields, progress, benchmark=benchmark)
+        found_runs, problems = find_runs_at(dict.fromkeys(paths), options.fields, progress, benchmark=benchmark)
     note_problems(problems)
-    runs = [proposal.joined(benchmark) for proposal in proposals]
+    runs = [found.joined(benchmark) for found in found_runs]
     note("\n".join(reading_lines(replace(runs[0], readings=tuple(each for run in runs for each in run.readings)))))
     evaluations = evaluate_runs(runs, options)
     with progress_line(after=1) as progress:
         grid, left_out = grid_of(evaluations, progress)
     note_problems(left_out)
     group = [name.strip() for names in layout.group for name in names.split(",") if name.strip()]
-    if not group and any(proposal.is_trial for proposal in proposals):
+    if not group and any(found.is_trial for found in found_runs):
         group = default_group(grid.runs)
-    baseline = _run_at(layout.baseline, proposals)
+    baseline = _run_at(layout.baseline, found_runs)
     experiment = Experiment(grid, group, layout.by, baseline, published=layout.published, digits=layout.digits)
-    experiment = experiment.labelled(dict(_label(pair, experiment, proposals) for pair in layout.labels))
+    experiment = experiment.labelled(dict(_label(pair, experiment, found_runs) for pair in layout.labels))
     for warning in experiment.warnings:
         note(f"warning: {warning}")
     return experiment, [*problems, *left_out, *(each for run in runs for each in run.problems)]
@@ -97,18 +97,18 @@ def table(paths: Paths, layout: Layout, options: Grading, form: str) -> None:
         click.echo(printable(write(experiment)), nl=False)
 
 
-def _label(pair: str, experiment: Experiment, proposals: list[Proposal]) -> tuple[str, str]:
+def _label(pair: str, experiment: Experiment, found_runs: list[FoundRun]) -> tuple[str, str]:
     """Both sides may hold "=", as in `k=5=Top 5`, so the name is the longest that fits a row."""
     parts = pair.split("=")
     for cut in range(len(parts) - 1, 1, -1):
         with suppress(InputError):
-            experiment.row_named(name := _run_at("=".join(parts[:cut]), proposals))
+            experiment.row_named(name := _run_at("=".join(parts[:cut]), found_runs))
             return name, "=".join(parts[cut:])
-    return _run_at(parts[0], proposals), "=".join(parts[1:])
+    return _run_at(parts[0], found_runs), "=".join(parts[1:])
 
 
-def _run_at(path: str, proposals: list[Proposal]) -> str:
+def _run_at(path: str, found_runs: list[FoundRun]) -> str:
     """The name of the one run in this file or folder, if it is one, and else the text as it is."""
     place = Path(path).resolve()
-    there = [each.name for each in proposals if path and Path(each.files[0].name).resolve().is_relative_to(place)]
+    there = [each.name for each in found_runs if path and Path(each.files[0].name).resolve().is_relative_to(place)]
     return there[0] if len(there) == 1 else path

@@ -18,7 +18,7 @@ from camebench_core.runs.notes import Note
 from camebench_core.runs.run import Run
 from camebench_core.scoring import Item
 from camebench_core.text.dates import Period, dates_in, periods_meant
-from camebench_core.text.finding import finder
+from camebench_core.text.item_search import finder
 from camebench_core.text.words import fold, listed
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from camebench_core.experiments.grid import ScoredRun, ScoreGrid, overlap_with_first, sharing_questions
 from camebench_core.problems import InputError, Problem, Progress, no_progress
+from camebench_core.results.caveats import mark_warning
 from camebench_core.results.evaluation import Evaluation
-from camebench_core.results.remarks import mark_warning
 from camebench_core.retrieval.measures import MEASURES, SCORE
 
 

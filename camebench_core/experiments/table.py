@@ -17,9 +17,9 @@ from camebench_core.experiments.settings import is_repeat, varying, written
 from camebench_core.formats.question_types import ADVERSARIAL
 from camebench_core.model import SCALES
 from camebench_core.problems import InputError, counted, some_of
+from camebench_core.results.caveats import INCOMPARABLE, mark_warning
 from camebench_core.results.comparison import grader_warnings
 from camebench_core.results.facets import in_order
-from camebench_core.results.remarks import INCOMPARABLE, mark_warning
 from camebench_core.results.statistics import SIGNIFICANCE, Sample, holm, method_note, numbered, scope_note
 from camebench_core.runs.run import SAW_EVIDENCE, QuestionKey
 from camebench_core.scoring import TIE

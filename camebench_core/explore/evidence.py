@@ -11,7 +11,7 @@ from camebench_core.domains import travel
 from camebench_core.explore.search import turns_stating
 from camebench_core.model import DEBATE, Question, Trajectory, Turn
 from camebench_core.scoring import Item
-from camebench_core.text.finding import finder
+from camebench_core.text.item_search import finder
 from camebench_core.text.plans import UNKNOWN_SLOT
 from camebench_core.text.words import fold, natural_key
 

@@ -1,4 +1,4 @@
-"""What was done to what, counted by step."""
+"""Counts which action follows which, and which entities each is about."""
 
 from bisect import bisect_left, bisect_right, insort
 from collections import Counter
@@ -56,13 +56,13 @@ class Selection:
         return flows
 
     @cached_property
-    def lives(self) -> dict[str, list[Step]]:
+    def histories(self) -> dict[str, list[Step]]:
         """The steps on each entity, those with most steps first."""
         found: dict[str, list[Step]] = {}
         for step in self.steps:
             for name in step.entities:
                 found.setdefault(name, []).append(step)
-        return dict(sorted(found.items(), key=lambda life: -len(life[1])))
+        return dict(sorted(found.items(), key=lambda history: -len(history[1])))
 
     @cached_property
     def positions(self) -> list[int]:

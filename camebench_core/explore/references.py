@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from camebench_core.caching import derived
 from camebench_core.model import Trajectory
-from camebench_core.text.finding import states
+from camebench_core.text.item_search import states
 
 
 def introductions(trajectory: Trajectory, position: int) -> Mapping[str, int]:

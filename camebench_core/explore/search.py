@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from camebench_core.caching import derived
 from camebench_core.model import Trajectory
-from camebench_core.text.finding import finder
+from camebench_core.text.item_search import finder
 from camebench_core.text.words import Span, fold, tokens, words
 
 _TURN_PREFIX = re.compile(r"^(?:turn[-_:]?)?\s*(?:#|no\.)?\s*")

@@ -129,9 +129,9 @@ def _caption(experiment: Experiment) -> str:
     return f"{sentence_case(experiment.grid.caption)}."
 
 
-def remarks_on(experiment: Experiment) -> list[str]:
+def footnotes_of(experiment: Experiment) -> list[str]:
     said = (legend(experiment), experiment.method, experiment.grid.ungraded_note, experiment.doubt_note)
-    return [remark for remark in said if remark]
+    return [footnote for footnote in said if footnote]
 
 
 def _best_scores(experiment: Experiment) -> tables.Places:
@@ -140,21 +140,21 @@ def _best_scores(experiment: Experiment) -> tables.Places:
 
 
 def as_text(experiment: Experiment) -> str:
-    sentences = "\n".join(filter(None, (experiment.verdict, experiment.cost_note, *remarks_on(experiment))))
+    sentences = "\n".join(filter(None, (experiment.verdict, experiment.cost_note, *footnotes_of(experiment))))
     return "\n\n".join([_caption(experiment), tables.as_text(experiment_table(experiment)), sentences, ""])[:-1]
 
 
 def as_markdown(experiment: Experiment) -> str:
     table = tables.markdown_table(experiment_table(experiment), _best_scores(experiment))
-    caption, *remarks = map(
+    caption, *footnotes = map(
         tables.escape_markdown,
-        (_caption(experiment), " ".join(remarks_on(experiment)), *experiment.warnings),
+        (_caption(experiment), " ".join(footnotes_of(experiment)), *experiment.warnings),
     )
-    return "\n\n".join([caption, table, *remarks]) + "\n"
+    return "\n\n".join([caption, table, *footnotes]) + "\n"
 
 
 def as_latex(experiment: Experiment) -> str:
-    notes = " ".join([*remarks_on(experiment), *experiment.warnings])
+    notes = " ".join([*footnotes_of(experiment), *experiment.warnings])
     return tables.latex_table(experiment_table(experiment), _caption(experiment), _best_scores(experiment), notes)
 
 

@@ -5,8 +5,8 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 from camebench_core.charts.experiments import scale_figure, score_figure, trend_figure
+from camebench_core.charts.exporting import printed, rows_of
 from camebench_core.charts.losses import stage_figure
-from camebench_core.charts.printing import printed, rows_of
 from camebench_core.charts.style import Figure
 from camebench_core.experiments.table import Experiment
 from camebench_core.experiments.trends import axes_of

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from camebench_core.grading.figures import harness_f1, own_figures
+from camebench_core.grading.benchmark_metrics import harness_f1, own_figures
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import Problem
 from camebench_core.results.comparison import Comparison, PairedTest

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from camebench_core.export.advice import kind_tables, trial_table
 from camebench_core.export.tables import Table, caption, escape_markdown, markdown_table, marked, p_figure, score_table
 from camebench_core.results.advice import Advice
+from camebench_core.results.caveats import caveats_on
 from camebench_core.results.ceiling import evidence_gain
 from camebench_core.results.comparison import Comparison
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.results.facets import FACETS, Facet, Loss, losses
 from camebench_core.results.gates import Check
-from camebench_core.results.remarks import remarks_on
 
 
 def comparison_caption(comparison: Comparison) -> str:
@@ -60,8 +60,8 @@ def loss_table(ranked: Sequence[Loss], facet: Facet, measure: str, suffix: str =
 
 
 def score_summary(evaluation: Evaluation, advice: Advice | None, checks: Sequence[Check]) -> str:
-    remarks = [remark.text for remark in remarks_on(evaluation) if remark.is_warning]
-    blocks = [_summary(caption(evaluation), checks, [], score_table(evaluation, ["type"]), remarks)]
+    caveats = [caveat.text for caveat in caveats_on(evaluation) if caveat.is_warning]
+    blocks = [_summary(caption(evaluation), checks, [], score_table(evaluation, ["type"]), caveats)]
     if stages := stage_table(evaluation, "cause" if evaluation.retrieval else "stage"):
         blocks.append(markdown_table(stages))
     if advice and advice.trials:
@@ -85,12 +85,12 @@ def gate_lines(checks: Sequence[Check]) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def _summary(title: str, checks: Sequence[Check], verdict: list[str], table: Table, remarks: Iterable[str]) -> str:
+def _summary(title: str, checks: Sequence[Check], verdict: list[str], table: Table, caveats: Iterable[str]) -> str:
     blocks = [
         f"### {escape_markdown(title)}",
         *gate_lines(checks),
         escape_markdown(" ".join(verdict)),
         markdown_table(table),
-        "\n".join(f"- {escape_markdown(remark)}" for remark in remarks if remark),
+        "\n".join(f"- {escape_markdown(caveat)}" for caveat in caveats if caveat),
     ]
     return "\n\n".join(filter(None, blocks))

@@ -13,7 +13,7 @@ from camebench_core.files.sources import SourceFile, StrPath, fingerprint, from_
 from camebench_core.formats import came, codec, harness
 from camebench_core.formats.format import TrajectoryPerRecord
 from camebench_core.formats.registry import Recognised, recognise
-from camebench_core.formats.table.results import holds_results, predicts
+from camebench_core.formats.table.detection import holds_results, predicts
 from camebench_core.model import Benchmark, Trajectory
 from camebench_core.problems import InputError, Need, Problem, Progress, Remedy, WrongKindOfFile, no_progress, some_of
 from camebench_core.text.words import natural_key

@@ -7,9 +7,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from camebench_core.problems import InputError, Progress, counted, no_progress
+from camebench_core.results.caveats import mark_warning
 from camebench_core.results.comparison import PairedTest, paired
 from camebench_core.results.evaluation import Evaluation, Result, retrieval_of
-from camebench_core.results.remarks import mark_warning
 from camebench_core.results.retrieval import retrieval_summary
 from camebench_core.results.statistics import SIGNIFICANCE, holm, mean
 from camebench_core.retrieval.measures import CITED, GOLD_SEEN, SUPPORTING, Measure, records_retrieval

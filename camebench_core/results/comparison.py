@@ -9,9 +9,9 @@ from functools import cached_property, partial
 from camebench_core.grading.judge.grader import JudgeGrader
 from camebench_core.problems import InputError, counted, some_of
 from camebench_core.results.alignment import align
+from camebench_core.results.caveats import INCOMPARABLE, mark_warning
 from camebench_core.results.evaluation import Evaluation, Result, measured
 from camebench_core.results.facets import FACETS, in_order, losses
-from camebench_core.results.remarks import INCOMPARABLE, mark_warning
 from camebench_core.results.statistics import (
     SIGNIFICANCE,
     Interval,

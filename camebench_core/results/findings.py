@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from camebench_core.caching import derived
+from camebench_core.results.caveats import Sentence, caveats_on
 from camebench_core.results.evaluation import Evaluation, Result, Summary
 from camebench_core.results.facets import FACETS, Loss, grouped, losses, summaries
 from camebench_core.results.patterns import PATTERNS
-from camebench_core.results.remarks import Sentence, remarks_on
 from camebench_core.runs.run import QuestionKey
 from camebench_core.text.words import sentence_case
 
@@ -34,14 +34,14 @@ class Fix:
 @dataclass(frozen=True)
 class Findings:
     fixes: list[Fix]
-    remarks: list[Sentence]
+    caveats: list[Sentence]
     scores: Mapping[str, Mapping[str, Summary]]
     losses: Mapping[str, list[Loss]]
 
     @property
     def sentences(self) -> list[Sentence]:
         fixes = (Sentence(f"{fix.text} That costs {fix.cost:.3f}.", fix.filters) for fix in self.fixes)
-        return [*fixes, *self.remarks]
+        return [*fixes, *self.caveats]
 
 
 class _Candidate(NamedTuple):
@@ -63,7 +63,7 @@ def findings_of(evaluation: Evaluation) -> Findings:
     candidates = [*_patterns(evaluation), *_weak_groups(evaluation, ranked), *_favourite_mistake(ranked["wrong"])]
     return Findings(
         _worth_fixing(evaluation, candidates),
-        remarks_on(evaluation),
+        caveats_on(evaluation),
         scores,
         ranked,
     )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from camebench_core.formats.question_types import ADVERSARIAL
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import InputError, counted, some_of
+from camebench_core.results.caveats import INCOMPARABLE, mark_warning
 from camebench_core.results.comparison import PairedTest, compare, paired
 from camebench_core.results.evaluation import Evaluation, Result
-from camebench_core.results.remarks import INCOMPARABLE, mark_warning
 from camebench_core.results.statistics import SIGNIFICANCE
 from camebench_core.scoring import TIE
 

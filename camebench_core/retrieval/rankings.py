@@ -15,7 +15,7 @@ from camebench_core.model import Question, Trajectory
 from camebench_core.multimap import multimap
 from camebench_core.runs.notes import Note
 from camebench_core.runs.run import QuestionKey, Run
-from camebench_core.text.finding import finder
+from camebench_core.text.item_search import finder
 from camebench_core.text.words import fold
 
 EVERYTHING = "returned everything"

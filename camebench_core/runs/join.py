@@ -13,9 +13,9 @@ from camebench_core.problems import InputError, Problem, capped, counted
 from camebench_core.runs.ambiguity import Ambiguous, Option
 from camebench_core.runs.depth import as_retrieved
 from camebench_core.runs.error_texts import with_error_text
-from camebench_core.runs.locate import Matched
 from camebench_core.runs.matching import match
 from camebench_core.runs.reading import RunFiles
+from camebench_core.runs.row_matching import Matched
 from camebench_core.runs.run import QuestionKey, Run
 from camebench_core.text.words import natural_key, shorten
 

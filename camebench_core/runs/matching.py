@@ -7,9 +7,9 @@ from camebench_core.formats.question_index import QuestionIndex
 from camebench_core.model import Benchmark
 from camebench_core.problems import MOST_LISTED, InputError, Need, Problem, Remedy, capped, counted
 from camebench_core.runs.harness_trajectories import attach
-from camebench_core.runs.locate import Matched, Unmatched, locate
 from camebench_core.runs.reading import RunFiles
 from camebench_core.runs.retrieved import with_known_ids
+from camebench_core.runs.row_matching import Matched, Unmatched, match_rows
 from camebench_core.runs.standalone import can_stand_alone, match_standalone
 
 
@@ -33,7 +33,7 @@ def match(
     known = QuestionIndex([*(trajectory for trajectory in loaded if trajectory.id not in own), *own.values()])
     files = read.given(known, problems)
     tables = [file for file in files if file.haystack is None]
-    rows += (row for file in tables for row in locate(file, known))
+    rows += (row for file in tables for row in match_rows(file, known))
     if not any(isinstance(row, Matched) for row in rows):
         rows = _alone(tables, [row for row in rows if isinstance(row, Unmatched)], benchmark, problems)
     matched = [row for row in rows if isinstance(row, Matched)]

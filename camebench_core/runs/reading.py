@@ -16,9 +16,9 @@ from camebench_core.formats.entries import Reading, RunFile
 from camebench_core.formats.memory_store import is_note, read_store
 from camebench_core.formats.question_index import QuestionIndex
 from camebench_core.formats.registry import recognise
-from camebench_core.formats.table.choice import TableReading, pooled, read_alone
 from camebench_core.formats.table.columns import Table, cell
-from camebench_core.formats.table.results import holds_results
+from camebench_core.formats.table.detection import holds_results
+from camebench_core.formats.table.reading import TableReading, pooled, read_alone
 from camebench_core.formats.table.roles import KEY_ROLES, ONLY, FieldMapping, for_file, is_about
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Need, Problem, Remedy, WrongKindOfFile, counted, some_of

@@ -8,7 +8,7 @@ from camebench_core.formats.format import Reference
 from camebench_core.formats.registry import benchmark_of
 from camebench_core.model import Trajectory
 from camebench_core.problems import Problem, capped, counted, some_of
-from camebench_core.runs.locate import Matched
+from camebench_core.runs.row_matching import Matched
 
 
 def with_known_ids(matched: list[Matched], problems: list[Problem]) -> list[Matched]:

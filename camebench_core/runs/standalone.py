@@ -10,8 +10,8 @@ from camebench_core.formats.format import id_from_content
 from camebench_core.formats.question_index import QuestionIndex
 from camebench_core.model import Question, Trajectory
 from camebench_core.problems import Need, Problem, Remedy
-from camebench_core.runs.locate import Matched, Unmatched, locate
 from camebench_core.runs.paths import folder_name
+from camebench_core.runs.row_matching import Matched, Unmatched, match_rows
 from camebench_core.text.words import natural_key
 
 
@@ -54,7 +54,7 @@ def match_standalone(files: Sequence[RunFile], problems: list[Problem]) -> list[
     }
     matched = [Matched(entry, trajectories[name], questions[name][question_id]) for entry, name, question_id in named]
     known = QuestionIndex(list(trajectories.values()) if adding else ())
-    return [*matched, *(row for file in adding for row in locate(file, known))]
+    return [*matched, *(row for file in adding for row in match_rows(file, known))]
 
 
 def _turn(name: str, file: RunFile) -> str:

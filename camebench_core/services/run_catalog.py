@@ -28,10 +28,10 @@ from camebench_core.problems import InputError, Need, Progress, Remedy, no_progr
 from camebench_core.results.advice import Advice, TrialResult
 from camebench_core.results.evaluation import Evaluation, Result
 from camebench_core.reviews.matching import holds_answer
+from camebench_core.runs.discovery import FoundRun, find_runs_at
 from camebench_core.runs.join import join
 from camebench_core.runs.matching import NoQuestionMatches
 from camebench_core.runs.named_settings import merged, settings_from_names
-from camebench_core.runs.proposals import Proposal, propose_from_paths
 from camebench_core.runs.reading import RunFiles, read_run
 from camebench_core.runs.run import Run
 from camebench_core.services.benchmark_catalog import DEMO_ID
@@ -86,18 +86,18 @@ class RunCatalog:
         self._lock = threading.RLock()
 
     @cached_property
-    def _started(self) -> dict[str, Proposal]:
+    def _started(self) -> dict[str, FoundRun]:
         """The runs named on the command line, by id. They are shown, not kept."""
-        proposed, started = propose_from_paths(self._start_paths, {}).runs, {}
+        found_runs, started = find_runs_at(self._start_paths, {}).runs, {}
         for path in self._start_paths:
             files = from_paths([path])
-            own = [each for each in proposed if each.files[0].name in {file.name for file in files}]
-            for proposal in own:
+            own = [each for each in found_runs if each.files[0].name in {file.name for file in files}]
+            for found in own:
                 inner = [
                     (file.name.removeprefix(Path(path).parent.as_posix()), file.bytes_to_keep())
-                    for file in (files if len(own) == 1 else proposal.files)
+                    for file in (files if len(own) == 1 else found.files)
                 ]
-                started[run_id(inner, proposal.fields if len(own) > 1 else {})] = proposal
+                started[run_id(inner, found.fields if len(own) > 1 else {})] = found
         return started
 
     def listed(self, benchmark_id: str) -> dict[str, RunInfo]:
@@ -105,7 +105,7 @@ class RunCatalog:
             kept = self._workspace.runs.listed()
         except WorkspaceError:  # the shell reports it, and the rest of the app still works
             kept = []
-        started = (RunInfo(key, proposal.name) for key, proposal in self._started.items())
+        started = (RunInfo(key, found.name) for key, found in self._started.items())
         demo = [
             RunInfo(key, f"{name} (demo)", benchmark_id=DEMO_ID)
             for key, name in _DEMO_RUNS.items()
@@ -182,7 +182,7 @@ class RunCatalog:
         all_scores = self.all_scores(benchmark, progress)
         shown = [(info, scores) for info, scores in all_scores if isinstance(scores, RunScores)]
         given = self.given_settings()
-        named: dict[str, Settings] = {key: proposal.settings for key, proposal in self._started.items()}
+        named: dict[str, Settings] = {key: found.settings for key, found in self._started.items()}
         named |= {key: {"system": name} for key, name in _DEMO_RUNS.items()}
         if rest := [info for info, _ in shown if info.id not in given and info.id not in named]:
             named |= zip((info.id for info in rest), settings_from_names([[info.name] for info in rest]), strict=True)

@@ -16,9 +16,9 @@ from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, Progress, no_progress, some_of
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.runs.ambiguity import Ambiguous
+from camebench_core.runs.discovery import FoundRun, Grouping, find_runs
 from camebench_core.runs.matching import NoQuestionMatches
 from camebench_core.runs.named_settings import merged
-from camebench_core.runs.proposals import Grouping, Proposal, propose
 from camebench_core.runs.reading import is_data, open_files, previews
 from camebench_core.runs.run import Run
 from camebench_core.services.readings import Choice, choices_of
@@ -29,9 +29,9 @@ from camebench_core.workspace.runs import RunInfo, Settings, run_id
 
 @dataclass(frozen=True)
 class UploadedRun:
-    """A proposed run, tried with the open data. Without a `run` it has a `fault`, and may still be kept to wait."""
+    """An uploaded run, tried with the open data. Without a `run` it has a `fault`, and may still be kept to wait."""
 
-    proposal: Proposal
+    found: FoundRun
     uploads: Uploads
     benchmark: Benchmark
     evaluation: Evaluation | None
@@ -39,7 +39,7 @@ class UploadedRun:
 
     @cached_property
     def id(self) -> str:
-        return run_id(self.uploads, self.proposal.fields)
+        return run_id(self.uploads, self.found.fields)
 
     @property
     def run(self) -> Run | None:
@@ -55,12 +55,12 @@ class UploadedRun:
 
     def for_its_files(self, fields: FieldMapping) -> FieldMapping:
         """So that a choice leaves the other runs of the upload alone."""
-        names = [source.name for source in self.proposal.read.sources]
+        names = [source.name for source in self.found.read.sources]
         return {mapping_key(file, role): name for file in names for role, name in fields.items()}
 
     @property
     def can_be_kept(self) -> bool:
-        return self.fault is None or (isinstance(self.fault, NoQuestionMatches) and self.proposal.read.is_sure)
+        return self.fault is None or (isinstance(self.fault, NoQuestionMatches) and self.found.read.is_sure)
 
     @property
     def is_about_the_data(self) -> bool:
@@ -70,13 +70,13 @@ class UploadedRun:
     def settings(self) -> Settings:
         if self.run:
             return self.run.settings
-        recorded = {name: value for file in self.proposal.read.files for name, value in file.settings.items()}
-        return merged(self.proposal.settings, recorded)
+        recorded = {name: value for file in self.found.read.files for name, value in file.settings.items()}
+        return merged(self.found.settings, recorded)
 
     @cached_property
     def waits_for(self) -> str:
         """Its data, as well as its own rows describe it."""
-        tables = previews(list(self.proposal.files), self.proposal.fields, None)
+        tables = previews(list(self.found.files), self.found.fields, None)
 
         def values(role: str) -> list[str]:
             cells = (
@@ -113,7 +113,7 @@ class UploadedRun:
         return next((info for info in others if info.name == name), None) or next(alike, None)
 
     def keep(self, catalog: RunCatalog, name: str) -> str:
-        fields = self.proposal.fields
+        fields = self.found.fields
         if self.run is None:
             return catalog.keep_waiting(self.uploads, fields, name, self.settings, self.waits_for)
         return catalog.keep(self.uploads, fields, replace(self.run, name=name), self.benchmark)
@@ -141,18 +141,18 @@ def uploaded_runs(
 ) -> tuple[list[UploadedRun], list[Problem]]:
     """The runs in these uploads, and the problems of files that belong to none."""
     files = from_uploads(uploads)
-    proposals, problems = propose(files, fields, progress, benchmark=benchmark, grouping=grouping)
+    found_runs, problems = find_runs(files, fields, progress, benchmark=benchmark, grouping=grouping)
     uploaded = []
-    for done, proposal in enumerate(proposals):
-        progress(done / len(proposals), f"Grading {proposal.name}")
+    for done, found in enumerate(found_runs):
+        progress(done / len(found_runs), f"Grading {found.name}")
         # A run of all the files is kept as they came, zip and all, since its id is a hash of that.
-        is_all = len(proposal.files) == len(files)
-        own = uploads if is_all else [(file.name, file.bytes_to_keep()) for file in proposal.files]
+        is_all = len(found.files) == len(files)
+        own = uploads if is_all else [(file.name, file.bytes_to_keep()) for file in found.files]
         try:
-            run = proposal.joined(benchmark)
-            uploaded.append(UploadedRun(proposal, own, benchmark, _graded(run)))
+            run = found.joined(benchmark)
+            uploaded.append(UploadedRun(found, own, benchmark, _graded(run)))
         except InputError as error:
-            uploaded.append(UploadedRun(proposal, own, benchmark, None, error))
+            uploaded.append(UploadedRun(found, own, benchmark, None, error))
     return uploaded, problems
 
 
@@ -161,10 +161,7 @@ def benchmark_among(
 ) -> UploadedBenchmark | None:
     """The benchmark that came along with these runs, or in their place, if it can be opened."""
     taken = {
-        source.name
-        for upload in uploaded
-        if upload.can_be_kept or upload.doubt
-        for source in upload.proposal.read.sources
+        source.name for upload in uploaded if upload.can_be_kept or upload.doubt for source in upload.found.read.sources
     }
     refused: list[InputError] = []
     try:

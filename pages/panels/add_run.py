@@ -10,7 +10,7 @@ from camebench_core.experiments.selection import select_runs
 from camebench_core.files.sources import Uploads, from_uploads
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, counted, some_of
-from camebench_core.runs.proposals import Grouping
+from camebench_core.runs.discovery import Grouping
 from camebench_core.runs.reading import Preview, is_data, previews
 from camebench_core.services.upload import (
     UploadedBenchmark,
@@ -79,7 +79,7 @@ def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
             unclear and unclear.doubt and chosen_reading(unclear.doubt, unclear.choices, f"{key}-{len(draft.fields)}")
         )
         if unclear and choice:
-            is_alone = len({each.proposal.files for each in uploaded}) == 1
+            is_alone = len({each.found.files for each in uploaded}) == 1
             draft.fields.update(choice.fields if is_alone else unclear.for_its_files(choice.fields))
             st.rerun()
         if len(uploaded) == 1 and not unclear:
@@ -89,12 +89,12 @@ def preview_and_keep(scope: Scope, uploads: Uploads) -> None:
         earlier = {each.id: info for each in keepable if (info := scope.listed_runs.get(each.id)) and info.kept}
         if changes := [each.change_to(earlier[each.id]) for each in keepable if each.id in earlier]:
             view.notice("\n".join(changes))
-    names = {each.id: earlier[each.id].name if each.id in earlier else each.proposal.name for each in keepable}
+    names = {each.id: earlier[each.id].name if each.id in earlier else each.found.name for each in keepable}
     is_single = len(uploaded) == len(keepable) == 1
     with st.container(horizontal=True, vertical_alignment="bottom" if is_single else "center"):
         if is_single:
-            ((only, proposed),) = names.items()
-            names[only] = st.text_input("Name", proposed, key=f"name-{key}-{proposed}", width=360).strip() or proposed
+            ((only, found),) = names.items()
+            names[only] = st.text_input("Name", found, key=f"name-{key}-{found}", width=360).strip() or found
         replaced = _namesakes(scope, keepable, names)
         label = "Keep this run" if len(keepable) == 1 else f"Keep these {len(keepable)} runs"
         is_kept = bool(keepable) and st.button(label, type="primary")
@@ -146,9 +146,9 @@ def _regrouping_box(uploaded: list[UploadedRun], draft: _Draft, key: str) -> Non
     """Offers the other way to see the files: several runs as one, or one run of several tables as several."""
     if draft.grouping is not Grouping.BY_CONTENT:
         other = draft.grouping
-    elif len({each.proposal.files for each in uploaded}) > 1:
+    elif len({each.found.files for each in uploaded}) > 1:
         other = Grouping.ONE_RUN
-    elif len(uploaded) == 1 and sum(bool(each.roles) for each in uploaded[0].proposal.read.readings) > 1:
+    elif len(uploaded) == 1 and sum(bool(each.roles) for each in uploaded[0].found.read.readings) > 1:
         other = Grouping.RUN_PER_FILE
     else:
         return

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from camebench_core.charts.printing import printed
+from camebench_core.charts.exporting import printed
 from camebench_core.charts.style import Figure
 from camebench_core.export.tables import as_csv
 from pages.state.memo import per_tab

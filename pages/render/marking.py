@@ -10,7 +10,7 @@ from camebench_core.answers.free_text import scored_words
 from camebench_core.diagnosis.outcome import Cause, Stage
 from camebench_core.explore.search import Search
 from camebench_core.model import Trajectory
-from camebench_core.text.finding import finder
+from camebench_core.text.item_search import finder
 from camebench_core.text.words import Span, fold
 from pages.state import url
 

@@ -1,4 +1,4 @@
-"""How each need is met in the app."""
+"""The app's sentences for how to fix an input error."""
 
 from camebench_core.problems import InputError, Need, Problem, Wording
 

@@ -13,7 +13,7 @@ import streamlit as st
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from camebench_core.charts.printing import rows_of
+from camebench_core.charts.exporting import rows_of
 from camebench_core.charts.style import Figure, action_colour
 from camebench_core.export.tables import escape_markdown, figure, p_figure, signed
 from camebench_core.formats.question_types import explain_type, type_name

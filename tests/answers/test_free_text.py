@@ -7,7 +7,7 @@ from camebench_core.answers.free_text import FreeText
 from camebench_core.answers.reply import conclusion
 from camebench_core.formats import locomo as locomo_format
 from camebench_core.formats import longmemeval
-from camebench_core.grading.figures import own_figures
+from camebench_core.grading.benchmark_metrics import own_figures
 from camebench_core.grading.judge.prompts import judge_requests
 from camebench_core.model import Question
 from tests.support.builders import benchmark_of, graded, graded_path

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from camebench_core.answers.items import gold_items
 from camebench_core.answers.matching import match_items
-from camebench_core.grading.figures import harness_f1
+from camebench_core.grading.benchmark_metrics import harness_f1
 from tests.answers.wordings import WORDINGS, replies, worded
 from tests.support.builders import benchmark_of, graded, result_of, trajectory_files
 

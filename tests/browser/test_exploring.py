@@ -53,7 +53,7 @@ def test_who_attacked_and_who_defended_a_piece_of_evidence(real_app, visit):
     tab = visit(real_app, "flows")
     tab.choose("Trajectory", "traj-1")
     tab.choose("Entity", "KFF (2024)")
-    expect(tab.page.locator(".life tr")).to_contain_text(
+    expect(tab.page.locator(".history tr")).to_contain_text(
         ["pro-side-debaterattack", "con-side-debaterdefend", "background_supply"]
     )
     first = tab.page.locator(".turn").first

@@ -4,11 +4,11 @@ from itertools import combinations
 import plotly.graph_objects as go
 import pytest
 
+from camebench_core.charts.entities import entity_chart
 from camebench_core.charts.experiments import trend_figure
+from camebench_core.charts.exporting import printed, rows_of
 from camebench_core.charts.flows import sankey_figure
 from camebench_core.charts.lanes import lane_figure, lane_rows, time_axis, turn_axis
-from camebench_core.charts.lives import lives_chart
-from camebench_core.charts.printing import printed, rows_of
 from camebench_core.charts.style import literal
 from camebench_core.charts.timeline import timeline_chart
 from camebench_core.explore import flows, timeline
@@ -43,7 +43,7 @@ def test_every_mark_of_a_timeline_lies_in_its_lane_and_inside_the_plot(demo, nam
 @pytest.mark.parametrize("name", NAMES)
 def test_no_marks_of_lives_touch_in_a_narrow_window(demo, name):
     trajectory = demo.trajectories[name]
-    chart = lives_chart(trajectory, dict(list(flows.selection(trajectory).lives.items())[:20]))
+    chart = entity_chart(trajectory, dict(list(flows.selection(trajectory).histories.items())[:20]))
     pixels = [(point.x * 2.1, point.y * chart.heights[0] / 100) for point in chart.points]
     assert all(abs(ax - bx) >= 10 or abs(ay - by) >= 10 for (ax, ay), (bx, by) in combinations(pixels, 2))
 

@@ -1,8 +1,8 @@
 import pytest
 
 from camebench_core.export.records import evaluation_record
+from camebench_core.results.caveats import caveats_on
 from camebench_core.results.facets import grouped
-from camebench_core.results.remarks import remarks_on
 from camebench_core.reviews.suspects import Suspects
 from tests.support.builders import benchmark_of, graded
 
@@ -19,7 +19,7 @@ def test_a_run_gives_its_unclear_replies_and_the_range_of_its_score():
     summary = record["summary"]
     assert (summary["unclear"], summary["f1"], *summary["f1_range"]) == pytest.approx((1, 2 / 3, 1 / 3, 2 / 3))
     assert [row["id"] for row in record["questions"] if row["unclear"]] == ["hotel"]
-    assert any("1 reply is unclear" in each.text and "0.333 and 0.667" in each.text for each in remarks_on(evaluation))
+    assert any("1 reply is unclear" in each.text and "0.333 and 0.667" in each.text for each in caveats_on(evaluation))
     assert Suspects(evaluation).among(evaluation.results, "unclear") == grouped(evaluation, "reply")["unclear"]
 
 

@@ -5,7 +5,7 @@ import pytest
 from camebench_core import load_run
 from camebench_core.files.sources import SourceFile
 from camebench_core.problems import InputError
-from camebench_core.runs.proposals import propose
+from camebench_core.runs.discovery import find_runs
 from tests.support import wild
 from tests.support.builders import benchmark_of, graded, jsonl, messages, run_of, trajectory_files, write
 from tests.support.result_tables import choices
@@ -27,7 +27,7 @@ def rows_of(name):
 
 
 def parts_of(document):
-    return [run for run in propose([SourceFile.of(*file) for file in files(document).items()], {}).runs if run.part]
+    return [run for run in find_runs([SourceFile.of(*file) for file in files(document).items()], {}).runs if run.part]
 
 
 IN_ROWS = {

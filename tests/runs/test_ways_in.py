@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from camebench_core.runs.proposals import Grouping
+from camebench_core.runs.discovery import Grouping
 from camebench_core.services.upload import benchmark_among, uploaded_runs
 from tests.support.builders import benchmark_of, harness_files, ids, jsonl, messages, run_of, trajectory_files, write
 

@@ -1,6 +1,6 @@
 import pytest
 
-from camebench_core.text.finding import affirms, finder, states
+from camebench_core.text.item_search import affirms, finder, states
 from camebench_core.text.words import fold
 
 

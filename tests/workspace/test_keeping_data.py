@@ -9,7 +9,7 @@ import pytest
 
 from camebench_core.problems import InputError
 from camebench_core.runs.ambiguity import Ambiguous
-from camebench_core.runs.proposals import Grouping
+from camebench_core.runs.discovery import Grouping
 from camebench_core.services.benchmark_catalog import BenchmarkCatalog, OtherData
 from camebench_core.services.run_catalog import RunCatalog
 from camebench_core.services.upload import uploaded_runs
@@ -33,7 +33,7 @@ def arriving(uploads, data_id, fields=None):
 
 
 def keep(uploads, data_id):
-    return [each.keep(RunCatalog(Workspace()), each.proposal.name) for each in arriving(uploads, data_id)]
+    return [each.keep(RunCatalog(Workspace()), each.found.name) for each in arriving(uploads, data_id)]
 
 
 def shown(run_id, data_id):
@@ -145,7 +145,7 @@ def test_uploads_get_the_id_that_the_first_release_gave_them(trip, uploads, fiel
 def test_each_of_several_runs_is_kept_with_its_own_file_mapping_and_settings(trip):
     both = ("b_k5.jsonl", jsonl([{**ROW, "draft": "Birch Bay Inn"}]))
     first, second = arriving([*UPLOADS, both], trip, {"b_k5.jsonl:prediction": "draft"})
-    kept = [each.keep(RunCatalog(Workspace()), each.proposal.name) for each in (first, second)]
+    kept = [each.keep(RunCatalog(Workspace()), each.found.name) for each in (first, second)]
     assert kept[0] == released_id(UPLOADS, {})
     assert [shown(run, trip).predictions["traj-0", "hotel"].answer for run in kept] == [
         ROW["prediction"],

@@ -8,7 +8,7 @@ from camebench_core.answers.prose.answer_type import AnswerType
 from camebench_core.answers.vocabulary import is_common, is_filler, is_label
 from camebench_core.scoring import Item
 from camebench_core.text.citations import DATE
-from camebench_core.text.finding import states
+from camebench_core.text.item_search import states
 from camebench_core.text.names import Lexicon
 from camebench_core.text.numbers import IN_WORDS, Value, numbers_in, read_number
 from camebench_core.text.words import tokens

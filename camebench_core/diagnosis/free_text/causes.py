@@ -19,7 +19,7 @@ from camebench_core.text.dates import (
     relative_times_in,
     without_dates,
 )
-from camebench_core.text.finding import states
+from camebench_core.text.item_search import states
 from camebench_core.text.numbers import in_digits
 from camebench_core.text.words import around, listed, shorten, tokens
 

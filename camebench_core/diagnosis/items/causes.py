@@ -6,7 +6,7 @@ from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.items.confusions import confusion_of
 from camebench_core.diagnosis.outcome import Cause
 from camebench_core.scoring import Item
-from camebench_core.text.finding import passage, states
+from camebench_core.text.item_search import passage, states
 
 _MOST_TRACED = 30  # an answer that pastes a whole transcript has thousands of wrong items
 _UNTRACED = f"Only an answer's first {_MOST_TRACED} wrong items are traced."

@@ -15,7 +15,7 @@ from camebench_core.explore.final_choices import is_uncertain
 from camebench_core.explore.search import turns_stating
 from camebench_core.model import TRAVEL
 from camebench_core.scoring import Item
-from camebench_core.text.finding import finder, states
+from camebench_core.text.item_search import finder, states
 from camebench_core.text.names import name_key
 from camebench_core.text.words import listed, shorten
 

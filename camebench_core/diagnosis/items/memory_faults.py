@@ -9,7 +9,7 @@ from camebench_core.diagnosis.notes.alignment import is_firmly_tied
 from camebench_core.diagnosis.outcome import Reason, Stage
 from camebench_core.runs.notes import Note
 from camebench_core.scoring import Item
-from camebench_core.text.finding import affirms, is_denied, passage, states
+from camebench_core.text.item_search import affirms, is_denied, passage, states
 from camebench_core.text.words import shorten
 
 

@@ -6,7 +6,7 @@ from camebench_core.diagnosis.case import Case
 from camebench_core.diagnosis.outcome import Proof
 from camebench_core.runs.notes import Note
 from camebench_core.scoring import Item
-from camebench_core.text.finding import finder, states
+from camebench_core.text.item_search import finder, states
 from camebench_core.text.words import Span, listed, shorten
 
 _MOST_ITEMS_TRACED = 12

@@ -9,7 +9,7 @@ from camebench_core.diagnosis.notes.alignment import is_excerpt
 from camebench_core.diagnosis.outcome import NO_STORE_CAVEAT, Reason, Stage
 from camebench_core.runs.notes import Note
 from camebench_core.scoring import Item
-from camebench_core.text.finding import passage, states
+from camebench_core.text.item_search import passage, states
 
 
 def item_stage(case: Case) -> Stage:

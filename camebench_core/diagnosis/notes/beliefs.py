@@ -13,7 +13,7 @@ from camebench_core.model import Trajectory
 from camebench_core.multimap import multimap
 from camebench_core.runs.notes import Note
 from camebench_core.runs.run import Run
-from camebench_core.text.finding import states
+from camebench_core.text.item_search import states
 from camebench_core.text.plans import MEALS
 
 

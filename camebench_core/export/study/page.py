@@ -14,8 +14,8 @@ from pathlib import PurePosixPath
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from camebench_core.charts.exporting import printed
 from camebench_core.charts.losses import loss_figure
-from camebench_core.charts.printing import printed
 from camebench_core.experiments.grid import ScoredRun
 from camebench_core.experiments.rows import ScoreRow
 from camebench_core.experiments.settings import written
@@ -31,9 +31,9 @@ from camebench_core.files.sources import fingerprint
 from camebench_core.model import Benchmark
 from camebench_core.problems import Progress, counted, no_progress
 from camebench_core.results.advice import advice_for
+from camebench_core.results.caveats import Sentence
 from camebench_core.results.evaluation import Evaluation
 from camebench_core.results.findings import findings_of
-from camebench_core.results.remarks import Sentence
 from camebench_core.reviews.audit import audits_of, between_reviewers
 from camebench_core.reviews.facets import facets_with, reviewed_losses
 from camebench_core.reviews.review import NO_REVIEWS, Reviews, reviewed_figures, without_doubted
@@ -138,7 +138,7 @@ def _page(
     return environment.get_template("study.html").render(
         experiment=experiment,
         table=experiment and experiments.experiment_table(experiment),
-        remarks=experiment and experiments.remarks_on(experiment),
+        footnotes=experiment and experiments.footnotes_of(experiment),
         figures=[printed(figure_of(experiment, name), _FIGURE_WIDTH) for name in figure_names(experiment)]
         if experiment
         else [],

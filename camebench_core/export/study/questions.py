@@ -12,7 +12,7 @@ from camebench_core.results.alignment import align
 from camebench_core.results.evaluation import Evaluation, Result, RetrievalResult
 from camebench_core.results.facets import FACETS
 from camebench_core.reviews.review import About, Reviews, SavedReview
-from camebench_core.text.finding import passage
+from camebench_core.text.item_search import passage
 
 _LONGEST_TURN, _LONGEST_ANSWER, _MOST_ITEMS = 1500, 6000, 30
 

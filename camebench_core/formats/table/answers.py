@@ -10,8 +10,8 @@ from camebench_core.formats.question_index import letters
 from camebench_core.formats.table import hints
 from camebench_core.formats.table.assignment import Assignment, golds_in, quoted
 from camebench_core.formats.table.columns import EACH, Column, Kind, spread
-from camebench_core.formats.table.marks import is_label, read_mark
 from camebench_core.formats.table.rows import GROUP
+from camebench_core.formats.table.verdicts import is_label, read_verdict
 
 _NEVER_AN_ANSWER = (
     hints.ID, hints.TIME, hints.COUNT, hints.TYPE, hints.REASON, hints.ERROR, hints.F1, hints.OTHER_MEASURE,
@@ -162,7 +162,7 @@ def _unnamed(fields: Assignment, candidates: list[Column]) -> list[Column]:
     for column in (each for each in candidates if each.kind is Kind.TEXT and not each.is_under(*others)):
         cells = zip((row.cells.get(column.name) for row in fields.sample), golds, strict=True)
         shares = [overlap(known, text) for text, known in cells if known and text]
-        is_judging = sum(bool(read_mark(text)) or "gold" in as_text(text) for text in column.sample) * 2 > len(
+        is_judging = sum(bool(read_verdict(text)) or "gold" in as_text(text) for text in column.sample) * 2 > len(
             column.sample
         )
         if shares and fmean(shares) > 0.1 and not is_judging:

@@ -15,9 +15,9 @@ from camebench_core.files.records import Record
 from camebench_core.formats.table import hints
 from camebench_core.formats.table.cells import as_number, is_blank, unpacked
 from camebench_core.formats.table.hints import spaced
-from camebench_core.formats.table.marks import is_label
 from camebench_core.formats.table.roles import KEY_ROLES, ROLES, FieldMapping
 from camebench_core.formats.table.rows import Row, find_rows
+from camebench_core.formats.table.verdicts import is_label
 
 EACH = "[]."
 """In a field's name, reaches into every object of a list, as in `ranked_items[].corpus_id`."""

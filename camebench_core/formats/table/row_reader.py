@@ -14,10 +14,10 @@ from camebench_core.formats.table.assignment import Assignment, text_of
 from camebench_core.formats.table.cells import as_number, ids_in, is_blank, is_hollow, unpacked, with_decimal_point
 from camebench_core.formats.table.columns import Column, Kind, cell
 from camebench_core.formats.table.details import amounts
-from camebench_core.formats.table.marks import FAILURE, Mark, read_mark
 from camebench_core.formats.table.roles import ROLES
 from camebench_core.formats.table.rows import Row
 from camebench_core.formats.table.score_fields import ScoreField
+from camebench_core.formats.table.verdicts import FAILURE, CellVerdict, read_verdict
 from camebench_core.model import Question
 from camebench_core.problems import Problem, capped, counted
 from camebench_core.scoring import Score
@@ -147,17 +147,19 @@ class RowReader:
         if answer is None and given and not Fields(given).has(*came.ANSWER_FIELDS):
             answer = as_text(given)
         is_verdict = self._headline is not None and self._headline.role == "verdict"
-        mark = self._mark(self._headline, at) if is_verdict else Mark()
+        verdict = self._verdict(self._headline, at) if is_verdict else CellVerdict()
         f1, precision, recall = (
-            self._mark(self._figures.get(role), at).share for role in ("f1", "precision", "recall")
+            self._verdict(self._figures.get(role), at).share for role in ("f1", "precision", "recall")
         )
-        failure = mark.error or ("" if mark.share or not is_verdict else self._judges_failure(row, answer, error, mark))
+        failure = verdict.error or (
+            "" if verdict.share or not is_verdict else self._judges_failure(row, answer, error, verdict)
+        )
         if is_verdict:
-            score = None if failure or mark.share is None else as_score(mark.share, is_verdict=not self._measure)
+            score = None if failure or verdict.share is None else as_score(verdict.share, is_verdict=not self._measure)
         else:
             score = Score(precision, recall, f1) if f1 is not None else None
             score = score or (None if precision is None or recall is None else Score.of(precision, recall))
-        error = "" if error == failure or (answer and is_verdict and mark.share) else error
+        error = "" if error == failure or (answer and is_verdict and verdict.share) else error
         is_graded = self._headline or "prediction" in fields.roles
         contexts = self._cells(row, "memory_snippets")
         snippets = tuple(snippet for value in contexts for snippet in _snippets_in(value))
@@ -175,7 +177,7 @@ class RowReader:
             saw_nothing=is_recorded and bool(contexts) and not snippets,
             recorded=score,
             recorded_as=self._measure,
-            votes=() if failure else mark.votes,
+            votes=() if failure else verdict.votes,
             recorded_overlap=f1 if is_verdict else None,
             judge_reasoning=as_text(fields.value(row, "judge_reasoning")),
             judge_error=failure,
@@ -186,22 +188,22 @@ class RowReader:
             completion_tokens=_count(row.cells.get("completion_tokens")),
         )
 
-    def _mark(self, field: ScoreField | None, at: int) -> Mark:
-        if field and field.marks[at] is None:
+    def _verdict(self, field: ScoreField | None, at: int) -> CellVerdict:
+        if field and field.verdicts[at] is None:
             name = field.column.name
             shown = shorten(as_text(self._fields.rows[at].cells.get(name)), 40)
             self._warn(at, f"{name} is {shown!r}, not a number from 0 to {field.top}, so it is left out")
-        return (field and field.marks[at]) or Mark()
+        return (field and field.verdicts[at]) or CellVerdict()
 
-    def _judges_failure(self, row: Row, answer: str | None, error: str, mark: Mark) -> str:
+    def _judges_failure(self, row: Row, answer: str | None, error: str, verdict: CellVerdict) -> str:
         """Scripts often score a judge's failure as 0, and tell of it in another field."""
         for column in self._fields.roles.get("judge_error", ()):
             given = row.cells.get(column.name)
             is_label = column.kind is not Kind.TRUTH and not column.says(hints.ERROR, hints.STATUS)
-            if failure := label.error if is_label and (label := read_mark(given)) else _error_in(given):
+            if failure := label.error if is_label and (label := read_verdict(given)) else _error_in(given):
                 return f"“{column.name}” is set" if given is True else failure
         was_answered = not is_blank(answer) and not FAILURE.match(answer or "")
-        if error and was_answered and (mark.share is None or hints.says(error[:200], hints.JUDGE)):
+        if error and was_answered and (verdict.share is None or hints.says(error[:200], hints.JUDGE)):
             return error
         reason = as_text(self._fields.value(row, "judge_reasoning"))
         return reason if FAILURE.match(reason) else ""

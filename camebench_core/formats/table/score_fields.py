@@ -1,4 +1,4 @@
-"""The fields that could be a run's score, each with its marks and with the evidence for it."""
+"""The fields that could be a run's score, each with its verdicts and with the evidence for it."""
 
 import re
 import statistics
@@ -13,9 +13,9 @@ from camebench_core.formats.table.answers import overlap
 from camebench_core.formats.table.assignment import Assignment
 from camebench_core.formats.table.cells import as_number
 from camebench_core.formats.table.columns import EACH, Column, Kind, spread
-from camebench_core.formats.table.marks import Mark, are_numbered, by_majority, is_label, read_mark
 from camebench_core.formats.table.roles import ROLES, FieldMapping
 from camebench_core.formats.table.totals import Total, totals_in, ways_to_count
+from camebench_core.formats.table.verdicts import CellVerdict, are_numbered, by_majority, is_label, read_verdict
 
 _OF_RETRIEVAL = (hints.RETRIEVAL, hints.CONTEXT, hints.EVIDENCE, hints.SESSION, hints.TURN)
 _AN_OUTCOME = (hints.OUTCOME, hints.VERDICT, hints.GRADING)
@@ -91,7 +91,7 @@ class ScoreField:
 
     @cached_property
     def top(self) -> int:
-        """Full marks. A stray number among fractions is a fault, and no scale."""
+        """The top of its scale. A stray number among fractions is a fault, and no scale."""
         numbers = [as_number(value) or 0 for column in self.columns for value in column.values]
         above = [number for number in numbers if number > 1 + 1e-6]
         if self.role == "f1":
@@ -101,30 +101,30 @@ class ScoreField:
             return 1
         return next((top for top in (2, 3, 5, 10, 100) if max(above) <= top), 1)
 
-    def read(self, value: Any) -> Mark | None:
+    def read(self, value: Any) -> CellVerdict | None:
         is_a_letter = isinstance(value, str) and value in _LETTERS and self.column.distinct <= _LETTERS.keys()
-        mark = Mark(_LETTERS[value]) if is_a_letter else read_mark(value)
-        if self.right and not (mark and mark.share is None):
-            wanted = read_mark(self.right)
-            return Mark(float(mark.share == wanted.share if mark and wanted else as_id(value) == self.right))
-        if mark is None or mark.share is None or (self.top == 1 and mark.share <= 1):
-            return mark
-        share = mark.share if str(value).endswith("%") else mark.share / self.top
-        return Mark(min(share, 1.0)) if share <= 1 + 1e-6 else None
+        given = CellVerdict(_LETTERS[value]) if is_a_letter else read_verdict(value)
+        if self.right and not (given and given.share is None):
+            wanted = read_verdict(self.right)
+            return CellVerdict(float(given.share == wanted.share if given and wanted else as_id(value) == self.right))
+        if given is None or given.share is None or (self.top == 1 and given.share <= 1):
+            return given
+        share = given.share if str(value).endswith("%") else given.share / self.top
+        return CellVerdict(min(share, 1.0)) if share <= 1 + 1e-6 else None
 
     @cached_property
     def is_readable(self) -> bool:
         return sum(self.read(value) is not None for value in self.column.sample) >= 0.7 * len(self.column.sample)
 
     @cached_property
-    def marks(self) -> list[Mark | None]:
+    def verdicts(self) -> list[CellVerdict | None]:
         """For each row. None where the cell can't be read."""
         each = ([self.read(row.cells.get(column.name)) for row in self.fields.rows] for column in self.columns)
         return next(each) if len(self.columns) == 1 else list(map(by_majority, *each))
 
     @cached_property
     def shares(self) -> list[float | None]:
-        return [mark.share if mark else None for mark in self.marks]
+        return [given.share if given else None for given in self.verdicts]
 
     @cached_property
     def is_binary(self) -> bool:
@@ -208,10 +208,10 @@ def score_fields(fields: Assignment) -> list[ScoreField]:
 
 def _holds_votes(column: Column, fields: Assignment) -> bool:
     value = column.sample[0] if column.sample else None
-    if any(column in answer.ancestors for answer in fields.roles.get("prediction", ())) or read_mark(value) is None:
+    if any(column in answer.ancestors for answer in fields.roles.get("prediction", ())) or read_verdict(value) is None:
         return False
     if isinstance(value, dict):
         are_judges = column.says(_VOTES) and not any(hints.says(key, hints.LEXICAL, *_AN_OUTCOME) for key in value)
-        return are_numbered(*value) or (are_judges and None not in map(read_mark, value.values()))
+        return are_numbered(*value) or (are_judges and None not in map(read_verdict, value.values()))
     is_judged = column.says(hints.JUDGE, hints.VERDICT, hints.GRADING)
     return isinstance(value, list) and (is_judged or all(vote in (0, 1) or is_label(vote) for vote in value))

@@ -125,7 +125,7 @@ def _narrowed(rivals: list[ScoreField], found: list[ScoreField]) -> list[ScoreFi
 
     def merit(each: ScoreField) -> tuple[object, ...]:
         """A final verdict also covers the right answers that its judge was never asked about."""
-        has_votes = any(mark and mark.votes for mark in each.marks)
+        has_votes = any(given and given.votes for given in each.verdicts)
         return each.shares.count(1), has_votes, -each.top, each.role == "f1", each.rank, each.is_own
 
     kept: list[ScoreField] = []

@@ -1,4 +1,4 @@
-"""Who judges."""
+"""The model that judges, its prompt, and the keys that its verdicts are stored under."""
 
 from dataclasses import dataclass
 

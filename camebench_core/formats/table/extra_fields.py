@@ -11,7 +11,7 @@ from camebench_core.formats.table.score_fields import Rank, ScoreField
 _NOT_GRADED = re.compile(r"^(?:is )?(?:invalid|skipped|excluded|ungraded)$")
 
 
-def find_remarks(fields: Assignment, scores: list[ScoreField]) -> None:
+def find_extra_fields(fields: Assignment, scores: list[ScoreField]) -> None:
     f1 = sorted((each for each in scores if each.role == "f1"), key=lambda each: len(each.column.leaf))
     fields.take_first("f1", f1[0].columns if f1 and "verdict" in fields.roles else ())
     # Without an F1 beside them, a precision and a recall are often those of retrieval.
@@ -27,7 +27,7 @@ def find_remarks(fields: Assignment, scores: list[ScoreField]) -> None:
     failing = [each for each in judging if each.says(hints.ERROR) or each.leaf.endswith("failed")]
     failing = [each for each in texts if (each in failing and not each.says(hints.TYPE)) or each.says(_NOT_GRADED)]
     labels = (each for each in scores if each.rank >= Rank.CORRECT and each.column in texts)
-    failing += [each.column for each in labels if any(mark and mark.error for mark in each.marks)]
+    failing += [each.column for each in labels if any(given and given.error for given in each.verdicts)]
     if fields.wants("judge_error"):
         fields.take("judge_error", *(column for column in dict.fromkeys(failing) if any(column.values)))
     fields.take_first("error", fields.own("error"))

@@ -15,8 +15,8 @@ from camebench_core.formats.table.answers import find_answers
 from camebench_core.formats.table.assignment import Assignment, quoted
 from camebench_core.formats.table.columns import EACH, Table
 from camebench_core.formats.table.details import find_costs, settings_of
+from camebench_core.formats.table.extra_fields import find_extra_fields
 from camebench_core.formats.table.questions import find_question
-from camebench_core.formats.table.remarks import find_remarks
 from camebench_core.formats.table.retrieval import find_retrieval
 from camebench_core.formats.table.roles import KEY_ROLES, ONLY, RESULT_ROLES, ROLES
 from camebench_core.formats.table.row_reader import RowReader
@@ -82,7 +82,7 @@ class TableReading:
             )
         if not self._score and "prediction" in fields.roles and not any(fields.loaded):
             fields.ask_which("gold", fields.rivals("gold", golds))
-        find_remarks(fields, self._scores)
+        find_extra_fields(fields, self._scores)
         find_retrieval(fields)
         find_costs(fields)
 

@@ -8,7 +8,7 @@ from camebench_core.files.sources import from_uploads
 from camebench_core.grading.offline import offline_grader
 from camebench_core.problems import InputError
 from camebench_core.results.evaluation import Evaluation
-from camebench_core.runs.proposals import Grouping, propose, propose_from_paths
+from camebench_core.runs.discovery import Grouping, find_runs, find_runs_at
 from tests.support.builders import ASKED, benchmark_of, harness_files, ids, jsonl, trajectory_files, write
 from tests.support.packing import workbook, zipped
 
@@ -31,8 +31,8 @@ def harness(answer, folder, dataset="traj-0", prefix="trip-a"):
     return harness_files({"hotel": (answer, 0, [5]), "price": ("1250", 1, [4])}, folder, dataset, prefix)
 
 
-def proposed(files, benchmark=BENCHMARK, **options):
-    return propose(from_uploads(files.items()), {}, benchmark=benchmark, **options)
+def found_in(files, benchmark=BENCHMARK, **options):
+    return find_runs(from_uploads(files.items()), {}, benchmark=benchmark, **options)
 
 
 STORE = jsonl([{"turn_id": ids(1)[0], "note": "Elm"}] * 3)
@@ -81,7 +81,7 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_files_are_grouped_into_runs_with_names_of_their_own(layout, benchmark):
     files, expected = LAYOUTS[layout]
-    runs, problems = proposed(files, benchmark)
+    runs, problems = found_in(files, benchmark)
     assert {run.name: len(run.files) for run in runs} == expected
     assert not problems
     assert all(run.joined(BENCHMARK).predictions for run in runs)
@@ -89,18 +89,18 @@ def test_files_are_grouped_into_runs_with_names_of_their_own(layout, benchmark):
 
 def test_the_user_can_overrule_the_grouping():
     parts = LAYOUTS["parts"][0]
-    assert [run.name for run in proposed(parts, grouping=Grouping.RUN_PER_FILE).runs] == ["traj-0", "traj-1"]
-    (run,) = proposed(LAYOUTS["repeats that agree"][0], grouping=Grouping.ONE_RUN).runs
+    assert [run.name for run in found_in(parts, grouping=Grouping.RUN_PER_FILE).runs] == ["traj-0", "traj-1"]
+    (run,) = found_in(LAYOUTS["repeats that agree"][0], grouping=Grouping.ONE_RUN).runs
     assert len(run.joined(BENCHMARK).predictions) == 4
 
 
 def test_a_file_that_belongs_to_no_run_is_named():
     others = {"config.json": b'{"model": "m", "k": 5}', "c.jsonl": b'{"question_id": '}
-    runs, problems = proposed({"a.jsonl": answers("A"), "b.jsonl": answers("B"), **others})
+    runs, problems = found_in({"a.jsonl": answers("A"), "b.jsonl": answers("B"), **others})
     assert [run.name for run in runs] == ["a", "b"]
     assert {problem.file for problem in problems} == others.keys()
     with pytest.raises(InputError, match="None of these 2 files"):
-        proposed({"a.txt": b"done", "b.txt": b"done"})
+        found_in({"a.txt": b"done", "b.txt": b"done"})
 
 
 SYSTEMS = [*rows(system="bm25", prediction="A"), *rows(system="dense", prediction="B")]
@@ -112,7 +112,7 @@ SHEETS = {name: [["trajectory", "question_id", "prediction"], *([*row.values()] 
     "files", [{"k5.jsonl": jsonl(SYSTEMS)}, {"k5.xlsx": workbook(**SHEETS)}], ids=["rows", "all_scores"]
 )
 def test_one_file_holds_several_runs(files):
-    runs = [run.joined(BENCHMARK) for run in proposed(files).runs]
+    runs = [run.joined(BENCHMARK) for run in found_in(files).runs]
     assert [(run.name, run.settings["k"], run.predictions["traj-0", "hotel"].answer) for run in runs] == [
         ("bm25", 5, "A"),
         ("dense", 5, "B"),
@@ -121,7 +121,7 @@ def test_one_file_holds_several_runs(files):
 
 def test_two_paths_are_two_runs_even_where_they_would_fit_together(tmp_path):
     write(tmp_path, {"a/seed1/out.jsonl": answers("A"), "b/seed2/out.jsonl": answers("B", "traj-1")})
-    runs, _ = propose_from_paths([tmp_path / "a", tmp_path / "b/seed2/out.jsonl", tmp_path / "a"], {})
+    runs, _ = find_runs_at([tmp_path / "a", tmp_path / "b/seed2/out.jsonl", tmp_path / "a"], {})
     assert [run.name for run in runs] == ["a/seed1", "b/seed2"]
     assert [(run.settings["system"], run.settings["seed"]) for run in runs] == [("a", 1), ("b", 2)]
 
@@ -137,12 +137,12 @@ def test_two_paths_are_two_runs_even_where_they_would_fit_together(tmp_path):
 )
 def test_the_folders_above_a_path_are_in_its_name_only_where_they_say_something(tmp_path, expected):
     write(tmp_path, dict.fromkeys(expected, answers("A")))
-    runs, _ = propose_from_paths([tmp_path / path for path in expected], {})
+    runs, _ = find_runs_at([tmp_path / path for path in expected], {})
     assert [run.name for run in runs] == list(expected.values())
 
 
 def test_two_models_by_two_prompts(samples, locomo):
-    runs, _ = propose_from_paths([samples / "locomo/runs/full_context"], {}, benchmark=locomo)
+    runs, _ = find_runs_at([samples / "locomo/runs/full_context"], {}, benchmark=locomo)
     joined = [run.joined(locomo) for run in runs]
     assert {
         (run.settings["model"], run.settings["prompt"]): Evaluation(run, offline_grader("auto", run)).summary.correct
@@ -164,4 +164,4 @@ def test_files_that_record_other_settings_are_neither_steps_nor_parts_of_one_run
         "p/a.jsonl": jsonl(rows(turn_ids=ids(1), settings=settings)),
         "p/b.jsonl": jsonl(rows(**other, settings=settings | change)),
     }
-    assert len(proposed(files, benchmark if change else BENCHMARK).runs) == runs
+    assert len(found_in(files, benchmark if change else BENCHMARK).runs) == runs

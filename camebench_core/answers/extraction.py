@@ -15,7 +15,7 @@ from camebench_core.answers.vocabulary import is_filler, is_label, words_of
 from camebench_core.domains.travel import PLAN_SLOT
 from camebench_core.model import Question, Trajectory
 from camebench_core.scoring import Item
-from camebench_core.text.finding import is_denied
+from camebench_core.text.item_search import is_denied
 from camebench_core.text.names import Lexicon
 from camebench_core.text.numbers import sole_value
 from camebench_core.text.sentences import sentence_spans
@@ -40,13 +40,13 @@ _CLOSING_SENTENCE = re.compile(r"\n\n[A-Z](?:[^\s;]* ){6}[^\n;]*[a-z][.!]$| (?:w
 _FENCED = re.compile(r"```\w*\n\s*([\[{].*?)\s*```", re.S)
 
 
-class Located(NamedTuple):
+class Extracted(NamedTuple):
     items: tuple[Item, ...]
     parts: tuple[Span, ...]
     unclear: bool = False
 
 
-def locate(question: Question, reply: str, gold: tuple[Item, ...], trajectory: Trajectory) -> Located:
+def extract_answer(question: Question, reply: str, gold: tuple[Item, ...], trajectory: Trajectory) -> Extracted:
     """No items for a reply that abstains or says nothing."""
     known, said = lexicon(trajectory), spoken(reply)
     answer = labelled(reply, said) or _data_in(reply, said)
@@ -54,18 +54,18 @@ def locate(question: Question, reply: str, gold: tuple[Item, ...], trajectory: T
     text = reply[slice(*span)]
     if text == question.gold or _is_terse(text, known, gold):
         items = answer_items(text, gold, trajectory)
-        return Located(items if any(map(_is_known, items)) or not _abstains(text, question) else (), (span,))
+        return Extracted(items if any(map(_is_known, items)) or not _abstains(text, question) else (), (span,))
     if len(text) >= _LONG and (declared := _declared_at_an_end(reply, span, gold, trajectory)):
         return declared
     choice = choose(plain(reply), list(sentence_spans(reply, *span)), known, answer_type(question.text, gold))
     if choice is None:
-        return Located((), (span,)) if _abstains(text, question) else _unrecognised(reply, span, known)
+        return Extracted((), (span,)) if _abstains(text, question) else _unrecognised(reply, span, known)
     distinct: dict[object, Candidate] = {}
     for mention in choice.mentions:
         distinct.setdefault((mention.candidate.item.slot, mention.meaning), mention.candidate)
     found = distinct.values()
     items = tuple(replace(each.item, text=reply[each.start : each.end]) for each in found)
-    return Located(items, tuple(dict.fromkeys((each.start, each.end) for each in found)) or (span,), choice.unclear)
+    return Extracted(items, tuple(dict.fromkeys((each.start, each.end) for each in found)) or (span,), choice.unclear)
 
 
 def _abstains(text: str, question: Question) -> bool:
@@ -123,7 +123,7 @@ def _is_item(piece: str, known: Lexicon, *, in_list: bool) -> bool:
     return len(mentions) == 1 and len(rest) <= 1 and not any(is_filler(word) or word.endswith("ed") for word in rest)
 
 
-def _declared_at_an_end(reply: str, span: Span, gold: tuple[Item, ...], trajectory: Trajectory) -> Located | None:
+def _declared_at_an_end(reply: str, span: Span, gold: tuple[Item, ...], trajectory: Trajectory) -> Extracted | None:
     """A long reply that closes with "So it is A", or opens with "The answer is A", needs no further reading."""
     start, end = span
     closing = max(reply.rfind(". ", start, end - 1) + 2, reply.rfind("\n", start, end) + 1, start)
@@ -133,23 +133,23 @@ def _declared_at_an_end(reply: str, span: Span, gold: tuple[Item, ...], trajecto
     if not declared or not _is_terse(declared[1], lexicon(trajectory), gold):
         return None
     items = answer_items(declared[1], gold, trajectory)
-    return Located(items, (declared.span(1),)) if items and all(map(_is_known, items)) else None
+    return Extracted(items, (declared.span(1),)) if items and all(map(_is_known, items)) else None
 
 
 def _is_known(item: Item) -> bool:
     return bool(item.name) or item.value is not None
 
 
-def _unrecognised(reply: str, span: Span, known: Lexicon) -> Located:
+def _unrecognised(reply: str, span: Span, known: Lexicon) -> Extracted:
     """A reply that puts no name or number forward is one item: its first statement."""
     start, end = labelled(reply, span, stated=True) or span
     lead_in = _LEAD_IN.match(reply, start, end)
     first = next(sentence_spans(reply, lead_in.end() if lead_in else start, min(end, start + 400)), None)
     if first is None or not any(map(str.isalnum, reply[slice(*first)])):
-        return Located((), (span,))
+        return Extracted((), (span,))
     start, end = trimmed(reply, *first)
     text = reply[start:end]
     mistyped = [] if known.mentions(text, typos=False) else known.mentions(text)
     name = mistyped[0].name if len(mistyped) == 1 and not is_denied(text, mistyped[0].start) else None
     may_refuse = end < span[1] or len(text.split()) > 6
-    return Located((Item(text, name=name),), ((start, end),), may_refuse and bool(_NEGATION.search(reply, *span)))
+    return Extracted((Item(text, name=name),), ((start, end),), may_refuse and bool(_NEGATION.search(reply, *span)))

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from camebench_core.files.sources import SourceFile, StrPath, from_paths
 from camebench_core.formats.entries import Setting
-from camebench_core.formats.table.choice import read_alone
 from camebench_core.formats.table.columns import Table
+from camebench_core.formats.table.reading import read_alone
 from camebench_core.formats.table.roles import ONLY, ROLES, FieldMapping, mapping_key
 from camebench_core.model import Benchmark
 from camebench_core.problems import InputError, Problem, Progress, WrongKindOfFile, no_progress
@@ -30,7 +30,7 @@ class Grouping(Enum):
 
 
 @dataclass(frozen=True)
-class Proposal:
+class FoundRun:
     name: str
     files: tuple[SourceFile, ...]
     fields: FieldMapping
@@ -44,7 +44,7 @@ class Proposal:
     tried: tuple[Benchmark | None, Run] | None = None
     """A join that it took to tell it from the other files, kept so that it isn't done twice."""
 
-    def with_fields(self, more: FieldMapping) -> "Proposal":
+    def with_fields(self, more: FieldMapping) -> "FoundRun":
         return (
             replace(self, fields={**self.fields, **more}, read=self.read.with_fields(more), tried=None)
             if more
@@ -52,31 +52,31 @@ class Proposal:
         )
 
     def joined(self, benchmark: Benchmark | None) -> Run:
-        """The run under its proposed name, with the settings of its names and of its rows."""
+        """The run under the name found for it, with the settings of its names and of its rows."""
         run = self.tried[1] if self.tried and self.tried[0] is benchmark else provisional_join(self.read, benchmark)
         run = unambiguous(run, self.read, benchmark)
         return replace(run, name=self.name, settings=merged(self.settings, run.settings))
 
 
-class Proposals(NamedTuple):
-    runs: list[Proposal]
+class FoundRuns(NamedTuple):
+    runs: list[FoundRun]
     problems: list[Problem]
     """About the files that belong to none of them."""
 
 
-def propose_from_paths(
+def find_runs_at(
     paths: Iterable[StrPath],
     fields: FieldMapping,
     progress: Progress = no_progress,
     *,
     benchmark: Benchmark | None = None,
-) -> Proposals:
+) -> FoundRuns:
     """Each path holds one run or several. Two paths never make one run, and none is found twice.
 
     One mapping serves them all, so a path that it doesn't fit is read without it, as long as it fits another.
     """
     given = list(paths)
-    runs: list[Proposal] = []
+    runs: list[FoundRun] = []
     problems: list[Problem] = []
     refusals: list[InputError] = []
     outer: list[int] = []
@@ -97,22 +97,22 @@ def propose_from_paths(
         runs += new
         problems += found.problems
         outer += [len(label_of([Path(path).expanduser().as_posix()])) - 1] * len(new)
-    return Proposals(_named(runs, outer), problems)
+    return FoundRuns(_named(runs, outer), problems)
 
 
-def propose(
+def find_runs(
     files: list[SourceFile],
     fields: FieldMapping,
     progress: Progress = no_progress,
     *,
     benchmark: Benchmark | None = None,
     grouping: Grouping = Grouping.BY_CONTENT,
-) -> Proposals:
+) -> FoundRuns:
     """At least one run, or an `InputError` that says why there is none. The benchmark helps to tell runs apart."""
     if grouping is Grouping.ONE_RUN:
-        return Proposals(_named([_proposal(files, fields)]), [])
+        return FoundRuns(_named([_one_run(files, fields)]), [])
     runs, problems = _find(files, fields, benchmark, progress, per_file=grouping is Grouping.RUN_PER_FILE)
-    return Proposals(_named(runs), problems)
+    return FoundRuns(_named(runs), problems)
 
 
 def _find(
@@ -122,9 +122,9 @@ def _find(
     progress: Progress,
     *,
     per_file: bool = False,
-) -> Proposals:
+) -> FoundRuns:
     if len(files) == 1:
-        return Proposals(_runs_in(files, fields), [])
+        return FoundRuns(_runs_in(files, fields), [])
     alone, skipped = _each_alone(files, fields, benchmark, progress)
     members = [_member(file.name, alone.get(file.name, [])) for file in files]
     groups = [[member] for member in members] if per_file and alone else group(members)
@@ -137,12 +137,12 @@ def _find(
         else:
             together = [file for file in files if file.name in names]
             runs += _runs_in(together, _own_fields(fields, together, files))
-    return Proposals(runs, problems)
+    return FoundRuns(runs, problems)
 
 
 def _each_alone(
     files: list[SourceFile], fields: FieldMapping, benchmark: Benchmark | None, progress: Progress
-) -> tuple[dict[str, list[Proposal]], dict[str, Problem]]:
+) -> tuple[dict[str, list[FoundRun]], dict[str, Problem]]:
     """By file: the runs that it makes on its own, or why it makes none."""
     alone, skipped = {}, {}
     for done, file in enumerate(files):
@@ -164,7 +164,7 @@ def _each_alone(
     return alone, skipped
 
 
-def _member(name: str, runs: list[Proposal]) -> FileSummary:
+def _member(name: str, runs: list[FoundRun]) -> FileSummary:
     if runs and runs[0].tried:
         run = runs[0].tried[1]
         return FileSummary.of(name, run.readings, run, run.settings)
@@ -172,10 +172,10 @@ def _member(name: str, runs: list[Proposal]) -> FileSummary:
     return FileSummary.of(name, runs[0].read.readings if runs else (), None, settings)
 
 
-def _runs_in(files: list[SourceFile], fields: FieldMapping) -> list[Proposal]:
+def _runs_in(files: list[SourceFile], fields: FieldMapping) -> list[FoundRun]:
     """One, unless the files hold several systems."""
 
-    whole = _proposal(files, fields)
+    whole = _one_run(files, fields)
     readings = (read_alone(table) for table in _tables(whole))
     systems = {each.name: each for reading in readings for each in reading.chosen}
     return [
@@ -184,18 +184,18 @@ def _runs_in(files: list[SourceFile], fields: FieldMapping) -> list[Proposal]:
     ] or [whole]
 
 
-def _proposal(files: list[SourceFile], fields: FieldMapping) -> Proposal:
+def _one_run(files: list[SourceFile], fields: FieldMapping) -> FoundRun:
     read = read_run(files, fields)
-    return Proposal(read.name, tuple(files), fields, read)
+    return FoundRun(read.name, tuple(files), fields, read)
 
 
-def _identity(proposal: Proposal) -> object:
+def _identity(found: FoundRun) -> object:
     """The same however the path to its files was spelt."""
-    return frozenset(Path(source.name).resolve() for source in proposal.read.sources), proposal.part
+    return frozenset(Path(source.name).resolve() for source in found.read.sources), found.part
 
 
-def _tables(proposal: Proposal) -> list[Table]:
-    return [source for source in proposal.read.sources if isinstance(source, Table)]
+def _tables(found: FoundRun) -> list[Table]:
+    return [source for source in found.read.sources if isinstance(source, Table)]
 
 
 def _tried(read: RunFiles, benchmark: Benchmark | None) -> Run | None:
@@ -217,7 +217,7 @@ def _own_fields(fields: FieldMapping, own: list[SourceFile], files: list[SourceF
     return {key: column for key, column in fields.items() if key not in foreign}
 
 
-def _named(runs: list[Proposal], outer: Sequence[int] = ()) -> list[Proposal]:
+def _named(runs: list[FoundRun], outer: Sequence[int] = ()) -> list[FoundRun]:
     """Names runs by what tells their paths apart. `outer` counts the folders above the path that gave each one."""
     if not runs:
         return []

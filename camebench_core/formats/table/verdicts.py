@@ -1,4 +1,4 @@
-"""A judge's verdict in any of its forms: a truth, a label, a half mark, an object or several votes."""
+"""A judge's verdict in any of its forms: a truth, a label, a fraction, an object or several votes."""
 
 import re
 from functools import lru_cache
@@ -36,29 +36,29 @@ FAILURE = re.compile(
 """How scripts begin the text that they put in the place of a judge's reply."""
 
 
-class Mark(NamedTuple):
+class CellVerdict(NamedTuple):
     share: float | None = None
     """None where there is no verdict. Above 1 on another scale."""
     votes: tuple[bool, ...] = ()
     error: str = ""
 
 
-_RIGHT, _WRONG = Mark(1.0), Mark(0.0)
+_RIGHT, _WRONG = CellVerdict(1.0), CellVerdict(0.0)
 
 
-def read_mark(value: Any) -> Mark | None:
+def read_verdict(value: Any) -> CellVerdict | None:
     """None for a value that is no verdict at all."""
     if isinstance(value, int) and value in (0, 1):
         return _RIGHT if value else _WRONG
     value = unpacked(value)
     if is_blank(value):
-        return Mark()
+        return CellVerdict()
     if isinstance(value, list):
-        return by_majority(*map(read_mark, value))
+        return by_majority(*map(read_verdict, value))
     if isinstance(value, dict):
-        return by_majority(*map(read_mark, value.values())) if are_numbered(*value) else _of_object(value)
+        return by_majority(*map(read_verdict, value.values())) if are_numbered(*value) else _of_object(value)
     if (number := as_number(value)) is not None:
-        return Mark(error=f"it gave {value}") if number == -1 else Mark(number) if number >= 0 else None
+        return CellVerdict(error=f"it gave {value}") if number == -1 else CellVerdict(number) if number >= 0 else None
     return _of_text(str(value))
 
 
@@ -81,40 +81,42 @@ def are_numbered(*names: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def by_majority(*marks: Mark | None) -> Mark | None:
-    """A vote that failed doesn't count, and a tie is half a mark."""
-    if None in marks:
+def by_majority(*verdicts: CellVerdict | None) -> CellVerdict | None:
+    """A vote that failed doesn't count, and a tie is half right."""
+    if None in verdicts:
         return None
-    shares = [mark.share for mark in marks if mark and mark.share is not None]
-    if len(marks) == 1 or not shares:
-        return next((mark for mark in marks if mark != Mark()), Mark())
+    shares = [verdict.share for verdict in verdicts if verdict and verdict.share is not None]
+    if len(verdicts) == 1 or not shares:
+        return next((verdict for verdict in verdicts if verdict != CellVerdict()), CellVerdict())
     if not set(shares) <= {0, 1}:
-        return Mark(sum(shares) / len(shares))
+        return CellVerdict(sum(shares) / len(shares))
     lead = 2 * sum(shares) - len(shares)
-    return Mark(0.5 if lead == 0 else float(lead > 0), tuple(map(bool, shares)) if len(shares) > 1 else ())
+    return CellVerdict(0.5 if lead == 0 else float(lead > 0), tuple(map(bool, shares)) if len(shares) > 1 else ())
 
 
 @lru_cache(maxsize=256)
-def _of_text(text: str) -> Mark | None:
+def _of_text(text: str) -> CellVerdict | None:
     label = " ".join(re.sub(r"[_*.!\"'\[\]\ufe0f-]", " ", text[:80]).lower().split())
     if hit := _LABEL.fullmatch(label):
-        return Mark(list(_LABELS)[(hit.lastindex or 1) - 1])
+        return CellVerdict(list(_LABELS)[(hit.lastindex or 1) - 1])
     if _NO_VERDICT.fullmatch(label):
-        return Mark()
+        return CellVerdict()
     if _FAILED.fullmatch(label) or FAILURE.match(text):
-        return Mark(error=text)
+        return CellVerdict(error=text)
     if label.endswith("%") and (percent := as_number(text.strip()[:-1])) is not None:
-        return Mark(percent / 100)
+        return CellVerdict(percent / 100)
     hit = _IN_A_REPLY.search(text if len(text) < 2000 else f"{text[:100]} {text[-1000:]}")
     return _of_text(hit[1] or hit[2]) if hit else None
 
 
-def _of_object(value: dict[str, Any]) -> Mark | None:
+def _of_object(value: dict[str, Any]) -> CellVerdict | None:
     named = {spaced(key): child for key, child in value.items()}
     if error := next((child for key, child in named.items() if hints.ERROR.search(key) and child), None):
-        return Mark(error=str(error))
+        return CellVerdict(error=str(error))
     for hint in (hints.VERDICT, hints.JUDGE, hints.GRADING, re.compile("label"), hints.OUTCOME):
-        marks = (read_mark(child) for key, child in named.items() if hint.search(key) and not hints.REASON.search(key))
-        if mark := next(filter(None, marks), None):
-            return mark
-    return by_majority(*map(read_mark, value.values()))
+        verdicts = (
+            read_verdict(child) for key, child in named.items() if hint.search(key) and not hints.REASON.search(key)
+        )
+        if verdict := next(filter(None, verdicts), None):
+            return verdict
+    return by_majority(*map(read_verdict, value.values()))

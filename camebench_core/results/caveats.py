@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from camebench_core.formats.question_types import type_name
-from camebench_core.grading.figures import harness_f1, own_figures
+from camebench_core.grading.benchmark_metrics import harness_f1, own_figures
 from camebench_core.problems import counted
 from camebench_core.results.cost import cost_of
 from camebench_core.results.evaluation import Evaluation
@@ -25,7 +25,7 @@ class Sentence:
     is_warning: bool = False
 
 
-def remarks_on(evaluation: Evaluation) -> list[Sentence]:
+def caveats_on(evaluation: Evaluation) -> list[Sentence]:
     return [*_about_the_run(evaluation), *_about_coverage(evaluation), *_about_the_grader(evaluation)]
 
 

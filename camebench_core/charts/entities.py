@@ -1,4 +1,4 @@
-"""Entities' lives as lines. Marks that would touch stand below each other."""
+"""Each entity's history as a line. Marks that would touch stand below each other."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -9,17 +9,20 @@ from camebench_core.model import Step, Trajectory
 from camebench_core.text.words import shorten
 
 _ROW = 12
-"""In pixels, as is the room above each life."""
+"""In pixels, as is the room above each history."""
 _ABOVE, _ABOVE_WITH_CAPTIONS = 12, 18
 _MARKS_ACROSS, _CAPTIONS_ACROSS = 18, 6
 """As many as fit side by side in a window of 1024 pixels."""
 
 
-def lives_chart(trajectory: Trajectory, lives: Mapping[str, Sequence[Step]]) -> LaneChart:
+def entity_chart(trajectory: Trajectory, histories: Mapping[str, Sequence[Step]]) -> LaneChart:
     """A dotted stretch of a line is a move to another partition, whose name stands above it."""
-    low, high = min(steps[0].start for steps in lives.values()), max(steps[-1].start for steps in lives.values())
+    low, high = (
+        min(steps[0].start for steps in histories.values()),
+        max(steps[-1].start for steps in histories.values()),
+    )
     span = max(high - low, 1)
-    drawn = [stacked(steps, span / _MARKS_ACROSS) for steps in lives.values()]
+    drawn = [stacked(steps, span / _MARKS_ACROSS) for steps in histories.values()]
     above = _ABOVE_WITH_CAPTIONS if trajectory.partitions else _ABOVE
     heights = [above + _ROW * (1 + max(row for _, row in rows)) for rows in drawn]
     total = sum(heights) + _ROW // 2
@@ -30,7 +33,7 @@ def lives_chart(trajectory: Trajectory, lives: Mapping[str, Sequence[Step]]) -> 
     def x(step: Step) -> float:
         return chart.axis.place(step.start + 1)
 
-    for entity, rows, height in zip(lives, drawn, heights, strict=True):
+    for entity, rows, height in zip(histories, drawn, heights, strict=True):
         y, row_height = 100 * (top + above + _ROW / 2) / total, 100 * _ROW / total
         steps = [step for step, _ in rows]
         chart.lanes.append(Label(entity, y=y))

@@ -42,7 +42,7 @@ def _has_other_gold(row: Question, loaded: Question) -> bool:
     return bool(ours - theirs and theirs - ours)
 
 
-def locate(file: RunFile, known: QuestionIndex) -> Iterator[Matched | Unmatched]:
+def match_rows(file: RunFile, known: QuestionIndex) -> Iterator[Matched | Unmatched]:
     asked = [known.asked(entry.question.id, entry.question.text) for entry in file.entries]
     # Where only one trajectory has all of a file's questions, the file is about that one.
     possible = [{trajectory.id for trajectory, _ in fits} for fits in asked if fits]
