@@ -58,8 +58,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
     if st.button("Settings"):
         edit_settings(comparable(runs))
     if selection.graders and st.button("Grade with an LLM"):
-        with view.showing_errors():
-            judge_study(scope, comparable(wanted))
+        judge_study(scope, comparable(wanted))
     view.menu("Export", "export-experiment", lambda: experiment_downloads(experiment, scope.benchmark()))
 
 shown_rows = experiment.rows if url.get("rows") else experiment.rows[:FIRST_ROWS]

@@ -5,7 +5,6 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
-from camebench_core.grading.judge.job import prompts_of
 from camebench_core.results.advice import advice_for
 from camebench_core.results.cost import mean_cost
 from camebench_core.results.findings import disagreements, findings_of
@@ -16,7 +15,7 @@ from camebench_core.reviews.review import NO_REVIEWS, reviewed_figures
 from camebench_core.services.score_cache import IN_DOUBT
 from pages.panels.add_run import example_run, preview_and_keep
 from pages.panels.choose_reading import ask_about_kept_run
-from pages.panels.models import judge_dialog, reader_button
+from pages.panels.models import judge_run, reader_button
 from pages.panels.run_actions import rename_or_delete, run_downloads
 from pages.panels.run_reviews import review_exchange, review_summary
 from pages.panels.uploads import has_uploads, show_refusal, upload_boxes
@@ -69,8 +68,7 @@ if info:
         view.show_template("run_title", name=info.name, evaluation=scope.measured() if run else None)
         if run:
             if not only_retrieves(run) and st.button("Grade with an LLM"):
-                with view.showing_errors():
-                    judge_dialog(info.id, info.name, [prompts_of(run)])
+                judge_run(info, run)
             reader_button(scope, info, run)
             view.menu("Export", "export-run", lambda: run_downloads(scope.measured(), reviews, benchmark))
         if info.kept:

@@ -1,8 +1,9 @@
 """The dialogs that start a judge or a reader, and their fields that say which model is asked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import streamlit as st
 
@@ -75,22 +76,31 @@ def endpoint_fields(role: str, run_id: str, default_model: str) -> EndpointField
     return EndpointFields(role, run_id, url, model, key)
 
 
+def judge_run(info: RunInfo, run: Run) -> None:
+    judge_dialog(info.id, info.name, cache(lambda: [prompts_of(run)]))
+
+
 def judge_study(scope: Scope, runs: Sequence[ScoredRun]) -> None:
-    catalog, prompts = shared().runs, []
-    listed = catalog.listed(scope.data_id)
-    with view.progress_bar() as progress:
-        for done, run in enumerate(runs):
-            progress(done / len(runs), f"Reading {run.name}")
-            prompts.append(prompts_of(catalog.peek(listed[run.id], scope.benchmark())))
-    judge_dialog(scope.data_id, counted(len(runs), "run"), prompts)
+    def read_prompts() -> list[RunPrompts]:
+        catalog, prompts = shared().runs, []
+        listed = catalog.listed(scope.data_id)
+        with view.progress_bar() as progress:
+            for done, run in enumerate(runs):
+                progress(done / len(runs), f"Reading {run.name}")
+                prompts.append(prompts_of(catalog.peek(listed[run.id], scope.benchmark())))
+        return prompts
+
+    judge_dialog(scope.data_id, counted(len(runs), "run"), cache(read_prompts))
 
 
 @st.dialog("Grade with an LLM judge")
-def judge_dialog(owner: str, name: str, runs: Sequence[RunPrompts]) -> None:
-    """`owner` is the id of the run, or of the data for a whole study."""
+def judge_dialog(owner: str, name: str, prompts: Callable[[], Sequence[RunPrompts]]) -> None:
+    """`owner` is the id of the run, or of the data for a whole study. `prompts` is called on every edit of a field."""
     workspace = shared().workspace
-    fields = endpoint_fields("judge", owner, DEFAULT_MODEL)
     with view.showing_errors():
+        with st.container():  # a progress bar that comes and goes must not move the fields
+            runs = prompts()
+        fields = endpoint_fields("judge", owner, DEFAULT_MODEL)
         job = JudgeJob(f"Judging {name}", runs, fields.endpoint(Judge), workspace.verdicts)
         if job.requests:
             whose = "the run's answer" if len(runs) == 1 else f"an answer of one of the {len(runs):,} runs"

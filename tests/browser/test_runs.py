@@ -212,3 +212,12 @@ def test_a_single_note_takes_a_singular_verb(serve, visit, tmp_path):
     write(tmp_path, trajectory_files() | {"run.jsonl": jsonl([row])})
     tab = visit(serve("--data", tmp_path / "traj-0", "--run", tmp_path / "run.jsonl"), "memory")
     tab.shows("1 is matched to its turn by shared words, and 1 matches no turn.")
+
+
+def test_a_run_that_no_judge_can_grade_is_refused_in_the_dialog(serve, visit, tmp_path):
+    row = {"question": "Where?", "gold": "Bergen", "response": "Bergen", "output": "A kite", "correct": True}
+    (tmp_path / "run.jsonl").write_bytes(jsonl([row | {"question_id": f"q{number}"} for number in range(4)]))
+    tab = visit(serve("--run", tmp_path / "run.jsonl"), "runs")
+    tab.press("Grade with an LLM")
+    tab.shows("“response” and “output” hold different answers", '[role="dialog"]')
+    expect(tab.page.get_by_role("button", name="Start judging")).to_have_count(0)
