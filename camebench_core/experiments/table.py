@@ -19,7 +19,7 @@ from camebench_core.model import SCALES
 from camebench_core.problems import InputError, counted, some_of
 from camebench_core.results.caveats import INCOMPARABLE, mark_warning
 from camebench_core.results.comparison import grader_warnings
-from camebench_core.results.facets import in_order
+from camebench_core.results.facets import in_order, no_stage_is_known
 from camebench_core.results.statistics import SIGNIFICANCE, Sample, holm, method_note, numbered, scope_note
 from camebench_core.runs.run import SAW_EVIDENCE, QuestionKey
 from camebench_core.scoring import TIE
@@ -175,7 +175,8 @@ class Experiment:
         """The score on each kind of question, or what is lost to each stage or cause."""
         if (by := by or self.by) in FAULTS:
             faults = self.grid.faults[by][row.places]
-            return {value: float(((1 - row.run_scores) * (faults == value)).mean()) for value in self._faults[by]}
+            lost = {value: float(((1 - row.run_scores) * (faults == value)).mean()) for value in self._faults[by]}
+            return {"unknown": lost["unknown"]} if no_stage_is_known(lost) else lost
         return {value: float(row.scores[indices].mean()) for value, indices in self._questions(by).items()}
 
     def samples(self, row: ScoreRow, by: str) -> dict[str, Sample]:

@@ -166,9 +166,10 @@ def flat_rows(experiment: Experiment) -> list[Json]:
     """The figures are not rounded, and each row says how it was graded."""
     grid = experiment.grid
     settings = dict.fromkeys(name for row in experiment.rows for name in row.settings)
+    values = [value for column in experiment.columns if column.by == experiment.by for value in column.values]
     rows = []
     for row in experiment.rows:
-        gap, usual = experiment.gaps.get(row), experiment.without_adversarial(row)
+        gap, usual, parts = experiment.gaps.get(row), experiment.without_adversarial(row), experiment.breakdown(row)
         figures = {
             "runs": len(row.runs),
             "f1": row.f1,
@@ -176,7 +177,7 @@ def flat_rows(experiment: Experiment) -> list[Json]:
             "interval_low": row.interval[0],
             "interval_high": row.interval[1],
             **({"f1_undoubted": experiment.without_doubted(row)} if experiment.doubt_note else {}),
-            **{f"{experiment.by}:{value}": score for value, score in experiment.breakdown(row).items()},
+            **{f"{experiment.by}:{value}": parts.get(value) for value in values},
             **(_by_scale(experiment.breakdown(row, "scale")) if experiment.published else {}),
             **({"f1_without_adversarial": usual} if usual is not None else {}),
             **({grid.beside[0].id: row.beside} if grid.beside else {}),

@@ -11,7 +11,7 @@ from camebench_core.problems import InputError, counted, some_of
 from camebench_core.results.alignment import align
 from camebench_core.results.caveats import INCOMPARABLE, mark_warning
 from camebench_core.results.evaluation import Evaluation, Result, measured
-from camebench_core.results.facets import FACETS, in_order, losses
+from camebench_core.results.facets import FACETS, in_order, losses, no_stage_is_known
 from camebench_core.results.statistics import (
     SIGNIFICANCE,
     Interval,
@@ -231,6 +231,8 @@ class Comparison:
     def _shifts(self, facet: str) -> list[Shift]:
         before = {loss.value: loss.lost for loss in losses([pair.baseline for pair in self.pairs], facet)}
         after = {loss.value: loss.lost for loss in losses([pair.run for pair in self.pairs], facet)}
+        if no_stage_is_known(before) or no_stage_is_known(after):
+            return []
         shifts = [Shift(value, before.get(value, 0.0), after.get(value, 0.0)) for value in before | after]
         return sorted(shifts, key=lambda shift: -abs(shift.run - shift.baseline))
 

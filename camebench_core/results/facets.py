@@ -131,6 +131,11 @@ def losses(results: Sequence[Result], facet: str) -> list[Loss]:
     return rank_losses({result: result.f1 for result in results if result.f1 is not None}, FACETS[facet])
 
 
+def no_stage_is_known(lost: Mapping[str, float]) -> bool:
+    """Then what each stage costs the run is unknown, and not zero."""
+    return [stage for stage, loss in lost.items() if loss > TIE] == ["unknown"]
+
+
 def rank_losses(scores: Mapping[Result, float], facet: Facet) -> list[Loss]:
     failed = {result: 1 - score for result, score in scores.items() if score < 1 - TIE}
     lost: dict[str, float] = defaultdict(float)

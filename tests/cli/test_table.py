@@ -8,7 +8,7 @@ from camebench_core.experiments.run_scores import scores_of
 from camebench_core.experiments.table import Experiment
 from camebench_core.export import experiments
 from camebench_core.export.tables import as_csv
-from tests.support.builders import ids, jsonl, write
+from tests.support.builders import ids, jsonl, trajectory_files, write
 from tests.support.studies import evaluated, experiment, scored_run, write_study
 
 RUNS = {
@@ -127,6 +127,21 @@ def test_what_is_lost_and_the_score_sum_to_one(camebench, demo_folder, by):
     )
     lost = [float(cell) for title, cell in zip(header, best, strict=True) if title.startswith("Lost")]
     assert sum(lost) == pytest.approx(1 - rows[0]["f1"], abs=0.004)
+
+
+def test_a_run_with_no_known_stage_does_not_lose_zero_to_each(camebench, tmp_path):
+    row = {"id": "hotel", "prediction": "X"}
+    write(tmp_path / "data", trajectory_files())
+    write(tmp_path / "runs", {"a.jsonl": jsonl([row]), "b.jsonl": jsonl([row | {"turn_ids": ids(2)}])})
+    command = ("table", tmp_path / "runs/a.jsonl", tmp_path / "runs/b.jsonl", "--data", tmp_path / "data")
+    command += ("--by", "stage")
+    assert [each["by"] for each in camebench(*command, "--json")["rows"]] == [
+        {"unknown": 1},
+        {"retrieval": 1, "unknown": 0},
+    ]
+    rows = csv.DictReader(io.StringIO(camebench(*command, "--csv").stdout))
+    assert [each["stage:retrieval"] for each in rows] == ["", "1.0"]
+    assert "| – | 1.000 |" in camebench(*command, "--markdown").stdout
 
 
 def test_labels_and_digits(table):

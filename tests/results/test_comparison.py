@@ -35,6 +35,15 @@ def test_only_questions_graded_in_both_count_and_differences_are_warned_of():
     assert [(shift.value, shift.baseline, shift.run) for shift in comparison.shifts["stage"]] == [("reader", 1, 0)]
 
 
+def test_stages_are_not_compared_with_a_run_that_has_none_known():
+    row, benchmark = {"id": "hotel", "prediction": "X"}, benchmark_of()
+    silent, recording = graded([row], benchmark), graded([row | {"turn_ids": ids(2)}], benchmark)
+    assert [shift.value for shift in compare(recording, recording).shifts["stage"]] == ["retrieval"]
+    for comparison in (compare(silent, recording), compare(recording, silent)):
+        assert comparison.shifts["stage"] == []
+        assert comparison.shifts["cause"]
+
+
 def test_runs_join_by_content_and_not_by_a_shared_name():
     answers = {"hotel": ("X", 0, [1])}
     before, after = (graded(harness_files(answers, folder, "travel_planning")) for folder in ("before", "after"))
