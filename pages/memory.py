@@ -18,8 +18,8 @@ run = evaluation.run
 pooled = beliefs(run)
 if not pooled:
     view.dead_end(
-        f"{run.name} doesn't record what its reader saw, so there is no telling what it stored. Add that to its rows "
-        "as memory_snippets, or put its store in its folder.",
+        f"{run.name} records no notes, so there is no telling what it stored. Add the text that it retrieved to its "
+        "rows as memory_snippets, or put its store in its folder.",
         ("Read its answers on the Failures page", view.to("failures")),
     )
 if scope.trajectory_id not in pooled:
