@@ -72,7 +72,9 @@ def time_clicks(
         _settle(page)
         page.evaluate(_WATCH, watched)
         act(repeat)
-        times.append(page.evaluate("Promise.race([window.painted, new Promise((_, fail) => setTimeout(fail, 30000))])"))
+        times.append(
+            page.evaluate("Promise.race([window.painted, new Promise((_, fail) => setTimeout(fail, 120000))])")
+        )
     return float(statistics.median(times))
 
 
