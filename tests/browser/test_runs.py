@@ -219,5 +219,5 @@ def test_a_run_that_no_judge_can_grade_is_refused_in_the_dialog(serve, visit, tm
     (tmp_path / "run.jsonl").write_bytes(jsonl([row | {"question_id": f"q{number}"} for number in range(4)]))
     tab = visit(serve("--run", tmp_path / "run.jsonl"), "runs")
     tab.press("Grade with an LLM")
-    tab.shows("“response” and “output” hold different answers", '[role="dialog"]')
+    tab.shows("“output” and “response” hold different answers", '[role="dialog"]')
     expect(tab.page.get_by_role("button", name="Start judging")).to_have_count(0)
