@@ -6,7 +6,7 @@ _WORDING: Wording = {
     Need.OPEN_AS_DATA: "Open it on the Overview page.",
     Need.OPEN_ITS_DATA: "Open its data on the Overview page.",
     Need.ADD_AS_RUN: "Upload it on the Runs page.",
-    Need.NAME_A_FIELD: "Choose its fields under “Which field is which”.",
+    Need.NAME_A_FIELD: "Choose its fields under “Which field is which” when you upload it.",
     Need.TAKE_AS_SCORE: "To only average one of them, make it the verdict under “Which field is which”.",
     Need.DOWNLOAD_AGAIN: "Press “Download CAME-Bench” on the Overview page.",
 }
