@@ -1,5 +1,6 @@
 import ast
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -106,3 +107,11 @@ def test_a_runs_name_gives_its_settings_as_on_the_command_line(demo_folder):
     assert (row["settings"]["system"], row["runs"]) == ("tracker", 2)
     with pytest.raises(TypeError, match="load_benchmark"):
         api.load_run(path, benchmark="demo/benchmark")
+
+
+def test_the_views_of_flows_that_an_error_offers_are_accepted(demo_folder):
+    benchmark = api.load_benchmark(demo_folder / "benchmark")
+    with pytest.raises(ValueError, match="view must be") as error:
+        benchmark.flows("traj-0", view="other")
+    offered = re.findall(r"'(\w+)'", str(error.value))
+    assert [type(benchmark.flows("traj-0", view=view)) for view in offered] == [go.Figure] * 3

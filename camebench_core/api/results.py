@@ -103,7 +103,7 @@ class Benchmark(_Shown):
     ) -> "Figure":
         """From each action to the next, from actions to their objects, or the steps on each entity."""
         if view not in ("actions", "objects", "lives"):
-            raise ValueError("view must be 'actions', 'objects' or 'histories'")
+            raise ValueError("view must be 'actions', 'objects' or 'lives'")
         steps = flows.selection(chosen := self._trajectory(trajectory))
         if not chosen.actions or (view == "lives" and not steps.histories):
             raise InputError(f"{trajectory} has no {'entity' if chosen.actions else 'action'} labels, so no flows.")

@@ -41,7 +41,7 @@ def test_every_mark_of_a_timeline_lies_in_its_lane_and_inside_the_plot(demo, nam
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_no_marks_of_lives_touch_in_a_narrow_window(demo, name):
+def test_no_marks_of_entities_touch_in_a_narrow_window(demo, name):
     trajectory = demo.trajectories[name]
     chart = entity_chart(trajectory, dict(list(flows.selection(trajectory).histories.items())[:20]))
     pixels = [(point.x * 2.1, point.y * chart.heights[0] / 100) for point in chart.points]
